@@ -1,0 +1,49 @@
+import type { Expr, Span } from "./tree.ts";
+import type { Type } from "./type.ts";
+
+/** One mistake, in the author's words. */
+export interface Problem {
+  /** Stable, in kebab-case. */
+  readonly code: string;
+  readonly message: string;
+  readonly hint?: string;
+  readonly span: Span;
+}
+
+export type Report = (problem: Problem) => void;
+
+export interface EntityShape {
+  readonly name: string;
+  readonly fieldNames: readonly string[];
+  /** A function, so that a computed field's type can be worked out when it is first needed. */
+  fieldType(name: string): Type | undefined;
+  /** The field that stands for a record in text. */
+  titleField(): string | undefined;
+}
+
+/** The names that the whole specification declares. */
+export interface Schema {
+  readonly entityNames: readonly string[];
+  entity(name: string): EntityShape | undefined;
+  /** The built-in roles too. */
+  readonly roles: readonly string[];
+  readonly constantNames: readonly string[];
+  /** A `literal` or a `setting`. */
+  constant(name: string): Expr | undefined;
+  readonly timeZone: string;
+}
+
+/** Parts of the language that only some places allow. `holes` are expressions inside text. */
+export type Feature = "me" | "old" | "can" | "matches" | "clock" | "env" | "secret" | "holes";
+
+/** What an expression in one place may name. */
+export interface Scope {
+  readonly schema: Schema;
+  /** The place, to finish a sentence such as "`me` cannot be used in …": "a computed field". */
+  readonly place: string;
+  readonly allows: ReadonlySet<Feature>;
+  /** `this` is one of them where there is a record. They win over fields of the same name. */
+  readonly variables: ReadonlyMap<string, Type>;
+  /** The variable whose fields bare names are. It is `this` except in a reference's condition. */
+  readonly subject?: string;
+}

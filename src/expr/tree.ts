@@ -1,0 +1,137 @@
+import type { Type } from "./type.ts";
+import type { Value } from "./value.ts";
+
+/** Offsets in UTF-16 units, the end excluded: into the specification, or into a caller's filter. */
+export interface Span {
+  readonly start: number;
+  readonly end: number;
+}
+
+/**
+ * The typed tree. It is smaller than the language: the checker rewrites `!=`, `not in`, set equality, paths through
+ * lists and text with holes into these nodes, and makes every conversion explicit. So the items of a `list`, the
+ * branches of an `if` and the arguments of `coalesce`, `least` and `greatest` all have the node's own scale.
+ */
+export type Expr = Node & { readonly type: Type; readonly span: Span };
+
+export type Node =
+  | { readonly kind: "literal"; readonly value: Value }
+  /** `this`, a query's or loop's variable, a `let` name, an asked value, or a dotted name such as `reply.id`. */
+  | { readonly kind: "variable"; readonly name: string }
+  | { readonly kind: "me" }
+  | { readonly kind: "now" }
+  /** An `env` or `secret` constant. Other constants become literals. */
+  | { readonly kind: "setting"; readonly name: string; readonly secret: boolean }
+  /** `of` is one record. A bare field name is a field of the variable `this`. */
+  | { readonly kind: "field"; readonly of: Expr; readonly name: string }
+  /** A field of `this` before the transaction. Outside a write it is the current value. */
+  | { readonly kind: "old" | "changed"; readonly entity: string; readonly name: string }
+  | { readonly kind: "not" | "isEmpty"; readonly operand: Expr }
+  | { readonly kind: "and" | "or"; readonly operands: readonly Expr[] }
+  /** Both sides are single values of one kind, though numbers may differ in scale. Choices take `=` only. */
+  | { readonly kind: "compare"; readonly operator: Comparison; readonly left: Expr; readonly right: Expr }
+  /** Numbers on both sides have one scale. */
+  | { readonly kind: "in"; readonly item: Expr; readonly list: Expr }
+  /** Follows role inclusion. `Member` holds for any user, and `Anyone` even for an empty one. */
+  | { readonly kind: "hasRole"; readonly user: Expr; readonly role: string }
+  | { readonly kind: "matches"; readonly text: Expr; readonly pattern: string }
+  | { readonly kind: "can"; readonly operation: Operation; readonly record: Expr; readonly field?: string }
+  | { readonly kind: "if"; readonly condition: Expr; readonly whenTrue: Expr; readonly whenFalse: Expr }
+  | { readonly kind: "call"; readonly primitive: Primitive; readonly args: readonly Expr[] }
+  | { readonly kind: "list"; readonly items: readonly Expr[] }
+  /** Every record of an entity. */
+  | { readonly kind: "records"; readonly entity: string }
+  | Query;
+
+export type Comparison = "=" | "<" | "<=" | ">" | ">=";
+export type Operation = "read" | "create" | "update" | "delete";
+
+/**
+ * Runs over the items of `source` for which `where` holds.
+ *
+ * - `count` and `exists` have no `value`; `all` has a condition as its `value`.
+ * - `sum`, `avg`, `min` and `max` skip empty values. `first` takes the first item's value, even an empty one.
+ * - `collect` lists the values that are not empty, and joins them where they are lists. It keeps repeats.
+ * - `first` and `collect` go by `order`, and then by the item itself (a record's id), ascending.
+ */
+export interface Query {
+  readonly kind: "query";
+  readonly aggregate: "count" | "exists" | "all" | "sum" | "avg" | "min" | "max" | "first" | "collect";
+  readonly variable: string;
+  readonly source: Expr;
+  readonly where?: Expr;
+  readonly value?: Expr;
+  readonly order: readonly SortKey[];
+}
+
+/** The key compares as it is, empties last in both directions: text is wrapped in `fold` and a choice in `rank`. */
+export interface SortKey {
+  readonly key: Expr;
+  readonly descending: boolean;
+}
+
+/** Each gives empty if any argument is empty, unless it says otherwise. A text result of `""` is empty. */
+export type Primitive =
+  // Numbers. The arguments may differ in scale; the node's type gives the scale of the result.
+  | "add"
+  | "subtract"
+  | "multiply"
+  | "divide"
+  /** Has the sign of the divisor, as in spreadsheets. */
+  | "mod"
+  | "negate"
+  | "abs"
+  | "floor"
+  | "ceil"
+  /** To the node's scale, up or down, half away from zero. */
+  | "rescale"
+  /** The argument itself, or `InvalidValue` if a field of the node's type cannot hold that many digits. */
+  | "fit"
+  // These skip empties. `coalesce` is lazy and takes lists too.
+  | "coalesce"
+  | "least"
+  | "greatest"
+  | "concat"
+  // Text. The three tests take arguments that are already folded, and are false for an empty one.
+  | "length"
+  | "lower"
+  | "upper"
+  | "trim"
+  | "fold"
+  | "contains"
+  | "startsWith"
+  | "endsWith"
+  /** A number, boolean, date, datetime (`2027-03-01 09:30`, local), duration or choice, or a list of text. */
+  | "toText"
+  /** A choice's position among its options, from 0. */
+  | "rank"
+  /** A record's id as an integer, without reading the record. */
+  | "idOf"
+  // Time. `shift(date or datetime, duration)` keeps the type; a date is never shifted by minutes or hours.
+  | "shift"
+  /** `(duration, integer)` */
+  | "scaleDuration"
+  | "addDurations"
+  /** A date's first instant, and an instant's date, in the time zone. `today` is `dateOf(now)`. */
+  | "startOfDay"
+  | "dateOf"
+  // Of a date.
+  | "year"
+  | "month"
+  | "day"
+  | "weekday"
+  | "startOfWeek"
+  | "startOfMonth"
+  | "startOfYear"
+  /** Of a datetime. */
+  | "hour"
+  /** Of two dates, or of two datetimes by the wall clock. All three cut towards zero. */
+  | "daysBetween"
+  // Of two datetimes, in elapsed time.
+  | "hoursBetween"
+  | "minutesBetween"
+  /** The list of dates from the first to the second; no dates if either is empty. */
+  | "dates";
+
+export const THIS = "this";
+export const USER = "User";

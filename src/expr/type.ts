@@ -1,0 +1,49 @@
+export type NumberStyle = "integer" | "decimal" | "money";
+export type DurationUnit = "minutes" | "hours" | "days" | "weeks" | "months" | "years";
+
+/** `scale` is the number of places. `style` only decides how a value is shown and written in JSON. */
+export interface NumberType {
+  readonly kind: "number";
+  readonly scale: number;
+  readonly style: NumberStyle;
+}
+
+export type Type =
+  | NumberType
+  | { readonly kind: "text" }
+  | { readonly kind: "boolean" }
+  | { readonly kind: "date" }
+  | { readonly kind: "datetime" }
+  /** `unit` is the finest unit that went into it, so that `2 weeks` is not shown as `14 days`. */
+  | { readonly kind: "duration"; readonly unit: DurationUnit }
+  /** A choice, a state or a role. The options are in the order in which they sort. */
+  | { readonly kind: "choice"; readonly options: readonly string[] }
+  | { readonly kind: "record"; readonly entity: string }
+  | { readonly kind: "file" }
+  /** Lists never nest. */
+  | { readonly kind: "list"; readonly item: Type }
+  /** The literal `empty` where nothing says what it stands for. */
+  | { readonly kind: "empty" }
+  /** Stands in after a reported mistake, so that it causes no second message. Never part of a Model. */
+  | { readonly kind: "invalid" };
+
+export const textType: Type = { kind: "text" };
+export const booleanType: Type = { kind: "boolean" };
+export const dateType: Type = { kind: "date" };
+export const datetimeType: Type = { kind: "datetime" };
+export const fileType: Type = { kind: "file" };
+export const emptyType: Type = { kind: "empty" };
+export const invalidType: Type = { kind: "invalid" };
+export const integerType: NumberType = { kind: "number", scale: 0, style: "integer" };
+
+export const recordType = (entity: string): Type => ({ kind: "record", entity });
+export const listType = (item: Type): Type => ({ kind: "list", item });
+
+/** The type of one item of a list, or the type itself where it is no list. */
+export const itemType = (type: Type): Type => (type.kind === "list" ? type.item : type);
+
+/** The entity that a reference, or a list of references, points to. */
+export function entityOf(type: Type): string | undefined {
+  const item = itemType(type);
+  return item.kind === "record" ? item.entity : undefined;
+}

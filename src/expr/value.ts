@@ -1,0 +1,54 @@
+import type { Type } from "./type.ts";
+
+/** Applied in this order. Months and days follow the wall clock; minutes are elapsed time. */
+export interface Duration {
+  readonly months: number;
+  readonly days: number;
+  readonly minutes: number;
+}
+
+/**
+ * A value means something only beside its type.
+ *
+ * | Type | Value |
+ * |---|---|
+ * | text | a string that is never `""` |
+ * | number | a bigint: the number times 10^scale, below 10^38 in size |
+ * | date | `"2027-03-01"`, in the years 1 to 9999 |
+ * | datetime | milliseconds since 1970, as a number |
+ * | choice | its name |
+ * | record | its id, as a number |
+ * | file | the upload's id, as a string |
+ * | list | an array without empties; an empty list is `[]`, never `null` |
+ *
+ * `null` is empty. A boolean is `null` only when read through an empty path or a hidden field.
+ */
+export type Value = null | boolean | string | number | bigint | Duration | readonly Value[];
+
+/** A result that no value can hold, or input that does not fit its type. Callers see `INVALID_VALUE`. */
+export class InvalidValue extends Error {}
+
+export const isList = (value: Value): value is readonly Value[] => Array.isArray(value);
+
+export const isEmpty = (value: Value): boolean => value === null || (isList(value) && value.length === 0);
+
+export const emptyValue = (type: Type): Value => (type.kind === "list" ? [] : null);
+
+/** The items of a list, or a single value as a list of none or one. */
+export function itemsOf(value: Value): readonly Value[] {
+  if (value === null) return [];
+  return isList(value) ? value : [value];
+}
+
+/** The ids in a reference or a list of references. */
+export const idsOf = (value: Value): number[] => itemsOf(value).filter((item) => typeof item === "number");
+
+/** Whether two values of one type are the same. Unlike `=`, two empties are. Lists compare as sets. */
+export function sameValue(left: Value, right: Value): boolean {
+  if (left === null || right === null || typeof left !== "object" || typeof right !== "object") return left === right;
+  if (isList(left) || isList(right)) {
+    const [ours, theirs] = [new Set(itemsOf(left)), new Set(itemsOf(right))];
+    return ours.size === theirs.size && [...ours].every((item) => theirs.has(item));
+  }
+  return left.months === right.months && left.days === right.days && left.minutes === right.minutes;
+}

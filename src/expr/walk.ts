@@ -1,0 +1,84 @@
+import type { Expr } from "./tree.ts";
+
+/** A copy of the node with each direct child replaced. */
+export function mapChildren(expr: Expr, replace: (child: Expr) => Expr): Expr {
+  switch (expr.kind) {
+    case "literal":
+    case "variable":
+    case "me":
+    case "now":
+    case "setting":
+    case "old":
+    case "changed":
+    case "records":
+      return expr;
+    case "field":
+      return { ...expr, of: replace(expr.of) };
+    case "not":
+    case "isEmpty":
+      return { ...expr, operand: replace(expr.operand) };
+    case "and":
+    case "or":
+      return { ...expr, operands: expr.operands.map((operand) => replace(operand)) };
+    case "compare":
+      return { ...expr, left: replace(expr.left), right: replace(expr.right) };
+    case "in":
+      return { ...expr, item: replace(expr.item), list: replace(expr.list) };
+    case "hasRole":
+      return { ...expr, user: replace(expr.user) };
+    case "matches":
+      return { ...expr, text: replace(expr.text) };
+    case "can":
+      return { ...expr, record: replace(expr.record) };
+    case "if":
+      return {
+        ...expr,
+        condition: replace(expr.condition),
+        whenTrue: replace(expr.whenTrue),
+        whenFalse: replace(expr.whenFalse),
+      };
+    case "call":
+      return { ...expr, args: expr.args.map((argument) => replace(argument)) };
+    case "list":
+      return { ...expr, items: expr.items.map((item) => replace(item)) };
+    case "query":
+      return {
+        ...expr,
+        source: replace(expr.source),
+        where: expr.where && replace(expr.where),
+        value: expr.value && replace(expr.value),
+        order: expr.order.map(({ key, descending }) => ({ key: replace(key), descending })),
+      };
+  }
+}
+
+export function childrenOf(expr: Expr): Expr[] {
+  const children: Expr[] = [];
+  mapChildren(expr, (child) => {
+    children.push(child);
+    return child;
+  });
+  return children;
+}
+
+/** Whether the test holds for the node or for any node below it. */
+export const someNode = (expr: Expr, test: (node: Expr) => boolean): boolean =>
+  test(expr) || childrenOf(expr).some((child) => someNode(child, test));
+
+/** The variables that the expression takes from outside. `old` and `changed` take `this`. */
+export function freeVariables(expr: Expr): Set<string> {
+  if (expr.kind === "variable") return new Set([expr.name]);
+  if (expr.kind === "old" || expr.kind === "changed") return new Set(["this"]);
+  const free = new Set<string>();
+  for (const child of childrenOf(expr)) {
+    const bound = expr.kind === "query" && child !== expr.source ? expr.variable : undefined;
+    for (const name of freeVariables(child)) if (name !== bound) free.add(name);
+  }
+  return free;
+}
+
+/** The conditions that must all hold for this one to hold. */
+export const conjunctsOf = (expr: Expr | undefined): Expr[] => {
+  if (expr === undefined) return [];
+  return expr.kind === "and" ? expr.operands.flatMap(conjunctsOf) : [expr];
+};

@@ -1,0 +1,25 @@
+import type { Expr, Operation } from "./tree.ts";
+import type { Value } from "./value.ts";
+
+export type Answer<T> = T | Promise<T>;
+export type Variables = ReadonlyMap<string, Value>;
+
+/** Everything outside an expression that it can ask about. A world in memory answers at once; a database, later. */
+export interface World {
+  readonly now: number;
+  readonly timeZone: string;
+  readonly me: number | null;
+  setting(name: string): string | null;
+  /** Any field, computed ones included. Lists of records are in order of id. Empty if there is no such record. */
+  field(entity: string, id: number, name: string): Answer<Value>;
+  oldField(entity: string, id: number, name: string): Answer<Value>;
+  /** In order of id. */
+  records(entity: string): Answer<readonly number[]>;
+  hasRole(user: number, role: string): Answer<boolean>;
+  can(operation: Operation, entity: string, id: number, field: string | undefined): Answer<boolean>;
+  /**
+   * Offered every `query` and `in` node before the evaluator walks its list, so that a database can answer
+   * without handing over each record. `undefined` declines.
+   */
+  shortcut?(expr: Expr, variables: Variables): Promise<Value> | undefined;
+}

@@ -1,0 +1,69 @@
+import type { Expr } from "../expr/tree.ts";
+import type { Duration } from "../expr/value.ts";
+
+export interface Examples {
+  readonly people: readonly Person[];
+  readonly given: readonly Step[];
+  readonly cases: readonly Example[];
+}
+
+/** Every person is a variable in every `With`, so they may name each other in any order. */
+export interface Person {
+  readonly name: string;
+  readonly roles: readonly string[];
+  readonly values: readonly Given[];
+  readonly line: number;
+}
+
+export interface Example {
+  readonly name: string;
+  readonly steps: readonly Step[];
+  readonly line: number;
+}
+
+/**
+ * One entry of `With`. It is sent as a caller would send it, so it is not converted to the field's type:
+ * an example may show that a wrong value or field is refused. A file field takes text, as the file's name.
+ */
+export interface Given {
+  readonly name: string;
+  readonly value: Expr;
+}
+
+export interface Step {
+  readonly as: { readonly kind: "person"; readonly name: string } | { readonly kind: "anyone" | "application" };
+  readonly does: Doing;
+  readonly expect: readonly Expectation[];
+  /** The `Do` cell as written. */
+  readonly text: string;
+  readonly line: number;
+}
+
+/** `record` is a name or a path from one. People and `as` names are variables. */
+export type Doing =
+  | { readonly kind: "create"; readonly entity: string; readonly values: readonly Given[]; readonly as?: string }
+  | { readonly kind: "update"; readonly record: Expr; readonly values: readonly Given[] }
+  | { readonly kind: "act"; readonly action: string; readonly record: Expr; readonly values: readonly Given[] }
+  | { readonly kind: "delete" | "read"; readonly record: Expr }
+  /** `where` is `With`, as one condition on `this`. */
+  | { readonly kind: "list" | "find"; readonly entity: string; readonly where?: Expr; readonly as?: string }
+  | { readonly kind: "wait"; readonly duration: Duration }
+  | { readonly kind: "waitUntil"; readonly moment: Expr }
+  /** The values are named by their dotted paths. */
+  | { readonly kind: "reply" | "fail" | "receive"; readonly call: string; readonly values: readonly Given[] };
+
+/** `text` is the expectation as written. */
+export type Expectation = { readonly text: string } & (
+  | { readonly kind: "error"; readonly code: string }
+  /** On `this`, the step's record, where it has one. After `list`, `count` is a variable. */
+  | { readonly kind: "condition"; readonly condition: Expr }
+  | {
+      readonly kind: "called";
+      readonly call: string;
+      readonly negated: boolean;
+      /** Each is a user or an address. */
+      readonly to: readonly Expr[];
+      /** Named by their dotted paths in `Sends`; for mail and notifications, `subject` and `body`. */
+      readonly values: readonly Given[];
+    }
+);

@@ -1,0 +1,12 @@
+/** The limits that no specification can change. The expression language keeps its own beside its code. */
+export const LIMITS = {
+  specificationBytes: 2 * 1024 * 1024,
+  effectDepth: 16,
+  requestBytes: 8 * 1024 * 1024,
+  textCharacters: 2_000,
+  longTextCharacters: 1_000_000,
+  filterCharacters: 4_000,
+  expandDepth: 3,
+  batchRequests: 500,
+  queryMs: 10_000,
+} as const;

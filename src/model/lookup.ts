@@ -1,0 +1,59 @@
+import type { Schema } from "../expr/scope.ts";
+import type { Entity, Field } from "./entity.ts";
+import type { Model } from "./model.ts";
+import { ANYONE, MEMBER } from "./permissions.ts";
+
+/** For names that come from the Model itself, where a miss is a bug in Ninefold. */
+export function entityNamed(model: Model, name: string | undefined): Entity {
+  const entity = name === undefined ? undefined : model.entities.get(name);
+  if (entity === undefined) throw new Error(`The Model has no entity ${name}`);
+  return entity;
+}
+
+/** For names that come from the Model itself, where a miss is a bug in Ninefold. */
+export function fieldNamed(entity: Entity, name: string): Field {
+  const field = entity.fields.get(name);
+  if (field === undefined) throw new Error(`${entity.name} has no field ${name}`);
+  return field;
+}
+
+/** Every role that a signed-in person with these roles holds. */
+export function rolesHeld(model: Model, given: Iterable<string>): Set<string> {
+  const held = new Set([ANYONE, MEMBER]);
+  for (const name of given) for (const role of model.roles.get(name)?.includes ?? []) held.add(role);
+  return held;
+}
+
+/** The roles whose holders also hold this one, itself among them. */
+export const rolesIncluding = (model: Model, role: string): string[] =>
+  [...model.roles.values()].filter((other) => other.includes.has(role)).map((other) => other.name);
+
+/** The names of a compiled specification, for checking a caller's own expressions. */
+export function schemaOf(model: Model): Schema {
+  return {
+    entityNames: [...model.entities.keys()],
+    entity(name) {
+      const entity = model.entities.get(name);
+      if (entity === undefined) return undefined;
+      return {
+        name,
+        fieldNames: [...entity.fields.keys()],
+        fieldType: (field) => entity.fields.get(field)?.type,
+        titleField: () => entity.titleField,
+      };
+    },
+    roles: [...model.roles.keys()],
+    constantNames: [...model.constants.keys()],
+    constant: (name) => model.constants.get(name)?.value,
+    timeZone: model.options.timeZone,
+  };
+}
+
+/** Works something out once for each part of a Model, and lets it go with the Model. */
+export function remembered<Key extends object, Result>(derive: (key: Key) => Result): (key: Key) => Result {
+  const results = new WeakMap<Key, Result>();
+  return (key) => {
+    if (!results.has(key)) results.set(key, derive(key));
+    return results.get(key) as Result;
+  };
+}

@@ -1,0 +1,57 @@
+import type { Expr } from "../expr/tree.ts";
+import type { Duration } from "../expr/value.ts";
+import type { Call } from "./call.ts";
+import type { Entity } from "./entity.ts";
+import type { ErrorCode, Refusal } from "./errors.ts";
+import type { Examples } from "./examples.ts";
+import type { NeverPromise, Role } from "./permissions.ts";
+import type { Panel } from "./screen.ts";
+
+/** A compiled specification: read-only data in which every name is resolved and every expression is well typed. */
+export interface Model {
+  /** The Markdown that every span points into. */
+  readonly source: string;
+  readonly name: string;
+  /** Markdown; `""` while section 1 is open. */
+  readonly purpose: string;
+  /** The numbers of the open sections, ascending. */
+  readonly open: readonly number[];
+  /** In the document's order, with `User` always among them. */
+  readonly entities: ReadonlyMap<string, Entity>;
+  /** With `Anyone`, `Member` and `Admin`. */
+  readonly roles: ReadonlyMap<string, Role>;
+  readonly promises: readonly NeverPromise[];
+  /** The rows of section 2, or the default screens while it is open. */
+  readonly panels: readonly Panel[];
+  readonly calls: ReadonlyMap<string, Call>;
+  /** The rows of section 8. */
+  readonly errors: ReadonlyMap<string, ErrorCode>;
+  /** Built-in codes that section 8 rewords. Where Ninefold raises one itself, no record is in scope. */
+  readonly reworded: ReadonlyMap<string, Refusal>;
+  /** With the built-in ones. */
+  readonly constants: ReadonlyMap<string, Constant>;
+  readonly options: Options;
+  readonly examples: Examples;
+}
+
+export interface Constant {
+  readonly name: string;
+  /** A `literal`, or a `setting` for `env` and `secret`. */
+  readonly value: Expr;
+  /** The text after `env or`. */
+  readonly fallback?: string;
+  readonly line: number;
+}
+
+/** The built-in constants. */
+export interface Options {
+  readonly timeZone: string;
+  readonly locale: string;
+  readonly currency: string;
+  readonly signUpRole?: string;
+  readonly signInLasts: Duration;
+  readonly maxPage: number;
+  readonly maxUploadBytes: number;
+  readonly maxTouched: number;
+  readonly requestsPerMinute: number;
+}

@@ -1,0 +1,40 @@
+import type { Expr, Operation } from "../expr/tree.ts";
+
+export const ANYONE = "Anyone";
+export const MEMBER = "Member";
+export const ADMIN = "Admin";
+
+export interface Role {
+  readonly name: string;
+  readonly label: string;
+  /** The role itself and all that it includes, directly or not. */
+  readonly includes: ReadonlySet<string>;
+  readonly was: readonly string[];
+  readonly line: number;
+}
+
+/** One role's right to one operation on one entity. A row of section 6 may give several. */
+export interface Grant {
+  readonly role: string;
+  readonly operation: Operation;
+  /**
+   * Exactly the fields that it lets through. For `read`, that is with `id` and `version` and never a `hidden` one.
+   * For `create` and `update`, only fields that a caller can write in that operation.
+   */
+  readonly fields: ReadonlySet<string>;
+  /** The row has no `Fields`, which is what `can(update, record)` asks for. */
+  readonly whole: boolean;
+  readonly where?: Expr;
+  readonly line: number;
+}
+
+export interface NeverPromise {
+  /** Operations and action names. */
+  readonly never: readonly string[];
+  readonly entities: readonly string[];
+  /** Absent where the promise is about the whole record. */
+  readonly fields?: ReadonlyMap<string, ReadonlySet<string>>;
+  /** By entity, since bare names are typed for each. */
+  readonly where: ReadonlyMap<string, Expr>;
+  readonly line: number;
+}

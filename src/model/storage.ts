@@ -1,0 +1,75 @@
+import type { Expr } from "../expr/tree.ts";
+import { entityOf } from "../expr/type.ts";
+import { childrenOf } from "../expr/walk.ts";
+import type { Entity, Field } from "./entity.ts";
+import { entityNamed, fieldNamed, remembered } from "./lookup.ts";
+import type { Model } from "./model.ts";
+
+/**
+ * - `column`: in the entity's table.
+ * - `links`: a `many` field, in a table of pairs.
+ * - `derived`: worked out whenever it is read.
+ */
+export type Storage = "column" | "links" | "derived";
+
+/**
+ * A computed field gets a column, and so can be indexed, if it reads only its record and that record's children:
+ * a change then leads to few records that need it anew. One that reads the clock, the environment, a whole entity
+ * or the far end of a reference is derived.
+ */
+export function storageOf(model: Model, field: Field): Storage {
+  const known = knownStorage(model);
+  let storage = known.get(field);
+  if (storage === undefined) {
+    storage = decideStorage(model, field);
+    known.set(field, storage);
+  }
+  return storage;
+}
+
+const knownStorage = remembered((_: Model) => new Map<Field, Storage>());
+
+function decideStorage(model: Model, { origin, type }: Field): Storage {
+  if (origin.kind === "via") return "derived";
+  if (origin.kind !== "computed") return type.kind === "list" && type.item.kind === "record" ? "links" : "column";
+  const storable = type.kind !== "list" && type.kind !== "duration" && type.kind !== "file";
+  return storable && staysInFamily(model, origin.expr, new Set(["this"])) ? "column" : "derived";
+}
+
+/** `family` names the variables that hold the record itself or one of its descendants. */
+function staysInFamily(model: Model, expr: Expr, family: ReadonlySet<string>): boolean {
+  switch (expr.kind) {
+    case "now":
+    case "setting":
+    case "records":
+    case "hasRole":
+      return false;
+    case "field": {
+      if (expr.of.kind !== "variable" || !family.has(expr.of.name)) return false;
+      return listsChildren(model, expr) || storageOf(model, fieldRead(model, expr)) !== "derived";
+    }
+    case "query": {
+      const inside = new Set(family);
+      if (listsChildren(model, expr.source)) inside.add(expr.variable);
+      else inside.delete(expr.variable);
+      return childrenOf(expr).every((child) => staysInFamily(model, child, child === expr.source ? family : inside));
+    }
+    default:
+      return childrenOf(expr).every((child) => staysInFamily(model, child, family));
+  }
+}
+
+function listsChildren(model: Model, expr: Expr): boolean {
+  if (expr.kind === "query") return expr.aggregate === "collect" && !!expr.value && listsChildren(model, expr.value);
+  if (expr.kind !== "field") return false;
+  const { origin } = fieldRead(model, expr);
+  return origin.kind === "via" && fieldNamed(entityNamed(model, origin.entity), origin.field).type.kind === "record";
+}
+
+/** The field that a `field` node reads. */
+export const fieldRead = (model: Model, expr: { readonly of: Expr; readonly name: string }): Field =>
+  fieldNamed(entityNamed(model, entityOf(expr.of.type)), expr.name);
+
+/** The fields that a stored record has, in the Model's order. */
+export const storedFields = (model: Model, entity: Entity): Field[] =>
+  [...entity.fields.values()].filter((field) => storageOf(model, field) !== "derived");

@@ -1,0 +1,87 @@
+import type { Expr, Span } from "../expr/tree.ts";
+import type { Duration } from "../expr/value.ts";
+import type { Field } from "./entity.ts";
+import type { Refusal } from "./errors.ts";
+
+export interface State {
+  readonly name: string;
+  readonly label: string;
+  readonly final: boolean;
+  readonly was: readonly string[];
+  readonly line: number;
+}
+
+/** A row of section 4. */
+export interface Transition {
+  /** An action's name, or `create`, `update` or `delete`. */
+  readonly action: string;
+  readonly label: string;
+  /** With `any` spelled out. Absent where the state does not matter. */
+  readonly from?: ReadonlySet<string>;
+  readonly to?: string;
+  readonly who: Who;
+  readonly when: readonly Condition[];
+  readonly asks: readonly Ask[];
+  readonly effects: readonly Effect[];
+  /** The question to put before the action is taken. */
+  readonly confirm?: string;
+  readonly line: number;
+}
+
+export type Who =
+  | { readonly kind: "roles"; readonly takers: readonly { readonly role: string; readonly where?: Expr }[] }
+  | { readonly kind: "system" }
+  /** Rows of one entity with the same `key` (the action and the timer as written) share one timer. */
+  | { readonly kind: "timer"; readonly key: string; readonly timer: Timer }
+  /** A `create`, `update` or `delete` row. */
+  | { readonly kind: "write" };
+
+export type Timer =
+  /** `after` takes a duration, and `at` a datetime. Both may read the record. */
+  | { readonly kind: "after" | "at"; readonly expr: Expr }
+  | { readonly kind: "every"; readonly period: Duration }
+  /** Daily, unless it has a `weekday` (Monday is 1) or a `monthDay` (the last day, in a month too short for it). */
+  | {
+      readonly kind: "calendar";
+      readonly hour: number;
+      readonly minute: number;
+      readonly weekday?: number;
+      readonly monthDay?: number;
+    };
+
+export interface Condition {
+  readonly expr: Expr;
+  readonly refusal?: Refusal;
+  /** As written, without its `else`. */
+  readonly text: string;
+}
+
+export interface Ask {
+  /** A field of the entity, or for `name: type` one that only describes the value. */
+  readonly field: Field;
+  /** If not, `When` and `Then` read it as a variable. */
+  readonly stored: boolean;
+  readonly required: boolean;
+}
+
+/** A value that is already of the field's type. */
+export interface Assignment {
+  readonly field: string;
+  readonly value: Expr;
+}
+
+/** `record` is one record; it is `this` where the author named none. */
+export type Effect = { readonly span: Span; readonly line: number } & (
+  | ({ readonly kind: "set"; readonly record: Expr } & Assignment)
+  | { readonly kind: "let"; readonly name: string; readonly value: Expr }
+  | { readonly kind: "create"; readonly entity: string; readonly values: readonly Assignment[]; readonly as?: string }
+  | { readonly kind: "delete"; readonly record: Expr }
+  /** `values` answers the action's `Asks`: `do restock(amount = 2) on item`. */
+  | { readonly kind: "do"; readonly action: string; readonly record: Expr; readonly values: readonly Assignment[] }
+  /** `items` is a list, filtered and ordered already. */
+  | { readonly kind: "for"; readonly variable: string; readonly items: Expr; readonly body: readonly Effect[] }
+  /** No `record` for a call without `For`. */
+  | { readonly kind: "call"; readonly call: string; readonly record?: Expr }
+);
+
+export const WRITE_ACTIONS: readonly string[] = ["create", "update", "delete"];

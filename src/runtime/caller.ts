@@ -1,0 +1,22 @@
+import { rolesHeld } from "../model/lookup.ts";
+import type { Model } from "../model/model.ts";
+import { ANYONE } from "../model/permissions.ts";
+
+export interface Caller {
+  /** `me` */
+  readonly user: number | null;
+  /** Every role held, the included and built-in ones too. */
+  readonly roles: ReadonlySet<string>;
+  /** The application itself, to which no permissions apply. */
+  readonly trusted: boolean;
+}
+
+export const SIGNED_OUT: Caller = { user: null, roles: new Set([ANYONE]), trusted: false };
+
+export const APPLICATION: Caller = { user: null, roles: new Set([ANYONE]), trusted: true };
+
+export const signedIn = (model: Model, user: number, roles: Iterable<string>): Caller => ({
+  user,
+  roles: rolesHeld(model, roles),
+  trusted: false,
+});
