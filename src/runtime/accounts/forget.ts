@@ -1,0 +1,9 @@
+import type { Connection } from "../ports.ts";
+import { forgetViews } from "../views/saved-views.ts";
+
+/** Removes what belonged to a deleted user. Call it in the transaction that deletes them. */
+export async function forgetAccount(connection: Connection, user: number): Promise<void> {
+  await connection.query("DELETE FROM _passwords WHERE user_id = $1", [user]);
+  await connection.query("DELETE FROM _sign_ins WHERE user_id = $1", [user]);
+  await forgetViews(connection, user);
+}
