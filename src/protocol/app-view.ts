@@ -1,0 +1,94 @@
+import { USER } from "../expr/tree.ts";
+import type { Model } from "../model/model.ts";
+import { ADMIN } from "../model/permissions.ts";
+import type { Panel, Shows } from "../model/screen.ts";
+import type { AppView, EntityView, PageView, PanelView } from "./app.ts";
+import { entityViewFor } from "./entity-view.ts";
+import { entityNamedIn, fieldOf, fieldsAlong } from "./field-path.ts";
+import type { Account } from "./wire.ts";
+
+export interface Viewer {
+  /** All that are held, included and built-in ones too. */
+  readonly roles: ReadonlySet<string>;
+  readonly account: Account | null;
+  /** Given only in a demo. */
+  readonly demoPeople?: readonly { readonly name: string; readonly roles: readonly string[] }[];
+  readonly setupPending?: boolean;
+  /** Rendered, without colour. */
+  readonly diagnostics?: readonly string[];
+}
+
+/** What the browser is told. It holds no expression, rule or grant, and nothing that these roles have no use for. */
+export function appViewFor(model: Model, viewer: Viewer): AppView {
+  const { roles, demoPeople } = viewer;
+  const { locale, timeZone, currency, maxUploadBytes } = model.options;
+  const entities = [...model.entities.values()].flatMap((entity) => entityViewFor(model, entity, roles) ?? []);
+  const isAdmin = roles.has(ADMIN);
+  const nothingToHide = [...model.entities.keys()].every((name) => name === USER);
+  const roleLabel = (name: string): string => model.roles.get(name)?.label ?? name;
+  return {
+    name: model.name,
+    purpose: model.purpose,
+    locale,
+    timeZone,
+    currency,
+    maxUploadBytes,
+    account: viewer.account,
+    isAdmin,
+    demoPeople: demoPeople?.map((person) => ({ name: person.name, roles: person.roles.map(roleLabel) })) ?? null,
+    setupPending: viewer.setupPending ?? false,
+    open: isAdmin || demoPeople !== undefined || nothingToHide ? model.open : [],
+    diagnostics: viewer.diagnostics ?? [],
+    entities,
+    pages: pagesOf(model.panels, entities, roles),
+  };
+}
+
+function pagesOf(panels: readonly Panel[], entities: readonly EntityView[], roles: ReadonlySet<string>): PageView[] {
+  const pages = new Map<string, PageView>();
+  for (const panel of panels) {
+    const view = panelView(panel, entities, roles);
+    if (view === undefined) continue;
+    const page = pages.get(panel.route) ?? { route: panel.route, title: panel.title, panels: [] };
+    pages.set(panel.route, { ...page, panels: [...page.panels, view] });
+  }
+  return [...pages.values()];
+}
+
+function panelView(panel: Panel, entities: readonly EntityView[], roles: ReadonlySet<string>): PanelView | undefined {
+  const entity = entityNamedIn(entities, panel.entity);
+  if (entity === undefined) return undefined;
+  const isForm = panel.shows.kind === "form";
+  const readable = (path: string): boolean => fieldsAlong(entities, entity, path) !== undefined;
+
+  const meantForThem =
+    panel.roles.length > 0 ? panel.roles.some((role) => roles.has(role)) : isForm || entity.browsable;
+  const usable = isForm ? entity.may.create : entity.may.read && pathsNeeded(panel.shows).every(readable);
+  if (!meantForThem || !usable) return undefined;
+
+  const { shows } = panel;
+  return {
+    id: panel.id,
+    title: panel.title,
+    entity: panel.entity,
+    shows: shows.kind === "calendar" && shows.by && !readable(shows.by) ? { ...shows, by: undefined } : shows,
+    fields: panel.fields.filter((path) => (isForm ? fieldOf(entity, path) !== undefined : readable(path))),
+    sort: panel.sort.filter((key) => readable(key.replace(/^-/, ""))),
+  };
+}
+
+/** The fields without which the panel would show nothing. */
+function pathsNeeded(shows: Shows): string[] {
+  switch (shows.kind) {
+    case "list":
+    case "form":
+    case "record":
+      return [];
+    case "board":
+      return [shows.by];
+    case "calendar":
+      return [shows.from, shows.to].filter((path) => path !== undefined);
+    case "figure":
+      return [shows.field, shows.by].filter((path) => path !== undefined);
+  }
+}

@@ -1,0 +1,121 @@
+import type { Type } from "../expr/type.ts";
+import type { TextFormat } from "../model/entity.ts";
+import type { Shows } from "../model/screen.ts";
+import type { Account } from "./wire.ts";
+
+export type { Period, Shows } from "../model/screen.ts";
+
+/** The body of `GET /api/app`: the part of the specification that one caller may see, and who that is. */
+export interface AppView {
+  readonly name: string;
+  /** Markdown. */
+  readonly purpose: string;
+  readonly locale: string;
+  readonly timeZone: string;
+  readonly currency: string;
+  readonly maxUploadBytes: number;
+  /** `null` while signed out. */
+  readonly account: Account | null;
+  readonly isAdmin: boolean;
+  /** The people one may sign in as. `null` unless this is a demo. */
+  readonly demoPeople: readonly DemoPerson[] | null;
+  /** There is no account yet. */
+  readonly setupPending: boolean;
+  /** The numbers of the open sections, for those who can do something about them. */
+  readonly open: readonly number[];
+  /** Why the file on disk is not what is being served, as the terminal shows it. */
+  readonly diagnostics: readonly string[];
+  readonly entities: readonly EntityView[];
+  readonly pages: readonly PageView[];
+}
+
+export interface DemoPerson {
+  readonly name: string;
+  /** Labels. */
+  readonly roles: readonly string[];
+}
+
+export interface EntityView {
+  readonly name: string;
+  readonly label: string;
+  readonly slug: string;
+  /** Markdown. */
+  readonly description: string;
+  /** Whether any grant allows it. For one record, `why` has the answer. */
+  readonly may: { readonly [operation in "read" | "create" | "update" | "delete"]: boolean };
+  /** False for `User` where the caller sees nobody but themselves. */
+  readonly browsable: boolean;
+  readonly fields: readonly FieldView[];
+  readonly titleField?: string;
+  readonly states: readonly StateView[];
+  readonly actions: readonly ActionView[];
+  /** The `record of` routes, which links in mail use. Those not among the pages lead to the default record page. */
+  readonly recordRoutes: readonly string[];
+}
+
+export interface FieldView {
+  readonly name: string;
+  readonly label: string;
+  readonly type: Type;
+  readonly format?: TextFormat | "file" | "image";
+  readonly origin: "input" | "builtIn" | "serial" | "computed" | "via";
+  /** For `via`: the field that points back here. `part` if that is the `parent`. */
+  readonly via?: { readonly field: string; readonly part: boolean };
+  /** Of a choice, a state, or a set of choices. */
+  readonly options: readonly Option[];
+  readonly readable: boolean;
+  readonly creatable: boolean;
+  readonly updatable: boolean;
+  readonly required: boolean;
+  readonly hasDefault: boolean;
+  readonly parent: boolean;
+  /** It has a `Shown when`, which the server decides. */
+  readonly conditional: boolean;
+  readonly group?: string;
+  readonly notes: string;
+}
+
+export interface Option {
+  readonly value: string;
+  readonly label: string;
+}
+
+export interface StateView {
+  readonly name: string;
+  readonly label: string;
+  readonly final: boolean;
+}
+
+export interface ActionView {
+  readonly name: string;
+  readonly label: string;
+  /** The rows that the caller's roles can take, in table order. */
+  readonly steps: readonly StepView[];
+}
+
+export interface StepView {
+  readonly label: string;
+  /** Absent where the state does not matter. */
+  readonly from?: readonly string[];
+  readonly to?: string;
+  /** `required` says whether the answer is. `readable` is false for an answer that is not stored. */
+  readonly asks: readonly FieldView[];
+  readonly confirm?: string;
+}
+
+export interface PageView {
+  readonly route: string;
+  readonly title: string;
+  readonly panels: readonly PanelView[];
+}
+
+export interface PanelView {
+  /** The API's `panel` parameter, which adds the row's `Where`. */
+  readonly id: number;
+  readonly title: string;
+  readonly entity: string;
+  readonly shows: Shows;
+  /** Field names or dotted paths. None where the row leaves the choice to the UI. */
+  readonly fields: readonly string[];
+  readonly sort: readonly string[];
+}

@@ -1,0 +1,123 @@
+import type { Operation } from "../expr/tree.ts";
+import { USER } from "../expr/tree.ts";
+import { entityOf, itemType } from "../expr/type.ts";
+import { grantsFor } from "../model/access.ts";
+import type { Entity, Field } from "../model/entity.ts";
+import { labelOf } from "../model/label.ts";
+import { entityNamed, fieldNamed } from "../model/lookup.ts";
+import type { Model } from "../model/model.ts";
+import { ADMIN } from "../model/permissions.ts";
+import type { Ask, Transition } from "../model/workflow.ts";
+import type { ActionView, EntityView, FieldView, Option, StepView } from "./app.ts";
+
+type Roles = ReadonlySet<string>;
+type Access = Pick<FieldView, "readable" | "creatable" | "updatable">;
+
+/** Nothing, if these roles have no grant on the entity. */
+export function entityViewFor(model: Model, entity: Entity, roles: Roles): EntityView | undefined {
+  const granted = (operation: Operation): boolean => grantsFor(entity, roles, operation).length > 0;
+  const may = {
+    read: granted("read"),
+    create: granted("create"),
+    update: granted("update"),
+    delete: granted("delete"),
+  };
+  if (!may.read && !may.create) return undefined;
+
+  const fields = [...entity.fields.values()].flatMap((field) => {
+    const access = accessTo(model, entity, field, roles);
+    return access.readable || access.creatable || access.updatable ? [fieldView(model, entity, field, access)] : [];
+  });
+  const reads = (name: string | undefined): boolean => fields.some((field) => field.name === name && field.readable);
+  const seesState = reads("state");
+  return {
+    name: entity.name,
+    label: entity.label,
+    slug: entity.slug,
+    description: entity.description,
+    may,
+    browsable: may.read && (entity.name !== USER || seesOtherUsers(entity, roles)),
+    fields,
+    titleField: reads(entity.titleField) ? entity.titleField : undefined,
+    states: seesState ? entity.states.map(({ name, label, final }) => ({ name, label, final })) : [],
+    actions: may.read ? actionViews(model, entity, roles, seesState) : [],
+    recordRoutes: model.panels
+      .filter((panel) => may.read && panel.entity === entity.name && panel.shows.kind === "record")
+      .map((panel) => panel.route),
+  };
+}
+
+const seesOtherUsers = (user: Entity, roles: Roles): boolean =>
+  roles.has(ADMIN) || grantsFor(user, roles, "read").some((grant) => grant.line > 0);
+
+function accessTo(model: Model, entity: Entity, field: Field, roles: Roles): Access {
+  const through = (operation: Operation): boolean =>
+    grantsFor(entity, roles, operation).some((grant) => grant.fields.has(field.name));
+  if (field.origin.kind !== "via") {
+    return { readable: through("read"), creatable: through("create"), updatable: through("update") };
+  }
+  // Parts are written by their own entity's grants.
+  const other = entityNamed(model, field.origin.entity);
+  const onOther = (operation: Operation): boolean => grantsFor(other, roles, operation).length > 0;
+  const writable = fieldNamed(other, field.origin.field).parent && !field.hidden;
+  return {
+    readable: through("read") && onOther("read"),
+    creatable: writable && onOther("create") && grantsFor(entity, roles, "create").length > 0,
+    updatable: writable && through("read") && onOther("read") && (onOther("create") || onOther("update")),
+  };
+}
+
+function fieldView(model: Model, entity: Entity, field: Field, access: Access): FieldView {
+  const { origin } = field;
+  return {
+    name: field.name,
+    label: field.label,
+    type: field.type,
+    format: field.format,
+    origin: origin.kind,
+    via:
+      origin.kind === "via"
+        ? { field: origin.field, part: fieldNamed(entityNamed(model, entityOf(field.type)), origin.field).parent }
+        : undefined,
+    options: optionsOf(model, entity, field),
+    ...access,
+    required: field.required,
+    hasDefault: field.default !== undefined,
+    parent: field.parent,
+    conditional: field.shownWhen !== undefined,
+    group: field.group,
+    notes: field.notes,
+  };
+}
+
+function optionsOf(model: Model, entity: Entity, field: Field): Option[] {
+  const type = itemType(field.type);
+  if (type.kind !== "choice") return [];
+  const declaredLabel = (value: string): string | undefined => {
+    if (entity.name === USER && field.name === "roles") return model.roles.get(value)?.label;
+    return field.name === "state" ? entity.states.find((state) => state.name === value)?.label : undefined;
+  };
+  return type.options.map((value) => ({ value, label: declaredLabel(value) ?? labelOf(value) }));
+}
+
+function actionViews(model: Model, entity: Entity, roles: Roles, seesState: boolean): ActionView[] {
+  const askView = ({ field, stored, required }: Ask): FieldView => {
+    const readable = stored && accessTo(model, entity, field, roles).readable;
+    return { ...fieldView(model, entity, field, { readable, creatable: true, updatable: true }), required };
+  };
+  const stepView = (row: Transition): StepView => ({
+    label: row.label,
+    from: seesState && row.from ? [...row.from] : undefined,
+    to: seesState ? row.to : undefined,
+    asks: row.asks.map(askView),
+    confirm: row.confirm,
+  });
+
+  const actions = new Map<string, ActionView>();
+  for (const row of entity.transitions) {
+    if (row.who.kind !== "roles" || !row.who.takers.some((taker) => roles.has(taker.role))) continue;
+    const action = actions.get(row.action) ?? { name: row.action, label: row.label, steps: [] };
+    actions.set(row.action, { ...action, steps: [...action.steps, stepView(row)] });
+  }
+  return [...actions.values()];
+}

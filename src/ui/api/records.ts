@@ -1,0 +1,68 @@
+import type { JsonObject } from "../../expr/json.ts";
+import type { EntityView } from "../../protocol/app.ts";
+import type { Page, RecordJson, Totals, Why } from "../../protocol/wire.ts";
+import { type RequestOptions, request } from "./request.ts";
+
+/** What narrows both a list and its totals. */
+export type Scope = {
+  readonly panel?: number;
+  readonly where?: string;
+  readonly q?: string;
+  readonly waiting?: boolean;
+};
+
+export type ListQuery = Scope & {
+  readonly fields?: readonly string[];
+  readonly expand?: readonly string[];
+  readonly sort?: readonly string[];
+  readonly limit?: number;
+  readonly after?: string;
+  readonly count?: boolean;
+  /** Adds `_actions` to each item. */
+  readonly actions?: boolean;
+};
+
+export type TotalsQuery = Scope & { readonly value?: string; readonly by?: string };
+
+type WriteOptions = Pick<RequestOptions, "version" | "idempotencyKey">;
+
+const TITLES = { titles: true };
+
+export const apiPath = (entity: EntityView, id?: number): string =>
+  `/records/${encodeURIComponent(entity.slug)}${id === undefined ? "" : `/${id}`}`;
+
+export const listRecords = (entity: EntityView, query: ListQuery, signal?: AbortSignal): Promise<Page<RecordJson>> =>
+  request("GET", apiPath(entity), { query: { ...TITLES, ...query }, signal });
+
+export const readRecord = (entity: EntityView, id: number, expand?: readonly string[]): Promise<RecordJson> =>
+  request("GET", apiPath(entity, id), { query: { ...TITLES, expand } });
+
+export const readWhy = (entity: EntityView, id: number): Promise<Why> => request("GET", `${apiPath(entity, id)}/why`);
+
+export const readTotals = (entity: EntityView, query: TotalsQuery, signal?: AbortSignal): Promise<Totals> =>
+  request("GET", `/totals/${encodeURIComponent(entity.slug)}`, { query: { ...TITLES, ...query }, signal });
+
+export const createRecord = (entity: EntityView, values: JsonObject, options?: WriteOptions): Promise<RecordJson> =>
+  request("POST", apiPath(entity), { query: TITLES, body: values, ...options });
+
+export const updateRecord = (
+  entity: EntityView,
+  id: number,
+  values: JsonObject,
+  options?: WriteOptions,
+): Promise<RecordJson> => request("PATCH", apiPath(entity, id), { query: TITLES, body: values, ...options });
+
+export const deleteRecord = (entity: EntityView, id: number): Promise<void> => request("DELETE", apiPath(entity, id));
+
+export const takeAction = (
+  entity: EntityView,
+  id: number,
+  action: string,
+  values: JsonObject,
+  options?: WriteOptions,
+): Promise<RecordJson> =>
+  request("POST", `${apiPath(entity, id)}/actions/${encodeURIComponent(action)}`, {
+    query: TITLES,
+    body: values,
+    ...options,
+  });

@@ -1,0 +1,10 @@
+import { createContext, useContext } from "react";
+import type { AppView } from "../../protocol/app.ts";
+
+export const AppContext = createContext<AppView | undefined>(undefined);
+
+export function useApp(): AppView {
+  const app = useContext(AppContext);
+  if (app === undefined) throw new Error("useApp needs an AppContext above it");
+  return app;
+}

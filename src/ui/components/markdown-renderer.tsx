@@ -1,0 +1,31 @@
+import type { ReactNode } from "react";
+import ReactMarkdown, { type Components } from "react-markdown";
+import remarkGfm from "remark-gfm";
+
+const link = (href: string | undefined, children: ReactNode): ReactNode =>
+  href ? (
+    <a className="link" href={href} target="_blank" rel="noopener noreferrer">
+      {children}
+    </a>
+  ) : (
+    children
+  );
+
+const components: Components = {
+  a: ({ href, children }) => link(href, children),
+  // Loading an image would tell another host who reads the text, and when.
+  img: ({ src, alt }) => link(src, alt || src),
+  input: ({ checked }) => (checked ? "☑" : "☐"),
+  // The page has its own top headings.
+  h1: "h3",
+  h2: "h3",
+};
+
+/** react-markdown shows HTML as text and empties links that could run script. */
+export default function MarkdownRenderer({ text }: { readonly text: string }): ReactNode {
+  return (
+    <ReactMarkdown remarkPlugins={[remarkGfm]} components={components}>
+      {text}
+    </ReactMarkdown>
+  );
+}

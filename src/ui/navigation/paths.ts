@@ -1,0 +1,47 @@
+import type { AppView, EntityView, PanelView } from "../../protocol/app.ts";
+import { type Filter, filterParameters } from "./filters.ts";
+
+export const PATHS = {
+  home: "/",
+  signIn: "/sign-in",
+  setup: "/setup",
+  accounts: "/_/accounts",
+  specification: "/_/specification",
+  calls: "/_/calls",
+} as const;
+
+const entityPath = (entity: EntityView): string => `/records/${encodeURIComponent(entity.slug)}`;
+
+function withQuery(path: string, parameters: readonly (readonly [string, string])[]): string {
+  const query = new URLSearchParams(parameters.map(([name, value]) => [name, value]));
+  return query.size > 0 ? `${path}?${query}` : path;
+}
+
+export function recordPath(app: AppView, entity: EntityView, id: number): string {
+  const route = entity.recordRoutes.find((candidate) => app.pages.some((page) => page.route === candidate));
+  return route?.replace(":id", String(id)) ?? `${entityPath(entity)}/${id}`;
+}
+
+export const editPath = (entity: EntityView, id: number): string => `${entityPath(entity)}/${id}/edit`;
+
+/** The creation form, with some fields filled in. Values are as the API writes them. */
+export const newRecordPath = (entity: EntityView, values: readonly (readonly [string, string])[] = []): string =>
+  withQuery(`${entityPath(entity)}/new`, values);
+
+interface Narrowing {
+  /** Only the records that this panel's `Where` admits. */
+  readonly within?: PanelView;
+  /** Only those on which the person can take an action now. */
+  readonly waiting?: boolean;
+  readonly filters?: readonly Filter[];
+}
+
+export function listPath(entity: EntityView, { within, waiting, filters = [] }: Narrowing = {}): string {
+  const parameters = filterParameters(filters);
+  if (within) parameters.unshift(["within", String(within.id)]);
+  if (waiting) parameters.unshift(["waiting", "true"]);
+  return withQuery(entityPath(entity), parameters);
+}
+
+export const signInPath = (returnTo: string): string =>
+  withQuery(PATHS.signIn, returnTo === PATHS.home ? [] : [["next", returnTo]]);

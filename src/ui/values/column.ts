@@ -1,0 +1,54 @@
+import type { JsonObject } from "../../expr/json.ts";
+import { entityOf } from "../../expr/type.ts";
+import type { AppView, EntityView, FieldView } from "../../protocol/app.ts";
+import { entityNamedIn, fieldsAlong } from "../../protocol/field-path.ts";
+import { isObject, itemsOf, valueAt } from "./record-json.ts";
+
+/** A readable field of an entity, or one at the end of a path through its references. */
+export interface Column {
+  readonly path: string;
+  readonly label: string;
+  readonly field: FieldView;
+  /** The entity that has the field. */
+  readonly owner: EntityView;
+}
+
+export const ownColumn = (owner: EntityView, field: FieldView): Column => ({
+  path: field.name,
+  label: field.label,
+  field,
+  owner,
+});
+
+export function columnAt(app: AppView, entity: EntityView, path: string): Column | undefined {
+  const fields = fieldsAlong(app.entities, entity, path) ?? [];
+  const [field, before] = [fields.at(-1), fields.at(-2)];
+  const owner = before ? entityNamedIn(app.entities, entityOf(before.type)) : entity;
+  if (!field || !owner) return undefined;
+  return { path, label: fields.map(({ label }) => label).join(" › "), field, owner };
+}
+
+export const columnsAt = (app: AppView, entity: EntityView, paths: readonly string[]): Column[] =>
+  paths.flatMap((path) => columnAt(app, entity, path) ?? []);
+
+/** The `fields` and `expand` that a list needs to show these columns. */
+export function selectionFor(columns: readonly Column[]): { fields: string[]; expand: string[] } {
+  const fields = new Set<string>();
+  const expand = new Set<string>();
+  for (const { path, field } of columns) {
+    const names = path.split(".");
+    fields.add(names[0] ?? path);
+    const through = field.origin === "via" ? names : names.slice(0, -1);
+    if (through.length > 0) expand.add(through.join("."));
+  }
+  return { fields: [...fields], expand: [...expand] };
+}
+
+/** The expanded records that hold the column's field. There are several where its path goes through a list. */
+export function holdersOf(record: JsonObject, { path }: Column): JsonObject[] {
+  let holders = [record];
+  for (const name of path.split(".").slice(0, -1)) {
+    holders = holders.flatMap((holder) => itemsOf(valueAt(holder, name)).filter(isObject));
+  }
+  return holders;
+}

@@ -1,0 +1,117 @@
+import { Fragment, type ReactNode } from "react";
+import { Link } from "react-router";
+import type { Json, JsonObject } from "../../expr/json.ts";
+import { USER } from "../../expr/tree.ts";
+import { itemType } from "../../expr/type.ts";
+import { entityNamedIn } from "../../protocol/field-path.ts";
+import { Avatar, Badge, StateBadge } from "../components/badge.tsx";
+import { Markdown } from "../components/markdown.tsx";
+import { recordPath } from "../navigation/paths.ts";
+import { type Column, holdersOf } from "./column.ts";
+import { FileValue } from "./file-value.tsx";
+import { fileOf, idOf, itemsOf, referenceTitle, valueAt } from "./record-json.ts";
+import { itemText, useDisplay } from "./value-text.ts";
+
+/** `plain` has no links, for use inside one. `line` fits a table's cell. `full` has previews and paragraphs. */
+type Manner = "plain" | "line" | "full";
+
+interface FieldValueProps {
+  readonly column: Column;
+  readonly record: JsonObject;
+  readonly manner?: Manner;
+}
+
+export function FieldValue({ column, record, manner = "line" }: FieldValueProps): ReactNode {
+  const items = holdersOf(record, column).flatMap((holder) =>
+    itemsOf(valueAt(holder, column.field.name)).map((item) => ({ holder, item })),
+  );
+  if (items.length === 0) return <span className="no-value" />;
+  const separator = itemType(column.field.type).kind === "choice" ? " " : ", ";
+  return items.map(({ holder, item }, index) => (
+    // biome-ignore lint/suspicious/noArrayIndexKey: values repeat, and have no state to keep
+    <Fragment key={index}>
+      {index > 0 && separator}
+      <Item column={column} holder={holder} item={item} manner={manner} />
+    </Fragment>
+  ));
+}
+
+interface ItemProps {
+  readonly column: Column;
+  readonly holder: JsonObject;
+  readonly item: Json;
+  readonly manner: Manner;
+}
+
+function Item(props: ItemProps): ReactNode {
+  const { column, holder, item, manner } = props;
+  const { field, owner } = column;
+  const text = itemText(useDisplay(), field, item, holder);
+  switch (itemType(field.type).kind) {
+    case "number":
+    case "date":
+    case "datetime":
+      return <span className="numeric">{text}</span>;
+    case "choice": {
+      const isState = field.name === "state" && owner.states.length > 0;
+      return isState ? <StateBadge entity={owner} state={String(item)} /> : <Badge>{text}</Badge>;
+    }
+    case "record":
+      return <Reference {...props} text={text} />;
+    case "file": {
+      const file = fileOf(item);
+      return file && manner !== "plain" ? <FileValue file={file} preview={manner === "full"} /> : text;
+    }
+    case "text":
+      return manner === "plain" ? text : <Text {...props} text={text} />;
+    default:
+      return text;
+  }
+}
+
+function Reference({
+  column: { field },
+  holder,
+  item,
+  manner,
+  text,
+}: ItemProps & { readonly text: string }): ReactNode {
+  const { app } = useDisplay();
+  const type = itemType(field.type);
+  const target = type.kind === "record" ? entityNamedIn(app.entities, type.entity) : undefined;
+  const id = idOf(item);
+  if (!target || id === undefined || referenceTitle(holder, field.name, item) === undefined) {
+    return <span className="muted">{text}</span>;
+  }
+  const content = (
+    <>
+      {target.name === USER && <Avatar name={text} />}
+      <span className="truncate">{text}</span>
+    </>
+  );
+  if (manner === "plain") return <span className="reference">{content}</span>;
+  return (
+    <Link className="reference" to={recordPath(app, target, id)}>
+      {content}
+    </Link>
+  );
+}
+
+function Text({ column: { field }, manner, text }: ItemProps & { readonly text: string }): ReactNode {
+  if (field.format === "email") {
+    return (
+      <a className="reference" href={`mailto:${encodeURIComponent(text).replace("%40", "@")}`}>
+        <span className="truncate">{text}</span>
+      </a>
+    );
+  }
+  if (field.format === "url" && /^https?:\/\//i.test(text)) {
+    return (
+      <a className="link" href={text} target="_blank" rel="noopener noreferrer">
+        {text}
+      </a>
+    );
+  }
+  if (manner === "line") return text.slice(0, 300);
+  return field.format === "markdown" ? <Markdown text={text} /> : <span className="paragraphs">{text}</span>;
+}
