@@ -1,0 +1,64 @@
+import type { Operation } from "../expr/tree.ts";
+import type { StateView } from "./app.ts";
+
+/** The body of `GET /api/specification`, which only Admins may ask for. */
+export interface SpecificationView {
+  /** The Markdown as written, but for the defaults of secrets. */
+  readonly source: string;
+  readonly entities: readonly EntityOutline[];
+  readonly roles: readonly RoleOutline[];
+}
+
+export interface EntityOutline {
+  readonly name: string;
+  readonly label: string;
+  /** The labels of the fields that hold its own values: neither references nor what every record has. */
+  readonly fields: readonly string[];
+  readonly references: readonly Reference[];
+  readonly states: readonly StateView[];
+  readonly moves: readonly Move[];
+  /** The four operations, then the actions that people take. */
+  readonly rights: readonly Right[];
+}
+
+export interface Reference {
+  readonly label: string;
+  /** An entity's name. */
+  readonly target: string;
+  /** A `part` belongs to its target. */
+  readonly kind: "one" | "many" | "part";
+}
+
+/** One arrow of a state diagram. */
+export interface Move {
+  /** Absent where the record is being created. */
+  readonly from?: string;
+  readonly to: string;
+  readonly label: string;
+  /** A timer or an effect takes it, and no person. */
+  readonly automatic: boolean;
+}
+
+export interface RoleOutline {
+  readonly name: string;
+  readonly label: string;
+}
+
+export interface Right {
+  readonly to: { readonly operation: Operation } | { readonly action: string; readonly label: string };
+  /** One for each of the specification's roles, in their order: the ways in which its holders have the right. */
+  readonly byRole: readonly (readonly Allowance[])[];
+}
+
+export interface Allowance {
+  /** The label of the role that the row names, which may be an included one. */
+  readonly role: string;
+  /** As written. */
+  readonly where?: string;
+  /** Labels. Absent where the row does not narrow them. */
+  readonly fields?: readonly string[];
+  /** The labels of the states in which an action can be taken. */
+  readonly states?: readonly string[];
+  /** 0 for what is built in. */
+  readonly line: number;
+}
