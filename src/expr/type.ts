@@ -47,3 +47,6 @@ export function entityOf(type: Type): string | undefined {
   const item = itemType(type);
   return item.kind === "record" ? item.entity : undefined;
 }
+
+/** A number's places, and 0 for anything else. */
+export const scaleOf = (type: Type): number => (type.kind === "number" ? type.scale : 0);

@@ -235,9 +235,9 @@ function textPart(stream: TokenStream, depth: number, piece: Piece): string | Sy
   return whole(new TokenStream(stream.source, piece.span, (problem) => stream.fail(problem)), inside);
 }
 
-function bracketed(stream: TokenStream, depth: number): Form {
+function bracketed(stream: TokenStream, depth: number): Form | Syntax {
   const items = stream.inBrackets(() => (stream.at(")") ? [] : stream.separated(",", () => expression(stream, depth))));
-  return items.length === 1 && items[0] !== undefined ? items[0] : { kind: "tuple", items };
+  return items.length === 1 && items[0] !== undefined ? { ...items[0], bracketed: true } : { kind: "tuple", items };
 }
 
 function conditional(stream: TokenStream, depth: number): Form {

@@ -1,3 +1,4 @@
+import { DURATION_UNITS } from "../duration.ts";
 import type { Comparison, Span } from "../tree.ts";
 import type { DurationUnit } from "../type.ts";
 
@@ -8,7 +9,7 @@ export interface Name {
 }
 
 /** An expression as it was written. Its names mean nothing until the checker has seen it. */
-export type Syntax = Form & { readonly span: Span };
+export type Syntax = Form & { readonly span: Span; readonly bracketed?: boolean };
 
 export type SyntaxOf<Kind extends Form["kind"]> = Syntax & { readonly kind: Kind };
 
@@ -23,7 +24,7 @@ export type Form =
   | { readonly kind: "word"; readonly word: ValueWord }
   | { readonly kind: "name"; readonly name: string }
   | { readonly kind: "path"; readonly root: Syntax; readonly steps: readonly Name[] }
-  /** `()` or `(a, b)`. `(a)` is just `a`. */
+  /** `()` or `(a, b)`. `(a)` is just `a`, marked `bracketed`. */
   | { readonly kind: "tuple"; readonly items: readonly Syntax[] }
   | { readonly kind: "not" | "negate" | "isEmpty"; readonly operand: Syntax }
   | { readonly kind: "and" | "or"; readonly operands: readonly Syntax[] }
@@ -71,10 +72,8 @@ export const RESERVED_WORDS: ReadonlySet<string> = new Set([
   ...VALUE_WORDS,
 ]);
 
-const UNITS: readonly DurationUnit[] = ["minutes", "hours", "days", "weeks", "months", "years"];
-
 /** The unit that a word names, in the singular or the plural. */
 export const unitNamed = (word: string): DurationUnit | undefined =>
-  UNITS.find((unit) => unit === word || unit === `${word}s`);
+  DURATION_UNITS.find((unit) => unit === word || unit === `${word}s`);
 
 export const spanOver = (first: Span, last: Span): Span => ({ start: first.start, end: last.end });

@@ -1,0 +1,127 @@
+import { MAX_DIGITS, QUOTIENT_SCALE } from "../decimal.ts";
+import { finerUnit, isClockUnit } from "../duration.ts";
+import { tooDeep } from "../syntax/holes.ts";
+import { MAX_DEPTH, type Operator, type SyntaxOf, spanOver } from "../syntax/syntax.ts";
+import type { Expr, Span } from "../tree.ts";
+import { datetimeType, integerType, type NumberType, type Type } from "../type.ts";
+import { type Context, invalid, isInvalid } from "./context.ts";
+import { isMoment } from "./conversion.ts";
+import { commonStyle, widen } from "./unify.ts";
+import { describeType } from "./wording.ts";
+
+const PRIMITIVES = { "+": "add", "-": "subtract", "*": "multiply", "/": "divide" } as const;
+
+/** A sum of numbers with more terms than this becomes a balanced tree, which is exact all the same. */
+const LONG_SUM = 16;
+
+interface Step {
+  readonly operator: Operator;
+  readonly operand: Expr;
+}
+
+export function checkArithmetic({ first, rest, span }: SyntaxOf<"arithmetic">, context: Context): Expr {
+  const start = context.check(first);
+  const steps = rest.map(({ operator, operand }) => ({ operator, operand: context.check(operand) }));
+  if (isInvalid(start) || steps.some(({ operand }) => isInvalid(operand))) return invalid(span);
+
+  const terms: Step[] = [{ operator: "+", operand: start }, ...steps];
+  const isSum = terms.every(({ operator, operand }) => "+-".includes(operator) && operand.type.kind === "number");
+  if (isSum && terms.length > LONG_SUM) return balanced(terms, span, context).operand;
+  if (steps.length > MAX_DEPTH) {
+    const { code, message, hint } = tooDeep(span);
+    return context.fail(span, code, message, hint);
+  }
+  return steps.reduce((left, { operator, operand }) => binary(left, operator, operand, context), start);
+}
+
+/** The terms as one, which has the sign of the first: `- a + b` is `- (a - b)`. */
+function balanced(terms: readonly Step[], span: Span, context: Context): Step {
+  if (terms.length <= 1) return terms[0] ?? { operator: "+", operand: invalid(span) };
+  const middle = Math.ceil(terms.length / 2);
+  const [left, right] = [balanced(terms.slice(0, middle), span, context), balanced(terms.slice(middle), span, context)];
+  const between = left.operator === right.operator ? "+" : "-";
+  return { operator: left.operator, operand: binary(left.operand, between, right.operand, context) };
+}
+
+function binary(left: Expr, operator: Operator, right: Expr, context: Context): Expr {
+  const span = spanOver(left.span, right.span);
+  if (isInvalid(left) || isInvalid(right)) return invalid(span);
+  if (left.type.kind === "empty" || right.type.kind === "empty") {
+    return { kind: "literal", value: null, type: left.type.kind === "empty" ? right.type : left.type, span };
+  }
+  if (left.type.kind === "number" && right.type.kind === "number") {
+    const type = resultType(left.type, operator, right.type);
+    if (type.scale <= MAX_DIGITS) return context.call(span, type, PRIMITIVES[operator], left, right);
+    const message = `This product has more than ${MAX_DIGITS} decimal places`;
+    return context.fail(span, "out-of-range", message, "Use `round(…, places)` on a part of it.");
+  }
+  const commutes = operator === "+" || operator === "*";
+  const result =
+    withDuration(left, operator, right, span, context) ??
+    (commutes ? withDuration(right, operator, left, span, context) : undefined);
+  if (result !== undefined) return result;
+  const message = `Cannot use \`${operator}\` on ${describeType(left.type)} and ${describeType(right.type)}`;
+  return context.fail(span, "type-mismatch", message, mismatchHint(left.type, operator, right.type));
+}
+
+/** Money stays money unless it is multiplied or divided by money. */
+function resultType(left: NumberType, operator: Operator, right: NumberType): NumberType {
+  const style = commonStyle(left, right);
+  switch (operator) {
+    case "+":
+    case "-":
+      return { kind: "number", scale: Math.max(left.scale, right.scale), style };
+    case "*": {
+      const squared = left.style === "money" && right.style === "money";
+      return { kind: "number", scale: left.scale + right.scale, style: squared ? "decimal" : style };
+    }
+    case "/": {
+      const isShare = left.style === "money" && right.style !== "money";
+      return { kind: "number", scale: QUOTIENT_SCALE, style: isShare ? "money" : "decimal" };
+    }
+  }
+}
+
+/** The operations whose right side is a duration. */
+function withDuration(left: Expr, operator: Operator, right: Expr, span: Span, context: Context): Expr | undefined {
+  if (right.type.kind !== "duration" || operator === "/") return undefined;
+  if (operator === "*") {
+    const isWhole = left.type.kind === "number" && left.type.scale === 0;
+    return isWhole ? context.call(span, right.type, "scaleDuration", right, left) : undefined;
+  }
+  const signed = operator === "-" ? reversed(right, right.span, context) : right;
+  if (left.type.kind === "duration") {
+    const unit = finerUnit(left.type.unit, right.type.unit);
+    return context.call(span, { kind: "duration", unit }, "addDurations", left, signed);
+  }
+  if (!isMoment(left.type)) return undefined;
+  const type = isClockUnit(right.type.unit) ? datetimeType : left.type;
+  return context.call(span, type, "shift", widen(context, left, type), signed);
+}
+
+function reversed(duration: Expr, span: Span, context: Context): Expr {
+  const minusOne: Expr = { kind: "literal", value: -1n, type: integerType, span };
+  return context.call(span, duration.type, "scaleDuration", duration, minusOne);
+}
+
+function mismatchHint(left: Type, operator: Operator, right: Type): string | undefined {
+  const has = (kind: Type["kind"]): boolean => left.kind === kind || right.kind === kind;
+  if (has("list")) return "Use `sum(…)` or `count(…)` to get one number from a list.";
+  if (operator === "+" && has("text")) return 'To join text, write `"{first} {second}"`.';
+  if (operator === "-" && isMoment(left) && isMoment(right)) {
+    return "Use `days_between(earlier, later)`, `hours_between` or `minutes_between`.";
+  }
+  if (!has("number")) return undefined;
+  if (has("date") || has("datetime")) return "Add a unit, as in `3 days` or `term * 1 day`.";
+  return has("duration")
+    ? "A duration can be added to a date or to a duration, and multiplied by a whole number."
+    : undefined;
+}
+
+export function checkNegation({ operand, span }: SyntaxOf<"negate">, context: Context): Expr {
+  const expr = context.check(operand);
+  if (expr.type.kind === "number") return context.call(span, expr.type, "negate", expr);
+  if (expr.type.kind === "duration") return reversed(expr, span, context);
+  if (isInvalid(expr) || expr.type.kind === "empty") return expr;
+  return context.fail(span, "type-mismatch", `Cannot put \`-\` before ${describeType(expr.type)}`);
+}

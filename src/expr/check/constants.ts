@@ -1,0 +1,51 @@
+import { evaluateNow } from "../evaluate.ts";
+import type { Schema } from "../scope.ts";
+import type { Expr } from "../tree.ts";
+import type { Value } from "../value.ts";
+import { childrenOf } from "../walk.ts";
+import type { World } from "../world.ts";
+
+const PURE: ReadonlySet<Expr["kind"]> = new Set([
+  "not",
+  "isEmpty",
+  "and",
+  "or",
+  "compare",
+  "in",
+  "matches",
+  "if",
+  "call",
+  "list",
+]);
+
+/** Constants that each repeat the one before would otherwise double a text until memory runs out. */
+const LONGEST_FOLDED_TEXT = 100_000;
+
+/** The node's value, if it follows from children that are all literals. May throw `InvalidValue`. */
+export function constantValue(expr: Expr, schema: Schema): Value | undefined {
+  if (!PURE.has(expr.kind)) return undefined;
+  let textLength = 0;
+  for (const child of childrenOf(expr)) {
+    if (child.kind !== "literal") return undefined;
+    if (typeof child.value === "string") textLength += child.value.length;
+  }
+  if (expr.kind === "call" && (expr.primitive === "dates" || textLength > LONGEST_FOLDED_TEXT)) return undefined;
+  return evaluateNow(expr, worldWithoutData(schema.timeZone), new Map());
+}
+
+function worldWithoutData(timeZone: string): World {
+  const none = (): never => {
+    throw new Error("A constant expression asked for data");
+  };
+  return {
+    now: 0,
+    timeZone,
+    me: null,
+    setting: none,
+    field: none,
+    oldField: none,
+    records: none,
+    hasRole: none,
+    can: none,
+  };
+}

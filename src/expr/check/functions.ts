@@ -1,0 +1,257 @@
+import { MAX_DIGITS } from "../decimal.ts";
+import { suggest } from "../suggest.ts";
+import type { Name, Syntax, SyntaxOf } from "../syntax/syntax.ts";
+import type { Expr, Operation, Primitive, Span } from "../tree.ts";
+import { dateType, datetimeType, integerType, listType, type Type, textType } from "../type.ts";
+import { textOperand } from "./comparisons.ts";
+import { type Context, invalid, isInvalid } from "./context.ts";
+import { isMoment } from "./conversion.ts";
+import { itemOf, makeQuery, sortKey } from "./lists.ts";
+import { pastField } from "./names.ts";
+import { AGGREGATES, aggregateNamed, checkListAggregate, checkQuery, isOrdered } from "./queries.ts";
+import { checkAlike } from "./together.ts";
+import { adapt, commonType, widen } from "./unify.ts";
+import { describeType } from "./wording.ts";
+
+/** One use of a function, which has as many arguments as the function takes. */
+interface Use {
+  readonly name: string;
+  readonly first: Syntax;
+  readonly second: Syntax;
+  readonly args: readonly Syntax[];
+  readonly span: Span;
+  readonly context: Context;
+  readonly expected: Type | undefined;
+}
+
+interface Signature {
+  /** As a hint shows them. A `?` marks one that may be left out, and `…` any number more. */
+  readonly parameters: readonly string[];
+  check(use: Use): Expr;
+}
+
+const onText = (primitive: Primitive, type: Type): Signature => ({
+  parameters: ["text"],
+  check: ({ name, first, span, context }) =>
+    context.call(span, type, primitive, textOperand(context.check(first), name, context)),
+});
+
+const onNumber = (primitive: Primitive, type?: Type): Signature => ({
+  parameters: ["number"],
+  check(use) {
+    const number = numberArgument(use, use.first);
+    return use.context.call(use.span, type ?? number.type, primitive, number);
+  },
+});
+
+const onDate = (primitive: Primitive): Signature => ({
+  parameters: ["date"],
+  check: (use) => use.context.call(use.span, integerType, primitive, dateArgument(use, use.first)),
+});
+
+const between = (primitive: Primitive, finest: Type): Signature => ({
+  parameters: ["earlier", "later"],
+  check(use) {
+    const [from, to] = [momentArgument(use, use.first), momentArgument(use, use.second)];
+    const type = [from, to].some((moment) => moment.type.kind === "datetime") ? datetimeType : finest;
+    return use.context.call(
+      use.span,
+      integerType,
+      primitive,
+      widen(use.context, from, type),
+      widen(use.context, to, type),
+    );
+  },
+});
+
+const FUNCTIONS: ReadonlyMap<string, Signature> = new Map([
+  ["length", onText("length", integerType)],
+  ["lower", onText("lower", textType)],
+  ["upper", onText("upper", textType)],
+  ["trim", onText("trim", textType)],
+  ["abs", onNumber("abs")],
+  ["floor", onNumber("floor", integerType)],
+  ["ceil", onNumber("ceil", integerType)],
+  ["mod", { parameters: ["number", "divisor"], check: checkMod }],
+  ["round", { parameters: ["number", "places?"], check: checkRound }],
+  ["least", { parameters: ["a", "b?", "…"], check: (use) => checkExtreme(use, "least") }],
+  ["greatest", { parameters: ["a", "b?", "…"], check: (use) => checkExtreme(use, "greatest") }],
+  ["coalesce", { parameters: ["a", "b?", "…"], check: checkCoalesce }],
+  ["year", onDate("year")],
+  ["month", onDate("month")],
+  ["day", onDate("day")],
+  ["weekday", onDate("weekday")],
+  ["hour", { parameters: ["datetime"], check: checkHour }],
+  ["date", { parameters: ["datetime"], check: (use) => ({ ...dateArgument(use, use.first), span: use.span }) }],
+  ["days_between", between("daysBetween", dateType)],
+  ["hours_between", between("hoursBetween", datetimeType)],
+  ["minutes_between", between("minutesBetween", datetimeType)],
+  ["dates", { parameters: ["first", "last"], check: checkDates }],
+  ["changed", { parameters: ["field"], check: checkChanged }],
+  ["can", { parameters: ["operation", "record"], check: checkCan }],
+]);
+
+/** What other languages call our functions. */
+const FOREIGN_NAMES: ReadonlyMap<string, string> = new Map([
+  ["any", "Use `exists`."],
+  ["average", "Use `avg`."],
+  ["len", "Use `length` for text, and `count` for a list."],
+  ["ceiling", "Use `ceil`."],
+  ["concat", 'To join text, write `"{first} {second}"`.'],
+  ["contains", "Write `text contains part`."],
+  ["last", "Use `first`, with `order by … desc`."],
+  ["unique", "`unique(…)` can only be a whole rule in section 5."],
+  ["no_overlap", "`no_overlap(…)` can only be a whole rule in section 5."],
+]);
+
+export function checkApplication(
+  syntax: SyntaxOf<"call"> | SyntaxOf<"query">,
+  context: Context,
+  expected: Type | undefined,
+): Expr {
+  const { callee, span } = syntax;
+  const aggregate = aggregateNamed(callee.text);
+  if (aggregate !== undefined) {
+    return syntax.kind === "query"
+      ? checkQuery(syntax, aggregate, context)
+      : checkListAggregate(syntax, aggregate, context);
+  }
+  const signature = FUNCTIONS.get(callee.text);
+  if (signature === undefined) return unknownFunction(callee, context);
+  if (syntax.kind === "query") {
+    const hint = `The functions that do are ${AGGREGATES.join(", ")}.`;
+    return context.fail(callee.span, "bad-query", `\`${callee.text}\` does not take \`for\``, hint);
+  }
+  const { args } = syntax;
+  const [first, second] = args;
+  if (first === undefined || !takes(signature, args.length)) {
+    const message = `\`${callee.text}\` cannot take ${args.length} ${args.length === 1 ? "value" : "values"}`;
+    const form = `${callee.text}(${signature.parameters.join(", ").replaceAll("?", "")})`;
+    return context.fail(span, "argument-count", message, `The form is \`${form}\`.`);
+  }
+  return signature.check({ name: callee.text, first, second: second ?? first, args, span, context, expected });
+}
+
+function takes({ parameters }: Signature, count: number): boolean {
+  const fewest = parameters.filter((parameter) => !/[?…]/.test(parameter)).length;
+  return count >= fewest && (count <= parameters.length || parameters.includes("…"));
+}
+
+function unknownFunction({ text, span }: Name, context: Context): Expr {
+  const hint = FOREIGN_NAMES.get(text.toLowerCase()) ?? suggest(text, [...FUNCTIONS.keys(), ...AGGREGATES]);
+  return context.fail(span, "unknown-function", `There is no function called \`${text}\``, hint);
+}
+
+function wrongArgument({ name, context }: Use, wanted: string, given: Expr): Expr {
+  if (isInvalid(given)) return given;
+  return context.fail(
+    given.span,
+    "type-mismatch",
+    `\`${name}\` needs ${wanted}, but this is ${describeType(given.type)}`,
+  );
+}
+
+function numberArgument(use: Use, syntax: Syntax): Expr {
+  const expr = use.context.check(syntax);
+  if (expr.type.kind === "empty") return widen(use.context, expr, integerType);
+  return expr.type.kind === "number" ? expr : wrongArgument(use, "a number", expr);
+}
+
+function momentArgument(use: Use, syntax: Syntax): Expr {
+  const expr = adapt(use.context, use.context.check(syntax), datetimeType, true);
+  if (expr.type.kind === "empty") return widen(use.context, expr, dateType);
+  return isMoment(expr.type) ? expr : wrongArgument(use, "a date or a datetime", expr);
+}
+
+function dateArgument(use: Use, syntax: Syntax): Expr {
+  const moment = momentArgument(use, syntax);
+  return moment.type.kind === "datetime" ? use.context.call(moment.span, dateType, "dateOf", moment) : moment;
+}
+
+function checkMod(use: Use): Expr {
+  const [number, divisor] = [numberArgument(use, use.first), numberArgument(use, use.second)];
+  return use.context.call(use.span, commonType(number.type, divisor.type) ?? number.type, "mod", number, divisor);
+}
+
+function checkRound(use: Use): Expr {
+  const { context, span } = use;
+  const number = numberArgument(use, use.first);
+  if (use.args.length === 1) return context.call(span, integerType, "rescale", number);
+  const places = context.check(use.second);
+  if (number.type.kind !== "number" || isInvalid(places)) return invalid(span);
+  const isWhole = places.kind === "literal" && places.type.kind === "number" && places.type.scale === 0;
+  const scale = isWhole && places.value !== null ? Number(places.value) : -1;
+  if (scale < 0 || scale > MAX_DIGITS) {
+    const message = `The places for \`round\` must be a fixed whole number from 0 to ${MAX_DIGITS}`;
+    return context.fail(places.span, "bad-places", message, "To round to hundreds, write `round(x / 100) * 100`.");
+  }
+  const plain = scale === 0 ? "integer" : "decimal";
+  return context.call(
+    span,
+    { kind: "number", scale, style: number.type.style === "money" ? "money" : plain },
+    "rescale",
+    number,
+  );
+}
+
+function checkExtreme(use: Use, primitive: "least" | "greatest"): Expr {
+  const { context, span } = use;
+  const { type, exprs } = checkAlike(use.args, context, `The values of \`${primitive}\``, use.expected);
+  if (type.kind === "list") {
+    const hint = `For a list, use \`${primitive === "least" ? "min" : "max"}\`.`;
+    return context.fail(span, "type-mismatch", `\`${primitive}\` needs single values`, hint);
+  }
+  if (!isOrdered(type) && type.kind !== "empty")
+    return wrongArgument(use, "values that have an order", { ...invalid(span), type });
+  if (type.kind !== "choice") return context.make(span, type, { kind: "call", primitive, args: exprs });
+  const source = context.make(span, listType(type), { kind: "list", items: exprs });
+  const order = [sortKey(context, itemOf(source), primitive === "greatest")];
+  return makeQuery(context, span, type, { aggregate: "first", source, value: itemOf(source), order });
+}
+
+function checkCoalesce({ args, span, context, expected }: Use): Expr {
+  const { type, exprs } = checkAlike(args, context, "The values of `coalesce`", expected);
+  return context.make(span, type, { kind: "call", primitive: "coalesce", args: exprs });
+}
+
+function checkHour(use: Use): Expr {
+  const moment = momentArgument(use, use.first);
+  if (moment.type.kind !== "datetime") return wrongArgument(use, "a datetime", moment);
+  return use.context.call(use.span, integerType, "hour", moment);
+}
+
+function checkDates(use: Use): Expr {
+  return use.context.call(
+    use.span,
+    listType(dateType),
+    "dates",
+    dateArgument(use, use.first),
+    dateArgument(use, use.second),
+  );
+}
+
+function checkChanged({ first, span, context }: Use): Expr {
+  if (first.kind === "name") return pastField("changed", { text: first.name, span: first.span }, span, context);
+  const isOnThis = first.kind === "path" && first.root.kind === "word" && first.root.word === "this";
+  const [field, further] = isOnThis ? first.steps : [];
+  if (field !== undefined && further === undefined) return pastField("changed", field, span, context);
+  const message = "`changed` takes one of the record's own fields";
+  return context.fail(first.span, "type-mismatch", message, "For a path, compare it with the same path from `old`.");
+}
+
+const OPERATIONS: readonly Operation[] = ["read", "create", "update", "delete"];
+
+function checkCan(use: Use): Expr {
+  const { first, span, context } = use;
+  const refusal = context.refusal("can", "can", span);
+  if (refusal !== undefined) return refusal;
+  const operation = OPERATIONS.find((each) => first.kind === "name" && first.name === each);
+  if (operation === undefined) {
+    const hint = first.kind === "name" ? suggest(first.name, OPERATIONS) : undefined;
+    return context.fail(first.span, "unknown-operation", "`can` asks about read, create, update or delete", hint);
+  }
+  const target = context.check(use.second);
+  if (target.type.kind === "record") return context.test(span, { kind: "can", operation, record: target });
+  if (target.kind !== "field") return wrongArgument(use, "one record, or a field of one", target);
+  return context.test(span, { kind: "can", operation, record: target.of, field: target.name });
+}

@@ -1,0 +1,231 @@
+import { bounded, quotient } from "./decimal.ts";
+import { compareValues, extreme } from "./order.ts";
+import { matchesPattern } from "./pattern.ts";
+import { applyPrimitive } from "./primitives.ts";
+import { type Comparison, type Expr, type Query, THIS } from "./tree.ts";
+import { entityOf, itemType, scaleOf, type Type } from "./type.ts";
+import { emptyValue, isEmpty, itemsOf, sameValue, type Value } from "./value.ts";
+import type { Answer, Variables, World } from "./world.ts";
+
+/** An evaluation, which pauses at each of the world's answers and is resumed with its value. */
+type Steps<Result = Value> = Generator<Answer<Value>, Result, Value>;
+
+type Of<Kind extends Expr["kind"]> = Expr & { readonly kind: Kind };
+type QueryExpr = Query & { readonly type: Type };
+
+/** Rejects with `InvalidValue` where a result is out of range. */
+export async function evaluate(expr: Expr, world: World, variables: Variables): Promise<Value> {
+  const steps = valueOfNode(expr, world, variables);
+  let step = steps.next();
+  while (!step.done) step = steps.next(step.value instanceof Promise ? await step.value : step.value);
+  return step.value;
+}
+
+/** For a world that answers at once. */
+export function evaluateNow(expr: Expr, world: World, variables: Variables): Value {
+  const steps = valueOfNode(expr, world, variables);
+  let step = steps.next();
+  while (!step.done) {
+    if (step.value instanceof Promise) throw new Error("evaluateNow was given a world that answers later");
+    step = steps.next(step.value);
+  }
+  return step.value;
+}
+
+export async function holds(expr: Expr, world: World, variables: Variables): Promise<boolean> {
+  return (await evaluate(expr, world, variables)) === true;
+}
+
+function* valueOfNode(expr: Expr, world: World, variables: Variables): Steps {
+  switch (expr.kind) {
+    case "literal":
+      return expr.value;
+    case "variable":
+      return variableNamed(expr.name, variables) ?? emptyValue(expr.type);
+    case "me":
+      return world.me;
+    case "now":
+      return world.now;
+    case "setting":
+      return world.setting(expr.name) || null;
+    case "records":
+      return yield world.records(expr.entity);
+    case "field": {
+      const id = yield* valueOfNode(expr.of, world, variables);
+      const value = typeof id === "number" ? yield world.field(entityRead(expr.of), id, expr.name) : null;
+      return value ?? emptyValue(expr.type);
+    }
+    case "old":
+    case "changed":
+      return yield* history(expr, world, variables);
+    case "not":
+      return !(yield* isTrue(expr.operand, world, variables));
+    case "isEmpty":
+      return isEmpty(yield* valueOfNode(expr.operand, world, variables));
+    case "and":
+      for (const operand of expr.operands) if (!(yield* isTrue(operand, world, variables))) return false;
+      return true;
+    case "or":
+      for (const operand of expr.operands) if (yield* isTrue(operand, world, variables)) return true;
+      return false;
+    case "if": {
+      const branch = (yield* isTrue(expr.condition, world, variables)) ? expr.whenTrue : expr.whenFalse;
+      return yield* valueOfNode(branch, world, variables);
+    }
+    case "compare":
+      return yield* comparison(expr, world, variables);
+    case "hasRole":
+      return yield* roleTest(expr, world, variables);
+    case "matches": {
+      const text = yield* valueOfNode(expr.text, world, variables);
+      return typeof text === "string" && matchesPattern(text, expr.pattern);
+    }
+    case "can": {
+      const id = yield* valueOfNode(expr.record, world, variables);
+      return typeof id === "number" && (yield world.can(expr.operation, entityRead(expr.record), id, expr.field));
+    }
+    case "call":
+      return yield* application(expr, world, variables);
+    case "list":
+      return (yield* valuesOf(expr.items, world, variables)).filter((item) => item !== null);
+    case "in":
+    case "query": {
+      const answer = world.shortcut?.(expr, variables);
+      if (answer !== undefined) return yield answer;
+      return yield* expr.kind === "in" ? membership(expr, world, variables) : aggregate(expr, world, variables);
+    }
+  }
+}
+
+function variableNamed(name: string, variables: Variables): Value {
+  const value = variables.get(name);
+  if (value === undefined) throw new Error(`The variable ${name} has no value`);
+  return value;
+}
+
+function entityRead(record: Expr): string {
+  const entity = entityOf(record.type);
+  if (entity === undefined) throw new Error(`An ill-typed expression takes a ${record.type.kind} for a record`);
+  return entity;
+}
+
+function* isTrue(condition: Expr | undefined, world: World, variables: Variables): Steps<boolean> {
+  return condition === undefined || (yield* valueOfNode(condition, world, variables)) === true;
+}
+
+function* valuesOf(exprs: readonly Expr[], world: World, variables: Variables): Steps<Value[]> {
+  const values: Value[] = [];
+  for (const expr of exprs) values.push(yield* valueOfNode(expr, world, variables));
+  return values;
+}
+
+function* history(expr: Of<"old" | "changed">, world: World, variables: Variables): Steps {
+  const id = variableNamed(THIS, variables);
+  const before = typeof id === "number" ? yield world.oldField(expr.entity, id, expr.name) : null;
+  if (expr.kind === "old") return before ?? emptyValue(expr.type);
+  const now = typeof id === "number" ? yield world.field(expr.entity, id, expr.name) : null;
+  return !(sameValue(before, now) || (isEmpty(before) && isEmpty(now)));
+}
+
+const HOLDS_FOR: Record<Comparison, readonly number[]> = { "=": [0], "<": [-1], "<=": [-1, 0], ">": [1], ">=": [0, 1] };
+
+function* comparison({ operator, left, right }: Of<"compare">, world: World, variables: Variables): Steps {
+  const ours = yield* valueOfNode(left, world, variables);
+  const theirs = yield* valueOfNode(right, world, variables);
+  if (ours === null || theirs === null) return false;
+  return HOLDS_FOR[operator].includes(compareValues(ours, left.type, theirs, right.type));
+}
+
+function* membership({ item, list }: Of<"in">, world: World, variables: Variables): Steps {
+  const wanted = yield* valueOfNode(item, world, variables);
+  return wanted !== null && itemsOf(yield* valueOfNode(list, world, variables)).includes(wanted);
+}
+
+function* roleTest({ user, role }: Of<"hasRole">, world: World, variables: Variables): Steps {
+  if (role === "Anyone") return true;
+  const id = yield* valueOfNode(user, world, variables);
+  return typeof id === "number" && (role === "Member" || (yield world.hasRole(id, role)));
+}
+
+function* application({ primitive, args, type }: Of<"call">, world: World, variables: Variables): Steps {
+  if (primitive === "coalesce") {
+    for (const argument of args) {
+      const value = yield* valueOfNode(argument, world, variables);
+      if (!isEmpty(value)) return value;
+    }
+    return emptyValue(type);
+  }
+  const argTypes = args.map((argument) => argument.type);
+  return applyPrimitive(primitive, yield* valuesOf(args, world, variables), argTypes, type, world.timeZone);
+}
+
+interface Match {
+  readonly item: Value;
+  readonly variables: Variables;
+}
+
+function* aggregate(query: QueryExpr, world: World, outer: Variables): Steps {
+  const matches: Match[] = [];
+  for (const item of itemsOf(yield* valueOfNode(query.source, world, outer))) {
+    const variables = new Map(outer).set(query.variable, item);
+    if (!(yield* isTrue(query.where, world, variables))) continue;
+    if (query.aggregate === "exists") return true;
+    if (query.aggregate === "all" && !(yield* isTrue(query.value, world, variables))) return false;
+    matches.push({ item, variables });
+  }
+
+  switch (query.aggregate) {
+    case "exists":
+      return false;
+    case "all":
+      return true;
+    case "count":
+      return BigInt(matches.length);
+    case "sum":
+    case "avg":
+      return total(query, yield* valuesFor(query, matches, world));
+    case "min":
+    case "max":
+      return extreme(yield* valuesFor(query, matches, world), query.type, query.aggregate === "min" ? -1 : 1);
+    case "first":
+      return (yield* valuesFor(query, (yield* inOrder(query, matches, world)).slice(0, 1), world))[0] ?? null;
+    case "collect":
+      return (yield* valuesFor(query, yield* inOrder(query, matches, world), world)).flatMap(itemsOf);
+  }
+}
+
+function* valuesFor({ value }: Query, matches: readonly Match[], world: World): Steps<Value[]> {
+  const values: Value[] = [];
+  for (const { item, variables } of matches) values.push(value ? yield* valueOfNode(value, world, variables) : item);
+  return values;
+}
+
+function total(query: QueryExpr, values: readonly Value[]): Value {
+  const numbers = values.filter((value) => typeof value === "bigint");
+  const units = numbers.reduce((sum, number) => sum + number, 0n);
+  if (query.aggregate === "sum") return bounded(units);
+  if (numbers.length === 0) return null;
+  const sum = { units, scale: scaleOf(query.value?.type ?? itemType(query.source.type)) };
+  return bounded(quotient(sum, { units: BigInt(numbers.length), scale: 0 }, scaleOf(query.type)));
+}
+
+function* inOrder({ order, source }: Query, matches: readonly Match[], world: World): Steps<Match[]> {
+  const keyExprs = order.map(({ key }) => key);
+  const keyed: (Match & { readonly keys: readonly Value[] })[] = [];
+  for (const match of matches) keyed.push({ ...match, keys: yield* valuesOf(keyExprs, world, match.variables) });
+
+  const type = itemType(source.type);
+  return keyed.sort((left, right) => {
+    for (const [index, { key, descending }] of order.entries()) {
+      const sign = compareKeys(left.keys[index] ?? null, right.keys[index] ?? null, key.type, descending);
+      if (sign !== 0) return sign;
+    }
+    return compareValues(left.item, type, right.item, type);
+  });
+}
+
+/** Empties come last in both directions. */
+function compareKeys(left: Value, right: Value, type: Type, descending: boolean): number {
+  if (left === null || right === null) return Number(left === null) - Number(right === null);
+  return compareValues(left, type, right, type) * (descending ? -1 : 1);
+}

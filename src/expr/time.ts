@@ -1,0 +1,95 @@
+import {
+  addMonths,
+  dateOfDay,
+  dayOfDate,
+  FIRST_DAY,
+  isDate,
+  LAST_DAY,
+  outsideCalendar,
+  twoDigits,
+} from "./calendar.ts";
+import { type Duration, InvalidValue } from "./value.ts";
+import { DAY_MS, HOUR_MS, instantOfWallClock, MINUTE_MS, wallClockOf } from "./zone.ts";
+
+export { isDate } from "./calendar.ts";
+export { isTimeZone, zoneTransitions } from "./zone.ts";
+
+// Whatever gives a date or an instant throws `InvalidValue` outside the years 1 to 9999, which for an instant are UTC's.
+
+/** The most days that `dates(a, b)` gives. */
+export const MAX_DATES = 3660;
+
+const dayOf = (milliseconds: number): number => Math.floor(milliseconds / DAY_MS);
+
+const inCalendar = (milliseconds: number): boolean =>
+  dayOf(milliseconds) >= FIRST_DAY && dayOf(milliseconds) <= LAST_DAY;
+
+function checked(instant: number): number {
+  if (!inCalendar(instant)) throw outsideCalendar();
+  return instant;
+}
+
+export const dateOf = (instant: number, zone: string): string => dateOfDay(dayOf(wallClockOf(instant, zone)));
+
+/** The local time, in minutes from midnight. */
+export function minuteOfDay(instant: number, zone: string): number {
+  const wallClock = wallClockOf(instant, zone);
+  return Math.floor((wallClock - dayOf(wallClock) * DAY_MS) / MINUTE_MS);
+}
+
+export const instantAt = (date: string, minute: number, zone: string): number =>
+  checked(instantOfWallClock(dayOfDate(date) * DAY_MS + minute * MINUTE_MS, zone));
+
+/** Monday is 1, as the first day of the calendar was. */
+export const weekdayOf = (date: string): number => ((dayOfDate(date) - FIRST_DAY) % 7) + 1;
+
+export const startOfWeek = (date: string): string => dateOfDay(dayOfDate(date) - weekdayOf(date) + 1);
+
+/** By the duration's months and days. */
+export const shiftDate = (date: string, { months, days }: Duration): string =>
+  dateOfDay(addMonths(dayOfDate(date), months) + days);
+
+export function shiftInstant(instant: number, { months, days, minutes }: Duration, zone: string): number {
+  // Going through the wall clock for nothing would move the second 02:30 of a night to the first.
+  if (months === 0 && days === 0) return checked(instant + minutes * MINUTE_MS);
+  const wallClock = wallClockOf(instant, zone);
+  const day = dayOf(wallClock);
+  const shifted = wallClock + (addMonths(day, months) + days - day) * DAY_MS;
+  return checked(instantOfWallClock(shifted, zone) + minutes * MINUTE_MS);
+}
+
+export const daysBetween = (from: string, to: string): number => dayOfDate(to) - dayOfDate(from);
+
+export function datesBetween(first: string, last: string): string[] {
+  const length = Math.max(0, daysBetween(first, last) + 1);
+  if (length > MAX_DATES) throw new InvalidValue(`dates() covers ${MAX_DATES} days at most.`);
+  const start = dayOfDate(first);
+  return Array.from({ length }, (_, index) => dateOfDay(start + index));
+}
+
+/** `2027-03-01 09:30`, by the wall clock. */
+export function formatLocal(instant: number, zone: string): string {
+  const minute = minuteOfDay(instant, zone);
+  return `${dateOf(instant, zone)} ${twoDigits(Math.floor(minute / 60))}:${twoDigits(minute % 60)}`;
+}
+
+/** RFC 3339 in UTC, with milliseconds. */
+export const formatInstant = (instant: number): string => new Date(instant).toISOString();
+
+const DATETIME = /^(.{10})[T ]([01]\d|2[0-3]):([0-5]\d)(?::([0-5]\d)(?:\.(\d+))?)?(Z|[+-](?:[01]\d|2[0-3]):[0-5]\d)?$/i;
+
+/** RFC 3339, where the seconds are optional and no offset means the zone's. Digits beyond milliseconds are cut off. */
+export function parseInstant(text: string, zone: string): number | undefined {
+  const [, date = "", hour, minute, second = 0, fraction = "", offset] = DATETIME.exec(text) ?? [];
+  if (!isDate(date)) return undefined;
+  const time = Number(hour) * HOUR_MS + Number(minute) * MINUTE_MS + Number(second) * 1000;
+  const wallClock = dayOfDate(date) * DAY_MS + time + Number(fraction.slice(0, 3).padEnd(3, "0"));
+  const instant = offset === undefined ? instantOfWallClock(wallClock, zone) : wallClock - parseOffset(offset);
+  return inCalendar(instant) && inCalendar(wallClockOf(instant, zone)) ? instant : undefined;
+}
+
+function parseOffset(offset: string): number {
+  if (offset.toUpperCase() === "Z") return 0;
+  const size = Number(offset.slice(1, 3)) * HOUR_MS + Number(offset.slice(4)) * MINUTE_MS;
+  return offset.startsWith("-") ? -size : size;
+}
