@@ -1,5 +1,15 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
-  test: { include: ["test/**/*.test.ts"], testTimeout: 60_000, hookTimeout: 60_000 },
+  test: {
+    include: ["test/**/*.test.ts"],
+    globalSetup: ["test/support/global-setup.ts"],
+    // No test may reach a database that the developer's shell names.
+    env: { DATABASE_URL: "" },
+    // Much of the time goes to waiting for servers, so every core gets a worker.
+    maxWorkers: Math.min(availableParallelism(), 8),
+    testTimeout: 60_000,
+    hookTimeout: 60_000,
+  },
 });

@@ -1,0 +1,56 @@
+// Bundles the server into dist/. A build may run while tests or a server use dist/, so files are replaced one at a
+// time, each in one step, and the chunks of the last build stay for a while.
+import { mkdir, readdir, rename, rm, stat, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { build } from "esbuild";
+import { root } from "./project.mjs";
+
+const CHUNKS = join(root, "dist", "chunks");
+const KEEP_STALE_MS = 10 * 60_000;
+
+/** The worker thread for SQLite's scans. It shares no chunk with the command line, so it can be built alone. */
+export const bundleReader = () => bundle({ entryPoints: { "sqlite-reader": "src/adapters/sqlite/reader.ts" } });
+
+export async function bundleCli() {
+  await bundle({ entryPoints: { cli: "src/cli/main.ts" }, splitting: true, chunkNames: "chunks/[name]-[hash]" });
+  await removeStaleChunks();
+}
+
+async function bundle(options) {
+  const { outputFiles } = await build({
+    ...options,
+    absWorkingDir: root,
+    outdir: "dist",
+    write: false,
+    bundle: true,
+    format: "esm",
+    platform: "node",
+    target: "node20",
+    sourcemap: "linked",
+    sourcesContent: false,
+    // Native code cannot be bundled. Everything else is, which cuts the start-up time and the install.
+    external: ["@photostructure/sqlite", "@node-rs/argon2", "pg-native"],
+    // Bundled CommonJS packages still call `require` for Node's own modules.
+    banner: {
+      js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
+    },
+    logLevel: "warning",
+  });
+  const isChunk = ({ path }) => dirname(path) === CHUNKS;
+  await Promise.all(outputFiles.filter(isChunk).map(replace));
+  await Promise.all(outputFiles.filter((file) => !isChunk(file)).map(replace));
+}
+
+async function replace({ path, contents }) {
+  const draft = `${path}.${process.pid}.tmp`;
+  await mkdir(dirname(path), { recursive: true });
+  await writeFile(draft, contents, { mode: path === join(root, "dist", "cli.js") ? 0o755 : 0o644 });
+  await rename(draft, path);
+}
+
+async function removeStaleChunks() {
+  for (const name of await readdir(CHUNKS)) {
+    const file = await stat(join(CHUNKS, name)).catch(() => undefined);
+    if (file !== undefined && Date.now() - file.mtimeMs > KEEP_STALE_MS) await rm(join(CHUNKS, name), { force: true });
+  }
+}

@@ -1,0 +1,59 @@
+// Finds the programs that the tests drive, and installs Debian's where they are missing.
+import { spawnSync } from "node:child_process";
+import { existsSync, readdirSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { succeeds } from "./project.mjs";
+
+const DEBIAN_POSTGRES = "/usr/lib/postgresql";
+const OLDEST_POSTGRES = 15;
+
+const searchPath = () => (process.env.PATH ?? "").split(delimiter).filter(Boolean);
+
+const onPath = (name) => searchPath().some((directory) => existsSync(join(directory, name)));
+
+/** The directory of a PostgreSQL server's programs: the first on PATH, or else Debian's newest. */
+export function findPostgres() {
+  const versions = existsSync(DEBIAN_POSTGRES) ? readdirSync(DEBIAN_POSTGRES).sort((a, b) => b - a) : [];
+  return [...searchPath(), ...versions.map((version) => join(DEBIAN_POSTGRES, version, "bin"))].find(
+    (directory) =>
+      existsSync(join(directory, "initdb")) && majorVersion(join(directory, "postgres")) >= OLDEST_POSTGRES,
+  );
+}
+
+function majorVersion(program) {
+  const { stdout } = spawnSync(program, ["--version"], { encoding: "utf8" });
+  return Number(/\d+/.exec(stdout ?? "")?.[0]);
+}
+
+function missingPackages() {
+  const needsPostgres = process.env.NINEFOLD_TEST_ENGINE !== "sqlite";
+  return [
+    ...(onPath("chromium") ? [] : ["chromium"]),
+    ...(needsPostgres && findPostgres() === undefined ? ["postgresql"] : []),
+    ...(needsPostgres && !onPath("openssl") ? ["openssl"] : []),
+  ];
+}
+
+/** The words that make a command run as root without a password, if there are any. */
+function asRoot() {
+  if (process.getuid?.() === 0) return [];
+  return spawnSync("sudo", ["-n", "true"]).status === 0 ? ["sudo", "-n"] : undefined;
+}
+
+/** Tells whether every program is there now. If not, it has said how to install them. */
+export function installPrograms() {
+  const wanted = missingPackages();
+  if (wanted.length === 0) return true;
+  const prefix = onPath("apt-get") ? asRoot() : undefined;
+  if (prefix !== undefined) {
+    console.error(`Installing ${wanted.join(" and ")}…`);
+    const [program, ...args] = [...prefix, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"];
+    succeeds(program, [...args, "update"]);
+    succeeds(program, [...args, "install", "-y", "--no-install-recommends", ...wanted]);
+  }
+  const missing = missingPackages();
+  if (missing.length === 0) return true;
+  console.error(`The tests need ${missing.join(" and ")} on PATH. On Debian, run:\n`);
+  console.error(`  sudo apt-get install ${missing.join(" ")}\n`);
+  return false;
+}
