@@ -1,0 +1,33 @@
+import { LIMITS } from "../model/limits.ts";
+import { DatabaseBusy, QueryTimeout } from "../runtime/ports.ts";
+
+export interface Limits {
+  /** How long one query may run. */
+  readonly queryMs: number;
+  /** How long to wait for a lock that another process holds. */
+  readonly lockMs: number;
+  /** How many writes, or scans, may wait their turn. It bounds the memory that an overload takes. */
+  readonly maxWaiting: number;
+}
+
+export const limitsFrom = ({
+  queryMs = LIMITS.queryMs,
+  lockMs = 8_000,
+  maxWaiting = 5_000,
+}: Partial<Limits>): Limits => ({ queryMs, lockMs, maxWaiting });
+
+export const overloaded = (): DatabaseBusy =>
+  new DatabaseBusy("Too many requests are waiting for the database. Try again in a moment.");
+
+export const lockedTooLong = (): DatabaseBusy =>
+  new DatabaseBusy("Another write kept the data locked for too long. Nothing was stored; try again.");
+
+export const diskFull = (): DatabaseBusy => new DatabaseBusy("The database's disk is full. Nothing was stored.");
+
+export const closing = (): DatabaseBusy => new DatabaseBusy("The server is shutting down. Try again in a moment.");
+
+export const tooSlow = ({ queryMs }: Limits): QueryTimeout =>
+  new QueryTimeout(`The query was stopped at its limit of ${queryMs / 1000} seconds. Ask for less at once.`);
+
+export const tooComplex = (): QueryTimeout =>
+  new QueryTimeout("The query is too complex for the database. Ask for less at once.");

@@ -1,0 +1,52 @@
+import type { Database } from "../../runtime/ports.ts";
+import { quote } from "../../sql/names.ts";
+import { postgresDialect } from "../../sql/postgres/dialect.ts";
+import { type Limits, limitsFrom } from "../limits.ts";
+import { isWrite } from "../statement.ts";
+import { Announcements } from "./announcements.ts";
+import { Pool } from "./pool.ts";
+import { reachServer } from "./server.ts";
+import { Writer } from "./writer.ts";
+
+/** Separate pools, so that neither slow filters nor writes that wait for locks can hold up plain reads. */
+const POOL_SIZES = { reads: 6, scans: 4, writes: 10 };
+
+export interface PostgresOptions extends Partial<Limits> {
+  /** A throwaway schema to use instead of the connection's own. It is created now, and dropped by `close`. */
+  readonly schema?: string;
+}
+
+/** Throws `DatabaseUnusable` unless the server can be reached now. Later outages only make it busy. */
+export async function openPostgres(url: string, options: PostgresOptions = {}): Promise<Database> {
+  const limits = limitsFrom(options);
+  const server = await reachServer(url, options.schema);
+  const reads = new Pool(server, POOL_SIZES.reads, limits);
+  const scans = new Pool(server, POOL_SIZES.scans, limits);
+  const writes = new Pool(server, POOL_SIZES.writes, limits);
+  const writer = new Writer(writes, server.schema, limits);
+  const announcements = new Announcements(server, reads);
+  let closed: Promise<void> | undefined;
+
+  async function close(): Promise<void> {
+    await Promise.all([writes.close(), scans.close()]);
+    await announcements.close();
+    try {
+      if (options.schema !== undefined) await reads.query(`DROP SCHEMA ${quote(options.schema)} CASCADE`);
+    } finally {
+      await reads.close();
+    }
+  }
+
+  return {
+    dialect: postgresDialect,
+    scans,
+    query: (text, parameters) =>
+      isWrite(text)
+        ? writer.write((transaction) => transaction.query(text, parameters))
+        : reads.query(text, parameters),
+    transaction: (work, locks) => writer.write(work, locks),
+    announce: (message) => announcements.announce(message),
+    listen: (listener) => announcements.listen(listener),
+    close: () => (closed ??= close()),
+  };
+}

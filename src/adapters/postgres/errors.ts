@@ -1,0 +1,55 @@
+import pg from "pg";
+import { InvalidValue } from "../../expr/value.ts";
+import { DatabaseBusy, DatabaseUnusable } from "../../runtime/ports.ts";
+import { diskFull, type Limits, lockedTooLong, overloaded, tooComplex, tooSlow } from "../limits.ts";
+import { numberTooLarge } from "../statement.ts";
+
+/** The connection broke or could not be made. It must not be used again. */
+export class ConnectionLost extends DatabaseBusy {
+  constructor(cause: unknown) {
+    super("The database cannot be reached just now. Try again in a moment.", { cause });
+  }
+}
+
+/** The transaction lost a race against another, and is likely to succeed if it is run again. */
+export class Conflict extends DatabaseBusy {
+  constructor(cause: unknown) {
+    super("The write kept colliding with others. Nothing was stored; try again.", { cause });
+  }
+}
+
+/** A reference to a row that was deleted meanwhile, or a key that was taken. If it keeps happening, it is a bug. */
+export const brokeConstraint = (error: unknown): boolean =>
+  error instanceof pg.DatabaseError && (error.code === "23503" || error.code === "23505");
+
+/** The port's own exception for what a query threw, or the error itself where it can only be a bug. */
+export function translated(error: unknown, limits: Limits): unknown {
+  if (!(error instanceof pg.DatabaseError)) return new ConnectionLost(error);
+  const code = error.code ?? "";
+  switch (code) {
+    case "NF001": // Raised by Ninefold's own functions.
+      return new InvalidValue(error.message);
+    case "22003": // numeric_value_out_of_range
+      return numberTooLarge();
+    case "22008": // datetime_field_overflow
+    case "22015": // interval_field_overflow
+      return new InvalidValue("A date is outside the years 1 to 9999.");
+    case "57014": // query_canceled
+      return tooSlow(limits);
+    case "55P03": // lock_not_available
+      return lockedTooLong();
+    case "40001": // serialization_failure
+    case "40P01": // deadlock_detected
+      return new Conflict(error);
+    case "42501": // insufficient_privilege
+      return new DatabaseUnusable(`The database user lacks a right that Ninefold needs: ${error.message}.`);
+    case "53100":
+      return diskFull();
+    case "25006": // read_only_sql_transaction: after a failover, a new connection may reach the new primary.
+    case "25P03": // idle_in_transaction_session_timeout
+      return new ConnectionLost(error);
+  }
+  if (code.startsWith("53")) return overloaded();
+  if (code.startsWith("54")) return tooComplex();
+  return /^(08(?!P01)|57|58)/.test(code) ? new ConnectionLost(error) : error;
+}

@@ -1,0 +1,45 @@
+import type { Transaction } from "../../runtime/ports.ts";
+import { quote, tableName } from "../../sql/names.ts";
+
+const SEQUENCE = "pg_get_serial_sequence($1, 'id')::regclass";
+
+/**
+ * Hands out ids from each table's sequence. A sequence never goes back, so the ids of attempts that were rolled back
+ * are kept here, and used for as long as nobody has drawn a later one. Without concurrency there are then no gaps.
+ */
+export class Ids {
+  /** By entity, ascending and consecutive. */
+  readonly #spare = new Map<string, number[]>();
+
+  async next(transaction: Required<Transaction>, entity: string): Promise<number> {
+    const table = quote(tableName({ name: entity }));
+    const spare = this.#spare.get(entity) ?? [];
+    const newestSpare = spare.at(-1) ?? null;
+    const candidate = spare.shift() ?? null;
+    const [[drawn, highest] = []] = await transaction.query(
+      `SELECT CASE WHEN pg_sequence_last_value(${SEQUENCE}) = $2 THEN $3 ELSE nextval(${SEQUENCE}) END,
+              (SELECT max(id) FROM ${table})`,
+      [table, newestSpare, candidate],
+    );
+    const id = Number(drawn);
+    if (id !== candidate) spare.length = 0;
+    return id > Number(highest) ? id : this.#afterHighest(transaction, table);
+  }
+
+  /** Only for ids that are known not to have been stored. */
+  giveBack(entity: string, ids: readonly number[]): void {
+    const all = [...(this.#spare.get(entity) ?? []), ...ids].sort((left, right) => left - right);
+    const start = all.findLastIndex((id, index) => all[index - 1] !== id - 1);
+    this.#spare.set(entity, all.slice(start));
+  }
+
+  /** Rows were inserted with ids of their own. Moving a sequence is safe only while nobody else draws from it. */
+  async #afterHighest(transaction: Required<Transaction>, table: string): Promise<number> {
+    await transaction.lock("everything");
+    const [[id] = []] = await transaction.query(
+      `SELECT setval(${SEQUENCE}, greatest(nextval(${SEQUENCE}), (SELECT max(id) + 1 FROM ${table})))`,
+      [table],
+    );
+    return Number(id);
+  }
+}

@@ -1,0 +1,73 @@
+import { createHash } from "node:crypto";
+import type { Lock } from "../../runtime/ports.ts";
+
+/** The server's lock table is shared and small, and past this many one wide lock is cheaper anyway. */
+const MAX_LOCKS = 100;
+
+/** An advisory lock, by its number. */
+export interface NumberedLock {
+  readonly number: bigint;
+  readonly exclusive: boolean;
+}
+
+/** Advisory locks belong to the whole database, so the schema is part of the number. */
+export const lockNumber = (schema: string, key: string | null): bigint =>
+  createHash("sha256")
+    .update(JSON.stringify([schema, key]))
+    .digest()
+    .readBigInt64BE();
+
+/**
+ * The locks that one piece of work has asked for, over all its attempts, each in its strongest mode.
+ * The application's own lock is always among them: shared, or exclusive to stand for everything.
+ */
+export class LockSet {
+  readonly #schema: string;
+  readonly #application: bigint;
+  readonly #exclusive = new Map<string, boolean>();
+  #everything = false;
+
+  constructor(schema: string, application: bigint) {
+    this.#schema = schema;
+    this.#application = application;
+  }
+
+  /** Returns what has to be taken in addition to the locks so far. */
+  add(locks: readonly Lock[] | "everything"): NumberedLock[] {
+    if (this.#everything) return [];
+    if (locks === "everything") {
+      this.#everything = true;
+      return this.inOrder();
+    }
+    const added = new Map<string, boolean>();
+    for (const { key, exclusive } of locks) {
+      const held = this.#exclusive.get(key);
+      if (held === true || held === exclusive) continue;
+      this.#exclusive.set(key, exclusive);
+      added.set(key, exclusive);
+    }
+    return this.#exclusive.size > MAX_LOCKS ? this.add("everything") : this.#numbered(added);
+  }
+
+  /** Everyone waits in this order, so no two transactions can wait for each other. */
+  inOrder(): NumberedLock[] {
+    const application = { number: this.#application, exclusive: this.#everything };
+    return this.#everything ? [application] : [application, ...this.#numbered(this.#exclusive)];
+  }
+
+  #numbered(modes: ReadonlyMap<string, boolean>): NumberedLock[] {
+    return [...modes]
+      .map(([key, exclusive]) => ({ number: lockNumber(this.#schema, key), exclusive }))
+      .sort((left, right) => (left.number < right.number ? -1 : 1));
+  }
+}
+
+const calls = (name: string, locks: readonly NumberedLock[]): string[] =>
+  locks.map(({ number, exclusive }) => `${name}${exclusive ? "" : "_shared"}('${number}'::int8)`);
+
+export const waitingFor = (locks: readonly NumberedLock[]): string =>
+  `SELECT ${calls("pg_advisory_xact_lock", locks).join(", ")}`;
+
+/** Gives whether all were free. */
+export const trying = (locks: readonly NumberedLock[]): string =>
+  `SELECT ${calls("pg_try_advisory_xact_lock", locks).join(" AND ")}`;

@@ -1,0 +1,125 @@
+// The only file that knows the driver. It has the API of `node:sqlite`, which can replace it once Node 20 is dropped.
+import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from "@photostructure/sqlite";
+import type { SqlValue } from "../../runtime/ports.ts";
+import { type AggregateFunction, PastDeadline, sqliteFunctions } from "../../sql/sqlite/functions.ts";
+import { type Limits, tooSlow } from "../limits.ts";
+import { translated } from "./errors.ts";
+import { bindable, withNumberedParameters } from "./parameters.ts";
+
+const MAX_PREPARED = 500;
+
+/** In WAL mode a reader waits only for a moment, as when another process recovers the log. */
+const READ_WAIT_MS = 2_000;
+
+const PRAGMAS = {
+  read: ["query_only = ON"],
+  write: [
+    "synchronous = FULL",
+    "secure_delete = ON",
+    // Shrinks the log again after one very large write.
+    "journal_size_limit = 67108864",
+    // The writer waits for other processes by itself, without blocking.
+    "busy_timeout = 0",
+  ],
+};
+
+interface Prepared {
+  readonly statement: StatementSyncInstance;
+  readonly parameterCount: number;
+}
+
+/** One synchronous connection, with Ninefold's functions. It throws the port's exceptions. */
+export class SqliteConnection {
+  readonly #driver: DatabaseSyncInstance;
+  readonly #limits: Limits;
+  /** By text, the least recently used first. */
+  readonly #prepared = new Map<string, Prepared>();
+  #deadline = 0;
+  /** What one of our functions threw in the running statement. The driver keeps only its message. */
+  #thrown: unknown;
+  /** The running statement's aggregates. The driver would cut a bigint to 64 bits, so it is given only an index. */
+  readonly #totals: bigint[] = [];
+
+  constructor(file: string, use: keyof typeof PRAGMAS, limits: Limits) {
+    this.#limits = limits;
+    this.#driver = new DatabaseSync(file, { timeout: READ_WAIT_MS, readBigInts: true, returnArrays: true });
+    try {
+      this.#register();
+      // Reading the schema is what finds out that a file is no database.
+      this.run("SELECT 1 FROM sqlite_schema LIMIT 1");
+      for (const pragma of PRAGMAS[use]) this.#driver.exec(`PRAGMA ${pragma}`);
+    } catch (error) {
+      this.#driver.close();
+      throw error;
+    }
+  }
+
+  get inTransaction(): boolean {
+    return this.#driver.isTransaction;
+  }
+
+  run(text: string, parameters: readonly SqlValue[] = []): SqlValue[][] {
+    this.#deadline = Date.now() + this.#limits.queryMs;
+    try {
+      const { statement, parameterCount } = this.#prepare(text);
+      return statement.all(...parameters.slice(0, parameterCount).map(bindable));
+    } catch (error) {
+      throw this.#thrown instanceof PastDeadline ? tooSlow(this.#limits) : (this.#thrown ?? translated(error));
+    } finally {
+      this.#thrown = undefined;
+      this.#totals.length = 0;
+    }
+  }
+
+  close(): void {
+    this.#prepared.clear();
+    this.#driver.close();
+  }
+
+  #prepare(text: string): Prepared {
+    let prepared = this.#prepared.get(text);
+    if (prepared === undefined) {
+      const { numbered, parameterCount } = withNumberedParameters(text);
+      prepared = { statement: this.#driver.prepare(numbered), parameterCount };
+      const [oldest] = this.#prepared.keys();
+      if (oldest !== undefined && this.#prepared.size >= MAX_PREPARED) this.#prepared.delete(oldest);
+    }
+    this.#prepared.delete(text);
+    this.#prepared.set(text, prepared);
+    return prepared;
+  }
+
+  #register(): void {
+    const { scalars, aggregates } = sqliteFunctions(() => this.#deadline);
+    for (const { name, deterministic, apply } of scalars) {
+      this.#driver.function(name, { deterministic, varargs: true, useBigIntArguments: true }, this.#watched(apply));
+    }
+    for (const aggregate of aggregates) this.#registerAggregate(aggregate);
+  }
+
+  #registerAggregate({ name, start, step, result }: AggregateFunction): void {
+    const totalAt = (slot: number) => this.#totals[slot] ?? start;
+    this.#driver.aggregate(name, {
+      varargs: true,
+      useBigIntArguments: true,
+      start: -1,
+      step: this.#watched((slot: number, value: SqlValue) => {
+        const own = slot < 0 ? this.#totals.length : slot;
+        this.#totals[own] = step(totalAt(slot), value);
+        return own;
+      }),
+      result: this.#watched((slot: number) => result(totalAt(slot))),
+    });
+  }
+
+  #watched<Args extends unknown[], Result>(action: (...args: Args) => Result): (...args: Args) => Result {
+    return (...args) => {
+      try {
+        return action(...args);
+      } catch (error) {
+        this.#thrown ??= error;
+        throw error;
+      }
+    };
+  }
+}

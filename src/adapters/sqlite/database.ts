@@ -1,0 +1,74 @@
+import { mkdir, open } from "node:fs/promises";
+import { dirname, resolve } from "node:path";
+import { type Database, DatabaseUnusable } from "../../runtime/ports.ts";
+import { sqliteDialect } from "../../sql/sqlite/dialect.ts";
+import { closing, type Limits, limitsFrom } from "../limits.ts";
+import { Listeners } from "../listeners.ts";
+import { isWrite } from "../statement.ts";
+import { SqliteConnection } from "./connection.ts";
+import { ScanPool } from "./scans.ts";
+import { Writer } from "./writer.ts";
+
+/** Opens the file, creating it and its directory, for their owner only, where they are missing. */
+export async function openSqlite(path: string, options: Partial<Limits> = {}): Promise<Database> {
+  const file = resolve(path);
+  const limits = limitsFrom(options);
+  const [reads, writes] = await connect(file, limits);
+  const writer = new Writer(writes, limits);
+  const scans = new ScanPool({ file, limits });
+  const listeners = new Listeners();
+  let closed: Promise<void> | undefined;
+
+  async function close(): Promise<void> {
+    await scans.close();
+    reads.close();
+    // Last, since the last connection to close folds the write-ahead log into the file.
+    await writer.close();
+  }
+
+  return {
+    dialect: sqliteDialect,
+    scans,
+    async query(text, parameters) {
+      if (closed !== undefined) throw closing();
+      if (isWrite(text)) return writer.write((transaction) => transaction.query(text, parameters));
+      return reads.run(text, parameters);
+    },
+    transaction: (work) => writer.write(work),
+    announce: (message) => listeners.tell(message),
+    listen: (listener) => listeners.add(listener),
+    close: () => (closed ??= close()),
+  };
+}
+
+async function connect(file: string, limits: Limits): Promise<[reads: SqliteConnection, writes: SqliteConnection]> {
+  try {
+    await createPrivately(file);
+    return [new SqliteConnection(file, "read", limits), new SqliteConnection(file, "write", limits)];
+  } catch (error) {
+    throw new DatabaseUnusable(`Cannot use ${file}: ${reasonFor(error)}.`);
+  }
+}
+
+async function createPrivately(file: string): Promise<void> {
+  await mkdir(dirname(file), { recursive: true, mode: 0o700 });
+  try {
+    // Never opens a file that exists: closing it would drop the locks that this process holds on it.
+    await (await open(file, "wx", 0o600)).close();
+  } catch (error) {
+    if (codeOf(error) !== "EEXIST") throw error;
+  }
+}
+
+const codeOf = (error: unknown): unknown => (error instanceof Error && "code" in error ? error.code : undefined);
+
+function reasonFor(error: unknown): string {
+  const code = codeOf(error);
+  if (code === "EACCES" || code === "EPERM" || code === "EROFS") return "there is no permission to write there";
+  if (code === "EEXIST" || code === "ENOTDIR") return "a file stands where its directory should be";
+  const message = error instanceof Error ? error.message : String(error);
+  if (message.includes("not a database")) return "it is not a SQLite database";
+  if (/malformed|damaged/.test(message)) return "it is damaged, and should be restored from a backup";
+  if (message.includes("unable to open")) return "it is not a file that can be read and written";
+  return message.replace(/\.$/, "");
+}

@@ -1,0 +1,32 @@
+import { DatabaseBusy, DatabaseUnusable } from "../../runtime/ports.ts";
+import { diskFull, tooComplex } from "../limits.ts";
+import { numberTooLarge } from "../statement.ts";
+
+/** Another process holds the file's write lock. */
+export class FileLocked extends DatabaseBusy {
+  constructor() {
+    super("Another process is using the database. Try again in a moment.");
+  }
+}
+
+// The driver gives no result code for a failed query, so SQLite's fixed messages have to tell them apart.
+const MEANINGS: readonly (readonly [RegExp, (message: string) => Error])[] = [
+  [/^database is locked/, () => new FileLocked()],
+  [/^database or disk is full/, diskFull],
+  [
+    /^(disk I\/O error|unable to open database file|attempt to write a readonly database|out of memory)/,
+    (message) => new DatabaseBusy(`The database file cannot be used just now: ${message}.`),
+  ],
+  [
+    /^database disk image is malformed/,
+    () => new DatabaseUnusable("The database file is damaged, and should be restored from a backup."),
+  ],
+  [/^integer overflow/, numberTooLarge],
+  [/^(too many |at most \d+ tables|Expression tree is too large|Recursion limit|string or blob too big)/, tooComplex],
+];
+
+/** The port's own exception for a driver error, or the error itself where it can only be a bug. */
+export function translated(error: unknown): unknown {
+  if (!(error instanceof Error)) return error;
+  return MEANINGS.find(([pattern]) => pattern.test(error.message))?.[1](error.message) ?? error;
+}

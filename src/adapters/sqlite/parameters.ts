@@ -1,0 +1,24 @@
+import type { SqlValue } from "../../runtime/ports.ts";
+import { numberTooLarge, requireNoNul } from "../statement.ts";
+
+/** Strings, quoted names and comments come first, so that a `$1` inside them is passed over. */
+const TOKENS = /'[^']*'|"[^"]*"|--[^\n]*|\/\*.*?\*\/|\$(\d+)/gs;
+
+/** To SQLite, `$1` is only a name. `?1` is the first parameter wherever it stands. */
+export function withNumberedParameters(text: string): { numbered: string; parameterCount: number } {
+  let parameterCount = 0;
+  const numbered = text.replace(TOKENS, (token, position: string | undefined) => {
+    if (position === undefined) return token;
+    parameterCount = Math.max(parameterCount, Number(position));
+    return `?${position}`;
+  });
+  return { numbered, parameterCount };
+}
+
+/** The driver would bind a `number` of 2^31 or more as a float. */
+export function bindable(value: SqlValue): Exclude<SqlValue, number | boolean> {
+  if (typeof value === "number" || typeof value === "boolean") return BigInt(value);
+  if (typeof value === "bigint" && BigInt.asIntN(64, value) !== value) throw numberTooLarge();
+  requireNoNul(value);
+  return value;
+}

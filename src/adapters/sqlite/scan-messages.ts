@@ -1,0 +1,32 @@
+import { InvalidValue } from "../../expr/value.ts";
+import { DatabaseBusy, QueryTimeout, type SqlValue } from "../../runtime/ports.ts";
+import type { Limits } from "../limits.ts";
+
+export interface ReaderSetup {
+  readonly file: string;
+  readonly limits: Limits;
+}
+
+export interface Scan {
+  readonly text: string;
+  readonly parameters: readonly SqlValue[];
+}
+
+export type ScanRequest = Scan | "close";
+
+export type ScanReply = { readonly rows: SqlValue[][] } | { readonly failure: Failure };
+
+/** An exception on its way between threads, where its class would be lost. */
+interface Failure {
+  readonly kind: number;
+  readonly message: string;
+}
+
+const KINDS = [InvalidValue, QueryTimeout, DatabaseBusy];
+
+export const packFailure = (error: unknown): Failure => ({
+  kind: KINDS.findIndex((kind) => error instanceof kind),
+  message: error instanceof Error ? error.message : String(error),
+});
+
+export const unpackFailure = ({ kind, message }: Failure): Error => new (KINDS[kind] ?? Error)(message);

@@ -1,0 +1,176 @@
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
+import type { SqlValue, Transaction } from "../../runtime/ports.ts";
+import { closing, type Limits, lockedTooLong, overloaded } from "../limits.ts";
+import { transactionEnded } from "../statement.ts";
+import type { SqliteConnection } from "./connection.ts";
+import { FileLocked } from "./errors.ts";
+import { nextId } from "./ids.ts";
+
+/** A group takes no more writes after this long, so that its first is answered and reads get their turn. */
+const GROUP_MS = 20;
+const LOCK_POLL_MS = 5;
+
+/** Tells the caller how the write went. It is held back until the commit, on which even a refusal may rest. */
+type Answer = () => void;
+
+interface Write {
+  readonly run: (transaction: Transaction) => Promise<Answer>;
+  readonly fail: (error: unknown) => void;
+}
+
+/** Runs writes one at a time, each under a savepoint, and commits those that waited together with one sync. */
+export class Writer {
+  readonly #connection: SqliteConnection;
+  readonly #limits: Limits;
+  readonly #waiting: Write[] = [];
+  #draining: Promise<void> | undefined;
+  #inWalMode = false;
+  #closed = false;
+
+  constructor(connection: SqliteConnection, limits: Limits) {
+    this.#connection = connection;
+    this.#limits = limits;
+  }
+
+  write<Result>(work: (transaction: Transaction) => Promise<Result>): Promise<Result> {
+    if (this.#closed) return Promise.reject(closing());
+    if (this.#waiting.length >= this.#limits.maxWaiting) return Promise.reject(overloaded());
+    return new Promise((resolve, fail) => {
+      const run = async (transaction: Transaction): Promise<Answer> => {
+        const result = await work(transaction);
+        return () => resolve(result);
+      };
+      this.#waiting.push({ run, fail });
+      this.#draining ??= this.#drain();
+    });
+  }
+
+  /** Finishes the writes that are already waiting. */
+  async close(): Promise<void> {
+    this.#closed = true;
+    await this.#draining;
+    this.#connection.close();
+  }
+
+  async #drain(): Promise<void> {
+    do {
+      // Requests that have arrived meanwhile join the group.
+      await nextTurn();
+      try {
+        await this.#begin();
+        await this.#commitGroup();
+      } catch (error) {
+        for (const write of this.#waiting.splice(0)) write.fail(error);
+      }
+    } while (this.#waiting.length > 0);
+    this.#draining = undefined;
+  }
+
+  /** Waits for another process by polling, since SQLite's own wait would stop the whole server. */
+  async #begin(): Promise<void> {
+    const giveUp = performance.now() + this.#limits.lockMs;
+    for (;;) {
+      try {
+        // Not on opening: a file that is then refused must stay as it was.
+        if (!this.#inWalMode) this.#connection.run("PRAGMA journal_mode = WAL");
+        this.#inWalMode = true;
+        this.#connection.run("BEGIN IMMEDIATE");
+        return;
+      } catch (error) {
+        if (!(error instanceof FileLocked)) throw error;
+        if (performance.now() > giveUp) throw lockedTooLong();
+        await sleep(LOCK_POLL_MS);
+      }
+    }
+  }
+
+  async #commitGroup(): Promise<void> {
+    const group: Write[] = [];
+    try {
+      await this.#commit(this.#takeInto(group));
+    } catch (error) {
+      if (group.length === 1) group[0]?.fail(error);
+      // One write that overfills the disk must not take the others with it.
+      else for (const write of group) await this.#commitAlone(write);
+    }
+  }
+
+  *#takeInto(group: Write[]): Iterable<Write> {
+    const end = performance.now() + GROUP_MS;
+    do {
+      const write = this.#waiting.shift();
+      if (write === undefined) return;
+      group.push(write);
+      yield write;
+    } while (performance.now() < end);
+  }
+
+  async #commitAlone(write: Write): Promise<void> {
+    try {
+      await this.#begin();
+      await this.#commit([write]);
+    } catch (error) {
+      write.fail(error);
+    }
+  }
+
+  /** Answers every write, or else throws and has stored none. */
+  async #commit(writes: Iterable<Write>): Promise<void> {
+    const answers: Answer[] = [];
+    try {
+      for (const write of writes) answers.push(await this.#underSavepoint(write));
+      this.#connection.run("COMMIT");
+    } finally {
+      if (this.#connection.inTransaction) this.#connection.run("ROLLBACK");
+    }
+    for (const answer of answers) answer();
+  }
+
+  async #underSavepoint(write: Write): Promise<Answer> {
+    const transaction = new SqliteTransaction(this.#connection);
+    let answer: Answer;
+    this.#connection.run("SAVEPOINT write");
+    try {
+      answer = await write.run(transaction);
+      transaction.end();
+    } catch (error) {
+      transaction.end();
+      this.#connection.run("ROLLBACK TO write");
+      answer = () => write.fail(error);
+    }
+    this.#connection.run("RELEASE write");
+    return answer;
+  }
+}
+
+class SqliteTransaction implements Transaction {
+  readonly #connection: SqliteConnection;
+  #ended = false;
+  /** An error such as a full disk, upon which SQLite rolled back the whole group by itself. */
+  #fatal: unknown;
+
+  constructor(connection: SqliteConnection) {
+    this.#connection = connection;
+  }
+
+  async query(text: string, parameters?: readonly SqlValue[]): Promise<SqlValue[][]> {
+    if (this.#fatal !== undefined) throw this.#fatal;
+    if (this.#ended) throw transactionEnded();
+    try {
+      return this.#connection.run(text, parameters);
+    } catch (error) {
+      if (!this.#connection.inTransaction) this.#fatal = error;
+      throw error;
+    }
+  }
+
+  nextId(entity: string): Promise<number> {
+    return nextId(this, entity);
+  }
+
+  /** Throws if the group is lost, even where the work caught that error. */
+  end(): void {
+    this.#ended = true;
+    if (this.#fatal !== undefined) throw this.#fatal;
+  }
+}

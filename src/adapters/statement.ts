@@ -1,0 +1,15 @@
+import { InvalidValue } from "../expr/value.ts";
+import type { SqlValue } from "../runtime/ports.ts";
+
+/** Outside a transaction, such a statement is given one of its own. */
+export const isWrite = (text: string): boolean => /^\s*(?:insert|update|delete|create|alter|drop)\b/i.test(text);
+
+/** SQLite would cut the text short without a word, and PostgreSQL would fail. */
+export function requireNoNul(value: SqlValue): void {
+  if (typeof value === "string" && value.includes("\0")) throw new InvalidValue("Text cannot hold a NUL character.");
+}
+
+export const numberTooLarge = (): InvalidValue => new InvalidValue("A number is too large.");
+
+/** A bug in the caller: the work of a transaction kept going after its promise had settled. */
+export const transactionEnded = (): Error => new Error("The transaction has already ended");

@@ -1,0 +1,210 @@
+import { execFileSync } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { type AddressInfo, connect, createServer } from "node:net";
+import { join } from "node:path";
+import { beforeAll, describe, expect, inject, test } from "vitest";
+import { withoutPassword } from "../../src/adapters/postgres/address.ts";
+import { openPostgres } from "../../src/adapters/postgres/database.ts";
+import { type Database, DatabaseBusy, DatabaseUnusable } from "../../src/runtime/ports.ts";
+import {
+  cleanUpLater,
+  freshDatabaseUrl,
+  freshDirectory,
+  openTestDatabase,
+  ownCluster,
+  sharedDatabase,
+  withPostgres,
+} from "../support/databases.ts";
+import { type Cluster, freePort, plainSql } from "../support/postgres-cluster.ts";
+import { addItem, holdOpen, itemNames, withItems } from "./support.ts";
+
+async function open(url: string): Promise<Database> {
+  const database = await openPostgres(url);
+  cleanUpLater(() => database.close());
+  return database;
+}
+
+const changed = (url: string, parts: Partial<URL>): string => Object.assign(new URL(url), parts).href;
+
+async function refusal(url: string): Promise<string> {
+  const error = await open(url).catch((thrown) => thrown);
+  expect(error).toBeInstanceOf(DatabaseUnusable);
+  expect(error.message).not.toContain("\n");
+  return error.message;
+}
+
+/** Delivery starts once the listener has connected, which it does not announce. */
+async function untilHeard(sender: Database, heard: string[], message: string): Promise<void> {
+  const announceAndLook = () => {
+    sender.announce(message);
+    return heard;
+  };
+  await expect.poll(announceAndLook, { timeout: 20_000 }).toContain(message);
+}
+
+test.each([
+  ["postgres://ann:secret@db.example:5432/app", "postgres://ann:***@db.example:5432/app"],
+  ["postgres://ann:se@cr/e?t@db.example/app?sslmode=require", "postgres://ann:***@db.example/app"],
+  ["postgres://db.example:5432/app?user=ann&password=se@cret", "postgres://db.example:5432/app"],
+  ["postgres://ann:secret", "postgres://ann:***"],
+  ["host=db.example password=secret", "the given address"],
+])("%s is shown as %s", (url, shown) => {
+  expect(withoutPassword(url)).toBe(shown);
+});
+
+describe.runIf(withPostgres)("connecting to PostgreSQL", () => {
+  test("each mistake in the URL gets its own line, without the password", async () => {
+    const url = inject("postgres").c;
+    const mistakes: [string, string][] = [
+      [changed(url, { password: "wrong-secret" }), "the user name or the password is wrong"],
+      [changed(url, { password: "" }), "the server asks for a password"],
+      [changed(url, { pathname: "/missing" }), 'database "missing" does not exist'],
+      [changed(url, { port: String(await freePort()) }), "nothing is listening"],
+      [url.replace("postgres:", "mysql:"), "must start with postgres://"],
+      ["postgres://ann:wrong-secret/x@127.0.0.1/app", "the URL is not valid"],
+      [`${url}?sslmode=sure`, "sslmode must be"],
+      [`${url}?sslmode=require`, "TLS, which the server does not offer"],
+      [`${url}?sslmode=verify-full&sslrootcert=missing.crt`, "missing.crt"],
+      [await freshDatabaseUrl("ENCODING 'LATIN1'"), "its encoding is LATIN1"],
+    ];
+    for (const [mistaken, reason] of mistakes) {
+      const message = await refusal(mistaken);
+      expect(message).toContain(reason);
+      expect(message).not.toMatch(new RegExp(`wrong-secret|${new URL(url).password}`));
+    }
+  });
+
+  test("dates and decimals come back as text, whatever the server's settings", async () => {
+    const database = await openTestDatabase("postgres");
+    const rows = await database.query(
+      "SELECT date '2027-03-01', timestamptz '2027-03-01 09:30+01', 98765432109876.5432, true, '[1]'::json",
+    );
+    expect(rows).toEqual([["2027-03-01", "2027-03-01 08:30:00+00", "98765432109876.5432", true, "[1]"]]);
+  });
+
+  test("a throwaway schema is gone after closing", async () => {
+    const url = await freshDatabaseUrl();
+    const tables = "SELECT schemaname FROM pg_tables WHERE tablename = 'Item'";
+    const database = await withItems(await openPostgres(url, { schema: "for a while" }));
+    expect(await plainSql(url, tables)).toEqual([{ schemaname: "for a while" }]);
+    await database.close();
+    expect(await plainSql(url, tables)).toEqual([]);
+  });
+
+  test("other instances hear announcements of any size, once each and in order", async () => {
+    const connectAgain = await sharedDatabase("postgres");
+    const [sender, receiver] = [await connectAgain(), await connectAgain()];
+    const [heard, heardAtHome]: [string[], string[]] = [[], []];
+    receiver.listen((message) => heard.push(message));
+    sender.listen((message) => heardAtHome.push(message));
+    await untilHeard(sender, heard, "ready");
+    const messages = ["same", "same", "😀".repeat(20_000), "last"];
+    for (const message of messages) sender.announce(message);
+    await expect.poll(() => heard.filter((message) => message !== "ready"), { timeout: 20_000 }).toEqual(messages);
+    expect(heardAtHome.filter((message) => message !== "ready")).toEqual(messages);
+  });
+});
+
+/** A relay to the server that breaks the first connection on which a commit is sent, before or after passing it on. */
+async function breakingAtCommit(url: string, commit: "delivered" | "lost"): Promise<string> {
+  let armed = true;
+  const relay = createServer((client) => {
+    const server = connect(Number(new URL(url).port), "127.0.0.1");
+    server.pipe(client);
+    for (const socket of [client, server]) socket.on("error", () => {});
+    client.on("close", () => server.end());
+    client.on("data", (bytes) => {
+      const breaks = armed && bytes.includes("COMMIT\0");
+      if (!breaks || commit === "delivered") server.write(bytes);
+      if (!breaks) return;
+      armed = false;
+      client.destroy();
+    });
+  }).listen(0, "127.0.0.1");
+  await once(relay, "listening");
+  cleanUpLater(() => once(relay.close(), "close"));
+  return changed(url, { port: String((relay.address() as AddressInfo).port) });
+}
+
+describe.runIf(withPostgres)("a connection that breaks during the commit", () => {
+  test("is a success if the commit arrived", async () => {
+    const url = await freshDatabaseUrl();
+    const direct = await withItems(await open(url));
+    await addItem(await open(await breakingAtCommit(url, "delivered")), 1, "stored");
+    expect(await itemNames(direct)).toEqual(["stored"]);
+  });
+
+  test("is busy if it did not", async () => {
+    const url = await freshDatabaseUrl();
+    const direct = await withItems(await open(url));
+    const write = addItem(await open(await breakingAtCommit(url, "lost")), 1, "lost");
+    await expect(write).rejects.toThrow("Nothing was stored");
+    expect(await itemNames(direct)).toEqual([]);
+  });
+});
+
+describe.runIf(withPostgres)("a server with TLS only", () => {
+  let cluster: Cluster;
+  let directory: string;
+
+  function selfSigned(name: string): Record<string, string> {
+    const [key, certificate] = [join(directory, `${name}.key`), join(directory, `${name}.crt`)];
+    const request = `req -x509 -nodes -days 2 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -subj /CN=${name}`;
+    const names = ["-addext", "subjectAltName=DNS:localhost"];
+    execFileSync("openssl", [...request.split(" "), ...names, "-keyout", key, "-out", certificate], { stdio: "pipe" });
+    return { "server.key": readFileSync(key, "utf8"), "server.crt": readFileSync(certificate, "utf8") };
+  }
+
+  beforeAll(async () => {
+    directory = await freshDirectory();
+    selfSigned("stranger");
+    const files = { ...selfSigned("own"), "pg_hba.conf": "hostssl all all 127.0.0.1/32 scram-sha-256\n" };
+    cluster = await ownCluster({ settings: { ssl: "on" }, files });
+  });
+
+  const urlWith = (hostname: string, search: string) =>
+    changed(cluster.url(), { hostname, search: search.replace(/\w+\.crt/, (name) => join(directory, name)) });
+
+  test.each([
+    ["127.0.0.1", ""],
+    ["127.0.0.1", "sslmode=allow"],
+    ["127.0.0.1", "sslmode=prefer"],
+    ["127.0.0.1", "sslmode=require"],
+    ["127.0.0.1", "sslmode=verify-ca&sslrootcert=own.crt"],
+    ["localhost", "sslmode=verify-full&sslrootcert=own.crt"],
+  ])("is reached at %s with ?%s", async (host, search) => {
+    const database = await open(urlWith(host, search));
+    expect(await database.query("SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()")).toEqual([[true]]);
+  });
+
+  test.each([
+    ["127.0.0.1", "sslmode=disable", "no encryption"],
+    ["127.0.0.1", "sslmode=require&sslrootcert=stranger.crt", "not trusted"],
+    ["127.0.0.1", "sslmode=verify-ca", "needs sslrootcert"],
+    ["127.0.0.1", "sslmode=verify-ca&sslrootcert=stranger.crt", "not trusted"],
+    ["127.0.0.1", "sslmode=verify-full&sslrootcert=own.crt", "for another host"],
+    ["localhost", "sslmode=verify-full", "not trusted"],
+  ])("is refused at %s with ?%s", async (host, search, reason) => {
+    expect(await refusal(urlWith(host, search))).toContain(reason);
+  });
+
+  test("makes everything busy while it is away, and is used again once it is back", async () => {
+    const [database, other] = [await withItems(await open(cluster.url())), await open(cluster.url())];
+    const heard: string[] = [];
+    database.listen((message) => heard.push(message));
+    await addItem(database, 1, "before");
+    const commit = await holdOpen(database, [], (transaction) => addItem(transaction, 2, "interrupted"));
+
+    await cluster.stop("crash");
+    const interrupted = expect(commit()).rejects.toThrow(DatabaseBusy);
+    const attempts = [itemNames(database), itemNames(database.scans), addItem(database, 3, "during")];
+    await Promise.all(attempts.map((attempt) => expect(attempt).rejects.toThrow(DatabaseBusy)));
+    await cluster.start();
+    await interrupted;
+
+    await addItem(database, 4, "after");
+    expect(await itemNames(database.scans)).toEqual(["before", "after"]);
+    await untilHeard(other, heard, "back");
+  });
+});

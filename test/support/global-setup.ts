@@ -1,0 +1,19 @@
+import type { TestProject } from "vitest/node";
+import { bundleReader } from "../../scripts/bundle.mjs";
+import { Cluster, plainSql } from "./postgres-cluster.ts";
+
+declare module "vitest" {
+  interface ProvidedContext {
+    /** The URLs of the run's two databases. */
+    postgres: { c: string; language: string };
+  }
+}
+
+export default async function setUp(project: TestProject): Promise<(() => Promise<void>) | undefined> {
+  await bundleReader();
+  if (process.env.NINEFOLD_TEST_ENGINE === "sqlite") return undefined;
+  const cluster = await Cluster.create();
+  await plainSql(cluster.url(), "CREATE DATABASE language TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE 'de-DE'");
+  project.provide("postgres", { c: cluster.url(), language: cluster.url("language") });
+  return () => cluster.remove();
+}
