@@ -1,0 +1,49 @@
+import { randomBytes } from "node:crypto";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join, parse } from "node:path";
+import type { Command } from "commander";
+import type { Database } from "../runtime/ports.ts";
+import { CommandFailure } from "./failure.ts";
+
+// Each adapter is imported only when it is used, so that no command pays for loading the other's driver.
+
+export interface StorageOptions {
+  readonly data?: string;
+  readonly database?: string;
+}
+
+const DATABASE_FILE = "database.sqlite";
+
+export const addStorageOptions = (command: Command): Command =>
+  command
+    .option("--data <directory>", "where SQLite keeps the data (default: NAME.data beside the specification)")
+    .option("--database <url>", "a postgres:// URL to use instead (default: $DATABASE_URL)");
+
+/** `--data` wins over `DATABASE_URL`, which may be set for another program. Throws `DatabaseUnusable`. */
+export async function openStorage(specPath: string, { data, database }: StorageOptions): Promise<Database> {
+  if (data !== undefined && database !== undefined) throw new CommandFailure("Give --data or --database, not both.", 2);
+  if (data === "") throw new CommandFailure("--data needs a directory.", 2);
+  const url = database ?? (data === undefined ? process.env.DATABASE_URL || undefined : undefined);
+  if (url !== undefined) return openServer(url);
+  const { dir, name } = parse(specPath);
+  return openDirectory(data ?? join(dir, `${name}.data`));
+}
+
+/** An empty database beside whatever else is stored, of which `close` leaves nothing. */
+export async function openThrowawayStorage({ database }: Pick<StorageOptions, "database"> = {}): Promise<Database> {
+  if (database !== undefined) return openServer(database, `ninefold_throwaway_${randomBytes(8).toString("hex")}`);
+  const directory = await mkdtemp(join(tmpdir(), "ninefold-"));
+  const opened = await openDirectory(directory);
+  return { ...opened, close: () => opened.close().finally(() => rm(directory, { recursive: true, force: true })) };
+}
+
+async function openServer(url: string, schema?: string): Promise<Database> {
+  const { openPostgres } = await import("../adapters/postgres/database.ts");
+  return openPostgres(url, { schema });
+}
+
+async function openDirectory(directory: string): Promise<Database> {
+  const { openSqlite } = await import("../adapters/sqlite/database.ts");
+  return openSqlite(join(directory, DATABASE_FILE));
+}

@@ -1,0 +1,16 @@
+import type { Application } from "../application.ts";
+import { type Connection, DatabaseBusy } from "../ports.ts";
+import { fingerprintOf } from "./fingerprint.ts";
+
+/**
+ * Refuses a write under rules that the database has moved on from. The answer holds until the transaction ends,
+ * since adopting a specification waits for all transactions.
+ */
+export async function requireCurrentModel(app: Application, transaction: Connection): Promise<void> {
+  const [[current] = []] = await transaction.query("SELECT value FROM _meta WHERE name = 'fingerprint'");
+  if (current === fingerprintOf(app.model)) return;
+  throw new DatabaseBusy(
+    "The database has since been opened with a different specification, so this server no longer writes to it. " +
+      "Restart it with the current specification.",
+  );
+}

@@ -1,0 +1,38 @@
+import type { SystemTable } from "../../sql/system-table.ts";
+import type { Connection } from "../ports.ts";
+
+/** Counts the layouts of Ninefold's own tables. A release reads its own and older ones. */
+export const FORMAT_VERSION = 1;
+
+/** What a database says about itself. Every format keeps this table, and `format` in it. */
+export const META_TABLE: SystemTable = {
+  name: "_meta",
+  columns: { name: "text", value: "text" },
+  primaryKey: ["name"],
+};
+
+export type MetaName =
+  | "format"
+  /** The Markdown that the database was last opened with. */
+  | "source"
+  /** Its `Shape`, as JSON. */
+  | "shape"
+  | "fingerprint"
+  /** In base64. */
+  | "sealing_key";
+
+export type Meta = ReadonlyMap<string, string>;
+
+export async function readMeta(connection: Connection): Promise<Meta> {
+  const rows = await connection.query("SELECT name, value FROM _meta");
+  return new Map(rows.map(([name, value]) => [String(name), String(value)]));
+}
+
+export async function writeMeta(connection: Connection, entries: Partial<Record<MetaName, string>>): Promise<void> {
+  for (const entry of Object.entries(entries)) {
+    await connection.query(
+      "INSERT INTO _meta (name, value) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = excluded.value",
+      entry,
+    );
+  }
+}

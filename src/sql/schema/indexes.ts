@@ -1,0 +1,102 @@
+import { type Expr, THIS } from "../../expr/tree.ts";
+import type { Entity, Field, Rule } from "../../model/entity.ts";
+import type { Model } from "../../model/model.ts";
+import type { Panel } from "../../model/screen.ts";
+import type { Dialect } from "../dialect.ts";
+import {
+  columnName,
+  foldedColumnName,
+  hasFoldedColumn,
+  hashOf,
+  linkTableName,
+  quote,
+  shortened,
+  tableName,
+} from "../names.ts";
+import type { SystemTable } from "../system-table.ts";
+import { fieldOf, lookedUpFields } from "./lookups.ts";
+import { columnFields, linkFields } from "./tables.ts";
+
+/** Marks the indexes that Ninefold manages. Those that an operator adds are left alone. */
+export const INDEX_PREFIX = "_index.";
+
+/** An entry of a PostgreSQL B-tree holds 2,704 bytes, and a folded column may take 1,024 of them. */
+const MAX_KEY_FIELDS = 2;
+
+export interface Index {
+  readonly table: string;
+  readonly columns: readonly string[];
+  /** For text of any length, which on PostgreSQL only a hash index can take. */
+  readonly hashed?: boolean;
+}
+
+/** The same definition always gives the same name, so indexes can be compared by name. */
+export const indexName = (index: Index): string =>
+  shortened(`${INDEX_PREFIX}${index.table}.${index.columns.join(".")}.${hashOf(JSON.stringify(index))}`);
+
+export const createIndex = (index: Index): string =>
+  `CREATE INDEX ${quote(indexName(index))} ON ${quote(index.table)} ` +
+  `${index.hashed ? "USING hash " : ""}(${index.columns.map(quote).join(", ")})`;
+
+export const dropIndex = (name: string): string => `DROP INDEX ${quote(name)}`;
+
+/** Every index that the specification has a use for, by name. */
+export function indexesOf(dialect: Dialect, model: Model, systemTables: readonly SystemTable[]): Map<string, Index> {
+  const lookedUp = lookedUpFields(model);
+  const indexes = [
+    ...[...model.entities.values()].flatMap((entity) => [
+      ...keysOf(model, entity, lookedUp).map((key) => indexOn(dialect, entity, key)),
+      ...linkFields(model, entity).map((field) => ({
+        table: linkTableName(entity, field),
+        columns: ["target_id", "source_id"],
+      })),
+    ]),
+    ...systemTables.flatMap(({ name, indexes = [] }) => indexes.map((columns) => ({ table: name, columns }))),
+  ];
+  return new Map(indexes.map((index) => [indexName(index), index]));
+}
+
+function keysOf(model: Model, entity: Entity, lookedUp: ReadonlySet<Field>): Field[][] {
+  const fields = columnFields(model, entity).filter(({ type }) => type.kind !== "boolean" && type.kind !== "list");
+  const sorted = new Set(model.panels.filter((panel) => panel.entity === entity.name).flatMap(sortedBy));
+  const wanted = (field: Field) =>
+    lookedUp.has(field) ||
+    isAlwaysLookedUp(field) ||
+    (sortsByColumn(field) && (sorted.has(field.name) || field.origin.kind === "computed"));
+  const ruleKeys = entity.rules.map((rule) => ruleKey(model, rule, fields));
+  return [...fields.filter(wanted).map((field) => [field]), ...ruleKeys.filter((key) => key.length > 0)];
+}
+
+/** Deleting a record looks for references to it, a download for its file, and boards and timers go by state. */
+const isAlwaysLookedUp = ({ name, type, origin }: Field): boolean =>
+  origin.kind === "builtIn" ? name === "state" : type.kind === "record" || type.kind === "file";
+
+/** Choices sort in the order of their declaration, and long text by a folded form that is not stored. */
+const sortsByColumn = (field: Field): boolean => field.type.kind !== "choice" && !isLongText(field);
+
+const isLongText = (field: Field): boolean => field.type.kind === "text" && !hasFoldedColumn(field);
+
+const sortedBy = ({ sort, shows }: Panel): string[] => [
+  ...sort.slice(0, 1).map((key) => key.replace(/^-/, "")),
+  ...(shows.kind === "calendar" ? [shows.to ?? shows.from] : []),
+];
+
+function ruleKey(model: Model, { check }: Rule, indexable: readonly Field[]): Field[] {
+  if (check.kind === "condition") return [];
+  const fieldsOf = (keys: readonly Expr[]): Field[] => [
+    ...new Set(keys.flatMap((key) => indexable.filter((field) => field === fieldOf(model, key, THIS)))),
+  ];
+  const keys = fieldsOf(check.keys);
+  const short = keys.filter((field) => !isLongText(field)).slice(0, MAX_KEY_FIELDS);
+  // By the end, since most intervals lie in the past and few end after a new one starts.
+  const key = check.kind === "noOverlap" ? [...short, ...fieldsOf([check.ends])] : short;
+  return key.length > 0 ? key : keys.slice(0, 1);
+}
+
+function indexOn(dialect: Dialect, entity: Entity, key: readonly Field[]): Index {
+  const table = tableName(entity);
+  const columns = key.map((field) => (hasFoldedColumn(field) ? foldedColumnName(field) : columnName(field)));
+  // Pages go by id within a key. SQLite ends every index with it anyway.
+  if (dialect.name === "sqlite") return { table, columns };
+  return key.some(isLongText) ? { table, columns, hashed: true } : { table, columns: [...columns, "id"] };
+}

@@ -1,0 +1,98 @@
+import type { Model } from "../../model/model.ts";
+import type { Dialect } from "../dialect.ts";
+import { searchTableName } from "../names.ts";
+import { functionStatements } from "../postgres/functions.ts";
+import { searchTableStatements } from "../search.ts";
+import type { SystemTable } from "../system-table.ts";
+import { nameKey } from "./catalog.ts";
+import { createIndex, dropIndex, INDEX_PREFIX, indexesOf } from "./indexes.ts";
+import { createTable, entityTable, foreignKeys, linkFields, linkTable, systemTable, type Table } from "./tables.ts";
+
+const ENGINES = {
+  sqlite: { title: "SQLite", maxColumns: 2_000 },
+  postgres: { title: "PostgreSQL", maxColumns: 1_600 },
+} as const;
+
+/** All that one specification needs in one kind of database. */
+export class Schema {
+  readonly #dialect: Dialect;
+  readonly #model: Model;
+  readonly #systemTables: readonly SystemTable[];
+
+  constructor(dialect: Dialect, model: Model, systemTables: readonly SystemTable[]) {
+    this.#dialect = dialect;
+    this.#model = model;
+    this.#systemTables = systemTables;
+  }
+
+  /** Why this database cannot hold the specification, in the author's words. */
+  obstacles(): string[] {
+    const { title, maxColumns } = ENGINES[this.#dialect.name];
+    const seen = new Map<string, string>();
+    return this.#tables().flatMap(({ name, columns }) => {
+      const key = nameKey(this.#dialect, name);
+      const twin = seen.get(key);
+      seen.set(key, name);
+      if (twin !== undefined) return [`${title} cannot tell the names ${twin} and ${name} apart. Rename one of them.`];
+      if (this.#dialect.name === "sqlite" && key.startsWith("sqlite_")) {
+        return [`SQLite keeps names like ${name} for itself. Rename it.`];
+      }
+      if (columns.length <= maxColumns) return [];
+      return [
+        `${name} needs ${columns.length} columns (short text takes two), and ${title} allows ${maxColumns}. ` +
+          "Move some of its fields to another entity.",
+      ];
+    });
+  }
+
+  /** Those of the names that one of its tables would have too. */
+  clashesWith(existing: readonly string[]): string[] {
+    const names = [
+      ...this.#tables().map(({ name }) => name),
+      ...[...this.#model.entities.values()].map(searchTableName),
+    ];
+    const needed = new Set(names.map((name) => nameKey(this.#dialect, name)));
+    return existing.filter((name) => needed.has(nameKey(this.#dialect, name))).sort();
+  }
+
+  /** Sets up an empty database. */
+  creation(): string[] {
+    const entities = [...this.#model.entities.values()];
+    return [
+      ...this.#functions(),
+      ...this.#tables().map(createTable),
+      ...entities.flatMap((entity) => searchTableStatements(this.#dialect, this.#model, entity)),
+      ...(this.#dialect.name === "postgres" ? entities.flatMap((entity) => foreignKeys(this.#model, entity)) : []),
+      ...this.#indexChanges([]),
+    ];
+  }
+
+  /** Brings all that holds no data in line, in a database whose tables are right and which has these names in it. */
+  reconciliation(existing: readonly string[]): string[] {
+    return [...this.#functions(), ...this.#indexChanges(existing)];
+  }
+
+  #tables(): Table[] {
+    return [
+      ...this.#systemTables.map((table) => systemTable(this.#dialect, table)),
+      ...[...this.#model.entities.values()].flatMap((entity) => [
+        entityTable(this.#dialect, this.#model, entity),
+        ...linkFields(this.#model, entity).map((field) => linkTable(this.#dialect, entity, field)),
+      ]),
+    ];
+  }
+
+  /** SQLite's functions live in each connection, not in the file. */
+  #functions(): string[] {
+    return this.#dialect.name === "postgres" ? functionStatements(this.#model.options.timeZone) : [];
+  }
+
+  #indexChanges(existing: readonly string[]): string[] {
+    const present = new Set(existing.filter((name) => name.startsWith(INDEX_PREFIX)));
+    const wanted = indexesOf(this.#dialect, this.#model, this.#systemTables);
+    return [
+      ...[...present].filter((name) => !wanted.has(name)).map(dropIndex),
+      ...[...wanted].filter(([name]) => !present.has(name)).map(([, index]) => createIndex(index)),
+    ];
+  }
+}
