@@ -12,7 +12,7 @@ export function closest(written: string, names: Iterable<string>): string | unde
   if (written.length > LONGEST_NAME) return undefined;
   const wanted = skeleton(written);
   let best: string | undefined;
-  let allowed = Math.floor(wanted.length / 3);
+  let allowed = wanted.length < 3 ? 0 : Math.round(wanted.length / 3);
   for (const name of names) {
     const candidate = skeleton(name);
     if (name === written || Math.abs(candidate.length - wanted.length) > allowed) continue;

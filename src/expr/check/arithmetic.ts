@@ -46,9 +46,8 @@ function balanced(terms: readonly Step[], span: Span, context: Context): Step {
 function binary(left: Expr, operator: Operator, right: Expr, context: Context): Expr {
   const span = spanOver(left.span, right.span);
   if (isInvalid(left) || isInvalid(right)) return invalid(span);
-  if (left.type.kind === "empty" || right.type.kind === "empty") {
-    return { kind: "literal", value: null, type: left.type.kind === "empty" ? right.type : left.type, span };
-  }
+  if (left.type.kind === "empty") return binary(emptyBeside(right, left, context), operator, right, context);
+  if (right.type.kind === "empty") return binary(left, operator, emptyBeside(left, right, context), context);
   if (left.type.kind === "number" && right.type.kind === "number") {
     const type = resultType(left.type, operator, right.type);
     if (type.scale <= MAX_DIGITS) return context.call(span, type, PRIMITIVES[operator], left, right);
@@ -62,6 +61,12 @@ function binary(left: Expr, operator: Operator, right: Expr, context: Context): 
   if (result !== undefined) return result;
   const message = `Cannot use \`${operator}\` on ${describeType(left.type)} and ${describeType(right.type)}`;
   return context.fail(span, "type-mismatch", message, mismatchHint(left.type, operator, right.type));
+}
+
+/** The literal `empty`, as the kind of value that the other side can work with. */
+function emptyBeside(other: Expr, empty: Expr, context: Context): Expr {
+  const isTime = isMoment(other.type) || other.type.kind === "duration";
+  return widen(context, empty, isTime ? { kind: "duration", unit: "days" } : integerType);
 }
 
 /** Money stays money unless it is multiplied or divided by money. */

@@ -1,7 +1,7 @@
 import { evaluateNow } from "../evaluate.ts";
 import type { Schema } from "../scope.ts";
 import type { Expr } from "../tree.ts";
-import type { Value } from "../value.ts";
+import { InvalidValue, type Value } from "../value.ts";
 import { childrenOf } from "../walk.ts";
 import type { World } from "../world.ts";
 
@@ -19,7 +19,7 @@ const PURE: ReadonlySet<Expr["kind"]> = new Set([
 ]);
 
 /** Constants that each repeat the one before would otherwise double a text until memory runs out. */
-const LONGEST_FOLDED_TEXT = 100_000;
+const LONGEST_TEXT = 2_000_000;
 
 /** The node's value, if it follows from children that are all literals. May throw `InvalidValue`. */
 export function constantValue(expr: Expr, schema: Schema): Value | undefined {
@@ -29,7 +29,9 @@ export function constantValue(expr: Expr, schema: Schema): Value | undefined {
     if (child.kind !== "literal") return undefined;
     if (typeof child.value === "string") textLength += child.value.length;
   }
-  if (expr.kind === "call" && (expr.primitive === "dates" || textLength > LONGEST_FOLDED_TEXT)) return undefined;
+  if (textLength > LONGEST_TEXT) throw new InvalidValue("This text is too long.");
+  // Thousands of dates are cheaper to make where they are used than to carry around.
+  if (expr.kind === "call" && expr.primitive === "dates") return undefined;
   return evaluateNow(expr, worldWithoutData(schema.timeZone), new Map());
 }
 

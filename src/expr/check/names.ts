@@ -1,5 +1,5 @@
 import { closest, suggest } from "../suggest.ts";
-import type { Name, SyntaxOf } from "../syntax/syntax.ts";
+import { type Name, type SyntaxOf, VALUE_WORDS } from "../syntax/syntax.ts";
 import { type Expr, type Span, THIS, USER } from "../tree.ts";
 import {
   booleanType,
@@ -84,7 +84,11 @@ function unknownName(name: string, span: Span, context: Context, wanted: Type | 
   const subject = context.subject(span);
   if (wanted?.kind === "invalid" || (subject && isInvalid(subject))) return invalid(span);
   const isNull = /^(?:null|nil|none|undefined)$/i.test(name);
-  if (wanted?.kind === "choice" && !isNull) {
+  if (
+    wanted?.kind === "choice" &&
+    !isNull &&
+    (closest(name, wanted.options) || !closest(name, knownNames(span, context)))
+  ) {
     return context.fail(
       span,
       "unknown-choice",
@@ -104,32 +108,25 @@ function unknownName(name: string, span: Span, context: Context, wanted: Type | 
 }
 
 function nameHint(name: string, span: Span, context: Context): string | undefined {
-  const { schema, variables } = context.scope;
+  const { schema } = context.scope;
   for (const [local, { type }] of [...context.locals].reverse()) {
     if (!context.shapeOf(type)?.fieldNames.includes(name)) continue;
     return `Write \`${local}.${name}\`: a bare name belongs to the outer record.`;
   }
   if (schema.roles.includes(name)) return `${name} is a role. Write \`me is ${name}\`.`;
   const fields = context.shapeOf(context.subject(span)?.type)?.fieldNames ?? [];
-  const known = [
-    ...context.locals.keys(),
-    ...variables.keys(),
-    ...fields,
-    ...schema.constantNames,
-    ...schema.entityNames,
-  ];
-  const close = suggest(name, [
-    ...known.filter((each) => !each.startsWith("$")),
-    "true",
-    "false",
-    "empty",
-    "me",
-    "now",
-    "today",
-  ]);
+  const close = suggest(name, knownNames(span, context));
   if (close !== undefined) return close;
-  if (/^\p{Lu}.*\p{Ll}/u.test(name)) return `If it is meant as text, write \`"${name}"\`.`;
+  if (/^\p{Lu}.*\p{Ll}/u.test(name))
+    return `Text goes in quotes: \`"${name}"\`. The entities are ${listed(schema.entityNames)}.`;
   return /^\p{Ll}/u.test(name) && fields.length > 0 ? `Its fields are ${listed(fields)}.` : undefined;
+}
+
+function knownNames(span: Span, context: Context): string[] {
+  const { schema, variables } = context.scope;
+  const fields = context.shapeOf(context.subject(span)?.type)?.fieldNames ?? [];
+  const written = [...context.locals.keys(), ...variables.keys()].filter((name) => !name.startsWith("$"));
+  return [...written, ...fields, ...schema.constantNames, ...schema.entityNames, ...VALUE_WORDS];
 }
 
 export function checkPath({ root, steps }: SyntaxOf<"path">, context: Context): Expr {

@@ -31,6 +31,10 @@ export function checkQuery(syntax: SyntaxOf<"query">, aggregate: Aggregate, cont
   const { range, inner } = checkRange(syntax.selection, context);
   if (syntax.value === undefined) return aggregated(aggregate, range, itemIn(range), syntax.span, context);
   const value = aggregate === "all" ? inner.condition(syntax.value) : inner.check(syntax.value);
+  if (value.type.kind === "list" && value.type.item.kind !== "empty" && aggregate !== "first") {
+    const joined = makeQuery(context, value.span, value.type, { ...range, aggregate: "collect", value });
+    return isInvalid(joined) ? joined : overList(aggregate, joined, syntax.span, context);
+  }
   if (aggregate !== "count" && aggregate !== "exists") return aggregated(aggregate, range, value, syntax.span, context);
 
   // `count(l.amount > 5 for l in lines)` counts where the condition holds, and any other value where there is one.
@@ -59,6 +63,10 @@ export function checkListAggregate(
     const message = `\`${aggregate}\` needs a list, but this is ${describeType(list.type)}`;
     return context.fail(list.span, "type-mismatch", message, listHint(callee, 1));
   }
+  return overList(aggregate, list, span, context);
+}
+
+function overList(aggregate: Aggregate, list: Expr, span: Span, context: Context): Expr {
   const { source, value } = projectionOf(list);
   const skipsEmpties = value.kind === "variable" || ["sum", "avg", "min", "max"].includes(aggregate);
   const where = skipsEmpties ? undefined : isPresent(context, value);

@@ -21,7 +21,7 @@ const LINE_BREAK = /<br\s*\/?>/iy;
 const SHAPES = [
   ["name", /[\p{ID_Start}_][\p{ID_Continue}\u200c\u200d]*/uy],
   ["datetime", /\d{4}-\d\d?-\d\d?[Tt ]\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?:[Zz]|[+-]\d\d:\d\d)?/y],
-  ["date", /\d{4}-\d\d?-\d\d?(?![\d.])/y],
+  ["date", /\d{4}-\d\d?-\d\d?(?!\.?\d)/y],
   ["time", /\d\d?:\d\d(?!\d)/y],
   ["number", /\d+(?:\.\d+)?/y],
 ] as const;
@@ -32,7 +32,7 @@ const SYMBOL = /!=|\\?[<>]=?|\\?\*|[()[\]{},;:.?=+\-/]/y;
 const HABITS: readonly (readonly [RegExp, string])[] = [
   [/===?/y, "Write `=`."],
   [/<>|!==|≠/y, "Write `!=`."],
-  [/≤|=<|&le;/y, "Write `<=`."],
+  [/≤|=<(?!br)|&le;/y, "Write `<=`."],
   [/≥|=>|&ge;/y, "Write `>=`."],
   [/&lt;/y, "Write `<`."],
   [/&gt;/y, "Write `>`."],

@@ -26,7 +26,9 @@ export type Form =
   | { readonly kind: "path"; readonly root: Syntax; readonly steps: readonly Name[] }
   /** `()` or `(a, b)`. `(a)` is just `a`, marked `bracketed`. */
   | { readonly kind: "tuple"; readonly items: readonly Syntax[] }
-  | { readonly kind: "not" | "negate" | "isEmpty"; readonly operand: Syntax }
+  | { readonly kind: "not"; readonly operand: Syntax }
+  | { readonly kind: "negate"; readonly operand: Syntax }
+  | { readonly kind: "isEmpty"; readonly operand: Syntax }
   | { readonly kind: "and" | "or"; readonly operands: readonly Syntax[] }
   /** A run of operators that bind equally, applied from the left. It is flat so that length is not depth. */
   | { readonly kind: "arithmetic"; readonly first: Syntax; readonly rest: readonly Term[] }
