@@ -8,6 +8,8 @@ export interface Fault {
   readonly message: string;
   /** A field's name; within a nested part, its path: `lines.0.amount`. */
   readonly field?: string;
+  /** In a batch, the position of the write that is to blame. */
+  readonly request?: number;
   /** The message is the specification's own, so section 8 has nothing more to say about it. */
   readonly worded?: boolean;
 }

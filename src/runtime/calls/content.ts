@@ -1,0 +1,58 @@
+import { formatInstant } from "../../expr/time.ts";
+import { valueText } from "../../expr/value-text.ts";
+import type { Writer } from "./template.ts";
+
+/** What a call will say, fixed at the commit that asked for it. It is stored as JSON, and holds no secret. */
+export type CallContent =
+  | {
+      readonly kind: "http";
+      readonly method: string;
+      readonly url: OpenText;
+      readonly headers: readonly { readonly name: string; readonly value: OpenText }[];
+      /** JSON. Absent without `Sends`. */
+      readonly body?: OpenText;
+    }
+  | {
+      readonly kind: "email";
+      readonly users: readonly number[];
+      readonly addresses: readonly string[];
+      readonly subject: OpenText;
+      readonly body: OpenText;
+      readonly files: readonly string[];
+    }
+  | { readonly kind: "notify"; readonly users: readonly number[]; readonly subject: OpenText }
+  | { readonly kind: "code"; readonly body: OpenText };
+
+/** Text with gaps that are closed only when the call is made: secrets, and the public address of a page. */
+export type OpenText = readonly (string | Gap)[];
+
+export type Gap = { readonly landing: Landing } & ({ readonly secret: string } | { readonly page: string });
+
+/** Where a value lands, which decides how it is escaped. */
+export type Landing = "verbatim" | "line" | "url" | "header" | "json";
+
+const LINE_BREAKS = /[\p{Cc}\u2028\u2029]+/gu;
+
+export function escaped(text: string, landing: Landing): string {
+  switch (landing) {
+    case "verbatim":
+      return text;
+    case "line":
+      return text.replace(LINE_BREAKS, " ");
+    case "url":
+      // `.` and `..` are the two values that a path takes for directions.
+      return /^\.\.?$/.test(text) ? text.replaceAll(".", "%2E") : encodeURIComponent(text.toWellFormed());
+    case "header":
+      return escaped(text, "line").replace(/[^ -~]+/gu, (foreign) => escaped(foreign, "url"));
+    case "json":
+      return JSON.stringify(text).slice(1, -1);
+  }
+}
+
+/** A program reads instants in RFC 3339, not by the wall clock. */
+export const forPrograms: Writer = (type, value, timeZone) =>
+  type.kind === "datetime" && typeof value === "number" ? formatInstant(value) : valueText(type, value, timeZone);
+
+/** For showing a call to people: a secret appears as its name. */
+export const shown = (text: OpenText): string =>
+  text.map((part) => (typeof part === "string" ? part : "secret" in part ? `{${part.secret}}` : part.page)).join("");

@@ -1,0 +1,74 @@
+import { shiftInstant } from "../../expr/time.ts";
+import { freeVariables } from "../../expr/walk.ts";
+import type { Step } from "../../model/examples.ts";
+import type { Application } from "../application.ts";
+import type { Database } from "../ports.ts";
+import type { Fault } from "../refusal.ts";
+import { describeFaults } from "./expectations.ts";
+import { describeStep } from "./run.ts";
+import { examplesBegin, Stage, type StageParts } from "./stage.ts";
+import { momentOf, playStep, StepImpossible, waitUntil } from "./steps.ts";
+
+export interface Demo {
+  readonly app: Application;
+  readonly people: { name: string; user: number; roles: string[] }[];
+}
+
+export type DemoParts = Omit<StageParts, "database"> & { readonly openDatabase: () => Promise<Database> };
+
+/** An application filled by `Given` and the example named Demo, played so that it ends now. */
+export async function startDemo({ openDatabase, ...parts }: DemoParts): Promise<Demo> {
+  const { people, given, cases } = parts.model.examples;
+  const steps = [...given, ...(cases.find(({ name }) => name.toLowerCase() === "demo")?.steps ?? [])];
+  const database = await openDatabase();
+  try {
+    const stage = await Stage.open({ ...parts, database }, examplesBegin(parts.model));
+    const schedule = await scheduleOf(stage, steps);
+    const end = Date.now();
+    const shift = end - stage.clock.now();
+    stage.clock.time = examplesBegin(parts.model) + shift;
+    await stage.addPeople(people);
+    for (const step of steps) {
+      const moment = schedule.get(step);
+      await playInDemo(stage, step, moment === undefined ? undefined : moment + shift, end);
+    }
+    stage.clock.time = undefined;
+    const cast = people.map(({ name, roles }) => ({ name, user: Number(stage.names.get(name)), roles: [...roles] }));
+    return { app: stage.app, people: cast };
+  } catch (error) {
+    await database.close();
+    throw error;
+  }
+}
+
+/** When each wait ends on the examples' own clock, which is left at the last of these. */
+async function scheduleOf(stage: Stage, steps: readonly Step[]): Promise<Map<Step, number>> {
+  const { clock, app } = stage;
+  const schedule = new Map<Step, number>();
+  for (const step of steps) {
+    const { does } = step;
+    if (does.kind === "wait") clock.time = shiftInstant(clock.now(), does.duration, app.model.options.timeZone);
+    else if (does.kind === "waitUntil" && freeVariables(does.moment).size === 0) {
+      clock.time = Math.max(clock.now(), Number(await stage.value(does.moment)));
+    } else continue;
+    schedule.set(step, clock.now());
+  }
+  return schedule;
+}
+
+/** A step that does not work on the shifted clock costs the demo a record, not its start. */
+async function playInDemo(stage: Stage, step: Step, moment: number | undefined, end: number): Promise<void> {
+  const { does, expect, line } = step;
+  const skipped = (reason: string): void =>
+    stage.app.log.warn({ line, reason }, `The demo skipped “${describeStep(step)}”`);
+  try {
+    let faults: readonly Fault[] = [];
+    const until = moment ?? (does.kind === "waitUntil" ? await momentOf(stage, does.moment) : undefined);
+    if (until === undefined) ({ faults } = await playStep(stage, step));
+    else await waitUntil(stage, Math.max(stage.clock.now(), Math.min(until, end)), []);
+    if (faults.length > 0 && !expect.some(({ kind }) => kind === "error")) skipped(describeFaults(faults));
+  } catch (error) {
+    if (!(error instanceof StepImpossible)) throw error;
+    skipped(error.message);
+  }
+}

@@ -1,0 +1,178 @@
+import { shiftInstant } from "../../expr/time.ts";
+import type { Expr } from "../../expr/tree.ts";
+import { entityOf } from "../../expr/type.ts";
+import type { Entity, Field } from "../../model/entity.ts";
+import type { Doing, Step } from "../../model/examples.ts";
+import { entityNamed } from "../../model/lookup.ts";
+import { type Caller, SIGNED_OUT } from "../caller.ts";
+import { receive } from "../calls/inbound.ts";
+import { findCalls } from "../calls/log.ts";
+import { applyOutcome } from "../calls/outcome.ts";
+import { contextFor } from "../context.ts";
+import { listRecords, readRecord } from "../read/records.ts";
+import { asRefusal, type Fault, Refused, refused } from "../refusal.ts";
+import { fireTimer, waitingTimers } from "../timers/fire.ts";
+import { rowsOf } from "../write/conditions.ts";
+import { notFound, requireSignInToRead } from "../write/permission.ts";
+import { write } from "../write/write.ts";
+import { inputFrom } from "./given.ts";
+import type { Stage } from "./stage.ts";
+
+/** What a step did. */
+export interface Played {
+  caller: Caller;
+  record?: number;
+  /** After `list`. */
+  count?: number;
+  /** Why the step was refused. */
+  faults: readonly Fault[];
+  /** Why a timer or a call's outcome was parked. The step itself went through. */
+  readonly parked: Fault[];
+}
+
+/** The example cannot go on, for a reason that is no answer of the application's. */
+export class StepImpossible extends Error {}
+
+/** More than this at one moment means that timers keep setting each other. */
+const MOST_TIMERS_AT_ONCE = 2_000;
+const MOST_TIMERS_IN_A_WAIT = 200_000;
+
+type DoingOf<Kind extends Doing["kind"]> = Doing & { kind: Kind };
+
+/** Plays a step through the same read and write paths that serve requests. */
+export async function playStep(stage: Stage, step: Step): Promise<Played> {
+  const played: Played = { caller: SIGNED_OUT, faults: [], parked: [] };
+  try {
+    played.caller = await stage.callerFor(step);
+    await play(stage, step.does, played);
+  } catch (error) {
+    const refusal = asRefusal(error);
+    if (refusal === undefined) throw error;
+    played.faults = refusal.faults;
+  }
+  const { does } = step;
+  if ("entity" in does && does.as !== undefined) stage.give(does.as, does.entity, played.record ?? null);
+  return played;
+}
+
+async function play(stage: Stage, does: Doing, played: Played): Promise<void> {
+  const { app } = stage;
+  const { caller } = played;
+  switch (does.kind) {
+    case "create": {
+      const entity = entityNamed(app.model, does.entity);
+      const values = await inputFrom(stage, caller, entity.fields, does.values);
+      played.record = Number((await write(app, caller, [{ kind: "create", entity, values }]))[0]?.id);
+      return;
+    }
+    case "update":
+    case "act":
+    case "delete":
+    case "read":
+      return playOnRecord(stage, does, played);
+    case "list":
+    case "find":
+      return look(stage, does, played);
+    case "wait":
+      return waitUntil(stage, shiftInstant(app.clock.now(), does.duration, app.model.options.timeZone), played.parked);
+    case "waitUntil":
+      return waitUntil(stage, await momentOf(stage, does.moment), played.parked);
+    case "reply":
+    case "fail":
+    case "receive":
+      return playCall(stage, does, played);
+  }
+}
+
+async function playOnRecord(
+  stage: Stage,
+  does: DoingOf<"update" | "act" | "delete" | "read">,
+  played: Played,
+): Promise<void> {
+  const { app } = stage;
+  const { caller } = played;
+  const entity = entityNamed(app.model, entityOf(does.record.type));
+  const id = await stage.value(does.record);
+  if (typeof id !== "number") throw new Refused([notFound(entity)]);
+  played.record = id;
+
+  if (does.kind === "update") {
+    await write(app, caller, [
+      { kind: "update", entity, id, values: await inputFrom(stage, caller, entity.fields, does.values) },
+    ]);
+  } else if (does.kind === "act") {
+    const values = await inputFrom(stage, caller, askedFields(entity, does.action), does.values);
+    await write(app, caller, [{ kind: "act", entity, id, action: does.action, values }]);
+  } else if (does.kind === "delete") {
+    await write(app, caller, [{ kind: "delete", entity, id }]);
+  } else {
+    requireSignInToRead(caller, entity);
+    if (!(await readRecord(contextFor(app, caller), entity, id))) throw new Refused([notFound(entity)]);
+  }
+}
+
+const byName = (fields: readonly Field[]): Map<string, Field> => new Map(fields.map((field) => [field.name, field]));
+
+const askedFields = (entity: Entity, action: string): Map<string, Field> =>
+  byName(rowsOf(entity, action).flatMap(({ asks }) => asks.map(({ field }) => field)));
+
+async function look(
+  stage: Stage,
+  { kind, entity: name, where }: DoingOf<"list" | "find">,
+  played: Played,
+): Promise<void> {
+  const entity = entityNamed(stage.app.model, name);
+  const { items, count } = await listRecords(contextFor(stage.app, played.caller), entity, {
+    conditions: where ? [where] : [],
+    variables: stage.names,
+    limit: 1,
+    count: true,
+  });
+  if (kind === "list") played.count = count;
+  else if (items[0]) played.record = Number(items[0].id);
+  else throw refused("NOT_FOUND", `No ${entity.name} fits.`);
+}
+
+export async function momentOf(stage: Stage, moment: Expr): Promise<number> {
+  const value = await stage.value(moment);
+  if (typeof value !== "number") throw new StepImpossible("The moment to wait for is empty.");
+  return value;
+}
+
+/** Each timer fires at its own moment, so that what it sets off can come due within the same wait. */
+export async function waitUntil({ app, clock }: Stage, end: number, parked: Fault[]): Promise<void> {
+  if (end < clock.now()) throw new StepImpossible("That moment has passed, and the clock cannot go back.");
+  let atThisMoment = 0;
+  for (let fired = 0; ; fired++) {
+    const [next] = await waitingTimers(app, 1);
+    if (next === undefined || next.dueAt > end) break;
+    atThisMoment = next.dueAt > clock.now() ? 0 : atThisMoment + 1;
+    if (atThisMoment > MOST_TIMERS_AT_ONCE || fired > MOST_TIMERS_IN_A_WAIT) {
+      throw new StepImpossible(`Timers keep firing without end. The last was “${next.key}” of ${next.entity}.`);
+    }
+    clock.time = Math.max(clock.now(), next.dueAt);
+    parked.push(...((await fireTimer(app, next))?.faults ?? []));
+  }
+  clock.time = end;
+}
+
+async function playCall(stage: Stage, does: DoingOf<"reply" | "fail" | "receive">, played: Played): Promise<void> {
+  const { app } = stage;
+  const call = app.model.calls.get(does.call);
+  if (call === undefined) throw new Error(`The Model has no call ${does.call}`);
+  const payload = await inputFrom(
+    stage,
+    played.caller,
+    byName(call.kind === "inbound" ? call.receives : call.reply),
+    does.values,
+  );
+  if (call.kind === "inbound") return receive(app, call, payload);
+
+  const [oldest] = await findCalls(app.database, "WHERE status = 'waiting' AND name = $1 ORDER BY id LIMIT 1", [
+    call.name,
+  ]);
+  if (oldest === undefined) throw new StepImpossible(`No call of ${call.name} is open.`);
+  played.record = oldest.recordId ?? undefined;
+  const outcome = does.kind === "fail" ? { failure: "An example made it fail." } : { reply: payload };
+  played.parked.push(...((await applyOutcome(app, oldest, outcome))?.faults ?? []));
+}

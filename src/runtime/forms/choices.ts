@@ -1,0 +1,86 @@
+import { thisRecord, variable } from "../../expr/build.ts";
+import { type Expr, THIS } from "../../expr/tree.ts";
+import { entityOf } from "../../expr/type.ts";
+import type { Value } from "../../expr/value.ts";
+import { freeVariables, mapChildren } from "../../expr/walk.ts";
+import { grantsFor } from "../../model/access.ts";
+import { type Entity, type Field, TARGET } from "../../model/entity.ts";
+import { entityNamed, remembered } from "../../model/lookup.ts";
+import type { Application } from "../application.ts";
+import type { Caller } from "../caller.ts";
+import { contextFor } from "../context.ts";
+import { listRecords } from "../read/records.ts";
+import { refused } from "../refusal.ts";
+import { rowsOf } from "../write/conditions.ts";
+import { type FormDraft, Sketch } from "./sketch.ts";
+
+export interface ChoicesRequest extends FormDraft {
+  /** A reference, or its path within a nested part: `lines.0.product`. */
+  readonly field: string;
+  readonly q?: string;
+}
+
+export interface Choices {
+  readonly items: readonly { readonly id: number; readonly title: string | null }[];
+  readonly more: boolean;
+}
+
+const MOST_CHOICES = 30;
+
+/** The records that a reference's picker offers: those that the caller may read and that its condition admits. */
+export async function listChoices(
+  app: Application,
+  caller: Caller,
+  entity: Entity,
+  request: ChoicesRequest,
+): Promise<Choices> {
+  const context = contextFor(app, caller);
+  const { sketch } = await Sketch.of(context, entity, request);
+  const split = request.field.lastIndexOf(".") + 1;
+  const sheet = sketch.sheetAt(request.field.slice(0, split));
+  const field = sheet && fieldIn(sheet.entity, request.field.slice(split), request.action);
+  const targetName = field?.origin.kind === "input" ? entityOf(field.type) : undefined;
+  if (!sheet || !field || targetName === undefined)
+    throw refused("BAD_REQUEST", "field must name a reference in the form.");
+
+  const target = entityNamed(app.model, targetName);
+  if (!caller.trusted && grantsFor(target, caller.roles, "read").length === 0) return { items: [], more: false };
+  const limit = field.limit && asListCondition(field.limit);
+  const variables = new Map<string, Value>();
+  for (const [name, input] of limit?.inputs ?? []) variables.set(name, await sketch.valueOn(sheet, input));
+
+  const { items, next } = await listRecords(context, target, {
+    limits: limit ? [limit.condition] : [],
+    variables,
+    q: request.q,
+    sort: target.titleField === undefined ? undefined : [target.titleField],
+    fields: ["id"],
+    titles: true,
+    limit: Math.min(MOST_CHOICES, app.model.options.maxPage),
+  });
+  const choices = items.map(({ id, _title }) => ({
+    id: Number(id),
+    title: typeof _title === "string" ? _title : null,
+  }));
+  return { items: choices, more: next !== null };
+}
+
+function fieldIn(entity: Entity, name: string, action: string | undefined): Field | undefined {
+  const asks = action === undefined ? [] : rowsOf(entity, action).flatMap((row) => row.asks);
+  return asks.find(({ field }) => field.name === name)?.field ?? entity.fields.get(name);
+}
+
+/** In a list, `this` is the candidate. So whatever the condition takes from the form becomes an input. */
+const asListCondition = remembered((limit: Expr): { condition: Expr; inputs: ReadonlyMap<string, Expr> } => {
+  const inputs = new Map<string, Expr>();
+  const rewrite = (expr: Expr): Expr => {
+    const target = expr.kind === "variable" && expr.name === TARGET ? entityOf(expr.type) : undefined;
+    if (target !== undefined) return thisRecord(target);
+    const free = freeVariables(expr);
+    if (free.size !== 1 || !free.has(THIS)) return mapChildren(expr, rewrite);
+    const name = `$${inputs.size}`;
+    inputs.set(name, expr);
+    return variable(expr.type, name);
+  };
+  return { condition: rewrite(limit), inputs };
+});

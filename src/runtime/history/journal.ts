@@ -1,0 +1,85 @@
+import type { Json } from "../../expr/json.ts";
+import { isEmpty, sameValue, type Value } from "../../expr/value.ts";
+import { valueToJson } from "../../expr/value-json.ts";
+import type { Field } from "../../model/entity.ts";
+import type { Context } from "../context.ts";
+import { describeFiles } from "../files/describe.ts";
+import { insertMany } from "../insert-many.ts";
+import { type Entry, liveValues, type Values } from "../workspace/record-cache.ts";
+
+interface Step {
+  readonly entry: Entry;
+  readonly action: string;
+  readonly from: Values | undefined;
+  /** Set when the next step on the record begins. Until then, whatever happens to it belongs to this one. */
+  to?: Values;
+}
+
+interface FieldChange {
+  readonly field: Field;
+  readonly values: readonly [Value, Value];
+}
+
+const COLUMNS = ["entity", "record_id", "version", "at", "actor_id", "action", "changes"];
+
+/** A transaction's history: a step for each write or action on each record, with the values that it changed. */
+export class Journal {
+  readonly #steps: Step[] = [];
+  readonly #open = new Map<Entry, Step>();
+
+  /** Call it before the step's first change. */
+  begin(entry: Entry, action: string): void {
+    const open = this.#open.get(entry);
+    if (open) open.to = entry.values;
+    const step: Step = { entry, action, from: liveValues(entry) };
+    this.#steps.push(step);
+    this.#open.set(entry, step);
+  }
+
+  /** An effect is about to change the record: as part of the step that it is in, or else as an update. */
+  continue(entry: Entry): void {
+    if (!this.#open.has(entry)) this.begin(entry, "update");
+  }
+
+  async store(context: Context): Promise<void> {
+    const steps = this.#steps
+      .map((step) => ({ ...step, changes: changesIn(step) }))
+      .filter(({ action, changes }) => action !== "update" || changes.length > 0);
+    // A file is described now, since it may be gone by the time that someone reads this.
+    const fileIds = steps.flatMap(({ changes }) =>
+      changes.flatMap(({ field, values }) =>
+        field.type.kind === "file" ? values.filter((id) => typeof id === "string") : [],
+      ),
+    );
+    const files = fileIds.length === 0 ? undefined : await describeFiles(context, fileIds);
+    const toJson = ({ type }: Field, value: Value): Json =>
+      type.kind === "file" ? (files?.get(String(value)) ?? null) : valueToJson(type, value);
+
+    const rows = steps.map(({ entry, action, changes }) => [
+      entry.entity.name,
+      entry.id,
+      Number(entry.values.get("version")),
+      context.now,
+      context.caller.user,
+      action,
+      JSON.stringify(
+        Object.fromEntries(
+          changes.map(({ field, values }) => [field.name, values.map((value) => toJson(field, value))]),
+        ),
+      ),
+    ]);
+    await insertMany(context.connection, "_history", COLUMNS, rows);
+  }
+}
+
+function changesIn({ entry, from, to = liveValues(entry) }: Step): FieldChange[] {
+  const changes: FieldChange[] = [];
+  for (const field of entry.entity.fields.values()) {
+    const { kind } = field.origin;
+    // Times and versions are the entry's own, except that a deleted record is kept whole.
+    const told = kind === "input" || kind === "serial" || (kind === "builtIn" && (field.name === "state" || !to));
+    const [old, next] = [from?.get(field.name) ?? null, to?.get(field.name) ?? null];
+    if (told && !sameValue(old, next) && !(isEmpty(old) && isEmpty(next))) changes.push({ field, values: [old, next] });
+  }
+  return changes;
+}

@@ -1,0 +1,226 @@
+import { evaluate } from "../../expr/evaluate.ts";
+import { type Expr, type Operation, THIS, USER } from "../../expr/tree.ts";
+import { emptyValue, idsOf, itemsOf, sameValue, type Value } from "../../expr/value.ts";
+import type { Answer, Variables, World } from "../../expr/world.ts";
+import { grantsDeciding } from "../../model/access.ts";
+import type { Entity, Field } from "../../model/entity.ts";
+import { entityNamed, fieldNamed, remembered, rolesHeld } from "../../model/lookup.ts";
+import type { Model } from "../../model/model.ts";
+import type { Grant } from "../../model/permissions.ts";
+import { type Reach, reachOf } from "../../model/reach.ts";
+import { storageOf } from "../../model/storage.ts";
+import type { Context } from "../context.ts";
+import type { Lock, Transaction } from "../ports.ts";
+import { compute } from "../store/compute.ts";
+import { changeOf } from "./backtrack.ts";
+import { everyRecord, referrers, WANTED } from "./finders.ts";
+import { childrenReach, entityReach, locksToRead } from "./locks.ts";
+import { OldValues } from "./old-values.ts";
+import { type Pushdown, pushdownOf } from "./pushdown.ts";
+import { changedFields, type Entry, liveValues, RecordCache, type Values } from "./record-cache.ts";
+import { StoredComputed } from "./stored-computed.ts";
+
+const NO_VARIABLES: Variables = new Map();
+
+const reachesOfLookUp = remembered((model: Model) => remembered((expr: Expr) => reachOf(model, [expr])));
+
+/**
+ * The data as one transaction sees it, with the application's authority: the World in which the specification's
+ * expressions are evaluated. Outside a transaction it serves to answer what a write would find.
+ */
+export class Workspace implements World {
+  readonly context: Context;
+  readonly model: Model;
+  readonly now: number;
+  readonly timeZone: string;
+  readonly me: number | null;
+  readonly cache: RecordCache;
+  readonly computed: StoredComputed;
+  readonly oldValues: OldValues;
+  readonly #lock: Transaction["lock"];
+
+  constructor(context: Context, lock?: Transaction["lock"]) {
+    this.context = context;
+    this.model = context.app.model;
+    this.now = context.now;
+    this.timeZone = this.model.options.timeZone;
+    this.me = context.caller.user;
+    this.#lock = lock;
+    this.cache = new RecordCache(context, lock);
+    this.computed = new StoredComputed(this);
+    this.oldValues = new OldValues(this);
+  }
+
+  // Evaluating
+
+  valueFor(entry: Entry, expr: Expr, variables: Variables = NO_VARIABLES): Promise<Value> {
+    return evaluate(expr, this, new Map(variables).set(THIS, entry.id));
+  }
+
+  /** No condition holds always. */
+  async holdsFor(entry: Entry, condition: Expr | undefined, variables?: Variables): Promise<boolean> {
+    return condition === undefined || (await this.valueFor(entry, condition, variables)) === true;
+  }
+
+  async grantHolding(entry: Entry, grants: readonly Grant[]): Promise<Grant | undefined> {
+    const unconditional = grants.find(({ where }) => where === undefined);
+    if (unconditional) return unconditional;
+    for (const grant of grants) if (await this.holdsFor(entry, grant.where)) return grant;
+    return undefined;
+  }
+
+  // Changing
+
+  async assign(entry: Entry, changes: Values): Promise<void> {
+    if ([...changes].every(([name, value]) => sameValue(entry.values.get(name) ?? null, value))) return;
+    if (entry.phase === "draft") entry.values = new Map([...entry.values, ...changes]);
+    else await this.#change(entry, () => this.#stamped(entry, new Map([...entry.values, ...changes])));
+  }
+
+  /** Claims a record for this transaction, though its values may stay as they are. */
+  touch(entry: Entry): Promise<void> {
+    return this.cache.put(entry, liveValues(entry));
+  }
+
+  /** Makes a draft one of its entity's records. */
+  admit(draft: Entry): Promise<void> {
+    return this.#change(draft, () => draft.values);
+  }
+
+  remove(entry: Entry): Promise<void> {
+    return this.#change(entry, () => undefined);
+  }
+
+  /** `next` is asked twice, since taking old values can bring the record's own computed fields up to date. */
+  async #change(entry: Entry, next: () => Values | undefined): Promise<void> {
+    await this.oldValues.takeBefore(changeOf(entry, liveValues(entry), next()));
+    const change = changeOf(entry, liveValues(entry), next());
+    await this.cache.put(entry, change.to);
+    this.computed.notice(change);
+  }
+
+  /** One transaction makes one version, and none if it leaves the record's own fields as they were. */
+  #stamped({ entity, before }: Entry, values: Map<string, Value>): Values {
+    if (before === undefined) return values;
+    values.set("version", before.get("version") ?? null).set("updated_at", before.get("updated_at") ?? null);
+    const edited = changedFields(before, values).some((name) => fieldNamed(entity, name).origin.kind !== "computed");
+    return edited
+      ? values.set("version", BigInt(Number(before.get("version")) + 1)).set("updated_at", this.now)
+      : values;
+  }
+
+  // Querying
+
+  get locking(): boolean {
+    return this.#lock !== undefined;
+  }
+
+  async lock(locks: readonly Lock[] | "everything"): Promise<void> {
+    if (locks.length > 0) await this.#lock?.(locks);
+  }
+
+  /** Asks the database without locking, so the caller must have its own reason why the answer stays true. */
+  async lookUp(expr: Expr, variables: Variables, sight: "all" | "caller" = "all"): Promise<Value> {
+    const reaches = reachesOfLookUp(this.model)(expr);
+    for (const reach of reaches) {
+      const entity = entityNamed(this.model, reach.entity);
+      for (const name of reach.fields) {
+        const field = fieldNamed(entity, name);
+        if (this.computed.mayBeStale(field)) await this.computed.settle(field);
+      }
+    }
+    // A caller's sight brings in the grants, which may read anything.
+    await this.cache.flush(sight === "all" ? new Set(reaches.map(({ entity }) => entity)) : undefined);
+    return compute(this.context, expr, variables, sight);
+  }
+
+  /** The records whose field points to one of the targets. It does not lock them. */
+  async pointingAt(entity: Entity, field: Field, targets: readonly number[]): Promise<number[]> {
+    return idsOf(await this.lookUp(referrers(entity, field).list, new Map([[WANTED, targets]])));
+  }
+
+  async #lockReads(reaches: readonly Reach[], anchors: Variables): Promise<void> {
+    if (this.#lock) await this.lock(locksToRead(this, reaches, anchors));
+  }
+
+  async #pushDown(pushdown: Pushdown, variables: Variables): Promise<Value> {
+    const inputs = await inputsFor(pushdown, this, variables);
+    await this.#lockReads(pushdown.reaches, inputs);
+    return this.lookUp(pushdown.expr, inputs);
+  }
+
+  // The World
+
+  shortcut(expr: Expr, variables: Variables): Promise<Value> | undefined {
+    const pushdown = pushdownOf(this.model, expr);
+    return pushdown && this.#pushDown(pushdown, variables);
+  }
+
+  setting(name: string): string | null {
+    return this.context.app.settings.get(name) || null;
+  }
+
+  field(entityName: string, id: number, name: string): Answer<Value> {
+    const entity = entityNamed(this.model, entityName);
+    const field = fieldNamed(entity, name);
+    const found = this.cache.find(entity, id);
+    return found instanceof Promise ? found.then((entry) => this.#read(entry, field)) : this.#read(found, field);
+  }
+
+  #read(entry: Entry | undefined, field: Field): Answer<Value> {
+    if (entry === undefined) return emptyValue(field.type);
+    if (field.name === "id") return BigInt(entry.id);
+    const { origin } = field;
+    if (origin.kind === "via") return this.#children(entry, origin.entity, origin.field);
+    if (origin.kind === "computed") {
+      if (entry.phase === "draft" || storageOf(this.model, field) === "derived")
+        return this.valueFor(entry, origin.expr);
+      if (this.computed.mayBeStale(field)) return this.computed.settle(field).then(() => this.#read(entry, field));
+    }
+    return entry.values.get(field.name) ?? emptyValue(field.type);
+  }
+
+  async #children(parent: Entry, entityName: string, fieldName: string): Promise<number[]> {
+    const reach = childrenReach(entityName, fieldName);
+    await this.#lockReads([reach], new Map([[reach.anchor, parent.id]]));
+    const entity = entityNamed(this.model, entityName);
+    return this.pointingAt(entity, fieldNamed(entity, fieldName), [parent.id]);
+  }
+
+  async oldField(entityName: string, id: number, name: string): Promise<Value> {
+    const entity = entityNamed(this.model, entityName);
+    const field = fieldNamed(entity, name);
+    const entry = await this.cache.find(entity, id);
+    if (entry?.before === undefined) return emptyValue(field.type);
+    if (name === "id") return BigInt(id);
+    if (storageOf(this.model, field) !== "derived") return entry.before.get(name) ?? emptyValue(field.type);
+    // Reading it settles its stored inputs, and that may be what takes the old value.
+    const current = await this.#read(entry, field);
+    const taken = this.oldValues.of(entry, field);
+    return taken === undefined ? current : taken;
+  }
+
+  async records(entityName: string): Promise<number[]> {
+    await this.#lockReads([entityReach(entityName)], NO_VARIABLES);
+    return idsOf(await this.lookUp(everyRecord(entityNamed(this.model, entityName)), NO_VARIABLES));
+  }
+
+  async hasRole(user: number, role: string): Promise<boolean> {
+    if (user === this.me) return this.context.caller.roles.has(role);
+    return rolesHeld(this.model, itemsOf(await this.field(USER, user, "roles")).map(String)).has(role);
+  }
+
+  async can(operation: Operation, entityName: string, id: number, field: string | undefined): Promise<boolean> {
+    const { roles, trusted } = this.context.caller;
+    const entity = entityNamed(this.model, entityName);
+    const entry = await this.cache.find(entity, id);
+    if (entry === undefined) return false;
+    return trusted || !!(await this.grantHolding(entry, grantsDeciding(entity, roles, operation, field)));
+  }
+}
+
+export async function inputsFor(pushdown: Pushdown, world: World, variables: Variables): Promise<Variables> {
+  const inputs = new Map<string, Value>();
+  for (const [name, input] of pushdown.inputs) inputs.set(name, await evaluate(input, world, variables));
+  return inputs;
+}

@@ -1,0 +1,40 @@
+import { allOf, fieldOf, node, thisRecord } from "../../expr/build.ts";
+import { type Expr, USER } from "../../expr/tree.ts";
+import { booleanType } from "../../expr/type.ts";
+import { itemsOf } from "../../expr/value.ts";
+import { entityNamed, fieldNamed, remembered, rolesHeld } from "../../model/lookup.ts";
+import type { Model } from "../../model/model.ts";
+import { ADMIN } from "../../model/permissions.ts";
+import { forgetAccount } from "../accounts/forget.ts";
+import { type Fault, fault } from "../refusal.ts";
+import type { Change } from "../workspace/backtrack.ts";
+import { anyRecordWhere } from "../workspace/finders.ts";
+import type { Values } from "../workspace/record-cache.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+
+// What holds for `User` in every application.
+
+const someAdminIsActive = remembered((model: Model): Expr => {
+  const user = thisRecord(USER);
+  const active = fieldOf(user, fieldNamed(entityNamed(model, USER), "active"));
+  return anyRecordWhere(USER, allOf([active, node(booleanType, { kind: "hasRole", user, role: ADMIN })]));
+});
+
+/** Without an active Admin, nobody could manage accounts any more. */
+export async function accountFaults(workspace: Workspace, changes: readonly Change[]): Promise<Fault[]> {
+  const { model } = workspace;
+  const isAdmin = (values: Values | undefined): boolean =>
+    values?.get("active") === true && rolesHeld(model, itemsOf(values.get("roles") ?? null).map(String)).has(ADMIN);
+  if (!changes.some(({ entry, from, to }) => entry.entity.name === USER && isAdmin(from) && !isAdmin(to))) return [];
+  await workspace.lock([{ key: "last Admin", exclusive: true }]);
+  if ((await workspace.lookUp(someAdminIsActive(model), new Map())) === true) return [];
+  return [fault("CONDITION_NOT_MET", "This is the last active Admin. Make someone else an Admin first.")];
+}
+
+export async function forgetDeletedAccounts(workspace: Workspace, changes: readonly Change[]): Promise<void> {
+  for (const { entry } of changes) {
+    if (entry.entity.name === USER && entry.phase === "deleted") {
+      await forgetAccount(workspace.context.connection, entry.id);
+    }
+  }
+}

@@ -1,0 +1,90 @@
+import type { Expr } from "../../expr/tree.ts";
+import { emptyValue, type Value } from "../../expr/value.ts";
+import type { Entity } from "../../model/entity.ts";
+import { remembered } from "../../model/lookup.ts";
+import type { Model } from "../../model/model.ts";
+import { reachOf } from "../../model/reach.ts";
+import { storedFields } from "../../model/storage.ts";
+import type { Transition } from "../../model/workflow.ts";
+import { type Fault, Refused } from "../refusal.ts";
+import type { Entry, Values } from "../workspace/record-cache.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { failedCondition, rowsOf, unmetCondition } from "./conditions.ts";
+import { runRow } from "./effects.ts";
+import { storableOrRefuse } from "./field-values.ts";
+import { referenceFaults } from "./references.ts";
+import { assignSerials } from "./serials.ts";
+import { type Frame, refuseAny, type Writing } from "./writing.ts";
+
+/** A record before anything is known about it. */
+export function blankValues(workspace: Workspace, entity: Entity): Map<string, Value> {
+  const values = new Map<string, Value>();
+  for (const { name, type } of storedFields(workspace.model, entity)) {
+    if (name !== "id") values.set(name, emptyValue(type));
+  }
+  values.set("version", 1n).set("created_by", workspace.me);
+  values.set("created_at", workspace.now).set("updated_at", workspace.now);
+  return entity.states.length > 0 ? values.set("state_since", workspace.now) : values;
+}
+
+/** A draft with the given values, its defaults and its serials. */
+export async function newDraft(writing: Writing, entity: Entity, given: Values): Promise<Entry> {
+  const { workspace, transaction } = writing;
+  const id = await transaction.nextId(entity.name);
+  const draft = workspace.cache.addDraft(entity, id, new Map([...blankValues(workspace, entity), ...given]));
+  for (const field of entity.fields.values()) {
+    if (field.default === undefined || given.has(field.name)) continue;
+    // Serials come as late as they can, because their prefixes may read fields with defaults.
+    if (readsSerial(workspace.model)(field.default)) await assignSerials(workspace, draft, undefined);
+    const value = storableOrRefuse(field, await workspace.valueFor(draft, field.default));
+    await workspace.assign(draft, new Map([[field.name, value]]));
+  }
+  await assignSerials(workspace, draft, undefined);
+  return draft;
+}
+
+const readsSerial = remembered((model: Model) =>
+  remembered((expr: Expr): boolean =>
+    reachOf(model, [expr]).some(
+      ({ entity, steps, fields }) =>
+        steps.length === 0 &&
+        [...fields].some((name) => {
+          const origin = model.entities.get(entity)?.fields.get(name)?.origin;
+          return origin?.kind === "serial" || (origin?.kind === "computed" && readsSerial(model)(origin.expr));
+        }),
+    ),
+  ),
+);
+
+export interface FirstRow {
+  readonly row?: Transition;
+  /** Set if there are `create` rows and none holds. */
+  readonly refusal?: Fault;
+  /** The first state, or after a refusal, every state that the record could have started in. */
+  readonly states: readonly string[];
+}
+
+export async function chooseFirstRow(workspace: Workspace, draft: Entry): Promise<FirstRow> {
+  const rows = rowsOf(draft.entity, "create");
+  for (const [index, row] of rows.entries()) {
+    if (row.to !== undefined) await workspace.assign(draft, new Map([["state", row.to]]));
+    const failed = await failedCondition(workspace, draft, row.when);
+    if (failed === undefined) return { row, states: row.to === undefined ? [] : [row.to] };
+    if (index === rows.length - 1) {
+      const states = [...new Set(rows.flatMap(({ to }) => to ?? []))];
+      return { refusal: await unmetCondition(workspace, draft, row, failed), states };
+    }
+  }
+  return { states: [] };
+}
+
+/** Makes the draft a record, and runs its row. */
+export async function admitDraft(writing: Writing, draft: Entry, choice: FirstRow, frame: Frame): Promise<void> {
+  const { workspace } = writing;
+  refuseAny(await referenceFaults(workspace, draft));
+  if (choice.refusal) throw new Refused([choice.refusal]);
+  writing.journal.begin(draft, "create");
+  await workspace.admit(draft);
+  writing.newStays.add(draft);
+  if (choice.row) await runRow(writing, draft, choice.row, frame);
+}

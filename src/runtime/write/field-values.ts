@@ -1,0 +1,80 @@
+import { codePointLength } from "../../expr/text.ts";
+import { itemType } from "../../expr/type.ts";
+import { InvalidValue, isEmpty, isList, type Value } from "../../expr/value.ts";
+import { storedList } from "../../expr/value-json.ts";
+import type { Entity, Field } from "../../model/entity.ts";
+import { LIMITS } from "../../model/limits.ts";
+import { fieldNamed } from "../../model/lookup.ts";
+import { type Fault, fault, Refused } from "../refusal.ts";
+import type { Change } from "../workspace/backtrack.ts";
+import type { Values } from "../workspace/record-cache.ts";
+import { placed, type Writing } from "./writing.ts";
+
+// Deliberately loose: any script is welcome, but nothing that could add a second address to a mail header.
+const ADDRESS_PART = String.raw`[^\s\p{Cc}@,;:<>()[\]\\".]+`;
+const EMAIL = new RegExp(
+  `^${ADDRESS_PART}(\\.${ADDRESS_PART})*@(localhost|${ADDRESS_PART}(\\.${ADDRESS_PART})+)$`,
+  "u",
+);
+const LONGEST_EMAIL = 254;
+const WEB_ADDRESS = /^https?:\/\/[^\s\p{Cc}]+$/iu;
+
+export const invalidValue = (field: Field, predicate: string): Fault =>
+  fault("INVALID_VALUE", `${field.label} ${predicate}`, field.name);
+
+export const isEmailAddress = (text: string): boolean => text.length <= LONGEST_EMAIL && EMAIL.test(text);
+
+/** The value as its field stores it. Throws `InvalidValue`, with the end of a sentence, where the field cannot. */
+export function storable(field: Field, value: Value): Value {
+  if (field.type.kind === "boolean" && value === null) throw new InvalidValue("must be true or false.");
+  if (isList(value)) return storedList(itemType(field.type), value);
+  if (field.type.kind !== "text" || typeof value !== "string") return value;
+
+  const text = value.normalize("NFC");
+  const long = field.format === "long text" || field.format === "markdown";
+  const most = long ? LIMITS.longTextCharacters : LIMITS.textCharacters;
+  if (text.length > most && codePointLength(text) > most) {
+    throw new InvalidValue(`may have ${most.toLocaleString("en")} characters at most.`);
+  }
+  if (field.format === "email" && !isEmailAddress(text)) {
+    throw new InvalidValue("must be an email address, such as name@example.com.");
+  }
+  if (field.format === "url" && !(WEB_ADDRESS.test(text) && URL.canParse(text))) {
+    throw new InvalidValue("must be a web address that starts with https:// or http://.");
+  }
+  return text;
+}
+
+/** For values that the specification worked out: they obey a field's format just as a caller's do. */
+export function storableOrRefuse(field: Field, value: Value): Value {
+  try {
+    return storable(field, value);
+  } catch (error) {
+    throw error instanceof InvalidValue ? new Refused([invalidValue(field, error.message)]) : error;
+  }
+}
+
+export const required = (field: Field): Fault => fault("REQUIRED", `${field.label} is required.`, field.name);
+
+/** The required fields that are empty: among those with a value `given`, those that `callers` fill in, or `all`. */
+export function missingValues(
+  { entity, values }: { readonly entity: Entity; readonly values: Values },
+  among: "given" | "callers" | "all",
+): Fault[] {
+  const fields =
+    among === "given" ? [...values.keys()].map((name) => fieldNamed(entity, name)) : entity.fields.values();
+  return [...fields]
+    .filter((field) => field.required && field.origin.kind === "input" && isEmpty(values.get(field.name) ?? null))
+    .filter((field) => among !== "callers" || !(field.system || field.hidden))
+    .map(required);
+}
+
+/** Effects have until the end to fill in a required field, and may not leave one emptied. */
+export function missingAtEnd(writing: Writing, changes: readonly Change[]): Fault[] {
+  return changes.flatMap(({ entry, to, fields }) => {
+    if (to === undefined) return [];
+    return missingValues(entry, "all")
+      .filter(({ field }) => field !== undefined && fields.includes(field))
+      .map((missing) => placed(missing, writing.places.get(entry)));
+  });
+}

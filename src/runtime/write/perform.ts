@@ -1,0 +1,159 @@
+import type { InputObject } from "../../expr/json.ts";
+import type { Entity } from "../../model/entity.ts";
+import { asRefusal, type Fault, Refused } from "../refusal.ts";
+import type { Entry, Values } from "../workspace/record-cache.ts";
+import { chooseAction, takeChoice } from "./actions.ts";
+import type { Command, CommandOf } from "./command.ts";
+import { admitDraft, chooseFirstRow, newDraft } from "./creation.ts";
+import { missingValues } from "./field-values.ts";
+import { readValues, type Submission, sortInput } from "./input.ts";
+import { type Parent, partCommand } from "./parts.ts";
+import {
+  findVisible,
+  grantsHolding,
+  requireCoverage,
+  requireGrant,
+  requireSignIn,
+  requireVersion,
+  requireWritable,
+} from "./permission.ts";
+import { reactToWrite } from "./reactions.ts";
+import { referenceFaults } from "./references.ts";
+import { removeRecord } from "./removal.ts";
+import { type Place, placed, refuseAny, TOP_FRAME, type Writing } from "./writing.ts";
+
+// A caller's commands, each in the order that the language prescribes. Effects enter below this, past the permissions.
+
+export function perform(writing: Writing, command: Command, request: number | undefined): Promise<Entry> {
+  return performAt(writing, command, { request, path: "" });
+}
+
+async function performAt(writing: Writing, command: Command, place: Place, parent?: Parent): Promise<Entry> {
+  let outcome: Outcome;
+  try {
+    requireSignIn(writing.context.caller, command);
+    outcome = await dispatch(writing, command, place, parent);
+  } catch (error) {
+    const refusal = asRefusal(error);
+    throw refusal ? new Refused(refusal.faults.map((fault) => placed(fault, place))) : error;
+  }
+  writing.places.set(outcome.entry, place);
+  await performParts(writing, outcome, place);
+  return outcome.entry;
+}
+
+interface Outcome {
+  readonly entry: Entry;
+  readonly parts?: Submission["parts"];
+}
+
+function dispatch(writing: Writing, command: Command, place: Place, parent: Parent | undefined): Promise<Outcome> {
+  switch (command.kind) {
+    case "create":
+      return create(writing, command.entity, command.values, place, parent);
+    case "update":
+      return update(writing, command, place);
+    case "delete":
+      return remove(writing, command);
+    case "act":
+      return act(writing, command, place);
+  }
+}
+
+async function create(
+  writing: Writing,
+  entity: Entity,
+  input: InputObject,
+  place: Place,
+  parent: Parent | undefined,
+): Promise<Outcome> {
+  const { workspace, context } = writing;
+  const grants = requireGrant(context.caller, entity, "create");
+  const { given, parts } = sortInput(workspace.model, entity, input);
+  const fields = [...given.keys(), ...(parent ? [parent.field] : [])];
+  requireWritable(context.caller, entity, "create", grants, fields);
+
+  const { values, faults } = await readValues(workspace, given);
+  writing.refuseIncomplete(faults, place);
+  // Whoever may create a record may give it parts, even if they will not be able to read it.
+  if (parent) values.set(parent.field.name, parent.entry.id);
+
+  const draft = await newDraft(writing, entity, values);
+  writing.refuseIncomplete(missingValues(draft, "callers"), place);
+
+  const choice = await chooseFirstRow(workspace, draft);
+  requireCoverage(
+    context.caller,
+    entity,
+    "create",
+    await grantsHolding(workspace, draft, grants, choice.states),
+    fields,
+  );
+  await admitDraft(writing, draft, choice, TOP_FRAME);
+  return { entry: draft, parts };
+}
+
+async function update(writing: Writing, command: CommandOf<"update">, place: Place): Promise<Outcome> {
+  const { workspace, context } = writing;
+  const { entity } = command;
+  const entry = await findVisible(workspace, entity, command.id);
+  const { given, parts } = sortInput(workspace.model, entity, command.values);
+  if (given.size === 0 && parts.length > 0) {
+    requireVersion(entry, command.version);
+    return { entry, parts };
+  }
+
+  const grants = requireGrant(context.caller, entity, "update");
+  const fields = [...given.keys()];
+  requireWritable(context.caller, entity, "update", grants, fields);
+  requireVersion(entry, command.version);
+
+  const { values, faults } = await readValues(workspace, given, entry);
+  writing.refuseIncomplete(faults, place);
+  writing.refuseIncomplete(missingValues({ entity, values }, "given"), place);
+
+  const heldBefore = await grantsHolding(workspace, entry, grants);
+  requireCoverage(context.caller, entity, "update", heldBefore, fields);
+  const previous: Values = entry.values;
+  writing.journal.begin(entry, "update");
+  await workspace.assign(entry, values);
+  requireCoverage(context.caller, entity, "update", await grantsHolding(workspace, entry, heldBefore), fields);
+  refuseAny(await referenceFaults(workspace, entry, previous));
+
+  if (entry.values !== previous) await reactToWrite(writing, entry, "update", TOP_FRAME);
+  return { entry, parts };
+}
+
+async function remove(writing: Writing, { entity, id, version }: CommandOf<"delete">): Promise<Outcome> {
+  const { workspace, context } = writing;
+  const entry = await findVisible(workspace, entity, id);
+  const grants = requireGrant(context.caller, entity, "delete");
+  requireVersion(entry, version);
+  requireCoverage(context.caller, entity, "delete", await grantsHolding(workspace, entry, grants), []);
+  await removeRecord(writing, entry, TOP_FRAME);
+  return { entry };
+}
+
+async function act(writing: Writing, command: CommandOf<"act">, place: Place): Promise<Outcome> {
+  const entry = await findVisible(writing.workspace, command.entity, command.id);
+  requireVersion(entry, command.version);
+  writing.places.set(entry, place);
+  await takeChoice(writing, entry, await chooseAction(writing, entry, command.action, command.values), TOP_FRAME);
+  return { entry };
+}
+
+/** Each part is a write of its own, after its parent's. All are tried, so that a form can show every fault. */
+async function performParts(writing: Writing, { entry, parts = [] }: Outcome, place: Place): Promise<void> {
+  const faults: Fault[] = [];
+  for (const part of parts) {
+    const at: Place = { ...place, path: `${place.path}${part.path}.` };
+    const parent: Parent = { entry, field: part.parentField };
+    try {
+      await performAt(writing, await partCommand(writing.workspace, part, parent, at), at, parent);
+    } catch (error) {
+      if (!(error instanceof Refused) || error.faults.some(({ code }) => code === "TOO_LARGE")) throw error;
+      faults.push(...error.faults);
+    }
+  }
+  refuseAny(faults);
+}

@@ -1,0 +1,105 @@
+import { allOf, isIn, not, thisRecord, variable } from "../../expr/build.ts";
+import type { Expr } from "../../expr/tree.ts";
+import { listType, recordType } from "../../expr/type.ts";
+import { idsOf } from "../../expr/value.ts";
+import { conjunctsOf, someNode } from "../../expr/walk.ts";
+import type { Entity, Rule } from "../../model/entity.ts";
+import { fieldNamed, remembered } from "../../model/lookup.ts";
+import type { Model } from "../../model/model.ts";
+import { type Reach, reachOf } from "../../model/reach.ts";
+import { ruleCondition, ruleInputs } from "../../model/rule-condition.ts";
+import { storageOf } from "../../model/storage.ts";
+import { type Fault, fault } from "../refusal.ts";
+import { type Change, recordsAffected } from "../workspace/backtrack.ts";
+import { recordsWhere, WANTED } from "../workspace/finders.ts";
+import type { Entry } from "../workspace/record-cache.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { inPlainWords, wordedFault } from "./wording.ts";
+import { placed, type Writing } from "./writing.ts";
+
+/** Past this many records, one query finds those that break a rule faster than the evaluator can. */
+const MOST_CHECKED_SINGLY = 40;
+/** Of the records that break one rule without having been named in the request, this many get a message. */
+const MOST_REPORTED = 10;
+
+interface Watch {
+  readonly entity: Entity;
+  readonly rule: Rule;
+  readonly reaches: readonly Reach[];
+  /** Finds the breaking records among all, or among some. Absent where SQL cannot say the rule. */
+  readonly sweep?: { readonly all: Expr; readonly some: Expr };
+}
+
+const watches = remembered((model: Model): Watch[] =>
+  [...model.entities.values()]
+    .flatMap((entity) => entity.rules.map((rule) => watchOf(model, entity, rule)))
+    .sort((one, other) => one.rule.line - other.rule.line),
+);
+
+function watchOf(model: Model, entity: Entity, rule: Rule): Watch {
+  // `When changed(f)` holds for no record but one whose own `f` changed, whatever else the rule reads.
+  const gate = conjunctsOf(rule.when).find(
+    (part) => part.kind === "changed" && storageOf(model, fieldNamed(entity, part.name)) !== "derived",
+  );
+  const reaches = reachOf(model, gate ? [gate] : ruleInputs(rule));
+  const broken = allOf([...conjunctsOf(rule.when), not(ruleCondition(entity, rule))]);
+  if (someNode(broken, ({ kind }) => kind === "matches")) return { entity, rule, reaches };
+  const wanted = isIn(thisRecord(entity.name), variable(listType(recordType(entity.name)), WANTED));
+  const sweep = { all: recordsWhere(entity.name, broken), some: recordsWhere(entity.name, allOf([wanted, broken])) };
+  return { entity, rule, reaches, sweep };
+}
+
+/** Checks each rule on the records that were created, or for which something that it reads has changed. */
+export async function brokenRules(writing: Writing, changes: readonly Change[]): Promise<Fault[]> {
+  const { workspace, places } = writing;
+  const faults = new Map<string, Fault>();
+  for (const watch of watches(workspace.model)) {
+    let unnamed = 0;
+    for (const entry of await suspectsOf(workspace, watch, changes)) {
+      const place = places.get(entry);
+      if ((!place && unnamed >= MOST_REPORTED) || (await holds(workspace, watch, entry))) continue;
+      if (!place) unnamed += 1;
+      const broken = placed(await wordedFault(workspace, entry, watch.rule.refusal, plainFault(watch)), place);
+      faults.set(JSON.stringify([watch.rule.line, broken]), broken);
+    }
+  }
+  return [...faults.values()];
+}
+
+async function holds(workspace: Workspace, { entity, rule }: Watch, entry: Entry): Promise<boolean> {
+  if (entry.phase !== "live" || !(await workspace.holdsFor(entry, rule.when))) return true;
+  return workspace.holdsFor(entry, ruleCondition(entity, rule));
+}
+
+async function suspectsOf(workspace: Workspace, watch: Watch, changes: readonly Change[]): Promise<Entry[]> {
+  const { entity, sweep } = watch;
+  const affected = await recordsAffected(workspace, watch.reaches, changes);
+  const own = changes.filter(({ entry }) => entry.entity === entity);
+  const created = own.filter(({ from }) => from === undefined).map(({ entry }) => entry.id);
+  const load = (ids: readonly number[]): Promise<Entry[]> => workspace.cache.load(entity, [...new Set(ids)]);
+  if (affected !== "all" && (affected.size <= MOST_CHECKED_SINGLY || !sweep)) return load([...created, ...affected]);
+
+  await workspace.lock("everything");
+  if (!sweep) return load(await workspace.records(entity.name));
+  // SQL takes `old` for the current value, so the records of which that is untrue are left to the evaluator.
+  const changed = [...own.map(({ entry }) => entry), ...workspace.oldValues.entries()]
+    .filter((entry) => entry.entity === entity && (affected === "all" || affected.has(entry.id)))
+    .map(({ id }) => id);
+  const found =
+    affected === "all"
+      ? await workspace.lookUp(sweep.all, new Map())
+      : await workspace.lookUp(sweep.some, new Map([[WANTED, [...affected]]]));
+  return load([...created, ...changed, ...idsOf(found).slice(0, changed.length + MOST_REPORTED)]);
+}
+
+function plainFault({ entity, rule }: Watch): Fault {
+  const subject = entity.label.toLowerCase();
+  const { check, field, text } = rule;
+  if (check.kind === "noOverlap") return fault("RULE_BROKEN", `This overlaps another ${subject}.`, field);
+  if (check.kind === "condition") {
+    return fault("RULE_BROKEN", `The ${subject} would break the rule that ${inPlainWords(text)}.`, field);
+  }
+  const keys =
+    text === "" && field ? fieldNamed(entity, field).label : inPlainWords(text.replace(/^`?unique\s*\(|\)`?$/g, ""));
+  return fault("NOT_UNIQUE", `Another ${subject} already has the same ${keys.toLowerCase()}.`, field);
+}

@@ -1,0 +1,83 @@
+import type { Application } from "../application.ts";
+import type { Caller } from "../caller.ts";
+import type { Lock } from "../ports.ts";
+import { asRefusal } from "../refusal.ts";
+import { requireCurrentModel } from "../setup/current-model.ts";
+import { scheduleTimers } from "../timers/schedule.ts";
+import { netChange } from "../workspace/backtrack.ts";
+import { locksToChange } from "../workspace/locks.ts";
+import { accountFaults, forgetDeletedAccounts } from "./accounts.ts";
+import { settleAttachments } from "./attachments.ts";
+import { announceChanges } from "./changes.ts";
+import { missingAtEnd } from "./field-values.ts";
+import { stillInUse } from "./removal.ts";
+import { brokenRules } from "./rules.ts";
+import { refuseAny, Writing } from "./writing.ts";
+
+export interface TransactionOptions {
+  readonly locks?: readonly Lock[];
+  readonly dryRun?: boolean;
+}
+
+/** Does a transaction's changes, calls `conclude`, and then reads whatever it wants to answer with. */
+export type Work<Result> = (writing: Writing, conclude: () => Promise<void>) => Promise<Result>;
+
+/** The one way to change records: for the API, examples, timers and replies alike. */
+export async function transact<Result>(
+  app: Application,
+  caller: Caller,
+  { locks, dryRun }: TransactionOptions,
+  work: Work<Result>,
+): Promise<Result> {
+  try {
+    const { result, touched } = await app.database.transaction(async (transaction) => {
+      await requireCurrentModel(app, transaction);
+      const writing = new Writing({ app, caller, connection: transaction, now: app.clock.now() }, transaction);
+      let concluded = false;
+      const result = await work(writing, async () => {
+        await conclude(writing);
+        concluded = true;
+      });
+      if (dryRun) throw new Rehearsed(result);
+      const { touched } = writing.workspace.cache;
+      if (touched.size > 0 && !concluded) throw new Error("Records were changed, but the rules were not checked");
+      return { result, touched };
+    }, locks);
+    announceChanges(app, touched);
+    return result;
+  } catch (error) {
+    if (error instanceof Rehearsed) return error.result as Result;
+    throw asRefusal(error) ?? error;
+  }
+}
+
+/** All that comes after the last effect. */
+async function conclude(writing: Writing): Promise<void> {
+  const { workspace } = writing;
+  await workspace.computed.settle();
+  const changes = [...workspace.cache.touched].map(netChange);
+
+  refuseAny([
+    ...(await stillInUse(workspace, changes)),
+    ...missingAtEnd(writing, changes),
+    ...(await brokenRules(writing, changes)),
+    ...(await accountFaults(workspace, changes)),
+  ]);
+
+  await scheduleTimers(writing, changes);
+  await writing.journal.store(writing.context);
+  await writing.calls.store();
+  if (workspace.locking) await workspace.lock(await locksToChange(workspace, changes));
+  await workspace.cache.flush();
+  await settleAttachments(workspace, changes);
+  await forgetDeletedAccounts(workspace, changes);
+}
+
+/** Carries a dry run's result out of the transaction, which it rolls back by being thrown. */
+class Rehearsed {
+  readonly result: unknown;
+
+  constructor(result: unknown) {
+    this.result = result;
+  }
+}

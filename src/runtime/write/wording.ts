@@ -1,0 +1,54 @@
+import { THIS } from "../../expr/tree.ts";
+import { InvalidValue } from "../../expr/value.ts";
+import type { Variables, World } from "../../expr/world.ts";
+import type { Refusal } from "../../model/errors.ts";
+import type { Application } from "../application.ts";
+import { SIGNED_OUT } from "../caller.ts";
+import { fillForPeople } from "../calls/template.ts";
+import { contextFor } from "../context.ts";
+import type { Fault } from "../refusal.ts";
+import type { Entry } from "../workspace/record-cache.ts";
+import { Sight } from "../workspace/sight.ts";
+import { Workspace } from "../workspace/workspace.ts";
+
+/** A condition as a message may quote it. Text in quotes is left out, since it may be a password of sorts. */
+export const inPlainWords = (condition: string): string =>
+  condition
+    .replace(/"(?:[^"\\]|\\.)*"/g, "“…”")
+    .replaceAll("`", "")
+    .replaceAll("_", " ");
+
+/** The fault in the specification's words, where it has some. They show only what the caller may read. */
+export async function wordedFault(
+  workspace: Workspace,
+  entry: Entry,
+  refusal: Refusal | undefined,
+  plain: Fault,
+  variables?: Variables,
+): Promise<Fault> {
+  if (refusal === undefined) return plain;
+  return inWordsOf(refusal, plain, new Sight(workspace), new Map(variables).set(THIS, entry.id));
+}
+
+/** Applies section 8's rewording of built-in codes to the faults that Ninefold raised itself. */
+export async function reword(app: Application, faults: readonly Fault[]): Promise<Fault[]> {
+  const reworded: Fault[] = [];
+  for (const fault of faults) {
+    const refusal = fault.worded ? undefined : app.model.reworded.get(fault.code);
+    const world = refusal && new Sight(new Workspace(contextFor(app, SIGNED_OUT)));
+    reworded.push(refusal && world ? await inWordsOf(refusal, fault, world, new Map()) : fault);
+  }
+  return reworded;
+}
+
+async function inWordsOf(refusal: Refusal, plain: Fault, world: World, variables: Variables): Promise<Fault> {
+  const { code, status } = refusal;
+  try {
+    const message = await fillForPeople(refusal.message, world, variables);
+    return { ...plain, code, status, message: message || plain.message, worded: true };
+  } catch (error) {
+    // An overflow in the message must not hide the refusal that it is about.
+    if (error instanceof InvalidValue) return { ...plain, code, status, worded: true };
+    throw error;
+  }
+}

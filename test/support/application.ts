@@ -1,0 +1,86 @@
+import { compile } from "../../src/compiler/compile.ts";
+import { renderDiagnostic } from "../../src/compiler/render.ts";
+import type { InputObject, JsonObject } from "../../src/expr/json.ts";
+import { entityNamed } from "../../src/model/lookup.ts";
+import type { Model } from "../../src/model/model.ts";
+import { APPLICATION, type Caller, signedIn } from "../../src/runtime/caller.ts";
+import { contextFor } from "../../src/runtime/context.ts";
+import { examplesBegin, StageClock } from "../../src/runtime/examples/stage.ts";
+import type { Database, Log } from "../../src/runtime/ports.ts";
+import { type ListQuery, listRecords, readRecord } from "../../src/runtime/read/records.ts";
+import { type Fault, Refused } from "../../src/runtime/refusal.ts";
+import { openApplication } from "../../src/runtime/setup/open.ts";
+import type { Command } from "../../src/runtime/write/command.ts";
+import { write } from "../../src/runtime/write/write.ts";
+import { type Engine, openTestDatabase } from "./databases.ts";
+
+export const silentLog: Log = { info: () => undefined, warn: () => undefined, error: () => undefined };
+
+export function compiled(source: string): Model {
+  const result = compile(source);
+  if (result.ok) return result.model;
+  throw new Error(
+    result.diagnostics.map((one) => renderDiagnostic(one, source, "spec.md", { colour: false })).join("\n"),
+  );
+}
+
+type StoredRecord = JsonObject & { id: number };
+
+/** An application on an empty database, with a clock that stands still. Its helpers take entities by name. */
+export async function startApplication(
+  source: string,
+  engine: Engine | Database,
+  settings: Record<string, string> = {},
+) {
+  const model = compiled(source);
+  const database = typeof engine === "string" ? await openTestDatabase(engine) : engine;
+  const clock = new StageClock(examplesBegin(model));
+  const app = await openApplication({
+    model,
+    database,
+    clock,
+    log: silentLog,
+    settings: new Map(Object.entries(settings)),
+  });
+  const entity = (name: string) => entityNamed(model, name);
+  const one = async (caller: Caller, command: Command) => (await write(app, caller, [command]))[0] as StoredRecord;
+
+  const create = (caller: Caller, name: string, values: InputObject = {}) =>
+    one(caller, { kind: "create", entity: entity(name), values });
+
+  return {
+    app,
+    model,
+    clock,
+    entity,
+    create,
+    update: (caller: Caller, name: string, id: number, values: InputObject, version?: number) =>
+      one(caller, { kind: "update", entity: entity(name), id, values, version }),
+    remove: (caller: Caller, name: string, id: number) => one(caller, { kind: "delete", entity: entity(name), id }),
+    act: (caller: Caller, name: string, id: number, action: string, values: InputObject = {}) =>
+      one(caller, { kind: "act", entity: entity(name), id, action, values }),
+    read: (caller: Caller, name: string, id: number) => readRecord(contextFor(app, caller), entity(name), id),
+    list: async (caller: Caller, name: string, query: ListQuery = {}) =>
+      (await listRecords(contextFor(app, caller), entity(name), { sort: ["id"], ...query })).items,
+    async person(name: string, roles: string[] = [], values: InputObject = {}): Promise<Caller & { user: number }> {
+      const { id } = await create(APPLICATION, "User", { name, email: `${name}@example.com`, roles, ...values });
+      return { ...signedIn(model, id, roles), user: id };
+    },
+  };
+}
+
+export type TestApplication = Awaited<ReturnType<typeof startApplication>>;
+
+/** Why a write was refused. It fails the test if it was not. */
+export async function faultsOf(attempt: Promise<unknown>): Promise<readonly Fault[]> {
+  try {
+    await attempt;
+  } catch (error) {
+    if (error instanceof Refused) return error.faults;
+    throw error;
+  }
+  throw new Error("Expected a refusal, but the write went through");
+}
+
+export const codesOf = async (attempt: Promise<unknown>): Promise<string[]> =>
+  (await faultsOf(attempt)).map(({ code }) => code);
