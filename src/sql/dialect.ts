@@ -1,11 +1,85 @@
+import type { Primitive } from "../expr/tree.ts";
 import type { Type } from "../expr/type.ts";
+import type { Value } from "../expr/value.ts";
+import type { Sql } from "./fragment.ts";
 
 /** What crosses the driver. Integers come back as bigints; a `number` that is bound must be a whole one. */
 export type SqlValue = null | string | number | bigint | boolean | Uint8Array;
+
+/** What is known of a value before it is worked out. */
+export interface Shape {
+  readonly type: Type;
+  /** A number's units never pass this in size; see `bounds.ts`. 0 for other types. */
+  readonly bound: bigint;
+}
+
+export interface Operand extends Shape {
+  readonly sql: Sql;
+}
+
+/** The primitives that need a database's help. The emitter builds the others from SQL that both share. */
+export type Computation = Exclude<Primitive, "coalesce" | "idOf" | "rank">;
+
+/** A list's items as a table. */
+export interface Items {
+  readonly table: Sql;
+  readonly item: Operand;
+  readonly position: Sql;
+}
 
 /** All that differs between the two databases. */
 export interface Dialect {
   readonly name: "sqlite" | "postgres";
   /** `wide` is set for a number that may have more than 18 digits. */
   columnType(type: Type, wide: boolean): string;
+
+  // Values on their way in and out.
+  encode(shape: Shape, value: Value): SqlValue;
+  decode(type: Type, value: SqlValue): Value;
+  /** Tells the database the type of a parameter or a `NULL`. */
+  typed(value: Sql, shape: Shape): Sql;
+
+  // Single values.
+  /** The tests of text give conditions. `result.bound` is that of the exact result, so it may pass what is allowed. */
+  compute(computation: Computation, args: readonly Operand[], result: Shape, timeZone: string): Sql;
+  /** The same value in the form that values of this larger bound have. */
+  stretched(operand: Operand, bound: bigint): Sql;
+  /** Both sides in one form, for a comparison. `left` is the one to leave as it is, since it may have an index. */
+  comparable(left: Operand, right: Operand): readonly [Sql, Sql];
+  /** Something that `<`, `min` and `ORDER BY` put in the order of the expression language. */
+  ordered(operand: Operand): Sql;
+  /** Over the rows of a group. `values` is a column. The sum of nothing is 0. */
+  sum(values: Operand, bound: bigint): Sql;
+  extreme(aggregate: "min" | "max", values: Operand): Sql;
+
+  // Lists as values. An empty one may be `NULL`.
+  list(items: readonly Operand[], type: Type): Sql;
+  /** `select` gives the items, in order and without empties, as the column `v`. */
+  collected(select: Sql, item: Shape): Sql;
+  items(list: Operand, alias: Sql): Items;
+  nullIfEmpty(list: Sql): Sql;
+  /** Whether the item is in a list that is the same for every row, in a form that an index on the item serves. */
+  among(item: Operand, list: Operand): Sql;
+
+  // Queries.
+  /** Ends a subquery that the planner must not merge into the one around it. */
+  readonly fence: Sql;
+  /** A condition that always holds, and stops a query that is past its time. Absent where the server does that. */
+  tick?(column: Sql): Sql;
+
+  readonly words: WordIndex;
+}
+
+/** The table in which each record's tokens are kept; see `search.ts`. Tables come quoted. */
+export interface WordIndex {
+  create(table: string, indexName: (column: string) => string): string[];
+  /** Takes a record's id and one of `entries`. */
+  insert(table: string): string;
+  entries(tokens: readonly string[]): SqlValue[];
+  /** The column that holds the record's id. */
+  readonly key: string;
+  /** Whether, for each clause, one of the record's tokens starts with one of the clause's prefixes. */
+  matches(table: Sql, id: Sql, clauses: readonly (readonly string[])[]): Sql;
+  /** Whether a word of the folded text starts with this one, for text that has no index. */
+  startsWord(folded: Sql, word: string): Sql;
 }

@@ -1,0 +1,38 @@
+import type { Variables } from "../../expr/world.ts";
+import type { SqlValue } from "../../sql/dialect.ts";
+import { Statement } from "../../sql/emit/scope.ts";
+import { type Plan, QueryTooLarge, render, type Sql } from "../../sql/fragment.ts";
+import type { Context } from "../context.ts";
+import { refused } from "../refusal.ts";
+
+export interface Prepared extends Plan {
+  /** Its cost is not bounded by the size of its answer. */
+  readonly mayScan: boolean;
+}
+
+export const NO_VARIABLES: Variables = new Map();
+
+/** All that a plan takes from its context, besides the Model. */
+export const contextKey = ({ app, caller }: Context): string =>
+  `${app.database.dialect.name} ${caller.trusted} ${[...caller.roles].join()}`;
+
+/** Makes one statement, and whatever its maker needs to read the rows. */
+export function prepare<Made extends { readonly sql: Sql }>(
+  { app, caller }: Context,
+  make: (statement: Statement) => Made,
+): Omit<Made, "sql"> & Prepared {
+  const statement = new Statement(app.model, app.database.dialect, caller);
+  try {
+    const { sql, ...rest } = make(statement);
+    return { ...rest, ...render(sql), mayScan: statement.mayScan };
+  } catch (error) {
+    throw error instanceof QueryTooLarge ? refused("TOO_LARGE", error.message) : error;
+  }
+}
+
+export function run(context: Context, plan: Prepared, variables = NO_VARIABLES): Promise<SqlValue[][]> {
+  const { app, caller, connection, now } = context;
+  const inputs = { me: caller.user, now, settings: app.settings, variables };
+  const parameters = plan.slots.map((slot) => slot(inputs));
+  return (plan.mayScan && connection === app.database ? app.database.scans : connection).query(plan.text, parameters);
+}

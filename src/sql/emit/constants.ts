@@ -1,0 +1,93 @@
+import { evaluateNow } from "../../expr/evaluate.ts";
+import type { Expr } from "../../expr/tree.ts";
+import type { Type } from "../../expr/type.ts";
+import { InvalidValue, type Value } from "../../expr/value.ts";
+import { childrenOf, someNode } from "../../expr/walk.ts";
+import type { World } from "../../expr/world.ts";
+import { anyShape } from "../bounds.ts";
+import type { Dialect, Shape } from "../dialect.ts";
+import { type Inputs, parameter } from "../fragment.ts";
+import type { Scope } from "./scope.ts";
+import { emptyTerm, type Term } from "./term.ts";
+
+// A part of an expression that reads no record is worked out here and bound as one parameter. So `due < today + 3 days`
+// is a plain comparison: an index serves it, and nothing in it can raise.
+
+const NO_INPUTS: Inputs = { me: null, now: 0, settings: new Map(), variables: new Map() };
+
+export function isConstant(expr: Expr, scope: Scope): boolean {
+  switch (expr.kind) {
+    case "variable":
+      return !scope.variables.has(expr.name);
+    case "field":
+    case "old":
+    case "changed":
+    case "records":
+    case "hasRole":
+    case "can":
+    // Even over constants, a query is a loop: it belongs where the time limit can stop it.
+    case "query":
+      return false;
+    default:
+      return childrenOf(expr).every((child) => isConstant(child, scope));
+  }
+}
+
+const isInput = ({ kind }: Expr): boolean =>
+  kind === "variable" || kind === "me" || kind === "now" || kind === "setting";
+
+function readsNoRecord(): never {
+  throw new Error("A constant expression read a record");
+}
+
+function valueOf(expr: Expr, inputs: Inputs, timeZone: string): Value {
+  if (expr.kind === "me") return inputs.me;
+  if (expr.kind === "variable") return inputs.variables.get(expr.name) ?? null;
+  const world: World = {
+    now: inputs.now,
+    me: inputs.me,
+    timeZone,
+    setting: (name) => inputs.settings.get(name) || null,
+    field: readsNoRecord,
+    oldField: readsNoRecord,
+    records: readsNoRecord,
+    hasRole: readsNoRecord,
+    can: readsNoRecord,
+  };
+  return evaluateNow(expr, world, inputs.variables);
+}
+
+/** The value of an expression that is the same in every run. One that raises is left to raise only if it is reached. */
+export function knownValue(expr: Expr, scope: Scope): Value | undefined {
+  if (expr.kind === "literal") return expr.value;
+  if (!isConstant(expr, scope) || someNode(expr, isInput)) return undefined;
+  try {
+    return valueOf(expr, NO_INPUTS, scope.statement.model.options.timeZone);
+  } catch (error) {
+    if (error instanceof InvalidValue) return undefined;
+    throw error;
+  }
+}
+
+export function inputTerm(dialect: Dialect, shape: Shape, read: (inputs: Inputs) => Value): Term {
+  const slot = parameter((inputs) => dialect.encode(shape, read(inputs)));
+  return { type: shape.type, bound: shape.bound, sql: dialect.typed(slot, shape), constant: true };
+}
+
+export function literalTerm(dialect: Dialect, type: Type, value: Value): Term {
+  if (value === null) return emptyTerm(dialect, type);
+  const bound = typeof value !== "bigint" ? 0n : value < 0n ? -value : value;
+  const encoded = dialect.encode({ type, bound }, value);
+  const slot = parameter(() => encoded);
+  return { type, bound, sql: dialect.typed(slot, { type, bound }), constant: true };
+}
+
+export function constantTerm(expr: Expr, scope: Scope): Term | undefined {
+  if (!isConstant(expr, scope)) return undefined;
+  const { dialect, model } = scope.statement;
+  if (someNode(expr, isInput)) {
+    return inputTerm(dialect, anyShape(expr.type), (inputs) => valueOf(expr, inputs, model.options.timeZone));
+  }
+  const value = knownValue(expr, scope);
+  return value === undefined ? undefined : literalTerm(dialect, expr.type, value);
+}

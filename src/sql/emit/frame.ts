@@ -1,0 +1,108 @@
+import type { Entity } from "../../model/entity.ts";
+import type { Grant } from "../../model/permissions.ts";
+import { and, guarded, identifier, joined, NOTHING, QueryTooLarge, type Sql, sql, TRUE } from "../fragment.ts";
+import { tableName } from "../names.ts";
+import type { Statement } from "./scope.ts";
+
+/** One record's row in a `FROM`. */
+export interface Row {
+  readonly entity: Entity;
+  readonly frame: Frame;
+  readonly alias: Sql;
+  readonly id: Sql;
+  /** Fails where an outer join found no record. */
+  readonly exists: Sql;
+  /** The frame keeps only rows that the caller may read. */
+  readonly admitted: boolean;
+  /** The grants' conditions on this row, so that each is emitted once. */
+  readonly grants: Map<Grant, Sql>;
+}
+
+/** SQLite joins at most 64 tables. */
+const MAX_TABLES = 60;
+
+/** Planning takes much longer with each join, so further records are read by subqueries. */
+const MAX_LOOK_UPS = 12;
+
+/** The `FROM` and `WHERE` of one `SELECT`. They grow while its expressions are emitted. */
+export class Frame {
+  /** Of the frames that an expression can see, the one with the highest number is the innermost. */
+  readonly number: number;
+  private readonly statement: Statement;
+  private readonly tables: Sql[] = [];
+  private readonly lookUps = new Map<string, Row>();
+  private readonly ticks: Sql[] = [];
+  private readonly admissions: Sql[] = [];
+  private readonly conditions: Sql[] = [];
+
+  constructor(statement: Statement) {
+    this.statement = statement;
+    this.number = statement.nextNumber();
+  }
+
+  get hasRoom(): boolean {
+    return this.tables.length <= MAX_LOOK_UPS;
+  }
+
+  /** Which rows belong here at all. Nothing that can raise may run on any others. */
+  get admission(): Sql {
+    return and(...this.admissions);
+  }
+
+  add(table: Sql): void {
+    if (this.tables.length >= MAX_TABLES) throw new QueryTooLarge();
+    this.tables.push(this.tables.length === 0 ? table : sql`JOIN ${table} ON TRUE`);
+  }
+
+  /** `on` must hold for one row at most. */
+  addOptional(table: Sql, on: Sql): void {
+    this.tables.push(sql`LEFT JOIN ${table} ON ${on}`);
+  }
+
+  addRecords(entity: Entity): Row {
+    const row = this.newRow(entity);
+    this.add(sql`${identifier(tableName(entity))} AS ${row.alias}`);
+    return row;
+  }
+
+  /** The row that a column of this frame points to, or nothing if the frame is full. */
+  lookUp(entity: Entity, column: Sql, key: string): Row | undefined {
+    if (!this.lookUps.has(key) && this.hasRoom) {
+      const row = this.newRow(entity);
+      this.addOptional(sql`${identifier(tableName(entity))} AS ${row.alias}`, sql`${row.id} = ${column}`);
+      this.lookUps.set(key, { ...row, exists: sql`(${row.id} IS NOT NULL)` });
+    }
+    return this.lookUps.get(key);
+  }
+
+  /** Lets the time limit stop the loop over the table that has this column. */
+  tick(column: Sql): void {
+    const tick = this.statement.dialect.tick?.(column);
+    if (tick !== undefined) this.ticks.push(tick);
+  }
+
+  /** A condition on which rows belong here. It may be written twice, so it is never a caller's own. */
+  admit(condition: Sql | undefined): void {
+    if (condition !== undefined) this.admissions.push(condition);
+  }
+
+  require(condition: Sql): void {
+    this.conditions.push(condition);
+  }
+
+  /** Everything that the columns and the ending need must have been emitted by now. */
+  select(columns: readonly Sql[], ending: Sql = NOTHING, also: Sql = TRUE): Sql {
+    const conditions = [...this.conditions, also];
+    const safe = conditions.filter(({ raises }) => !raises);
+    const risky = conditions.filter(({ raises }) => raises);
+    const checked = risky.length === 0 ? TRUE : guarded(this.admission, and(...risky));
+    const where = and(...this.ticks, ...this.admissions, ...safe, checked);
+    const filter = where === TRUE ? NOTHING : sql` WHERE ${where}`;
+    return sql`SELECT ${joined(columns)} FROM ${joined(this.tables, " ")}${filter}${ending}`;
+  }
+
+  private newRow(entity: Entity): Row {
+    const alias = this.statement.nextAlias();
+    return { entity, frame: this, alias, id: sql`${alias}.id`, exists: TRUE, admitted: false, grants: new Map() };
+  }
+}

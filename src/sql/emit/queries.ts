@@ -1,0 +1,67 @@
+import type { Expr, Query } from "../../expr/tree.ts";
+import { integerType, type Type } from "../../expr/type.ts";
+import { capped, LARGEST, ROWS } from "../bounds.ts";
+import type { Operand } from "../dialect.ts";
+import { keyword, NOTHING, raising, type Sql, sql } from "../fragment.ts";
+import { computed } from "./calls.ts";
+import { emitCondition } from "./conditions.ts";
+import { Frame } from "./frame.ts";
+import { openQuery, orderBy, queryOrder } from "./lists.ts";
+import type { Scope, Statement } from "./scope.ts";
+import { settled, type Term } from "./term.ts";
+import { emitValue } from "./values.ts";
+
+export type Aggregate = "sum" | "avg" | "min" | "max";
+
+export const COUNT: Operand = { sql: keyword("count(*)"), type: integerType, bound: ROWS };
+
+export const hasRows = (frame: Frame): Sql => sql`EXISTS (${frame.select([keyword("1")])})`;
+
+/** Whether an `exists` finds an item, or an `all` finds one against it. */
+export function findsItem(query: Query, outer: Scope): Sql {
+  const frame = new Frame(outer.statement);
+  const { scope } = openQuery(query, outer, frame);
+  if (query.aggregate === "all" && query.value) frame.require(emitCondition(query.value, scope, false));
+  return hasRows(frame);
+}
+
+export function emitCount(query: Query, scope: Scope): Term {
+  const frame = new Frame(scope.statement);
+  openQuery(query, scope, frame);
+  return { ...COUNT, sql: sql`(${frame.select([COUNT.sql])})` };
+}
+
+export function emitFirst(query: Query, outer: Scope): Term {
+  const frame = new Frame(outer.statement);
+  const { scope, item } = openQuery(query, outer, frame);
+  const value = settled(query.value ? emitValue(query.value, scope) : item);
+  const order = orderBy(queryOrder(query, scope, item));
+  return { ...value, sql: sql`(${frame.select([value.sql], sql`${order} LIMIT 1`)})` };
+}
+
+/** The values go through a subquery: SQL would take an aggregate of outer columns alone to be the outer query's. */
+export function emitAggregate(query: Query & Expr, aggregate: Aggregate, outer: Scope): Term {
+  const { statement } = outer;
+  const frame = new Frame(statement);
+  const { scope, item } = openQuery(query, outer, frame);
+  const value = settled(query.value ? emitValue(query.value, scope) : item);
+  const alias = statement.nextAlias();
+  const result = aggregated(statement, aggregate, { ...value, sql: sql`${alias}.v` }, query.type);
+  // Unfenced, `min` and `max` can be read from an index, while a sum's value would be worked out once for each mention.
+  const fence = aggregate === "min" || aggregate === "max" ? NOTHING : statement.dialect.fence;
+  return {
+    ...result,
+    sql: sql`(SELECT ${result.sql} FROM (${frame.select([sql`${value.sql} AS v`], fence)}) AS ${alias})`,
+  };
+}
+
+/** An aggregate over a column. */
+export function aggregated(statement: Statement, aggregate: Aggregate, values: Operand, type: Type): Operand {
+  const { dialect } = statement;
+  if (aggregate === "min" || aggregate === "max") return { ...values, sql: dialect.extreme(aggregate, values) };
+  const bound = values.bound * ROWS;
+  const total = dialect.sum(values, bound);
+  const sum = { type: values.type, bound: capped(bound), sql: bound > LARGEST ? raising(total) : total };
+  if (aggregate === "sum") return sum;
+  return computed(statement, "divide", [sum, { ...COUNT, sql: sql`count(${values.sql})` }], type);
+}

@@ -1,0 +1,102 @@
+import { fieldOf, thisRecord } from "../../expr/build.ts";
+import type { Expr, Query } from "../../expr/tree.ts";
+import { booleanType } from "../../expr/type.ts";
+import { fieldRead } from "../../model/storage.ts";
+import { largestOf } from "../bounds.ts";
+import { FALSE, type Sql, sql, TRUE } from "../fragment.ts";
+import { emitCall } from "./calls.ts";
+import { emitCondition, isTextTest } from "./conditions.ts";
+import { constantTerm } from "./constants.ts";
+import { readField } from "./fields.ts";
+import { collect, openList } from "./lists.ts";
+import { emitAggregate, emitCount, emitFirst } from "./queries.ts";
+import type { Scope } from "./scope.ts";
+import { emptyTerm, settled, type Term } from "./term.ts";
+
+export function emitValue(expr: Expr, scope: Scope): Term {
+  return scope.statement.visit(() => {
+    if (expr.type.kind === "empty") return emptyTerm(scope.statement.dialect, expr.type);
+    return constantTerm(expr, scope) ?? emitVarying(expr, scope);
+  });
+}
+
+export const truthOf = (condition: Sql): Term => ({ sql: sql`(${condition} IS TRUE)`, type: booleanType, bound: 0n });
+
+function emitVarying(expr: Expr, scope: Scope): Term {
+  const { statement } = scope;
+  switch (expr.kind) {
+    case "literal":
+    case "me":
+    case "now":
+    case "setting":
+      throw new Error(`A ${expr.kind} is always a constant`);
+    case "variable":
+      return scope.variables.get(expr.name) ?? emptyTerm(statement.dialect, expr.type);
+    case "field": {
+      const record = emitValue(expr.of, scope);
+      if (record.when === FALSE) return emptyTerm(statement.dialect, expr.type);
+      return readField(scope, record, fieldRead(statement.model, expr));
+    }
+    case "old":
+      return emitValue(fieldOf(thisRecord(expr.entity), expr), scope);
+    case "changed":
+    case "not":
+    case "isEmpty":
+    case "and":
+    case "or":
+    case "compare":
+    case "in":
+    case "hasRole":
+    case "matches":
+    case "can":
+      return truthOf(emitCondition(expr, scope));
+    case "if":
+      return emitChoice(expr, scope);
+    case "call": {
+      if (isTextTest(expr.primitive)) return truthOf(emitCondition(expr, scope));
+      const args = expr.args.map((argument) => emitValue(argument, scope));
+      return emitCall(statement, expr.primitive, args, expr.type);
+    }
+    case "list": {
+      const items = expr.items.map((item) => settled(emitValue(item, scope)));
+      return { type: expr.type, bound: 0n, sql: statement.dialect.list(items, expr.type) };
+    }
+    case "records":
+      return collect(scope, expr.type, (frame) => openList(expr, scope, frame));
+    case "query":
+      return emitQuery(expr, scope);
+  }
+}
+
+function emitChoice(expr: Extract<Expr, { kind: "if" }>, scope: Scope): Term {
+  const { dialect } = scope.statement;
+  const condition = emitCondition(expr.condition, scope);
+  const branch = (taken: Expr): Term => {
+    const term = emitValue(taken, scope);
+    return term.when === FALSE ? emptyTerm(dialect, expr.type) : { ...term, type: expr.type };
+  };
+  if (condition === TRUE || condition === FALSE) return branch(condition === TRUE ? expr.whenTrue : expr.whenFalse);
+  const [whenTrue, whenFalse] = [settled(branch(expr.whenTrue)), settled(branch(expr.whenFalse))];
+  const bound = largestOf([whenTrue, whenFalse]);
+  const [yes, no] = [dialect.stretched(whenTrue, bound), dialect.stretched(whenFalse, bound)];
+  return { type: expr.type, bound, sql: sql`CASE WHEN ${condition} THEN ${yes} ELSE ${no} END` };
+}
+
+function emitQuery(query: Query & Expr, scope: Scope): Term {
+  switch (query.aggregate) {
+    case "exists":
+    case "all":
+      return truthOf(emitCondition(query, scope));
+    case "count":
+      return emitCount(query, scope);
+    case "first":
+      return emitFirst(query, scope);
+    case "collect":
+      return collect(scope, query.type, (frame) => openList(query, scope, frame));
+    case "sum":
+    case "avg":
+    case "min":
+    case "max":
+      return emitAggregate(query, query.aggregate, scope);
+  }
+}

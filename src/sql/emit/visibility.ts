@@ -1,0 +1,58 @@
+import { type Operation, THIS } from "../../expr/tree.ts";
+import { grantsDeciding, grantsFor } from "../../model/access.ts";
+import type { Entity, Field } from "../../model/entity.ts";
+import type { Grant } from "../../model/permissions.ts";
+import { or, type Sql, TRUE } from "../fragment.ts";
+import { emitCondition } from "./conditions.ts";
+import type { Frame, Row } from "./frame.ts";
+import { type Scope, type Statement, scopeFor } from "./scope.ts";
+import { recordAt } from "./term.ts";
+
+/** The scope of the specification's own expressions about a record: its grants and its computed fields. */
+export const ownScope = (statement: Statement, row: Row): Scope => scopeFor(statement, "all", [[THIS, recordAt(row)]]);
+
+function anyGrantHolds(statement: Statement, row: Row, grants: readonly Grant[]): Sql {
+  const conditions: Sql[] = [];
+  if (grants.some(({ where }) => where === undefined)) return TRUE;
+  for (const grant of grants) {
+    const holds = row.grants.get(grant) ?? (grant.where ? emitCondition(grant.where, ownScope(statement, row)) : TRUE);
+    row.grants.set(grant, holds);
+    conditions.push(holds);
+  }
+  return or(...conditions);
+}
+
+/** Whether the caller has the right, on a row that exists. */
+export function isPermitted(statement: Statement, row: Row, operation: Operation, field?: string): Sql {
+  const { roles, trusted } = statement.reader;
+  return trusted ? TRUE : anyGrantHolds(statement, row, grantsDeciding(row.entity, roles, operation, field));
+}
+
+export const isRowVisible = ({ statement, sight }: Scope, row: Row): Sql =>
+  sight === "all" || row.admitted ? TRUE : isPermitted(statement, row, "read");
+
+/** Whether the field can be seen on every record of the entity. */
+export const isAlwaysVisible = ({ statement, sight }: Scope, entity: Entity, field: Field): boolean =>
+  sight === "all" ||
+  grantsDeciding(entity, statement.reader.roles, "read", field.name).some(({ where }) => where === undefined);
+
+/** Where this holds, the row is visible too. */
+export function isFieldVisible(scope: Scope, row: Row, field: Field): Sql {
+  if (scope.sight === "all") return TRUE;
+  const grants = grantsFor(row.entity, scope.statement.reader.roles, "read");
+  if (row.admitted && grants.every(({ fields }) => fields.has(field.name))) return TRUE;
+  return isPermitted(scope.statement, row, "read", field.name);
+}
+
+/** Adds an entity's records to a frame: those that can be seen, and no others. */
+export function addVisibleRecords(scope: Scope, frame: Frame, entity: Entity): Row {
+  const row = frame.addRecords(entity);
+  frame.admit(isRowVisible(scope, row));
+  return { ...row, admitted: scope.sight === "caller" };
+}
+
+/** The same for fields that the same grants cover, and which are therefore visible on the same records. */
+export function visibilityKey({ statement, sight }: Scope, entity: Entity, field: Field): string {
+  const grants = sight === "all" ? [] : grantsFor(entity, statement.reader.roles, "read");
+  return grants.map(({ fields }) => Number(fields.has(field.name))).join("");
+}

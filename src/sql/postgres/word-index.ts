@@ -1,0 +1,56 @@
+import type { WordIndex } from "../dialect.ts";
+import { and, sql } from "../fragment.ts";
+import { isSpacedLetter } from "../words.ts";
+import { boundText } from "./computations.ts";
+import { arrayText } from "./values.ts";
+
+/** A `tsvector` holds 1 MB, and a token may take 263 bytes. A long text therefore has several rows. */
+const TOKENS_PER_ROW = 3_000;
+
+/** Tokens go in and out by casts alone, so no text search configuration or locale touches them. */
+export const words: WordIndex = {
+  create: (table, indexName) => [
+    `CREATE TABLE ${table} (id bigint NOT NULL, words tsvector NOT NULL)`,
+    `CREATE INDEX ${indexName("id")} ON ${table} (id)`,
+    `CREATE INDEX ${indexName("words")} ON ${table} USING gin (words)`,
+  ],
+  insert: (table) => `INSERT INTO ${table} (id, words) VALUES ($1, array_to_tsvector($2::text[]))`,
+  entries: (tokens) =>
+    Array.from({ length: Math.ceil(tokens.length / TOKENS_PER_ROW) }, (_, row) =>
+      arrayText(tokens.slice(row * TOKENS_PER_ROW, (row + 1) * TOKENS_PER_ROW)),
+    ),
+  key: "id",
+  matches: (table, id, clauses) =>
+    and(
+      ...clauses.map((prefixes) => {
+        const query = boundText(prefixes.map((prefix) => `'${prefix}':*`).join(" | "));
+        return sql`(${id} IN (SELECT id FROM ${table} WHERE words @@ ${query}::tsquery))`;
+      }),
+    ),
+  startsWord: (folded, word) => sql`(${folded} COLLATE "C" ~ ${boundText(`(?:^|[^${spacedLetters()}])${word}`)})`,
+};
+
+/** No later plane has letters of a script with spaces, though one has marks. */
+const PLANES = [
+  [0, 0x1ffff],
+  [0xe0000, 0xe0fff],
+] as const;
+
+let letterRanges: string | undefined;
+
+/** The letters as ranges for a pattern, since PostgreSQL's own classes follow the locale. */
+function spacedLetters(): string {
+  letterRanges ??= PLANES.map(([first, last]) => rangesWithin(first, last)).join("");
+  return letterRanges;
+}
+
+function rangesWithin(first: number, last: number): string {
+  let ranges = "";
+  let inside = false;
+  for (let code = first; code <= last; code++) {
+    if (isSpacedLetter(String.fromCodePoint(code)) === inside) continue;
+    ranges += inside ? `-${String.fromCodePoint(code - 1)}` : String.fromCodePoint(code);
+    inside = !inside;
+  }
+  return ranges;
+}

@@ -1,0 +1,37 @@
+import type { Value } from "../expr/value.ts";
+import type { Entity, Field } from "../model/entity.ts";
+import { remembered } from "../model/lookup.ts";
+import type { Model } from "../model/model.ts";
+import { storedFields } from "../model/storage.ts";
+import type { Dialect } from "./dialect.ts";
+import { hashOf, quote, searchTableName, shortened } from "./names.ts";
+import { piecesOf, tokensOf } from "./words.ts";
+
+// Each entity has one word index. Every token in it starts with its field's tag, so that a search can leave out,
+// record by record, the fields that its caller may not read.
+
+export const isSearched = ({ type, hidden }: Field): boolean => type.kind === "text" && !hidden;
+
+/** The fields in the index. Derived text is searched too, but without it. */
+export const searchableFields = (model: Model, entity: Entity): Field[] =>
+  storedFields(model, entity).filter(isSearched);
+
+export const tagOf: (field: Field) => string = remembered((field: Field) => hashOf(field.name));
+
+export function searchTableStatements(dialect: Dialect, model: Model, entity: Entity): string[] {
+  if (searchableFields(model, entity).length === 0) return [];
+  const table = searchTableName(entity);
+  return dialect.words.create(quote(table), (column) => quote(shortened(`${table}.${column}`)));
+}
+
+/** A record's tokens, each once. */
+export function indexedTokens(fields: readonly Field[], values: ReadonlyMap<string, Value>): string[] {
+  const tokens = new Set<string>();
+  for (const field of fields) {
+    const text = values.get(field.name);
+    if (typeof text !== "string") continue;
+    const tag = tagOf(field);
+    for (const piece of piecesOf(text)) for (const token of tokensOf(piece)) tokens.add(tag + token);
+  }
+  return [...tokens];
+}

@@ -1,0 +1,90 @@
+import { itemType, scaleOf } from "../../expr/type.ts";
+import { anyShape, fitsInt64, LARGEST } from "../bounds.ts";
+import type { Dialect, Items, Operand, WordIndex } from "../dialect.ts";
+import { joined, keyword, parameter, type Sql, sql } from "../fragment.ts";
+import { compute, scaledUp, staysNarrow } from "./computations.ts";
+import { SUM_SPLIT } from "./functions.ts";
+import { decodeValue, encodeValue } from "./values.ts";
+
+function stretched(operand: Operand, bound: bigint): Sql {
+  const widens = operand.type.kind === "number" && fitsInt64(operand.bound) && !fitsInt64(bound);
+  return widens ? sql`nf_widen(${operand.sql}, 0)` : operand.sql;
+}
+
+function comparable(left: Operand, right: Operand): readonly [Sql, Sql] {
+  if (left.type.kind !== "number") return [left.sql, right.sql];
+  const scale = Math.max(scaleOf(left.type), scaleOf(right.type));
+  const narrow = (number: Operand): Sql =>
+    staysNarrow(number, scale)
+      ? scaledUp(number, scale)
+      : sql`nf_narrow(${number.sql}, ${scale - scaleOf(number.type)})`;
+  const wide = (number: Operand): Sql =>
+    scale === scaleOf(number.type)
+      ? stretched(number, LARGEST)
+      : sql`nf_widen(${number.sql}, ${scale - scaleOf(number.type)})`;
+  return staysNarrow(left, scale) ? [narrow(left), narrow(right)] : [wide(left), wide(right)];
+}
+
+function sum(values: Operand, bound: bigint): Sql {
+  if (fitsInt64(bound)) return sql`coalesce(sum(${values.sql}), 0)`;
+  if (!fitsInt64(values.bound)) return sql`nf_sum(${values.sql})`;
+  return sql`nf_join_sum(coalesce(sum(${values.sql} / ${SUM_SPLIT}), 0), coalesce(sum(${values.sql} % ${SUM_SPLIT}), 0))`;
+}
+
+const items = (list: Operand, alias: Sql): Items => ({
+  table: sql`json_each(${list.sql}) AS ${alias}`,
+  item: { ...anyShape(itemType(list.type)), sql: sql`${alias}.value` },
+  position: sql`${alias}.key`,
+});
+
+/** The tokens are letters and digits alone, which the `ascii` tokeniser leaves as they are. */
+const words: WordIndex = {
+  create: (table) => [
+    `CREATE VIRTUAL TABLE ${table} USING fts5(words, content='', contentless_delete=1, detail=none, tokenize='ascii')`,
+  ],
+  insert: (table) => `INSERT INTO ${table} (rowid, words) VALUES ($1, $2)`,
+  entries: (tokens) => (tokens.length === 0 ? [] : [tokens.join(" ")]),
+  key: "rowid",
+  matches(table, id, clauses) {
+    const query = clauses.map((prefixes) => `(${prefixes.map((prefix) => `"${prefix}"*`).join(" OR ")})`).join(" AND ");
+    return sql`(${id} IN (SELECT rowid FROM ${table} WHERE ${table} MATCH ${parameter(() => query)}))`;
+  },
+  startsWord: (folded, word) => sql`nf_starts_word(${folded}, ${parameter(() => word)})`,
+};
+
+export const sqliteDialect: Dialect = {
+  name: "sqlite",
+  columnType({ kind }, wide) {
+    const isInteger = kind === "boolean" || kind === "datetime" || kind === "record" || (kind === "number" && !wide);
+    return isInteger ? "INTEGER" : "TEXT";
+  },
+  encode: ({ bound }, value) => encodeValue(value, !fitsInt64(bound)),
+  decode: decodeValue,
+  typed: (value) => value,
+
+  compute,
+  stretched,
+  comparable,
+  ordered: (operand) => operand.sql,
+  sum,
+  extreme: (aggregate, values) => sql`${keyword(aggregate)}(${values.sql})`,
+
+  list(operands) {
+    const all = sql`json_array(${joined(operands.map((operand) => stretched(operand, LARGEST)))})`;
+    return sql`(SELECT json_group_array(value) FROM json_each(${all}) WHERE value IS NOT NULL)`;
+  },
+  collected: (select, item) =>
+    sql`(SELECT json_group_array(${stretched({ ...item, sql: keyword("v") }, LARGEST)}) FROM (${select}))`,
+  items,
+  nullIfEmpty: (list) => sql`nullif(${list}, '[]')`,
+  among(item, list) {
+    const candidates = items(list, keyword("items"));
+    const [ours, theirs] = comparable(item, candidates.item);
+    return sql`(${ours} IN (SELECT ${theirs} FROM ${candidates.table}))`;
+  },
+
+  fence: keyword(" LIMIT -1 OFFSET 0"),
+  // The argument ties the call to its loop.
+  tick: (column) => sql`nf_tick(${column})`,
+  words,
+};

@@ -1,0 +1,101 @@
+import { bounded, powerOfTen } from "../../expr/decimal.ts";
+import { applyPrimitive } from "../../expr/primitives.ts";
+import { fold } from "../../expr/text.ts";
+import type { Primitive } from "../../expr/tree.ts";
+import type { Type } from "../../expr/type.ts";
+import { INT64 } from "../bounds.ts";
+import type { SqlValue } from "../dialect.ts";
+import { startsWord } from "../words.ts";
+import { decodeValue, encodeValue, unitsOf, WIDE_LIMIT, widened } from "./values.ts";
+
+// What every SQLite connection must register. Integers go in and out as bigints, and any function takes any number
+// of arguments.
+
+export interface ScalarFunction {
+  readonly name: string;
+  readonly deterministic: boolean;
+  apply(...args: SqlValue[]): SqlValue;
+}
+
+export interface AggregateFunction {
+  readonly name: string;
+  readonly start: bigint;
+  step(total: bigint, value: SqlValue): bigint;
+  result(total: bigint): SqlValue;
+}
+
+export interface SqliteFunctions {
+  readonly scalars: readonly ScalarFunction[];
+  readonly aggregates: readonly AggregateFunction[];
+}
+
+/** Thrown from inside a query, which is the only way to stop one. */
+export class PastDeadline extends Error {}
+
+/** The first argument of `nf_apply`, as JSON. It travels with the statement, since that may run on another thread. */
+export interface Signature {
+  readonly primitive: Primitive;
+  readonly argTypes: readonly Type[];
+  readonly type: Type;
+  readonly timeZone: string;
+  readonly wide: boolean;
+}
+
+/** Sums of 64-bit numbers are taken in two parts, neither of which can overflow. */
+export const SUM_SPLIT = 1_000_000_000n;
+
+const MAX_SIGNATURES = 1_000;
+const signatures = new Map<string, Signature>();
+
+function parseSignature(text: string): Signature {
+  const signature: Signature = signatures.get(text) ?? JSON.parse(text);
+  if (signatures.size >= MAX_SIGNATURES) signatures.clear();
+  signatures.set(text, signature);
+  return signature;
+}
+
+function apply(signature: SqlValue, ...args: SqlValue[]): SqlValue {
+  const { primitive, argTypes, type, timeZone, wide } = parseSignature(String(signature));
+  const values = argTypes.map((argType, index) => decodeValue(argType, args[index] ?? null));
+  return encodeValue(applyPrimitive(primitive, values, argTypes, type, timeZone), wide);
+}
+
+/** The number with more places. If it then passes the limit it becomes the limit, which compares the same way. */
+function clamped(number: SqlValue, places: SqlValue, limit: bigint): bigint {
+  const units = unitsOf(number) * powerOfTen(Number(places));
+  return units > limit ? limit : units < -limit ? -limit : units;
+}
+
+/** A function that gives `NULL` for a first argument of `NULL`. */
+const strict = (name: string, compute: (first: SqlValue, second: SqlValue) => SqlValue): ScalarFunction => ({
+  name,
+  deterministic: true,
+  apply: (first = null, second = null) => (first === null ? null : compute(first, second)),
+});
+
+/** `deadline` gives the time, as `Date.now` counts it, at which the running query is to be stopped. */
+export function sqliteFunctions(deadline: () => number): SqliteFunctions {
+  const tick = (): SqlValue => {
+    if (Date.now() > deadline()) throw new PastDeadline("The query is past its time limit");
+    return 1n;
+  };
+  return {
+    scalars: [
+      { name: "nf_tick", deterministic: false, apply: tick },
+      { name: "nf_apply", deterministic: true, apply },
+      strict("nf_fold", (text) => fold(String(text))),
+      strict("nf_narrow", (number, places) => clamped(number, places, INT64)),
+      strict("nf_widen", (number, places) => widened(clamped(number, places, WIDE_LIMIT))),
+      strict("nf_join_sum", (high, low) => widened(unitsOf(high) * SUM_SPLIT + unitsOf(low))),
+      strict("nf_starts_word", (text, word) => BigInt(startsWord(String(text), String(word)))),
+    ],
+    aggregates: [
+      {
+        name: "nf_sum",
+        start: 0n,
+        step: (total, value) => (value === null ? total : total + unitsOf(value)),
+        result: (total) => widened(bounded(total)),
+      },
+    ],
+  };
+}
