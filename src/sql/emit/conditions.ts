@@ -13,7 +13,7 @@ import { openList } from "./lists.ts";
 import { emitMembership } from "./membership.ts";
 import { findsItem, hasRows } from "./queries.ts";
 import type { Scope, Statement } from "./scope.ts";
-import { isPresent, isShort, type Term } from "./term.ts";
+import { isAbsent, isPresent, isShort, type Term } from "./term.ts";
 import { emitValue } from "./values.ts";
 import { isPermitted, isRowVisible } from "./visibility.ts";
 
@@ -54,7 +54,7 @@ function emitPresence(expr: Expr, scope: Scope, wanted: boolean): Sql {
     return wanted ? hasRows(frame) : sql`(NOT ${hasRows(frame)})`;
   }
   const term = emitValue(expr, scope);
-  return wanted ? isPresent(term) : or(unless(term.when ?? TRUE), sql`(${term.sql} IS NULL)`);
+  return wanted ? isPresent(term) : isAbsent(term);
 }
 
 function emitLeaf(expr: Expr, scope: Scope): Sql {

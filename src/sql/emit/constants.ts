@@ -1,3 +1,4 @@
+import { magnitude } from "../../expr/decimal.ts";
 import { evaluateNow } from "../../expr/evaluate.ts";
 import type { Expr } from "../../expr/tree.ts";
 import type { Type } from "../../expr/type.ts";
@@ -40,7 +41,7 @@ function readsNoRecord(): never {
   throw new Error("A constant expression read a record");
 }
 
-function valueOf(expr: Expr, inputs: Inputs, timeZone: string): Value {
+function constantValue(expr: Expr, inputs: Inputs, timeZone: string): Value {
   if (expr.kind === "me") return inputs.me;
   if (expr.kind === "variable") return inputs.variables.get(expr.name) ?? null;
   const world: World = {
@@ -62,7 +63,7 @@ export function knownValue(expr: Expr, scope: Scope): Value | undefined {
   if (expr.kind === "literal") return expr.value;
   if (!isConstant(expr, scope) || someNode(expr, isInput)) return undefined;
   try {
-    return valueOf(expr, NO_INPUTS, scope.statement.model.options.timeZone);
+    return constantValue(expr, NO_INPUTS, scope.statement.model.options.timeZone);
   } catch (error) {
     if (error instanceof InvalidValue) return undefined;
     throw error;
@@ -76,7 +77,7 @@ export function inputTerm(dialect: Dialect, shape: Shape, read: (inputs: Inputs)
 
 export function literalTerm(dialect: Dialect, type: Type, value: Value): Term {
   if (value === null) return emptyTerm(dialect, type);
-  const bound = typeof value !== "bigint" ? 0n : value < 0n ? -value : value;
+  const bound = typeof value === "bigint" ? magnitude(value) : 0n;
   const encoded = dialect.encode({ type, bound }, value);
   const slot = parameter(() => encoded);
   return { type, bound, sql: dialect.typed(slot, { type, bound }), constant: true };
@@ -86,7 +87,7 @@ export function constantTerm(expr: Expr, scope: Scope): Term | undefined {
   if (!isConstant(expr, scope)) return undefined;
   const { dialect, model } = scope.statement;
   if (someNode(expr, isInput)) {
-    return inputTerm(dialect, anyShape(expr.type), (inputs) => valueOf(expr, inputs, model.options.timeZone));
+    return inputTerm(dialect, anyShape(expr.type), (inputs) => constantValue(expr, inputs, model.options.timeZone));
   }
   const value = knownValue(expr, scope);
   return value === undefined ? undefined : literalTerm(dialect, expr.type, value);

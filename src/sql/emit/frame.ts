@@ -91,10 +91,9 @@ export class Frame {
   }
 
   /** Everything that the columns and the ending need must have been emitted by now. */
-  select(columns: readonly Sql[], ending: Sql = NOTHING, also: Sql = TRUE): Sql {
-    const conditions = [...this.conditions, also];
-    const safe = conditions.filter(({ raises }) => !raises);
-    const risky = conditions.filter(({ raises }) => raises);
+  select(columns: readonly Sql[], ending: Sql = NOTHING): Sql {
+    const safe = this.conditions.filter(({ raises }) => !raises);
+    const risky = this.conditions.filter(({ raises }) => raises);
     const checked = risky.length === 0 ? TRUE : guarded(this.admission, and(...risky));
     const where = and(...this.ticks, ...this.admissions, ...safe, checked);
     const filter = where === TRUE ? NOTHING : sql` WHERE ${where}`;

@@ -1,6 +1,6 @@
 import { recordType, type Type } from "../../expr/type.ts";
 import type { Dialect, Operand } from "../dialect.ts";
-import { and, FALSE, guarded, keyword, type Sql, sql, TRUE } from "../fragment.ts";
+import { and, FALSE, guarded, keyword, or, type Sql, sql, TRUE, unless } from "../fragment.ts";
 import type { Frame, Row } from "./frame.ts";
 
 /** An expression as SQL, with what the expression around it can make use of. */
@@ -38,6 +38,8 @@ export function emptyTerm(dialect: Dialect, type: Type): Term {
 }
 
 export const isPresent = (term: Term): Sql => and(term.when, sql`(${term.sql} IS NOT NULL)`);
+
+export const isAbsent = (term: Term): Sql => or(unless(term.when ?? TRUE), sql`(${term.sql} IS NULL)`);
 
 export const recordAt = (row: Row): Term => ({ sql: row.id, type: recordType(row.entity.name), bound: 0n, row });
 

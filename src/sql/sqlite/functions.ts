@@ -1,4 +1,4 @@
-import { bounded, powerOfTen } from "../../expr/decimal.ts";
+import { bounded, magnitude, powerOfTen } from "../../expr/decimal.ts";
 import { applyPrimitive } from "../../expr/primitives.ts";
 import { fold } from "../../expr/text.ts";
 import type { Primitive } from "../../expr/tree.ts";
@@ -63,7 +63,8 @@ function apply(signature: SqlValue, ...args: SqlValue[]): SqlValue {
 /** The number with more places. If it then passes the limit it becomes the limit, which compares the same way. */
 function clamped(number: SqlValue, places: SqlValue, limit: bigint): bigint {
   const units = unitsOf(number) * powerOfTen(Number(places));
-  return units > limit ? limit : units < -limit ? -limit : units;
+  if (magnitude(units) <= limit) return units;
+  return units < 0n ? -limit : limit;
 }
 
 /** A function that gives `NULL` for a first argument of `NULL`. */

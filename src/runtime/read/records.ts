@@ -1,0 +1,72 @@
+import type { JsonObject } from "../../expr/json.ts";
+import type { Entity } from "../../model/entity.ts";
+import type { Context } from "../context.ts";
+import { refused } from "../refusal.ts";
+import { requireReadGrant, shapeOf } from "./criteria.ts";
+import { complete, readDrafts } from "./expansion.ts";
+import { Listing, type ListShape } from "./listing.ts";
+import { LookUp } from "./look-up.ts";
+import { PlanCache } from "./plan-cache.ts";
+import { outlineOf, type Selection, selectionShape } from "./selection.ts";
+
+export { readTitles } from "./expansion.ts";
+export type { Selection };
+
+export interface ListQuery extends ListShape {
+  readonly limit?: number;
+  /** The last page's `next`. */
+  readonly after?: string;
+  readonly count?: boolean;
+}
+
+export interface RecordPage {
+  readonly items: JsonObject[];
+  readonly next: string | null;
+  readonly count?: number;
+}
+
+const DEFAULT_LIMIT = 50;
+
+const listings = new PlanCache<Listing>();
+const fieldLookUp = new LookUp<Set<string>>();
+
+export async function listRecords(context: Context, entity: Entity, query: ListQuery): Promise<RecordPage> {
+  const { model } = context.app;
+  requireReadGrant(context, entity);
+  const limit = limitOf(query, model.options.maxPage);
+  const shape = [entity.name, limit, query.sort, shapeOf(query), selectionShape(query)];
+  const listing = listings.get(context, shape, () => new Listing(model, entity, query, limit));
+  const page = await listing.page(context, query.after, query.variables);
+  await complete(context, listing.outline, page.items);
+  if (!query.count) return page;
+  const isWhole = query.after === undefined && page.next === null;
+  return { ...page, count: isWhole ? page.items.length : await listing.count(context, query.variables) };
+}
+
+function limitOf({ limit }: ListQuery, most: number): number {
+  if (limit === undefined) return Math.min(DEFAULT_LIMIT, most);
+  if (Number.isInteger(limit) && limit >= 1 && limit <= most) return limit;
+  throw refused("BAD_REQUEST", `\`limit\` must be a whole number from 1 to ${most}.`);
+}
+
+/** Nothing if the record is missing or the caller may not read it, which look the same. */
+export async function readRecord(
+  context: Context,
+  entity: Entity,
+  id: number,
+  selection: Selection = {},
+): Promise<JsonObject | undefined> {
+  const outline = outlineOf(context.app.model, entity, selection);
+  const record = (await readDrafts(context, outline, [id])).get(id);
+  if (record !== undefined) await complete(context, outline, [record]);
+  return record;
+}
+
+/** The fields that the caller may read on this record, `via` fields too, or nothing if they may not read it at all. */
+export async function readableFields(context: Context, entity: Entity, id: number): Promise<Set<string> | undefined> {
+  const found = await fieldLookUp.read(context, entity, [id], [], (projection) => {
+    const tests = [...entity.fields.values()].map((field) => ({ name: field.name, test: projection.readable(field) }));
+    return (cells) => new Set(tests.filter(({ test }) => test?.(cells)).map(({ name }) => name));
+  });
+  return found.get(id);
+}
