@@ -11,7 +11,7 @@ const link = (href: string | undefined, children: ReactNode): ReactNode =>
     children
   );
 
-const components: Components = {
+export const safeComponents: Components = {
   a: ({ href, children }) => link(href, children),
   // Loading an image would tell another host who reads the text, and when.
   img: ({ src, alt }) => link(src, alt || src),
@@ -24,7 +24,7 @@ const components: Components = {
 /** react-markdown shows HTML as text and empties links that could run script. */
 export default function MarkdownRenderer({ text }: { readonly text: string }): ReactNode {
   return (
-    <ReactMarkdown remarkPlugins={[remarkGfm]} components={components}>
+    <ReactMarkdown remarkPlugins={[remarkGfm]} components={safeComponents}>
       {text}
     </ReactMarkdown>
   );

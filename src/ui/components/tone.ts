@@ -16,7 +16,7 @@ const WENT_WRONG = /fail|reject|declin|denied|refus|overdue|mismatch|error|block
 const CALLED_OFF = /cancel|withdr|void|archiv|merged|expired|abandon|retired|storn|zurückgezogen|abgebrochen/i;
 
 /** The first state is grey, ends are green, and the states between take turns. */
-export function toneOfState(entity: EntityView, name: string): Tone {
+export function toneOfState(entity: Pick<EntityView, "states">, name: string): Tone {
   const index = entity.states.findIndex((state) => state.name === name);
   if (WENT_WRONG.test(name)) return "red";
   if (index <= 0 || CALLED_OFF.test(name)) return "grey";

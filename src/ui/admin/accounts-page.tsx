@@ -1,0 +1,90 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { Plus, SearchX } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { USER } from "../../expr/tree.ts";
+import type { EntityView } from "../../protocol/app.ts";
+import { entityNamedIn } from "../../protocol/field-path.ts";
+import { listLeading } from "../api/pages.ts";
+import { DATA } from "../api/queries.ts";
+import { useApp } from "../app/app-context.ts";
+import { Button, ButtonLink } from "../components/button.tsx";
+import { EmptyState, ErrorState, Loading } from "../components/feedback.tsx";
+import { Page } from "../components/page.tsx";
+import { useDebounced } from "../components/use-debounced.ts";
+import { newRecordPath } from "../navigation/paths.ts";
+import { adminWords } from "../words/admin.ts";
+import { useTranslated, useWords } from "../words/use-words.ts";
+import { ACCOUNT_FIELDS, accountOf, addedFields } from "./accounts/account.ts";
+import { AccountDialog } from "./accounts/account-dialogs.tsx";
+import { AccountRow } from "./accounts/account-row.tsx";
+import "./accounts/accounts.css";
+
+const ACCOUNTS_AT_A_TIME = 50;
+
+export default function AccountsPage(): ReactNode {
+  const user = entityNamedIn(useApp().entities, USER);
+  const [common, words] = [useWords(), useTranslated(adminWords).accounts];
+  const [typed, setTyped] = useState("");
+  const q = useDebounced(typed.trim(), 200);
+  if (user === undefined) return null;
+  return (
+    <Page title={common.shell.accounts} width="narrow" actions={<NewAccount user={user} />}>
+      <div className="accounts">
+        <input
+          className="input"
+          type="search"
+          aria-label={words.search}
+          placeholder={words.search}
+          value={typed}
+          onChange={(event) => setTyped(event.target.value)}
+        />
+        <AccountList user={user} q={q} />
+      </div>
+    </Page>
+  );
+}
+
+/** Where the specification requires more of a user than the dialog asks, the entity's own form takes over. */
+function NewAccount({ user }: { readonly user: EntityView }): ReactNode {
+  const words = useTranslated(adminWords).accounts;
+  const [open, setOpen] = useState(false);
+  if (addedFields(user).some(({ required, creatable, hasDefault }) => required && creatable && !hasDefault)) {
+    return (
+      <ButtonLink variant="primary" icon={Plus} to={newRecordPath(user)}>
+        {words.create}
+      </ButtonLink>
+    );
+  }
+  return (
+    <>
+      <Button variant="primary" icon={Plus} onClick={() => setOpen(true)}>
+        {words.create}
+      </Button>
+      {open && <AccountDialog user={user} onClose={() => setOpen(false)} />}
+    </>
+  );
+}
+
+function AccountList({ user, q }: { readonly user: EntityView; readonly q: string }): ReactNode {
+  const [{ common }, words] = [useWords(), useTranslated(adminWords).accounts];
+  const [wanted, setWanted] = useState(ACCOUNTS_AT_A_TIME);
+  const query = { q, fields: [...ACCOUNT_FIELDS, "version"], sort: ["name", "email"] };
+  const { data, error, refetch } = useQuery({
+    queryKey: [DATA, user.name, "accounts", q, wanted],
+    queryFn: ({ signal }) => listLeading(user, query, wanted, signal),
+    placeholderData: keepPreviousData,
+  });
+
+  if (!data) return error ? <ErrorState error={error} onRetry={refetch} /> : <Loading />;
+  if (data.items.length === 0) return <EmptyState icon={SearchX} title={words.noMatch} />;
+  return (
+    <>
+      <ul className="card">
+        {data.items.map((record) => (
+          <AccountRow key={record.id} user={user} account={accountOf(record)} />
+        ))}
+      </ul>
+      {data.more && <Button onClick={() => setWanted(wanted + ACCOUNTS_AT_A_TIME)}>{common.showMore}</Button>}
+    </>
+  );
+}

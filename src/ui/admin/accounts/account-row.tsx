@@ -1,0 +1,98 @@
+import { useMutation } from "@tanstack/react-query";
+import { Ellipsis, KeyRound, ListPlus, Pencil, UserCheck, UserX } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { useNavigate } from "react-router";
+import type { EntityView } from "../../../protocol/app.ts";
+import { fieldOf } from "../../../protocol/field-path.ts";
+import { messageOf } from "../../api/failure.ts";
+import { refreshData } from "../../api/queries.ts";
+import { updateRecord } from "../../api/records.ts";
+import { useApp } from "../../app/app-context.ts";
+import { Avatar, Badge } from "../../components/badge.tsx";
+import { MenuItem, Popover } from "../../components/popover.tsx";
+import { useToast } from "../../components/toasts.tsx";
+import { editPath } from "../../navigation/paths.ts";
+import { adminWords } from "../../words/admin.ts";
+import { useTranslated, useWords } from "../../words/use-words.ts";
+import { addedFields, type ManagedAccount, nameOf } from "./account.ts";
+import { AccountDialog, DeactivateDialog, SetPasswordDialog } from "./account-dialogs.tsx";
+
+const DIALOGS = { edit: AccountDialog, password: SetPasswordDialog, deactivate: DeactivateDialog };
+
+interface AccountRowProps {
+  readonly user: EntityView;
+  readonly account: ManagedAccount;
+}
+
+export function AccountRow({ user, account }: AccountRowProps): ReactNode {
+  const words = useTranslated(adminWords).accounts;
+  const isMe = useApp().account?.id === account.id;
+  const [open, setOpen] = useState<keyof typeof DIALOGS>();
+  const OpenDialog = open && DIALOGS[open];
+  const roles = fieldOf(user, "roles")?.options.filter(({ value }) => account.roles.includes(value)) ?? [];
+  return (
+    <li className="account-row" data-inactive={!account.active || undefined}>
+      <button type="button" className="account-person" onClick={() => setOpen("edit")}>
+        <Avatar name={nameOf(account)} />
+        <span className="account-name truncate">
+          {nameOf(account)} {isMe && <span className="muted">· {words.you}</span>}
+        </span>
+        <span className="muted truncate">{account.email}</span>
+      </button>
+      <div className="account-badges">
+        {!account.active && <Badge tone="amber">{words.inactive}</Badge>}
+        {roles.map(({ value, label }) => (
+          <Badge key={value}>{label}</Badge>
+        ))}
+        {roles.length === 0 && <span className="muted">{words.noRole}</span>}
+      </div>
+      <AccountMenu user={user} account={account} isMe={isMe} onOpen={setOpen} />
+      {OpenDialog && <OpenDialog user={user} account={account} onClose={() => setOpen(undefined)} />}
+    </li>
+  );
+}
+
+function AccountMenu(
+  props: AccountRowProps & { readonly isMe: boolean; readonly onOpen: (dialog: keyof typeof DIALOGS) => void },
+): ReactNode {
+  const { user, account, isMe, onOpen } = props;
+  const [common, words] = [useWords(), useTranslated(adminWords).accounts];
+  const [navigate, toast] = [useNavigate(), useToast()];
+  const reactivate = useMutation({
+    mutationFn: () => updateRecord(user, account.id, { active: true }),
+    onSuccess: () => toast(words.reactivated(nameOf(account))),
+    onError: (error) => toast(messageOf(error, common), "failure"),
+    onSettled: refreshData,
+  });
+  const items = [
+    { icon: Pencil, label: words.edit, run: () => onOpen("edit") },
+    addedFields(user).some(({ updatable }) => updatable) && {
+      icon: ListPlus,
+      label: words.otherDetails,
+      run: () => void navigate(editPath(user, account.id)),
+    },
+    { icon: KeyRound, label: words.setPassword, run: () => onOpen("password") },
+    account.active && !isMe && { icon: UserX, label: words.deactivate, run: () => onOpen("deactivate") },
+    !account.active && { icon: UserCheck, label: words.reactivate, run: () => reactivate.mutate() },
+  ].filter((item) => item !== false);
+
+  return (
+    <Popover button={{ variant: "quiet", icon: Ellipsis, "aria-label": words.manage(nameOf(account)) }}>
+      {(close) =>
+        items.map(({ icon, label, run }) => (
+          <MenuItem
+            key={label}
+            icon={icon}
+            danger={icon === UserX}
+            onClick={() => {
+              close();
+              run();
+            }}
+          >
+            {label}
+          </MenuItem>
+        ))
+      }
+    </Popover>
+  );
+}

@@ -1,0 +1,55 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { Columns3, SearchX } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { fieldOf } from "../../../protocol/field-path.ts";
+import { DATA } from "../../api/queries.ts";
+import { useApp } from "../../app/app-context.ts";
+import { EmptyState, ErrorState, Loading } from "../../components/feedback.tsx";
+import { useDebounced } from "../../components/use-debounced.ts";
+import { boardWords } from "../../words/board.ts";
+import { useTranslated, useWords } from "../../words/use-words.ts";
+import type { PanelProps } from "../panel-props.ts";
+import { BoardLanes } from "./board-lanes.tsx";
+import { cardColumns } from "./card-face.tsx";
+import { type Board, CARDS_AT_A_TIME, type Lane, type LaneQuery, loadLanes } from "./lanes.ts";
+import "./board.css";
+
+export default function BoardPanel({ panel, shows, entity, alone }: PanelProps<"board">): ReactNode {
+  const app = useApp();
+  const words = useTranslated(boardWords);
+  const [typed, setTyped] = useState("");
+  const q = useDebounced(typed.trim(), 200);
+  const by = fieldOf(entity, shows.by);
+  if (by === undefined) return null;
+  return (
+    <div className="board-panel" data-alone={alone || undefined}>
+      <input
+        className="input board-search"
+        type="search"
+        aria-label={words.search}
+        placeholder={words.search}
+        value={typed}
+        onChange={(event) => setTyped(event.target.value)}
+      />
+      <Content key={panel.id} board={{ entity, panel, by, columns: cardColumns(app, entity, panel, by) }} q={q} />
+    </div>
+  );
+}
+
+function Content({ board, q }: { readonly board: Board; readonly q: string }): ReactNode {
+  const [common, words] = [useWords(), useTranslated(boardWords)];
+  const [wanted, setWanted] = useState<LaneQuery["wanted"]>([]);
+  const { data, error, refetch } = useQuery({
+    queryKey: [DATA, board.entity.name, "board", board.panel.id, q, wanted],
+    queryFn: ({ signal }) => loadLanes(board, { q, wanted }, common, signal),
+    placeholderData: keepPreviousData,
+  });
+  const showMore = ({ value, records }: Lane): void =>
+    setWanted([...new Map(wanted).set(value, records.length + CARDS_AT_A_TIME)]);
+
+  if (!data) return error ? <ErrorState error={error} onRetry={refetch} /> : <Loading />;
+  if (data.every(({ count }) => count === 0)) {
+    return <EmptyState icon={q ? SearchX : Columns3} title={q ? words.noMatch : words.empty} />;
+  }
+  return <BoardLanes board={board} lanes={data} onShowMore={showMore} />;
+}

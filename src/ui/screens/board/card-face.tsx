@@ -1,0 +1,78 @@
+import type { ReactNode } from "react";
+import { Link } from "react-router";
+import { entityOf, itemType } from "../../../expr/type.ts";
+import type { AppView, EntityView, FieldView, PanelView } from "../../../protocol/app.ts";
+import type { RecordJson } from "../../../protocol/wire.ts";
+import { useApp } from "../../app/app-context.ts";
+import { recordPath } from "../../navigation/paths.ts";
+import { type Column, columnsAt, holdersOf, ownColumn } from "../../values/column.ts";
+import { FieldValue } from "../../values/field-value.tsx";
+import { isEmpty, valueAt } from "../../values/record-json.ts";
+import { titleOf } from "../../values/value-text.ts";
+import type { Board } from "./lanes.ts";
+
+const USUAL_FIELDS = 3;
+
+/** The row's `Fields`; or else the title, the serial and the first few short values. */
+export function cardColumns(app: AppView, entity: EntityView, panel: PanelView, by: FieldView): Column[] {
+  const listed = columnsAt(app, entity, panel.fields).filter(({ path }) => path !== by.name);
+  if (listed.length > 0) return listed;
+  const fields = entity.fields.filter((field) => field.readable && field !== by);
+  const naming = fields.filter(({ name, origin }) => name === entity.titleField || origin === "serial");
+  const others = fields.filter((field) => !naming.includes(field) && isBrief(field)).slice(0, USUAL_FIELDS);
+  return [...naming, ...others].map((field) => ownColumn(entity, field));
+}
+
+const isBrief = ({ origin, type, format }: FieldView): boolean =>
+  (origin === "input" || origin === "computed") && type.kind !== "list" && (format ?? "text") === "text";
+
+export function CardFace({ board, record }: { readonly board: Board; readonly record: RecordJson }): ReactNode {
+  const app = useApp();
+  const { entity, panel, columns } = board;
+  const filled = columns.filter((column) => hasValue(record, column));
+  const heading =
+    filled.find(({ path }) => path === entity.titleField) ?? (panel.fields.length > 0 ? filled[0] : undefined);
+  const serial = filled.find((column) => column !== heading && column.field.origin === "serial");
+  const details = filled.filter((column) => column !== heading && column !== serial);
+  const rest = columns.filter((column) => column !== heading && column !== serial);
+
+  return (
+    <>
+      {serial && (
+        <p className="board-card-serial">
+          <FieldValue column={serial} record={record} manner="plain" />
+        </p>
+      )}
+      <Link className="board-card-title" to={recordPath(app, entity, record.id)} draggable={false}>
+        {heading ? <FieldValue column={heading} record={record} manner="plain" /> : titleOf(entity, record)}
+      </Link>
+      {details.length > 0 && (
+        <dl className="board-card-details">
+          {details.map((column) => (
+            <div key={column.path} data-amount={sortOf(column) === "money" || undefined}>
+              <dt className={speaksForItself(column, rest) ? "visually-hidden" : "muted"}>{column.field.label}</dt>
+              <dd className="truncate">
+                <FieldValue column={column} record={record} manner="plain" />
+              </dd>
+            </div>
+          ))}
+        </dl>
+      )}
+    </>
+  );
+}
+
+const hasValue = (record: RecordJson, column: Column): boolean =>
+  holdersOf(record, column).some((holder) => !isEmpty(valueAt(holder, column.field.name)));
+
+/** A name, a choice or an amount needs no label, unless the card has another that could be taken for it. */
+function speaksForItself(column: Column, all: readonly Column[]): boolean {
+  const sort = sortOf(column);
+  return sort !== undefined && all.filter((other) => sortOf(other) === sort).length === 1;
+}
+
+function sortOf({ field, path }: Column): string | undefined {
+  const type = itemType(field.type);
+  if (type.kind === "choice") return path;
+  return type.kind === "number" && type.style === "money" ? "money" : entityOf(type);
+}

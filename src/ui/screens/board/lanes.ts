@@ -1,0 +1,92 @@
+import type { EntityView, FieldView, PanelView } from "../../../protocol/app.ts";
+import type { RecordJson } from "../../../protocol/wire.ts";
+import { listLeading } from "../../api/pages.ts";
+import { readTotals } from "../../api/records.ts";
+import { type Tone, toneAt, toneOfState } from "../../components/tone.ts";
+import { type Column, selectionFor } from "../../values/column.ts";
+import type { Words } from "../../words/en.ts";
+
+// A board's column is a lane here, since a `Column` is a field that is shown.
+
+export interface Board {
+  readonly entity: EntityView;
+  readonly panel: PanelView;
+  /** The state, or a choice. */
+  readonly by: FieldView;
+  /** What each card shows. */
+  readonly columns: readonly Column[];
+}
+
+export interface Lane {
+  /** `null` for the records whose value is empty, or hidden from this person. */
+  readonly value: string | null;
+  readonly label: string;
+  readonly tone: Tone;
+  readonly count: number;
+  /** The first of them. */
+  readonly records: readonly RecordJson[];
+}
+
+export interface Card {
+  readonly record: RecordJson;
+  readonly lane: Lane;
+}
+
+export interface Move extends Card {
+  readonly to: Lane;
+}
+
+export const CARDS_AT_A_TIME = 25;
+
+export const isByState = ({ entity, by }: Board): boolean => by.name === "state" && entity.states.length > 0;
+
+export interface LaneQuery {
+  readonly q: string;
+  /** How many cards to fetch, for the lanes where more were asked for. */
+  readonly wanted: readonly (readonly [Lane["value"], number])[];
+}
+
+/** All lanes arrive together, so that a card that has moved is never shown in two. */
+export async function loadLanes(board: Board, query: LaneQuery, words: Words, signal: AbortSignal): Promise<Lane[]> {
+  const { entity, panel, by, columns } = board;
+  const scope = { panel: panel.id, q: query.q };
+  const totals = await readTotals(entity, { ...scope, by: by.name }, signal);
+  const counts = new Map(totals.items.map(({ key, value }) => [key, Number(value)]));
+  const { fields, expand } = selectionFor(columns);
+  const selection = { fields: [...new Set([...fields, by.name, "version"])], expand, sort: panel.sort };
+
+  return Promise.all(
+    headingsOf(board, counts.has(null), words).map(async (heading) => {
+      const count = counts.get(heading.value) ?? 0;
+      if (count === 0) return { ...heading, count, records: [] };
+      const where = heading.value === null ? `${by.name} is empty` : `${by.name} = ${quoted(heading.value)}`;
+      const wanted = new Map(query.wanted).get(heading.value) ?? CARDS_AT_A_TIME;
+      const { items } = await listLeading(entity, { ...scope, ...selection, where }, wanted, signal);
+      return { ...heading, count, records: items };
+    }),
+  );
+}
+
+function headingsOf(board: Board, anyEmpty: boolean, words: Words): Pick<Lane, "value" | "label" | "tone">[] {
+  const { entity, by } = board;
+  const byState = isByState(board);
+  const options = by.options.map(({ value, label }, index) => ({
+    value,
+    label,
+    tone: byState ? toneOfState(entity, value) : toneAt(index),
+  }));
+  if (!anyEmpty && (byState || by.required || !by.updatable)) return options;
+  return [{ value: null, label: byState ? words.common.restricted : words.common.notSet, tone: "grey" }, ...options];
+}
+
+const quoted = (text: string): string => `"${text.replace(/["\\{]/g, "\\$&")}"`;
+
+/** The lanes as they will be if the move succeeds. */
+export function withMove(lanes: readonly Lane[], { record, to }: Move): readonly Lane[] {
+  return lanes.map((lane) => {
+    const others = lane.records.filter(({ id }) => id !== record.id);
+    const holdsIt = others.length < lane.records.length;
+    if (lane.value !== to.value) return holdsIt ? { ...lane, count: lane.count - 1, records: others } : lane;
+    return holdsIt ? lane : { ...lane, count: lane.count + 1, records: [record, ...others] };
+  });
+}

@@ -1,0 +1,67 @@
+import { useQuery } from "@tanstack/react-query";
+import { type PointerEvent, type RefObject, useRef, useState } from "react";
+import { DATA } from "../../api/queries.ts";
+import { readWhy } from "../../api/records.ts";
+import { type Point, useDrag } from "../../components/use-drag.ts";
+import { boardWords } from "../../words/board.ts";
+import { useTranslated } from "../../words/use-words.ts";
+import type { Board, Card, Lane, Move } from "./lanes.ts";
+import { wayBetween } from "./ways.ts";
+
+export interface CardDrag {
+  readonly held?: Card & { readonly width: number };
+  /** The index of the lane under the pointer. */
+  readonly over?: number;
+  /** For the copy of the card that follows the pointer. */
+  readonly ghost: RefObject<HTMLDivElement | null>;
+  readonly isClosed: (lane: Lane) => boolean;
+  readonly press: (event: PointerEvent, card: Card) => void;
+}
+
+export function useCardDrag(board: Board, lanes: readonly Lane[], onDrop: (move: Move) => void): CardDrag {
+  const words = useTranslated(boardWords);
+  const startDrag = useDrag();
+  const ghost = useRef<HTMLDivElement>(null);
+  const [held, setHeld] = useState<CardDrag["held"]>();
+  const [over, setOver] = useState<number>();
+  const { data: why } = useQuery({
+    queryKey: [DATA, board.entity.name, "why", held?.record.id],
+    queryFn: () => readWhy(board.entity, held?.record.id ?? 0),
+    enabled: held !== undefined,
+  });
+
+  function press(event: PointerEvent, card: Card): void {
+    const { left, top, width } = event.currentTarget.getBoundingClientRect();
+    const grip = { x: event.clientX - left, y: event.clientY - top };
+    const lifted = { ...card, width };
+    const root = event.currentTarget.closest(".board");
+    startDrag(event, {
+      move(point) {
+        // Set directly, since drawing every card again for each movement would stutter.
+        ghost.current?.style.setProperty("translate", `${point.x - grip.x}px ${point.y - grip.y}px`);
+        setHeld(lifted);
+        setOver(laneAt(root, point));
+      },
+      drop(point) {
+        const to = lanes[laneAt(root, point) ?? -1];
+        if (to && to.value !== card.lane.value) onDrop({ ...card, to });
+      },
+      end() {
+        setHeld(undefined);
+        setOver(undefined);
+      },
+    });
+  }
+
+  function isClosed(lane: Lane): boolean {
+    if (!held || !why || lane.value === held.lane.value) return false;
+    return wayBetween(board, held.lane, lane, why, words).kind === "closed";
+  }
+
+  return { held, over, ghost, isClosed, press };
+}
+
+function laneAt(board: Element | null, { x, y }: Point): number | undefined {
+  const lane = document.elementFromPoint(x, y)?.closest<HTMLElement>("[data-lane]");
+  return lane && board?.contains(lane) ? Number(lane.dataset.lane) : undefined;
+}

@@ -1,0 +1,70 @@
+import { useState } from "react";
+import type { ActionView } from "../../../protocol/app.ts";
+import { useActionRunner } from "../../actions/action-runner.ts";
+import { messageOf } from "../../api/failure.ts";
+import { refreshData } from "../../api/queries.ts";
+import { readWhy, updateRecord } from "../../api/records.ts";
+import { useToast } from "../../components/toasts.tsx";
+import { numberAt } from "../../values/record-json.ts";
+import { titleOf } from "../../values/value-text.ts";
+import { boardWords } from "../../words/board.ts";
+import { useTranslated, useWords } from "../../words/use-words.ts";
+import type { Board, Move } from "./lanes.ts";
+import { wayBetween } from "./ways.ts";
+
+/** Several actions lead to the lane, and the person has to pick one, or none. */
+export interface Fork {
+  readonly move: Move;
+  readonly actions: readonly ActionView[];
+  readonly pick: (action?: ActionView) => void;
+}
+
+interface Moves {
+  /** Shown as if they had succeeded, until the server has answered. */
+  readonly pending: readonly Move[];
+  readonly fork?: Fork;
+  /** Tells the person how it went, and never rejects. */
+  readonly perform: (move: Move) => Promise<void>;
+}
+
+export function useMoves(board: Board): Moves {
+  const { entity, by } = board;
+  const [common, words] = [useWords(), useTranslated(boardWords)];
+  const [runAction, toast] = [useActionRunner(), useToast()];
+  const [pending, setPending] = useState<readonly Move[]>([]);
+  const [fork, setFork] = useState<Fork>();
+
+  async function pickAmong(move: Move, actions: readonly ActionView[]): Promise<ActionView | undefined> {
+    if (actions.length === 1) return actions[0];
+    const picked = await new Promise<ActionView | undefined>((pick) => setFork({ move, actions, pick }));
+    setFork(undefined);
+    return picked;
+  }
+
+  async function attempt(move: Move): Promise<void> {
+    const { record, lane, to } = move;
+    const way = wayBetween(board, lane, to, await readWhy(entity, record.id), words);
+    if (way.kind === "closed") return toast(way.reason, "failure");
+    if (way.kind === "set") {
+      await updateRecord(entity, record.id, { [by.name]: to.value }, { version: numberAt(record, "version") });
+      toast(words.moved(titleOf(entity, record), to.label));
+    } else {
+      const action = await pickAmong(move, way.actions);
+      if (!action || !(await runAction({ entity, record, action }))) return;
+    }
+    await refreshData();
+  }
+
+  async function perform(move: Move): Promise<void> {
+    setPending((moves) => [...moves, move]);
+    try {
+      await attempt(move);
+    } catch (error) {
+      toast(messageOf(error, common), "failure");
+      void refreshData();
+    }
+    setPending((moves) => moves.filter((other) => other !== move));
+  }
+
+  return { pending, fork, perform };
+}

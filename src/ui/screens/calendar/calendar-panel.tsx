@@ -1,0 +1,92 @@
+import { type ReactNode, useEffect, useState } from "react";
+import { useApp } from "../../app/app-context.ts";
+import { ErrorState, Notice } from "../../components/feedback.tsx";
+import { useFormats } from "../../format/use-formats.ts";
+import { wallClockOf } from "../../format/wall-clock.ts";
+import { calendarWords } from "../../words/calendar.ts";
+import { useTranslated } from "../../words/use-words.ts";
+import type { PanelProps } from "../panel-props.ts";
+import { CalendarToolbar, ResourceFilter } from "./calendar-toolbar.tsx";
+import { DateGrid, MonthGrid } from "./day-grids.tsx";
+import { HourGrid } from "./hour-grid.tsx";
+import { firstWeekday, weeksAround } from "./range.ts";
+import { type Schedule, scheduleOf } from "./schedule.ts";
+import type { Sheet } from "./sheet.ts";
+import { dayAt, minuteOf } from "./span.ts";
+import { MOST_ENTRIES, useEntries } from "./use-entries.ts";
+import { useGestures } from "./use-gestures.ts";
+import { usePosition } from "./use-position.ts";
+import { useResources } from "./use-resources.ts";
+import { useTimeText } from "./use-time-text.ts";
+import "./calendar.css";
+
+export default function CalendarPanel({ panel, shows, entity, alone }: PanelProps<"calendar">): ReactNode {
+  const schedule = scheduleOf(useApp(), entity, panel, shows);
+  return schedule && <Calendar key={panel.id} schedule={schedule} alone={alone} />;
+}
+
+function Calendar({ schedule, alone }: { readonly schedule: Schedule; readonly alone: boolean }): ReactNode {
+  const [{ locale }, words, formats, timeText] = [useApp(), useTranslated(calendarWords), useFormats(), useTimeText()];
+  const now = useNow(schedule.timeZone);
+  const [asked, turn] = usePosition(schedule, alone, dayAt(now));
+  const { view, date } = asked;
+  const weeks = weeksAround(date, view, firstWeekday(locale));
+  const days = weeks.flat();
+  const { entries, loading, more, error, retry, reschedule } = useEntries(
+    schedule,
+    days[0] ?? date,
+    days.at(-1) ?? date,
+  );
+  const resources = useResources(schedule, entries);
+  const only = resources.find(({ value }) => value === asked.only);
+  const position = { view, date, only: only?.value };
+  const gestures = useGestures(schedule, only?.value ?? "", (entry, span) => void reschedule(entry, span));
+  const heading = timeText.heading(view, date, days);
+  const sheet: Sheet = {
+    schedule,
+    entries: only ? entries.filter(({ resource }) => resource === only.value) : entries,
+    resources: only ? [only] : resources,
+    gestures,
+    now,
+    openDay: (day) => turn({ view: "day", date: day }),
+  };
+  const Grid = schedule.timed ? HourGrid : DateGrid;
+
+  return (
+    <div className="calendar" data-alone={alone || undefined}>
+      <CalendarToolbar position={position} turn={turn} heading={heading} />
+      {schedule.by && <ResourceFilter position={position} turn={turn} by={schedule.by} resources={resources} />}
+      {more && <Notice tone="amber">{words.tooMany(formats.count(MOST_ENTRIES))}</Notice>}
+      {error ? (
+        <ErrorState error={error} onRetry={retry} />
+      ) : (
+        <section
+          key={view}
+          className="calendar-scroll"
+          aria-label={heading}
+          aria-busy={loading}
+          // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll an empty day
+          tabIndex={0}
+          data-drag-scroll
+        >
+          {view === "month" ? (
+            <MonthGrid sheet={sheet} weeks={weeks} month={date.slice(0, 7)} />
+          ) : (
+            <Grid sheet={sheet} days={days} />
+          )}
+        </section>
+      )}
+    </div>
+  );
+}
+
+const TICK_MS = 60_000;
+
+function useNow(timeZone: string): number {
+  const [now, setNow] = useState(Date.now);
+  useEffect(() => {
+    const timer = setInterval(() => setNow(Date.now()), TICK_MS);
+    return () => clearInterval(timer);
+  }, []);
+  return minuteOf(wallClockOf(now, timeZone));
+}

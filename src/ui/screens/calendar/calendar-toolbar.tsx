@@ -1,0 +1,82 @@
+import { ChevronLeft, ChevronRight } from "lucide-react";
+import type { ReactNode } from "react";
+import type { FieldView } from "../../../protocol/app.ts";
+import { Button } from "../../components/button.tsx";
+import { Segments } from "../../components/segments.tsx";
+import { calendarWords } from "../../words/calendar.ts";
+import { useTranslated } from "../../words/use-words.ts";
+import { ResourceName } from "./day-grids.tsx";
+import { stepView, VIEWS } from "./range.ts";
+import type { Position } from "./use-position.ts";
+import type { Resource } from "./use-resources.ts";
+
+/** Beyond these, the resources are picked from a list. */
+const MOST_CHIPS = 8;
+
+interface Turning {
+  readonly position: Position;
+  readonly turn: (change: Partial<Position>) => void;
+}
+
+export function CalendarToolbar({ position, turn, heading }: Turning & { readonly heading: string }): ReactNode {
+  const words = useTranslated(calendarWords);
+  const step = (steps: number): void => turn({ date: stepView(position.date, position.view, steps) });
+  return (
+    <div className="calendar-toolbar">
+      <Button onClick={() => turn({ date: undefined })}>{words.today}</Button>
+      <div className="calendar-steps">
+        <Button variant="quiet" icon={ChevronLeft} aria-label={words.previous} onClick={() => step(-1)} />
+        <Button variant="quiet" icon={ChevronRight} aria-label={words.next} onClick={() => step(1)} />
+      </div>
+      <h2 aria-live="polite">{heading}</h2>
+      <Segments
+        label={words.view}
+        options={VIEWS.map((value) => ({ value, label: words.views[value] }))}
+        value={position.view}
+        onChange={(view) => turn({ view })}
+      />
+    </div>
+  );
+}
+
+/** The key to the colours, which also narrows the calendar to one resource. */
+export function ResourceFilter(
+  props: Turning & { readonly by: FieldView; readonly resources: readonly Resource[] },
+): ReactNode {
+  const { position, turn, by, resources } = props;
+  const words = useTranslated(calendarWords);
+  if (resources.length > MOST_CHIPS) {
+    return (
+      <select
+        className="input calendar-filter-list"
+        aria-label={words.showOnly(by.label)}
+        value={resources.findIndex(({ value }) => value === position.only)}
+        onChange={(event) => turn({ only: resources[Number(event.target.value)]?.value })}
+      >
+        <option value={-1}>{words.all}</option>
+        {resources.map(({ value, label }, index) => (
+          <option key={value} value={index}>
+            {label}
+          </option>
+        ))}
+      </select>
+    );
+  }
+  return (
+    <fieldset className="calendar-filter" aria-label={words.showOnly(by.label)}>
+      <button type="button" aria-pressed={position.only === undefined} onClick={() => turn({ only: undefined })}>
+        {words.all}
+      </button>
+      {resources.map((resource) => (
+        <button
+          key={resource.value}
+          type="button"
+          aria-pressed={position.only === resource.value}
+          onClick={() => turn({ only: resource.value })}
+        >
+          <ResourceName resource={resource} />
+        </button>
+      ))}
+    </fieldset>
+  );
+}

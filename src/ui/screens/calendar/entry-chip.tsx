@@ -1,0 +1,75 @@
+import type { CSSProperties, ReactNode } from "react";
+import { Link } from "react-router";
+import { toneOfState } from "../../components/tone.ts";
+import { recordPath } from "../../navigation/paths.ts";
+import { holdersOf } from "../../values/column.ts";
+import { fieldText, stateOf, titleOf, useDisplay } from "../../values/value-text.ts";
+import { canStretch, type Entry } from "./schedule.ts";
+import type { Sheet } from "./sheet.ts";
+import { DAY } from "./span.ts";
+import type { Sketch } from "./use-gestures.ts";
+import { useTimeText } from "./use-time-text.ts";
+
+interface ChipProps {
+  readonly sheet: Sheet;
+  /** A bar lies across days, and a block stands in the hours of one. */
+  readonly shape: "bar" | "block";
+  readonly style: CSSProperties;
+}
+
+/** `endsHere` is false for a piece of an entry that goes on in another row or column. */
+export function EntryChip(props: ChipProps & { readonly entry: Entry; readonly endsHere: boolean }): ReactNode {
+  const { sheet, shape, style, entry, endsHere } = props;
+  const { schedule, resources, gestures } = sheet;
+  const { entity, timed } = schedule;
+  const { record } = entry;
+  const [display, timeText] = [useDisplay(), useTimeText()];
+  const resource = resources.find(({ value }) => value === entry.resource);
+  const state = stateOf(entity, record);
+  const title = titleOf(entity, record);
+  const details = schedule.details
+    .flatMap((column) => holdersOf(record, column).map((holder) => fieldText(display, column.field, holder)))
+    .filter((text) => text !== "");
+  const whenAndWhere = [timeText.whole(entry, timed), ...(resource ? [resource.label] : [])];
+  const isBrief = timed && entry.end - entry.start < DAY;
+
+  return (
+    <Link
+      className="calendar-entry"
+      to={recordPath(display.app, entity, record.id)}
+      title={[title, ...whenAndWhere, ...details].join("\n")}
+      aria-label={[title, ...whenAndWhere, ...details].join(", ")}
+      draggable={false}
+      style={style}
+      data-shape={shape}
+      data-tone={resource?.tone ?? (state === undefined ? "violet" : toneOfState(entity, state))}
+      data-held={gestures.sketch?.entry?.record.id === record.id || undefined}
+      onPointerDown={(event) => gestures.move(event, entry)}
+    >
+      <span className="calendar-entry-text">
+        <span className="calendar-entry-title">{title}</span>
+        {isBrief && (
+          <span className="calendar-entry-time">{shape === "bar" ? timeText.start(entry) : timeText.hours(entry)}</span>
+        )}
+        {(shape === "block" || !isBrief) && details.length > 0 && <span>{details.join(" · ")}</span>}
+      </span>
+      {endsHere && canStretch(schedule) && (
+        <span className="calendar-entry-grip" onPointerDown={(event) => gestures.stretch(event, entry)} />
+      )}
+    </Link>
+  );
+}
+
+export function SketchChip({ sheet, shape, style, sketch }: ChipProps & { readonly sketch: Sketch }): ReactNode {
+  const timeText = useTimeText();
+  return (
+    <div className="calendar-entry" style={style} data-shape={shape} data-sketch aria-hidden>
+      <span className="calendar-entry-text">
+        {sketch.entry && (
+          <span className="calendar-entry-title">{titleOf(sheet.schedule.entity, sketch.entry.record)}</span>
+        )}
+        {shape === "block" && <span>{timeText.hours(sketch)}</span>}
+      </span>
+    </div>
+  );
+}

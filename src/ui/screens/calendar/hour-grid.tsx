@@ -1,0 +1,107 @@
+import { type CSSProperties, type ReactNode, useLayoutEffect, useRef } from "react";
+import { ResourceName } from "./day-grids.tsx";
+import { DayButton, DayRow } from "./day-row.tsx";
+import { EntryChip, SketchChip } from "./entry-chip.tsx";
+import { type Block, blocksDown, laneCount } from "./layout.ts";
+import type { Entry } from "./schedule.ts";
+import type { Sheet } from "./sheet.ts";
+import { type Cell, covers, DAY, dayAt, HOUR, minuteOf, type Span } from "./span.ts";
+import { useTimeText } from "./use-time-text.ts";
+
+const HOURS = Array.from({ length: 24 }, (_, hour) => hour * HOUR);
+const FIRST_IN_SIGHT = 7.5 * HOUR;
+const COLUMN_PX = 104;
+const LANE_PX = 34;
+
+const isLong = ({ start, end }: Span): boolean => end - start >= DAY;
+const percentOfDay = (minutes: number): string => `${(minutes / DAY) * 100}%`;
+
+/** The hours of a week, a column for each day; or of one day, a column for each resource. */
+export function HourGrid({ sheet, days }: { readonly sheet: Sheet; readonly days: readonly string[] }): ReactNode {
+  const timeText = useTimeText();
+  const resources = days.length === 1 && sheet.resources.length > 0 ? sheet.resources : [undefined];
+  const brief = sheet.entries.filter((entry) => !isLong(entry));
+  const columns = days.flatMap((day) =>
+    resources.map((resource) => {
+      const cell = { day, resource: resource?.value };
+      return { key: `${day} ${cell.resource}`, cell, resource, blocks: blocksDown(cell, brief) };
+    }),
+  );
+  const cells = columns.map(({ cell }) => cell);
+  const long = sheet.entries.filter((entry) => isLong(entry) && cells.some((cell) => covers(entry, cell)));
+  const widths = columns.map(({ blocks }) => `minmax(${Math.max(COLUMN_PX, laneCount(blocks) * LANE_PX)}px, 1fr)`);
+
+  const scale = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    const hours = scale.current;
+    hours?.closest(".calendar-scroll")?.scrollTo({ top: (hours.clientHeight * FIRST_IN_SIGHT) / DAY });
+  }, []);
+
+  return (
+    <div className="calendar-grid" style={{ gridTemplateColumns: `52px [days] ${widths.join(" ")}` }}>
+      <div className="calendar-head">
+        <div className="calendar-side" />
+        {columns.map(({ key, cell, resource }) => (
+          <div key={key} className="calendar-heading">
+            {resource ? <ResourceName resource={resource} /> : <DayButton sheet={sheet} day={cell.day} withWeekday />}
+          </div>
+        ))}
+        {long.length > 0 && (
+          <>
+            <div className="calendar-side" />
+            <DayRow sheet={sheet} cells={cells} entries={long} />
+          </>
+        )}
+      </div>
+      <div ref={scale} className="calendar-side calendar-scale" aria-hidden>
+        {HOURS.map((minute) => (
+          <span key={minute}>{minute > 0 && timeText.hour(minute)}</span>
+        ))}
+      </div>
+      {columns.map(({ key, cell, blocks }) => (
+        <HourColumn key={key} sheet={sheet} cell={cell} blocks={blocks} />
+      ))}
+    </div>
+  );
+}
+
+interface HourColumnProps {
+  readonly sheet: Sheet;
+  readonly cell: Cell;
+  readonly blocks: readonly Block<Entry>[];
+}
+
+function HourColumn({ sheet, cell, blocks }: HourColumnProps): ReactNode {
+  const { sketch, cellProps } = sheet.gestures;
+  const midnight = minuteOf(cell.day);
+  return (
+    <div className="calendar-column">
+      <div className="calendar-hours" {...cellProps(cell, false)} />
+      {blocks.map((block) => (
+        <EntryChip
+          key={block.item.record.id}
+          sheet={sheet}
+          entry={block.item}
+          shape="block"
+          endsHere={block.item.end <= midnight + DAY}
+          style={positionOf(block)}
+        />
+      ))}
+      {sketch?.wholeDays === false &&
+        blocksDown(cell, [sketch]).map((block) => (
+          <SketchChip key={block.lane} sheet={sheet} sketch={sketch} shape="block" style={positionOf(block)} />
+        ))}
+      {cell.day === dayAt(sheet.now) && (
+        <div className="calendar-now" style={{ top: percentOfDay(sheet.now - midnight) }} />
+      )}
+    </div>
+  );
+}
+
+/** A strip stays free at the right, so that a new entry can be drawn beside the others. */
+const positionOf = ({ from, to, lane, lanes }: Block<Span>): CSSProperties => ({
+  top: percentOfDay(from),
+  height: `calc(${percentOfDay(to - from)} - 2px)`,
+  left: `calc((100% - 8px) * ${lane / lanes} + 2px)`,
+  width: `calc((100% - 8px) / ${lanes} - 2px)`,
+});

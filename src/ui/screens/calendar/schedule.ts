@@ -1,0 +1,105 @@
+import type { Json } from "../../../expr/json.ts";
+import type { AppView, EntityView, FieldView, PanelView, Shows } from "../../../protocol/app.ts";
+import { fieldOf } from "../../../protocol/field-path.ts";
+import type { RecordJson } from "../../../protocol/wire.ts";
+import type { ListQuery } from "../../api/records.ts";
+import { addDays, instantOf, wallClockOf } from "../../format/wall-clock.ts";
+import { type Column, columnsAt, selectionFor } from "../../values/column.ts";
+import { idOf, textAt, valueAt } from "../../values/record-json.ts";
+import { DAY, dayAt, HOUR, minuteOf, type Span, wallClockAt } from "./span.ts";
+
+/** How one entity's fields map to a calendar, in both directions. */
+export interface Schedule {
+  readonly entity: EntityView;
+  readonly panel: PanelView;
+  readonly timeZone: string;
+  readonly from: FieldView;
+  readonly to?: FieldView;
+  readonly by?: FieldView;
+  /** It starts at an instant, and not on a date. */
+  readonly timed: boolean;
+  /** What an entry shows besides its title and its time. */
+  readonly details: readonly Column[];
+}
+
+export interface Entry extends Span {
+  readonly record: RecordJson;
+}
+
+export function scheduleOf(
+  app: AppView,
+  entity: EntityView,
+  panel: PanelView,
+  shows: Shows & { readonly kind: "calendar" },
+): Schedule | undefined {
+  const [from, to, by] = [shows.from, shows.to, shows.by].map((name) => fieldOf(entity, name));
+  if (from === undefined) return undefined;
+  const others = panel.fields.filter((path) => ![shows.from, shows.to, shows.by, entity.titleField].includes(path));
+  const details = columnsAt(app, entity, others);
+  return { entity, panel, timeZone: app.timeZone, from, to, by, timed: from.type.kind === "datetime", details };
+}
+
+/** The records that touch these days. The server reads a date as its first moment in TIME_ZONE. */
+export function queryFor(schedule: Schedule, first: string, last: string): ListQuery {
+  const { entity, panel, from, to, by, details } = schedule;
+  const reaches = [from, ...(to ? [to] : [])].map(({ name }) => `${name} >= ${first}`).join(" or ");
+  const { fields, expand } = selectionFor(details);
+  const naming = entity.fields.filter(({ name, origin }) => origin === "serial" || name === "state");
+  const needed = [from, to, by, ...naming].flatMap((field) => (field?.readable ? field.name : []));
+  return {
+    panel: panel.id,
+    where: `${from.name} < ${addDays(last, 1)} and (${reaches})`,
+    fields: [...new Set([...fields, ...needed, "version"])],
+    expand,
+    sort: [from.name, ...panel.sort.filter((key) => key.replace(/^-/, "") !== from.name)],
+  };
+}
+
+/** An end that is a date includes that day. An entry without an end takes its day, or no time at all. */
+export function entryOf({ timeZone, from, to, by, timed }: Schedule, record: RecordJson): Entry | undefined {
+  const read = (field: FieldView | undefined, afterDate: number): number | undefined => {
+    const value = field && textAt(record, field.name);
+    if (!value) return undefined;
+    return field.type.kind === "date" ? minuteOf(value) + afterDate : minuteOf(wallClockOf(value, timeZone));
+  };
+  const start = read(from, 0);
+  if (start === undefined) return undefined;
+  const end = Math.max(read(to, DAY) ?? start, timed ? start : start + DAY);
+  const resource = by && valueAt(record, by.name);
+  return { record, start, end, resource: String(idOf(resource) ?? resource ?? "") };
+}
+
+export const canMove = ({ from, to }: Schedule): boolean =>
+  from.updatable && (to === undefined || to.updatable || to.origin === "computed");
+
+export const canStretch = ({ to }: Schedule): boolean => to?.updatable ?? false;
+
+function fieldValues({ timeZone, from, to, by }: Schedule, { start, end, resource }: Span): Map<FieldView, Json> {
+  const write = ({ type }: FieldView, minute: number, day: string): Json =>
+    type.kind === "date" ? day : (instantOf(wallClockAt(minute), timeZone) ?? null);
+  const values = new Map([[from, write(from, start, dayAt(start))]]);
+  if (to) values.set(to, write(to, end, dayAt(end - 1)));
+  if (by) values.set(by, resource === "" ? null : by.type.kind === "record" ? Number(resource) : resource);
+  return values;
+}
+
+/** Only what differs is sent. Moving gives no end to an entry that has none. */
+export function changesFor(schedule: Schedule, entry: Entry, span: Span): [string, Json][] {
+  const { to } = schedule;
+  const before = fieldValues(schedule, entry);
+  const keepsNoEnd = to && !textAt(entry.record, to.name) && span.end - span.start === entry.end - entry.start;
+  return [...fieldValues(schedule, span)]
+    .filter(([field, value]) => field.origin !== "computed" && value !== before.get(field))
+    .filter(([field]) => field !== to || !keepsNoEnd)
+    .map(([field, value]) => [field.name, value]);
+}
+
+const USUAL_START = 9 * HOUR;
+
+/** What a new record's form starts with. Where whole days were swept but times are needed, it suggests the morning. */
+export function valuesForNew(schedule: Schedule, span: Span, wholeDays: boolean): [string, string][] {
+  const morning = { ...span, start: span.start + USUAL_START, end: span.end - DAY + USUAL_START + HOUR };
+  return [...fieldValues(schedule, schedule.timed && wholeDays ? morning : span)]
+    .filter(([field, value]) => field.creatable && value !== null)
+    .map(([field, value]) => [field.name, String(value)]);
+}

@@ -1,0 +1,15 @@
+import type { Entry, Schedule } from "./schedule.ts";
+import type { Gestures } from "./use-gestures.ts";
+import type { Resource } from "./use-resources.ts";
+
+/** What every grid of a calendar is drawn from. */
+export interface Sheet {
+  readonly schedule: Schedule;
+  readonly entries: readonly Entry[];
+  /** None unless the calendar is `by` something. */
+  readonly resources: readonly Resource[];
+  readonly gestures: Gestures;
+  /** In wall-clock minutes. */
+  readonly now: number;
+  readonly openDay: (day: string) => void;
+}

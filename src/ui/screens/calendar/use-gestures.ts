@@ -1,0 +1,98 @@
+import { type MouseEvent, type PointerEvent, useState } from "react";
+import { useNavigate } from "react-router";
+import { type Point, pointOf, useDrag } from "../../components/use-drag.ts";
+import { newRecordPath } from "../../navigation/paths.ts";
+import { canMove, type Entry, type Schedule, valuesForNew } from "./schedule.ts";
+import { type Cell, DAY, HOUR, minuteOf, moved, type Span, type Spot, stretched, swept } from "./span.ts";
+
+/** Where a drag would put an entry, or without one, a new record. */
+export interface Sketch extends Span {
+  readonly entry?: Entry;
+  /** It is being drawn across days, and not down the hours. */
+  readonly wholeDays: boolean;
+}
+
+export interface Gestures {
+  readonly sketch?: Sketch;
+  /** For the element of a cell. Dragging across it, or a click, starts a new record. */
+  cellProps(cell: Cell, wholeDays: boolean): object;
+  move(event: PointerEvent, entry: Entry): void;
+  stretch(event: PointerEvent, entry: Entry): void;
+}
+
+const QUARTER = HOUR / 4;
+
+/** `usualResource` is the one that new records get where the grid does not say. */
+export function useGestures(
+  schedule: Schedule,
+  usualResource: string,
+  onChange: (entry: Entry, span: Span) => void,
+): Gestures {
+  const [startDrag, navigate] = [useDrag(), useNavigate()];
+  const [sketch, setSketch] = useState<Sketch>();
+
+  function create(span: Span, wholeDays: boolean): void {
+    const values = valuesForNew(schedule, { ...span, resource: span.resource || usualResource }, wholeDays);
+    void navigate(newRecordPath(schedule.entity, values));
+  }
+
+  function follow(event: PointerEvent, entry: Entry | undefined, shape: (from: Spot, to: Spot) => Span): void {
+    const grid = event.currentTarget.closest(".calendar-grid");
+    const from = spotAt(grid, pointOf(event));
+    if (from === undefined) return;
+    const wholeDays = from.step === DAY;
+    let span = shape(from, from);
+    startDrag(event, {
+      move(point) {
+        const to = spotAt(grid, point);
+        if (to?.step === from.step) span = shape(from, to);
+        setSketch((shown) => (shown && isSame(shown, span) ? shown : { ...span, entry, wholeDays }));
+      },
+      drop: () => (entry ? onChange(entry, span) : create(span, wholeDays)),
+      end: () => setSketch(undefined),
+    });
+  }
+
+  function click(event: MouseEvent): void {
+    const spot = spotAt(event.currentTarget, pointOf(event));
+    if (spot === undefined) return;
+    if (spot.step === DAY) return create(swept(spot, spot), true);
+    const halfHour = swept({ ...spot, step: HOUR / 2 }, spot);
+    create({ ...halfHour, end: halfHour.start + HOUR }, false);
+  }
+
+  return {
+    sketch,
+    cellProps: ({ day, resource }, wholeDays) => ({
+      "data-day": day,
+      "data-resource": resource,
+      "data-hours": wholeDays ? undefined : true,
+      ...(schedule.entity.may.create && {
+        onPointerDown: (event: PointerEvent) => follow(event, undefined, swept),
+        onClick: click,
+      }),
+    }),
+    move(event, entry) {
+      if (!canMove(schedule)) return;
+      const reassignable = schedule.by?.updatable;
+      follow(event, entry, (from, to) => moved(entry, from, reassignable ? to : { ...to, resource: undefined }));
+    },
+    stretch(event, entry) {
+      event.stopPropagation();
+      follow(event, entry, (from, to) => stretched(entry, from, to));
+    },
+  };
+}
+
+const isSame = (left: Span, right: Span): boolean =>
+  left.start === right.start && left.end === right.end && left.resource === right.resource;
+
+/** It looks through the entries to the cell beneath them. */
+function spotAt(within: Element | null, { x, y }: Point): Spot | undefined {
+  const cell = document.elementsFromPoint(x, y).find((element) => element.matches("[data-day]"));
+  if (!(cell instanceof HTMLElement) || !within?.contains(cell)) return undefined;
+  const { day = "", resource, hours } = cell.dataset;
+  if (hours === undefined) return { minute: minuteOf(day), step: DAY, resource };
+  const { top, height } = cell.getBoundingClientRect();
+  return { minute: minuteOf(day) + Math.round(((y - top) / height) * DAY), step: QUARTER, resource };
+}

@@ -1,0 +1,39 @@
+import { useQuery } from "@tanstack/react-query";
+import { entityOf } from "../../../expr/type.ts";
+import { entityNamedIn } from "../../../protocol/field-path.ts";
+import { listLeading } from "../../api/pages.ts";
+import { DATA } from "../../api/queries.ts";
+import { type Tone, toneAt } from "../../components/tone.ts";
+import { fieldText, titleOf, useDisplay } from "../../values/value-text.ts";
+import type { Entry, Schedule } from "./schedule.ts";
+
+/** One value of the field that a calendar is `by`. */
+export interface Resource {
+  readonly value: string;
+  readonly label: string;
+  readonly tone: Tone;
+}
+
+const MOST_RESOURCES = 40;
+
+/** The choices, or the first records that the field may point to; then whatever else the entries have. */
+export function useResources({ by }: Schedule, entries: readonly Entry[]): Resource[] {
+  const display = useDisplay();
+  const target = entityNamedIn(display.app.entities, by && entityOf(by.type));
+  const { data: records = [] } = useQuery({
+    queryKey: [DATA, target?.name, "resources"],
+    queryFn: async ({ signal }) => {
+      if (!target?.may.read) return [];
+      const sort = target.titleField === undefined ? ["id"] : [target.titleField];
+      const { items } = await listLeading(target, { fields: ["id"], sort }, MOST_RESOURCES, signal);
+      return items.map((record) => ({ value: String(record.id), label: titleOf(target, record) }));
+    },
+  });
+  if (by === undefined) return [];
+
+  const labels = new Map([...by.options, ...records].map(({ value, label }) => [value, label]));
+  for (const { resource, record } of entries) {
+    if (!labels.has(resource)) labels.set(resource, fieldText(display, by, record) || display.words.common.notSet);
+  }
+  return [...labels].map(([value, label], index) => ({ value, label, tone: value === "" ? "grey" : toneAt(index) }));
+}

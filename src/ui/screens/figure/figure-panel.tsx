@@ -1,0 +1,39 @@
+import { ArrowUpRight, ChartNoAxesColumn } from "lucide-react";
+import type { ReactNode } from "react";
+import { Link } from "react-router";
+import { useTotals } from "../../api/queries.ts";
+import { EmptyState, ErrorState, Loading } from "../../components/feedback.tsx";
+import { listPath } from "../../navigation/paths.ts";
+import { columnAt } from "../../values/column.ts";
+import { useDisplay } from "../../values/value-text.ts";
+import { figureWords } from "../../words/figure.ts";
+import { useTranslated } from "../../words/use-words.ts";
+import type { PanelProps } from "../panel-props.ts";
+import { BarList } from "./bar-list.tsx";
+import { categoryBars, type Figure, totalsQuery, valueText } from "./figure.ts";
+import { PeriodChart } from "./period-chart.tsx";
+import "./figure.css";
+
+export default function FigurePanel({ panel, shows, entity }: PanelProps<"figure">): ReactNode {
+  const display = useDisplay();
+  const words = useTranslated(figureWords);
+  const [measured, by] = [shows.field, shows.by].map((path) =>
+    path ? columnAt(display.app, entity, path) : undefined,
+  );
+  const figure: Figure = { display, entity, panel, shows, measured };
+  const { data, error, refetch } = useTotals(entity, totalsQuery(figure));
+
+  if (!data) return error ? <ErrorState error={error} onRetry={refetch} /> : <Loading />;
+  if (by === undefined) {
+    const text = valueText(figure, data.items[0]?.value ?? null);
+    return (
+      <Link className="figure" to={listPath(entity, { within: panel })} aria-label={`${panel.title}: ${text}`}>
+        {text}
+        <ArrowUpRight aria-hidden />
+      </Link>
+    );
+  }
+  if (data.items.length === 0) return <EmptyState icon={ChartNoAxesColumn} title={words.nothing} />;
+  if (shows.period) return <PeriodChart figure={figure} by={by} period={shows.period} totals={data.items} />;
+  return <BarList bars={categoryBars(figure, by, data.items)} />;
+}

@@ -1,0 +1,94 @@
+import type { Json } from "../../../expr/json.ts";
+import { itemType, type NumberType } from "../../../expr/type.ts";
+import type { EntityView, PanelView, Shows } from "../../../protocol/app.ts";
+import type { Totals } from "../../../protocol/wire.ts";
+import type { TotalsQuery } from "../../api/records.ts";
+import { dayOf } from "../../format/wall-clock.ts";
+import type { Filter } from "../../navigation/filters.ts";
+import { listPath } from "../../navigation/paths.ts";
+import type { Column } from "../../values/column.ts";
+import { type Display, itemText } from "../../values/value-text.ts";
+
+export interface Figure {
+  readonly display: Display;
+  readonly entity: EntityView;
+  readonly panel: PanelView;
+  readonly shows: Shows & { readonly kind: "figure" };
+  /** What is added up. Absent for a count. */
+  readonly measured?: Column;
+}
+
+/** One bar of a chart. */
+export interface Bar {
+  readonly key: string;
+  readonly label: string;
+  /** Only for the bar's length. It is 0 where the value is no number. */
+  readonly size: number;
+  /** The exact value. */
+  readonly text: string;
+  /** Of the list of its records. */
+  readonly path: string;
+}
+
+export type Total = Totals["items"][number];
+
+export function totalsQuery({ panel, shows: { aggregate, field, by, period } }: Figure): TotalsQuery {
+  return {
+    panel: panel.id,
+    value: field === undefined ? undefined : `${aggregate}(${field})`,
+    by: period ? `${period} of ${by}` : by,
+  };
+}
+
+/** A count or a sum of nothing is 0. An average or an extreme of nothing has no value. */
+export function valueText({ display, shows, measured }: Figure, value: Json): string {
+  if (measured === undefined) return display.formats.count(Number(value));
+  const amount = value ?? (shows.aggregate === "sum" ? 0 : null);
+  if (amount === null) return "–";
+  const type = itemType(measured.field.type);
+  if (type.kind !== "number") return itemText(display, measured.field, amount);
+  return display.formats.number(String(amount), shows.aggregate === "avg" ? averageOf(type) : type);
+}
+
+const averageOf = (type: NumberType): NumberType =>
+  type.style === "money" ? type : { ...type, scale: Math.max(type.scale, 1) };
+
+export function barOf(figure: Figure, { key, value }: Total, label: string, filters: readonly Filter[]): Bar {
+  const isNumber = figure.measured === undefined || itemType(figure.measured.field.type).kind === "number";
+  return {
+    key: JSON.stringify(key),
+    label,
+    size: isNumber ? Number(value) : 0,
+    text: valueText(figure, value),
+    path: listPath(figure.entity, { within: figure.panel, filters }),
+  };
+}
+
+export const barOfEmpties = (figure: Figure, { path }: Column, total: Total): Bar =>
+  barOf(figure, total, figure.display.words.common.notSet, [{ path, operator: "empty", values: [] }]);
+
+export const betweenDays = (path: string, first: string, last: string): Filter[] => [
+  { path, operator: "from", values: [first] },
+  { path, operator: "until", values: [last] },
+];
+
+/** Names come with the largest first. Choices, numbers and dates keep their own order. Empties come last. */
+export function categoryBars(figure: Figure, by: Column, totals: readonly Total[]): Bar[] {
+  const { kind } = itemType(by.field.type);
+  const bars = totals.filter(({ key }) => key !== null).map((total) => categoryBar(figure, by, total));
+  if (kind === "record" || kind === "text") bars.sort((left, right) => right.size - left.size);
+  return [...bars, ...totals.filter(({ key }) => key === null).map((total) => barOfEmpties(figure, by, total))];
+}
+
+function categoryBar(figure: Figure, { field, path }: Column, total: Total): Bar {
+  const { display } = figure;
+  const key = String(total.key);
+  const titles = total.title === undefined ? {} : { [key]: total.title };
+  const label = itemText(display, field, total.key, { _titles: { [field.name]: titles } });
+  const { kind } = itemType(field.type);
+  if (kind !== "date" && kind !== "datetime") {
+    return barOf(figure, total, label, [{ path, operator: "is", values: [key] }]);
+  }
+  const day = kind === "date" ? key : dayOf(key, display.app.timeZone);
+  return barOf(figure, total, label, betweenDays(path, day, day));
+}

@@ -1,0 +1,194 @@
+import { ChartColumn, ChevronLeft, ChevronRight, Table2 } from "lucide-react";
+import { type ReactNode, type RefObject, useLayoutEffect, useRef, useState } from "react";
+import { Link } from "react-router";
+import type { Period } from "../../../protocol/app.ts";
+import { Button } from "../../components/button.tsx";
+import { lastDayOf, stepPeriod, stepsBetween } from "../../format/periods.ts";
+import type { Column } from "../../values/column.ts";
+import { figureWords } from "../../words/figure.ts";
+import { useTranslated } from "../../words/use-words.ts";
+import { BarList } from "./bar-list.tsx";
+import { type Bar, barOf, barOfEmpties, betweenDays, type Figure, type Total } from "./figure.ts";
+import { extentOf, scaleFor } from "./scale.ts";
+
+const AXIS_PX = 52;
+/** Each column is a link, and must be wide enough for a finger. */
+const COLUMN_PX = 26;
+const TICK_LABEL_PX = 44;
+
+const FULL_NAMES: Record<Period, Intl.DateTimeFormatOptions> = {
+  day: { dateStyle: "medium" },
+  week: { dateStyle: "medium" },
+  month: { month: "long", year: "numeric" },
+  year: { year: "numeric" },
+};
+
+const SHORT_NAMES: Record<Period, Intl.DateTimeFormatOptions> = {
+  day: { month: "short", day: "numeric" },
+  week: { month: "short", day: "numeric" },
+  month: { month: "short" },
+  year: { year: "numeric" },
+};
+
+interface PeriodChartProps {
+  readonly figure: Figure;
+  readonly by: Column;
+  readonly period: Period;
+  readonly totals: readonly Total[];
+}
+
+/** A column for every period from the first total to the last. It shows the latest that fit, and pages back. */
+export function PeriodChart({ figure, by, period, totals }: PeriodChartProps): ReactNode {
+  const words = useTranslated(figureWords);
+  const { formats } = figure.display;
+  const [frame, width] = useWidth();
+  const [asTable, setAsTable] = useState(false);
+  const [pagesBack, setPagesBack] = useState(0);
+  const [pointed, setPointed] = useState<string>();
+
+  const values = new Map(totals.flatMap(({ key, value }) => (typeof key === "string" ? [[key, value]] : [])));
+  const undated = totals.filter(({ key }) => key === null).map((total) => barOfEmpties(figure, by, total));
+  const barAt = (day: string): Bar => {
+    const name = formats.date(day, FULL_NAMES[period]);
+    const filters = betweenDays(by.path, day, lastDayOf(day, period));
+    const total = { key: day, value: values.get(day) ?? null };
+    return barOf(figure, total, period === "week" ? words.weekOf(name) : name, filters);
+  };
+
+  const filled = [...values.keys()].sort();
+  const fitting = Math.max(Math.floor((width - AXIS_PX) / COLUMN_PX), 1);
+  const { days, earlier, later } = windowOf(filled, period, fitting, pagesBack);
+  const bars = days.map(barAt);
+  const inFocus = bars.find(({ key }) => key === pointed) ?? bars.at(-1);
+  const labelEvery = Math.ceil((TICK_LABEL_PX * days.length) / Math.max(width - AXIS_PX, 1));
+  const tickLabels = days.map((day, index) =>
+    (days.length - 1 - index) % labelEvery === 0 ? formats.date(day, SHORT_NAMES[period]) : "",
+  );
+
+  return (
+    <div ref={frame} className="period-chart">
+      <div className="period-chart-top">
+        <p className="period-readout" aria-hidden>
+          {!asTable && inFocus && (
+            <>
+              <strong>{inFocus.text}</strong> <span className="muted">{inFocus.label}</span>
+            </>
+          )}
+        </p>
+        {!asTable && (earlier || later) && (
+          <>
+            <Button
+              variant="quiet"
+              icon={ChevronLeft}
+              aria-label={words.earlier}
+              aria-disabled={!earlier}
+              onClick={() => earlier && setPagesBack(pagesBack + 1)}
+            />
+            <Button
+              variant="quiet"
+              icon={ChevronRight}
+              aria-label={words.later}
+              aria-disabled={!later}
+              onClick={() => later && setPagesBack(pagesBack - 1)}
+            />
+          </>
+        )}
+        <Button
+          variant="quiet"
+          icon={asTable ? ChartColumn : Table2}
+          aria-label={asTable ? words.asChart : words.asTable}
+          onClick={() => setAsTable(!asTable)}
+        />
+      </div>
+      {asTable ? (
+        <BarList bars={[...filled.toReversed().map(barAt), ...undated]} />
+      ) : (
+        <>
+          {bars.length > 0 && <Plot figure={figure} bars={bars} tickLabels={tickLabels} onPoint={setPointed} />}
+          {undated.map(({ key, label, text, path }) => (
+            <Link key={key} className="period-undated" to={path}>
+              {label}: {text}
+            </Link>
+          ))}
+        </>
+      )}
+    </div>
+  );
+}
+
+interface Shown {
+  readonly days: readonly string[];
+  readonly earlier: boolean;
+  readonly later: boolean;
+}
+
+function windowOf(filled: readonly string[], period: Period, fitting: number, pagesBack: number): Shown {
+  const [first, last] = [filled[0], filled.at(-1)];
+  if (first === undefined || last === undefined) return { days: [], earlier: false, later: false };
+  const periods = stepsBetween(first, last, period) + 1;
+  const length = Math.min(periods, fitting);
+  const start = Math.max(periods - length * (pagesBack + 1), 0);
+  const days = Array.from({ length }, (_, index) => stepPeriod(first, period, start + index));
+  return { days, earlier: start > 0, later: start + length < periods };
+}
+
+interface PlotProps {
+  readonly figure: Figure;
+  readonly bars: readonly Bar[];
+  readonly tickLabels: readonly string[];
+  readonly onPoint: (key: string | undefined) => void;
+}
+
+function Plot({ figure: { display, measured }, bars, tickLabels, onPoint }: PlotProps): ReactNode {
+  const { locale, currency } = display.app;
+  const sizes = bars.map(({ size }) => size);
+  const scale = scaleFor(sizes, sizes.every(Number.isInteger));
+  const isMoney = measured?.field.type.kind === "number" && measured.field.type.style === "money";
+  const rounded = new Intl.NumberFormat(locale, {
+    notation: "compact",
+    maximumSignificantDigits: 3,
+    ...(isMoney && { style: "currency", currency }),
+  });
+  return (
+    <div className="plot">
+      <div className="plot-axis" aria-hidden>
+        {scale.ticks.toReversed().map((tick) => (
+          <span key={tick}>{rounded.format(tick)}</span>
+        ))}
+      </div>
+      <ul className="plot-columns" onPointerLeave={() => onPoint(undefined)}>
+        {bars.map(({ key, label, size, text, path }, index) => {
+          const { start, length } = extentOf(scale, size);
+          return (
+            <li key={key} data-label={tickLabels[index]}>
+              <Link
+                className="plot-column"
+                to={path}
+                aria-label={`${label}: ${text}`}
+                onPointerEnter={() => onPoint(key)}
+                onFocus={() => onPoint(key)}
+              >
+                <span className="bar" style={{ bottom: start, height: length }} />
+              </Link>
+            </li>
+          );
+        })}
+      </ul>
+    </div>
+  );
+}
+
+function useWidth(): [RefObject<HTMLDivElement | null>, number] {
+  const ref = useRef<HTMLDivElement>(null);
+  const [width, setWidth] = useState(0);
+  useLayoutEffect(() => {
+    const element = ref.current;
+    if (!element) return undefined;
+    const measure = (): void => setWidth(element.clientWidth);
+    const observer = new ResizeObserver(measure);
+    observer.observe(element);
+    measure();
+    return () => observer.disconnect();
+  }, []);
+  return [ref, width];
+}

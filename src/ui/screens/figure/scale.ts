@@ -1,0 +1,30 @@
+/** An axis that has 0 on it and ends on round numbers. */
+export interface Scale {
+  /** Ascending. */
+  readonly ticks: readonly number[];
+  /** How far along the axis a value lies, in percent. */
+  at(value: number): number;
+}
+
+const STEPS_WANTED = 4;
+
+export function scaleFor(values: readonly number[], wholeNumbers: boolean): Scale {
+  const least = values.reduce((left, right) => Math.min(left, right), 0);
+  const most = values.reduce((left, right) => Math.max(left, right), 0);
+  const rough = Math.max((most - least) / STEPS_WANTED || 1, wholeNumbers ? 1 : 0);
+  const magnitude = 10 ** Math.floor(Math.log10(rough));
+  const step = magnitude * ([1, 2, 5].find((factor) => factor * magnitude >= rough) ?? 10);
+  const low = Math.floor(least / step);
+  const steps = Math.max(Math.ceil(most / step) - low, 1);
+  return {
+    ticks: Array.from({ length: steps + 1 }, (_, index) => (low + index) * step),
+    at: (value) => ((value / step - low) / steps) * 100,
+  };
+}
+
+/** Where a bar from 0 to the value starts on the axis, and how long it is, as CSS lengths. */
+export function extentOf(scale: Scale, value: number): { start: string; length: string } {
+  const [zero, end] = [scale.at(0), scale.at(value)];
+  const length = value === 0 ? "0" : `max(2px, ${Math.abs(end - zero)}%)`;
+  return { start: `${Math.min(zero, end)}%`, length };
+}
