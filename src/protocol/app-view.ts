@@ -1,4 +1,5 @@
 import { USER } from "../expr/tree.ts";
+import { labelOf } from "../model/label.ts";
 import type { Model } from "../model/model.ts";
 import { ADMIN } from "../model/permissions.ts";
 import type { Panel, Shows } from "../model/screen.ts";
@@ -14,14 +15,14 @@ export interface Viewer {
   /** Given only in a demo. */
   readonly demoPeople?: readonly { readonly name: string; readonly roles: readonly string[] }[];
   readonly setupPending?: boolean;
-  /** Rendered, without colour. */
+  /** Rendered, without colour. Given only while the file is watched. */
   readonly diagnostics?: readonly string[];
 }
 
 /** What the browser is told. It holds no expression, rule or grant, and nothing that these roles have no use for. */
 export function appViewFor(model: Model, viewer: Viewer): AppView {
   const { roles, demoPeople } = viewer;
-  const { locale, timeZone, currency, maxUploadBytes } = model.options;
+  const { locale, timeZone, currency, maxUploadBytes, maxPage } = model.options;
   const entities = [...model.entities.values()].flatMap((entity) => entityViewFor(model, entity, roles) ?? []);
   const isAdmin = roles.has(ADMIN);
   const nothingToHide = [...model.entities.keys()].every((name) => name === USER);
@@ -33,6 +34,8 @@ export function appViewFor(model: Model, viewer: Viewer): AppView {
     timeZone,
     currency,
     maxUploadBytes,
+    maxPage,
+    live: viewer.diagnostics !== undefined || entities.some((entity) => entity.may.read),
     account: viewer.account,
     isAdmin,
     demoPeople: demoPeople?.map((person) => ({ name: person.name, roles: person.roles.map(roleLabel) })) ?? null,
@@ -52,7 +55,15 @@ function pagesOf(panels: readonly Panel[], entities: readonly EntityView[], role
     const page = pages.get(panel.route) ?? { route: panel.route, title: panel.title, panels: [] };
     pages.set(panel.route, { ...page, panels: [...page.panels, view] });
   }
-  return [...pages.values()];
+  return [...pages.values()].map((page) => ({ ...page, title: pageTitle(page) }));
+}
+
+/** No one panel's title names a page of several, so its route does: `/sales-report` is "Sales report". */
+function pageTitle({ route, title, panels }: PageView): string {
+  const lastSegment = route.split("/").at(-1) ?? "";
+  return panels.length === 1 || lastSegment === "" || route.includes(":")
+    ? title
+    : labelOf(lastSegment.replaceAll("-", "_"));
 }
 
 function panelView(panel: Panel, entities: readonly EntityView[], roles: ReadonlySet<string>): PanelView | undefined {

@@ -14,6 +14,9 @@ export interface AppView {
   readonly timeZone: string;
   readonly currency: string;
   readonly maxUploadBytes: number;
+  readonly maxPage: number;
+  /** Whether `GET /api/events` has anything to tell this caller. */
+  readonly live: boolean;
   /** `null` while signed out. */
   readonly account: Account | null;
   readonly isAdmin: boolean;
@@ -49,6 +52,8 @@ export interface EntityView {
   readonly titleField?: string;
   readonly states: readonly StateView[];
   readonly actions: readonly ActionView[];
+  /** Of every action, since history tells readers what others and the application did. */
+  readonly actionLabels: readonly Option[];
   /** The `record of` routes, which links in mail use. Those not among the pages lead to the default record page. */
   readonly recordRoutes: readonly string[];
 }

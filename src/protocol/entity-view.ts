@@ -41,6 +41,7 @@ export function entityViewFor(model: Model, entity: Entity, roles: Roles): Entit
     titleField: reads(entity.titleField) ? entity.titleField : undefined,
     states: seesState ? entity.states.map(({ name, label, final }) => ({ name, label, final })) : [],
     actions: may.read ? actionViews(model, entity, roles, seesState) : [],
+    actionLabels: may.read ? actionLabels(entity) : [],
     recordRoutes: model.panels
       .filter((panel) => may.read && panel.entity === entity.name && panel.shows.kind === "record")
       .map((panel) => panel.route),
@@ -121,3 +122,11 @@ function actionViews(model: Model, entity: Entity, roles: Roles, seesState: bool
   }
   return [...actions.values()];
 }
+
+const actionLabels = ({ transitions }: Entity): Option[] =>
+  transitions
+    .filter(
+      (row, index) =>
+        row.who.kind !== "write" && transitions.findIndex(({ action }) => action === row.action) === index,
+    )
+    .map(({ action, label }) => ({ value: action, label }));

@@ -1,6 +1,6 @@
 import { createContext, useContext } from "react";
 import type { ActionView, EntityView, StepView } from "../../protocol/app.ts";
-import type { RecordJson } from "../../protocol/wire.ts";
+import type { RecordJson, Why } from "../../protocol/wire.ts";
 
 export interface ActionRequest {
   readonly entity: EntityView;
@@ -21,3 +21,18 @@ export const useActionRunner = (): RunAction => useContext(ActionContext);
 /** The action's rows that start from this state. Which of them is taken, the server decides. */
 export const stepsFrom = (action: ActionView, state: string | undefined): StepView[] =>
   action.steps.filter((step) => state === undefined || step.from === undefined || step.from.includes(state));
+
+/** The row that `why` says would be taken, or else the first that starts from this state. */
+export function likelyStep(action: ActionView, state: string | undefined, why: Why | undefined): StepView | undefined {
+  const steps = stepsFrom(action, state);
+  const verdict = verdictOn(action, why);
+  const asked = (step: StepView): string => step.asks.map(({ name }) => name).join();
+  const matches = (step: StepView): boolean =>
+    (step.to ?? state) === (verdict?.to ?? state) && asked(step) === (verdict?.asks ?? []).join();
+  return (verdict?.allowed ? steps.find(matches) : undefined) ?? steps[0] ?? action.steps[0];
+}
+
+export const verdictOn = (action: ActionView, why: Why | undefined): Why["actions"][string] | undefined =>
+  why && Object.hasOwn(why.actions, action.name) ? why.actions[action.name] : undefined;
+
+export const needsDialog = (step: StepView): boolean => step.asks.length > 0 || step.confirm !== undefined;

@@ -44,3 +44,7 @@ export const useTotals = (entity: EntityView, query: TotalsQuery): UseQueryResul
     queryFn: ({ signal }) => readTotals(entity, query, signal),
     placeholderData: keepPreviousData,
   });
+
+/** So that the next person at this browser is not shown what the last one saw. */
+export const forgetUnusedData = (): void =>
+  queryClient.removeQueries({ type: "inactive", predicate: ({ queryKey }) => queryKey[0] !== APP });

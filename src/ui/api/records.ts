@@ -18,6 +18,8 @@ export type ListQuery = Scope & {
   readonly limit?: number;
   readonly after?: string;
   readonly count?: boolean;
+  /** On unless it is false. */
+  readonly titles?: boolean;
   /** Adds `_actions` to each item. */
   readonly actions?: boolean;
 };

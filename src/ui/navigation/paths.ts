@@ -1,4 +1,4 @@
-import type { AppView, EntityView, PanelView } from "../../protocol/app.ts";
+import type { AppView, EntityView, PageView, PanelView } from "../../protocol/app.ts";
 import { type Filter, filterParameters } from "./filters.ts";
 
 export const PATHS = {
@@ -10,7 +10,11 @@ export const PATHS = {
   calls: "/_/calls",
 } as const;
 
-const entityPath = (entity: EntityView): string => `/records/${encodeURIComponent(entity.slug)}`;
+/** A specification may take `/` for a page of its own. */
+export const homePath = (app: AppView): string =>
+  app.pages.some((page) => page.route === PATHS.home) ? "/_/home" : PATHS.home;
+
+export const entityPath = (entity: EntityView): string => `/records/${encodeURIComponent(entity.slug)}`;
 
 function withQuery(path: string, parameters: readonly (readonly [string, string])[]): string {
   const query = new URLSearchParams(parameters.map(([name, value]) => [name, value]));
@@ -45,3 +49,13 @@ export function listPath(entity: EntityView, { within, waiting, filters = [] }: 
 
 export const signInPath = (returnTo: string): string =>
   withQuery(PATHS.signIn, returnTo === PATHS.home ? [] : [["next", returnTo]]);
+
+/** Where this entity's records are usually looked at: the first page that lists them, or else the plain list. */
+export function overviewPath(app: AppView, entity: EntityView): string {
+  const lists = (panel: PanelView): boolean => panel.entity === entity.name && listsRecords(panel);
+  return app.pages.find((page) => !isRecordPage(page) && page.panels.some(lists))?.route ?? entityPath(entity);
+}
+
+export const listsRecords = ({ shows }: PanelView): boolean => ["list", "board", "calendar"].includes(shows.kind);
+
+export const isRecordPage = (page: PageView): boolean => page.route.includes(":");

@@ -52,3 +52,25 @@ export function holdersOf(record: JsonObject, { path }: Column): JsonObject[] {
   }
   return holders;
 }
+
+const BOOKKEEPING = new Set(["id", "version"]);
+const USUAL_COLUMNS = 6;
+
+export const isLongText = ({ format }: FieldView): boolean => format === "long text" || format === "markdown";
+
+/** Every field that may be shown in a list, sorted on or filtered by. */
+export const listableColumns = (entity: EntityView): Column[] =>
+  entity.fields
+    .filter((field) => field.readable && field.origin !== "via" && !BOOKKEEPING.has(field.name))
+    .map((field) => ownColumn(entity, field));
+
+/** The columns of a list whose row names none: the record's name, its first few short fields, and its state. */
+export function usualColumns(entity: EntityView, most = USUAL_COLUMNS, without?: string): Column[] {
+  const all = listableColumns(entity).filter(({ path }) => path !== without);
+  const isName = ({ field }: Column): boolean => field.origin === "serial" || field.name === entity.titleField;
+  const declared = all.filter((column) => column.field.origin !== "builtIn" && !isName(column));
+  const short = declared.filter(({ field }) => !isLongText(field) || field.origin === "computed");
+  const chosen = [...all.filter(isName), ...(short.length > 0 ? short : declared)].slice(0, most);
+  const state = all.filter(({ path, field }) => path === "state" && field.origin === "builtIn");
+  return chosen.length + state.length > 0 ? [...chosen, ...state] : all;
+}

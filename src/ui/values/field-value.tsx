@@ -28,7 +28,6 @@ export function FieldValue({ column, record, manner = "line" }: FieldValueProps)
   if (items.length === 0) return <span className="no-value" />;
   const separator = itemType(column.field.type).kind === "choice" ? " " : ", ";
   return items.map(({ holder, item }, index) => (
-    // biome-ignore lint/suspicious/noArrayIndexKey: values repeat, and have no state to keep
     <Fragment key={index}>
       {index > 0 && separator}
       <Item column={column} holder={holder} item={item} manner={manner} />

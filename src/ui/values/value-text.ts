@@ -1,7 +1,7 @@
 import type { Json, JsonObject } from "../../expr/json.ts";
 import { itemType } from "../../expr/type.ts";
 import type { AppView, EntityView, FieldView } from "../../protocol/app.ts";
-import { entityNamedIn, fieldOf } from "../../protocol/field-path.ts";
+import { entityNamedIn } from "../../protocol/field-path.ts";
 import { useApp } from "../app/app-context.ts";
 import type { Formats } from "../format/formats.ts";
 import { useFormats } from "../format/use-formats.ts";
@@ -24,11 +24,24 @@ export function titleOf(entity: EntityView, record: JsonObject): string {
   return textAt(record, "_title") ?? (serial && textAt(record, serial.name)) ?? untitled(entity, idOf(record));
 }
 
+/** The record's serial, unless that is its name already. */
+export function serialOf(entity: EntityView, record: JsonObject): string | undefined {
+  const serial = textAt(record, entity.fields.find((field) => field.origin === "serial")?.name ?? "");
+  return serial === titleOf(entity, record) ? undefined : serial;
+}
+
+/** The fields to ask for, so that `titleOf`, `serialOf` and `stateOf` have what they need. */
+export const namingFields = (entity: EntityView): string[] => [
+  "id",
+  ...entity.fields.filter((field) => field.readable && field.origin === "serial").map(({ name }) => name),
+  ...(entity.states.length > 0 ? ["state"] : []),
+];
+
 export const untitled = (entity: EntityView, id: number | undefined): string => `${entity.label} ${id ?? ""}`.trim();
 
 /** The record's state, where the entity has states and the caller may read it. */
 export const stateOf = (entity: EntityView, record: JsonObject): string | undefined =>
-  entity.states.length > 0 && fieldOf(entity, "state") ? textAt(record, "state") : undefined;
+  entity.states.length > 0 ? textAt(record, "state") : undefined;
 
 /** One value, or one item of a list, as plain text. `holder` has the titles of references. */
 export function itemText(

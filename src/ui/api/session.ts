@@ -1,0 +1,22 @@
+import type { AppView } from "../../protocol/app.ts";
+import { APP, queryClient } from "./queries.ts";
+import { request } from "./request.ts";
+
+export const readApp = (): Promise<AppView> => request("GET", "/app");
+
+export const refreshApp = (): Promise<void> => queryClient.invalidateQueries({ queryKey: [APP] });
+
+export type SessionChange =
+  | { readonly route: "sign-in"; readonly body: { readonly email: string; readonly password: string } }
+  | { readonly route: "demo"; readonly body: { readonly person: string } }
+  | { readonly route: "setup"; readonly body: { readonly [key in "token" | "name" | "email" | "password"]: string } }
+  | { readonly route: "sign-out"; readonly body?: undefined };
+
+/** Answers with what the new caller may see. */
+export async function changeSession({ route, body }: SessionChange): Promise<AppView> {
+  await request("POST", `/auth/${route}`, { body });
+  return readApp();
+}
+
+export const changePassword = (user: number, current: string, password: string): Promise<void> =>
+  request("PUT", `/accounts/${user}/password`, { body: { current, password } });

@@ -1,0 +1,80 @@
+import { lazy, type ReactNode } from "react";
+import { Navigate, type RouteObject, useParams, useRoutes } from "react-router";
+import type { AppView, EntityView, PageView } from "../../protocol/app.ts";
+import { entityNamedIn } from "../../protocol/field-path.ts";
+import { SetupPage } from "../account/setup-page.tsx";
+import { SignInPage } from "../account/sign-in-page.tsx";
+import { HomePage } from "../home/home-page.tsx";
+import { entityPath, homePath, PATHS, recordPath } from "../navigation/paths.ts";
+import { EntityListPage } from "../screens/list/entity-list-page.tsx";
+import { NotFound } from "../screens/not-found.tsx";
+import { PanelsPage } from "../screens/panels-page.tsx";
+import { useApp } from "./app-context.ts";
+
+const RecordPage = lazy(() => import("../screens/record/record-page.tsx"));
+const NewRecordPage = lazy(() => import("../screens/form/new-record-page.tsx"));
+const EditRecordPage = lazy(() => import("../screens/form/edit-record-page.tsx"));
+const AccountsPage = lazy(() => import("../admin/accounts-page.tsx"));
+const SpecificationPage = lazy(() => import("../admin/specification-page.tsx"));
+const CallsPage = lazy(() => import("../admin/calls-page.tsx"));
+
+/** Of two routes with one path, the first wins. */
+export function AppRoutes(): ReactNode {
+  const app = useApp();
+  return useRoutes([
+    ...ownRoutes(app),
+    ...app.pages.map((page) => pageRoute(app, page)),
+    ...app.entities.flatMap((entity) => entityRoutes(app, entity)),
+    { path: "*", element: <NotFound /> },
+  ]);
+}
+
+const routeIf = (offered: boolean, path: string, element: ReactNode): RouteObject[] =>
+  offered ? [{ path, element }] : [];
+
+function ownRoutes(app: AppView): RouteObject[] {
+  const signedIn = app.account !== null;
+  return [
+    { path: homePath(app), element: signedIn ? <HomePage /> : <SignInPage /> },
+    { path: PATHS.signIn, element: <SignInPage /> },
+    ...routeIf(app.setupPending, PATHS.setup, <SetupPage />),
+    ...routeIf(app.isAdmin, PATHS.accounts, <AccountsPage />),
+    ...routeIf(app.isAdmin, PATHS.specification, <SpecificationPage />),
+    ...routeIf(app.isAdmin || (signedIn && app.demoPeople !== null), PATHS.calls, <CallsPage />),
+  ];
+}
+
+function pageRoute(app: AppView, page: PageView): RouteObject {
+  const panel = page.panels.find(({ shows }) => shows.kind === "record");
+  const entity = entityNamedIn(app.entities, panel?.entity);
+  return {
+    path: page.route,
+    element: entity ? (
+      <WithId draw={(id) => <RecordPage key={`${page.route} ${id}`} entity={entity} id={id} page={page} />} />
+    ) : (
+      <PanelsPage key={page.route} page={page} />
+    ),
+  };
+}
+
+function entityRoutes(app: AppView, entity: EntityView): RouteObject[] {
+  const { may, name } = entity;
+  const base = decodeURIComponent(entityPath(entity));
+  const defaultRoute = `${base}/:id`;
+  const hasOwnPage = app.pages.some((page) => entity.recordRoutes.includes(page.route));
+  const redirect = <WithId draw={(id) => <Navigate replace to={recordPath(app, entity, id)} />} />;
+  const record = <WithId draw={(id) => <RecordPage key={`${name} ${id}`} entity={entity} id={id} />} />;
+  const edit = <WithId draw={(id) => <EditRecordPage key={`${name} ${id}`} entity={entity} id={id} />} />;
+  return [
+    ...routeIf(may.read, base, <EntityListPage key={name} entity={entity} />),
+    ...routeIf(may.create, `${base}/new`, <NewRecordPage key={name} entity={entity} />),
+    ...routeIf(may.read, defaultRoute, hasOwnPage ? redirect : record),
+    ...routeIf(may.read, `${defaultRoute}/edit`, edit),
+    ...entity.recordRoutes.map((path) => ({ path, element: redirect })),
+  ];
+}
+
+function WithId({ draw }: { readonly draw: (id: number) => ReactNode }): ReactNode {
+  const { id = "" } = useParams();
+  return /^[1-9]\d{0,14}$/.test(id) ? draw(Number(id)) : <NotFound />;
+}

@@ -1,0 +1,93 @@
+import { useQueries } from "@tanstack/react-query";
+import { CheckCheck } from "lucide-react";
+import type { ReactNode } from "react";
+import { Link } from "react-router";
+import type { EntityView } from "../../protocol/app.ts";
+import type { Page, RecordJson } from "../../protocol/wire.ts";
+import { DATA, refreshData } from "../api/queries.ts";
+import { listRecords } from "../api/records.ts";
+import { useApp } from "../app/app-context.ts";
+import { StateBadge } from "../components/badge.tsx";
+import { EmptyState, ErrorState, Loading } from "../components/feedback.tsx";
+import { useFormats } from "../format/use-formats.ts";
+import { listPath, recordPath } from "../navigation/paths.ts";
+import { actionsOf } from "../values/record-json.ts";
+import { namingFields, serialOf, stateOf, titleOf } from "../values/value-text.ts";
+import { useWords } from "../words/use-words.ts";
+
+const SHOWN_PER_ENTITY = 8;
+
+/** The records on which this person can take an action now. */
+export function Waiting(): ReactNode {
+  const words = useWords();
+  const entities = useApp().entities.filter((entity) => entity.actions.length > 0);
+  const lists = useQueries({
+    queries: entities.map((entity) => ({
+      queryKey: [DATA, entity.name, "waiting"],
+      queryFn: async () => {
+        const query = {
+          waiting: true,
+          actions: true,
+          count: true,
+          fields: namingFields(entity),
+          limit: SHOWN_PER_ENTITY,
+        };
+        return { entity, page: await listRecords(entity, query) };
+      },
+    })),
+  });
+  const groups = lists.flatMap(({ data }) => (data?.page.items.length ? data : []));
+  const error = lists.find((list) => list.isLoadingError)?.error;
+  const pending = lists.some((list) => list.isPending);
+
+  return (
+    <section className="stack">
+      <h2>{words.home.waiting}</h2>
+      {groups.map((group) => (
+        <WaitingGroup key={group.entity.name} {...group} />
+      ))}
+      {pending && <Loading />}
+      {error && <ErrorState error={error} onRetry={refreshData} />}
+      {!pending && !error && groups.length === 0 && (
+        <div className="card">
+          <EmptyState icon={CheckCheck} title={words.home.nothingWaits} hint={words.home.nothingWaitsHint} />
+        </div>
+      )}
+    </section>
+  );
+}
+
+function WaitingGroup({ entity, page }: { readonly entity: EntityView; readonly page: Page<RecordJson> }): ReactNode {
+  const app = useApp();
+  const words = useWords();
+  const formats = useFormats();
+  return (
+    <div className="card waiting">
+      <header>
+        <h3>{words.common.plural(entity.label)}</h3>
+        <span className="muted numeric">{formats.count(page.count ?? page.items.length)}</span>
+        {page.next && (
+          <Link className="link" to={listPath(entity, { waiting: true })}>
+            {words.common.showAll}
+          </Link>
+        )}
+      </header>
+      <ul className="waiting-list">
+        {page.items.map((record) => {
+          const state = stateOf(entity, record);
+          const offered = entity.actions.filter((action) => actionsOf(record).includes(action.name));
+          return (
+            <li key={record.id}>
+              <span className="muted numeric">{serialOf(entity, record)}</span>
+              <Link className="truncate" to={recordPath(app, entity, record.id)}>
+                {titleOf(entity, record)}
+              </Link>
+              <span className="waiting-actions truncate">{offered.map(({ label }) => label).join(" · ")}</span>
+              {state && <StateBadge entity={entity} state={state} />}
+            </li>
+          );
+        })}
+      </ul>
+    </div>
+  );
+}

@@ -1,0 +1,25 @@
+import "./styles/index.css";
+import { QueryClientProvider } from "@tanstack/react-query";
+import { StrictMode } from "react";
+import { createRoot } from "react-dom/client";
+import { createBrowserRouter } from "react-router";
+import { RouterProvider } from "react-router/dom";
+import { queryClient } from "./api/queries.ts";
+import { App } from "./app/app.tsx";
+import { applyStoredTheme } from "./shell/theme.ts";
+
+applyStoredTheme();
+
+// The real routes depend on who is signed in, so `App` has them.
+const router = createBrowserRouter([{ path: "*", element: <App /> }]);
+const root = document.getElementById("root");
+
+if (root) {
+  createRoot(root).render(
+    <StrictMode>
+      <QueryClientProvider client={queryClient}>
+        <RouterProvider router={router} />
+      </QueryClientProvider>
+    </StrictMode>,
+  );
+}

@@ -1,0 +1,43 @@
+import { type ReactNode, useState } from "react";
+import type { EntityView, FieldView } from "../../../protocol/app.ts";
+import { refreshData } from "../../api/queries.ts";
+import { createRecord } from "../../api/records.ts";
+import { Dialog } from "../../components/dialog.tsx";
+import { useDisplay } from "../../values/value-text.ts";
+import { creationFields } from "./form-fields.ts";
+import { DiscardDialog, LeaveGuard } from "./leave-guard.tsx";
+import { RecordForm } from "./record-form.tsx";
+import { useRecordForm } from "./use-record-form.ts";
+
+interface AddRelatedDialogProps {
+  readonly entity: EntityView;
+  /** The new record's field that points to the page's record. It is set, and not shown. */
+  readonly link: FieldView;
+  readonly id: number;
+  readonly onClose: () => void;
+}
+
+export function AddRelatedDialog({ entity, link, id, onClose }: AddRelatedDialogProps): ReactNode {
+  const { app, words } = useDisplay();
+  const [discarding, setDiscarding] = useState(false);
+  const form = useRecordForm({
+    subject: { entity, fields: creationFields(app, entity) },
+    prefill: [[link.name, link.type.kind === "list" ? [id] : id]],
+    async save(values, idempotencyKey) {
+      await createRecord(entity, values, { idempotencyKey });
+      await refreshData();
+    },
+    onSaved: onClose,
+  });
+  const cancel = (): void => (form.hasUnsavedWork() ? setDiscarding(true) : onClose());
+
+  return (
+    <>
+      <Dialog title={words.common.newRecord(entity.label)} wide onClose={cancel}>
+        <RecordForm form={form} omitted={link} submitLabel={words.form.create} onCancel={cancel} />
+      </Dialog>
+      <LeaveGuard form={form} />
+      {discarding && <DiscardDialog onDiscard={onClose} onStay={() => setDiscarding(false)} />}
+    </>
+  );
+}

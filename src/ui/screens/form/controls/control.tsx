@@ -1,0 +1,157 @@
+import { type ReactNode, useState } from "react";
+import { itemType, type NumberType } from "../../../../expr/type.ts";
+import { useApp } from "../../../app/app-context.ts";
+import { editableNumber, parseNumber } from "../../../format/number-input.ts";
+import { useFormats } from "../../../format/use-formats.ts";
+import { instantOf, wallClockOf } from "../../../format/wall-clock.ts";
+import { isLongText } from "../../../values/column.ts";
+import { itemsOf } from "../../../values/record-json.ts";
+import { useWords } from "../../../words/use-words.ts";
+import type { ControlProps } from "./control-props.ts";
+import { FileControl } from "./file-control.tsx";
+import { ReferenceControl } from "./reference-control.tsx";
+
+export function Control(props: ControlProps): ReactNode {
+  const { field, value, onChange, input } = props;
+  const type = itemType(field.type);
+  switch (type.kind) {
+    case "boolean":
+      return (
+        <input
+          type="checkbox"
+          {...input}
+          checked={value === true}
+          onChange={(event) => onChange(event.target.checked)}
+        />
+      );
+    case "number":
+      return <NumberControl {...props} type={type} />;
+    case "date":
+      return (
+        <input
+          type="date"
+          className="input"
+          max="9999-12-31"
+          {...input}
+          value={String(value ?? "")}
+          onChange={(event) => onChange(event.target.value)}
+        />
+      );
+    case "datetime":
+      return <DatetimeControl {...props} />;
+    case "choice":
+      return field.type.kind === "list" ? <ChoiceSetControl {...props} /> : <ChoiceControl {...props} />;
+    case "record":
+      return <ReferenceControl {...props} entityName={type.entity} />;
+    case "file":
+      return <FileControl {...props} />;
+    default:
+      return <TextControl {...props} />;
+  }
+}
+
+function TextControl({ field, value, onChange, input }: ControlProps): ReactNode {
+  const words = useWords();
+  const shared = { ...input, className: "input", value: String(value ?? "") };
+  if (isLongText(field)) {
+    const placeholder = field.format === "markdown" ? words.form.markdownHint : undefined;
+    return <textarea {...shared} placeholder={placeholder} onChange={(event) => onChange(event.target.value)} />;
+  }
+  // The server says what an address is. `type="email"` would have the browser refuse some that it accepts.
+  const mode = field.format === "email" || field.format === "url" ? field.format : undefined;
+  return (
+    <input
+      {...shared}
+      inputMode={mode}
+      autoCapitalize={mode && "none"}
+      onChange={(event) => onChange(event.target.value)}
+    />
+  );
+}
+
+/** A text input, since `type="number"` would pass the digits through a float and follow the browser's locale. */
+function NumberControl({ value, onChange, input, type }: ControlProps & { readonly type: NumberType }): ReactNode {
+  const { decimalSeparator, currencySymbol } = useFormats();
+  const [typed, setTyped] = useState<string>();
+  return (
+    <div className="number-control" data-unit={type.style === "money" ? currencySymbol : undefined}>
+      <input
+        {...input}
+        className="input numeric"
+        inputMode={type.scale === 0 ? "numeric" : "decimal"}
+        autoComplete="off"
+        value={typed ?? editableNumber(String(value ?? ""), decimalSeparator)}
+        onChange={({ target }) => {
+          setTyped(target.value);
+          // What is no number goes as it is, for the server to refuse in its own words.
+          onChange(parseNumber(target.value, decimalSeparator) ?? target.value.trim());
+        }}
+      />
+    </div>
+  );
+}
+
+/** It shows and takes the time in TIME_ZONE, whatever the browser's own zone is. */
+function DatetimeControl({ value, onChange, input }: ControlProps): ReactNode {
+  const { timeZone } = useApp();
+  const words = useWords();
+  const [typed, setTyped] = useState<string>();
+  const isInstant = typeof value === "string" && !Number.isNaN(Date.parse(value));
+  const elsewhere = new Intl.DateTimeFormat().resolvedOptions().timeZone !== timeZone;
+  return (
+    <>
+      <input
+        {...input}
+        type="datetime-local"
+        className="input"
+        max="9999-12-31T23:59"
+        value={typed ?? (isInstant ? wallClockOf(value, timeZone) : "")}
+        onChange={({ target }) => {
+          setTyped(target.value);
+          onChange(instantOf(target.value, timeZone) ?? null);
+        }}
+      />
+      {elsewhere && <p className="field-hint">{words.form.inTimeZone(timeZone.replaceAll("_", " "))}</p>}
+    </>
+  );
+}
+
+function ChoiceControl({ field, value, onChange, input }: ControlProps): ReactNode {
+  const words = useWords();
+  return (
+    <select {...input} className="input" value={String(value ?? "")} onChange={(event) => onChange(event.target.value)}>
+      {!(field.required && value) && (
+        <option value="">{field.required ? words.form.choose : words.common.notSet}</option>
+      )}
+      {field.options.map((option) => (
+        <option key={option.value} value={option.value}>
+          {option.label}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+function ChoiceSetControl({ field, value, onChange, input }: ControlProps): ReactNode {
+  const chosen = itemsOf(value);
+  const toggle = (toggled: string): void =>
+    onChange(
+      field.options.map((option) => option.value).filter((other) => chosen.includes(other) !== (other === toggled)),
+    );
+  return (
+    <div className="choice-set">
+      {field.options.map((option) => (
+        <label key={option.value} className="check">
+          <input
+            type="checkbox"
+            aria-invalid={input["aria-invalid"]}
+            aria-describedby={input["aria-describedby"]}
+            checked={chosen.includes(option.value)}
+            onChange={() => toggle(option.value)}
+          />
+          {option.label}
+        </label>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,93 @@
+import { CircleCheck } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { useNavigate, useSearchParams } from "react-router";
+import type { Json } from "../../../expr/json.ts";
+import type { EntityView, FieldView } from "../../../protocol/app.ts";
+import type { RecordJson } from "../../../protocol/wire.ts";
+import { refreshData } from "../../api/queries.ts";
+import { createRecord } from "../../api/records.ts";
+import { Button } from "../../components/button.tsx";
+import { EmptyState } from "../../components/feedback.tsx";
+import { useToast } from "../../components/toasts.tsx";
+import { recordPath } from "../../navigation/paths.ts";
+import { titleOf, useDisplay } from "../../values/value-text.ts";
+import { useWords } from "../../words/use-words.ts";
+import { creationFields } from "./form-fields.ts";
+import { LeaveGuard } from "./leave-guard.tsx";
+import { RecordForm } from "./record-form.tsx";
+import { useRecordForm } from "./use-record-form.ts";
+
+interface CreationFormProps {
+  readonly entity: EntityView;
+  /** The row's `Fields`. */
+  readonly named?: readonly string[];
+  readonly submitLabel: string;
+  readonly onCancel?: () => void;
+}
+
+/** Leads to the new record's page, or says thank you if the person may not read it. */
+export function CreationForm(props: CreationFormProps): ReactNode {
+  const words = useWords();
+  const [thanked, setThanked] = useState(false);
+  if (!thanked) return <OpenForm {...props} onUnreadable={() => setThanked(true)} />;
+  return (
+    <div className="card" role="status">
+      <EmptyState icon={CircleCheck} title={words.form.thankYou} hint={words.form.received}>
+        <Button autoFocus onClick={() => setThanked(false)}>
+          {words.form.sendAnother}
+        </Button>
+      </EmptyState>
+    </div>
+  );
+}
+
+function OpenForm({
+  entity,
+  named,
+  submitLabel,
+  onCancel,
+  onUnreadable,
+}: CreationFormProps & { readonly onUnreadable: () => void }): ReactNode {
+  const { app, words } = useDisplay();
+  const navigate = useNavigate();
+  const toast = useToast();
+  const [query] = useSearchParams();
+  const fields = creationFields(app, entity, named);
+
+  function onSaved(record: RecordJson): void {
+    void refreshData();
+    // An answer that may not be read holds nothing but the id.
+    if (!Object.hasOwn(record, "version")) {
+      onUnreadable();
+      return;
+    }
+    toast(words.form.created(titleOf(entity, record)));
+    void navigate(recordPath(app, entity, record.id), { replace: onCancel !== undefined });
+  }
+
+  const form = useRecordForm({
+    subject: { entity, fields },
+    prefill: fields.flatMap((field): [string, Json][] =>
+      field.origin === "input" && query.has(field.name)
+        ? [[field.name, fromQuery(field, query.getAll(field.name))]]
+        : [],
+    ),
+    save: (values, idempotencyKey) => createRecord(entity, values, { idempotencyKey }),
+    onSaved,
+  });
+
+  return (
+    <>
+      <RecordForm form={form} submitLabel={submitLabel} onCancel={onCancel} />
+      <LeaveGuard form={form} />
+    </>
+  );
+}
+
+function fromQuery({ type }: FieldView, texts: readonly string[]): Json {
+  const read = (kind: string, text: string): Json => {
+    if (kind === "record") return Number(text) || null;
+    return kind === "boolean" ? text === "true" : text;
+  };
+  return type.kind === "list" ? texts.map((text) => read(type.item.kind, text)) : read(type.kind, texts[0] ?? "");
+}

@@ -1,0 +1,112 @@
+import { useQuery } from "@tanstack/react-query";
+import { Lock } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { useNavigate } from "react-router";
+import type { JsonObject } from "../../../expr/json.ts";
+import type { EntityView, FieldView } from "../../../protocol/app.ts";
+import type { RecordJson } from "../../../protocol/wire.ts";
+import { hasCode } from "../../api/failure.ts";
+import { refreshData } from "../../api/queries.ts";
+import { readRecord, readWhy, updateRecord } from "../../api/records.ts";
+import { useApp } from "../../app/app-context.ts";
+import { ButtonLink } from "../../components/button.tsx";
+import { EmptyState, ErrorState, Loading } from "../../components/feedback.tsx";
+import { Page } from "../../components/page.tsx";
+import { useToast } from "../../components/toasts.tsx";
+import { recordPath } from "../../navigation/paths.ts";
+import { numberAt } from "../../values/record-json.ts";
+import { titleOf, useDisplay } from "../../values/value-text.ts";
+import { useWords } from "../../words/use-words.ts";
+import { NotFound } from "../not-found.tsx";
+import { type Conflict, ConflictNotice } from "./conflict-notice.tsx";
+import { type Draft, rebased } from "./draft.ts";
+import { editFields } from "./form-fields.ts";
+import { LeaveGuard } from "./leave-guard.tsx";
+import { RecordForm } from "./record-form.tsx";
+import { useRecordForm } from "./use-record-form.ts";
+
+const readWithParts = (entity: EntityView, id: number, fields: readonly FieldView[]): Promise<RecordJson> =>
+  readRecord(
+    entity,
+    id,
+    fields.filter((field) => field.via).map(({ name }) => name),
+  );
+
+export default function EditRecordPage({
+  entity,
+  id,
+}: {
+  readonly entity: EntityView;
+  readonly id: number;
+}): ReactNode {
+  const app = useApp();
+  const words = useWords();
+  // Read once and not kept live: saving must be refused if the record is no longer what the person saw.
+  const { data, error, refetch } = useQuery({
+    queryKey: ["editing", entity.name, id],
+    staleTime: Number.POSITIVE_INFINITY,
+    gcTime: 0,
+    queryFn: async () => {
+      const { update } = (await readWhy(entity, id)).operations;
+      const fields = editFields(app, entity, update.fields);
+      return { update, fields, record: await readWithParts(entity, id, fields) };
+    },
+  });
+
+  if (hasCode(error, "NOT_FOUND")) return <NotFound />;
+  if (data === undefined) return error ? <ErrorState error={error} onRetry={refetch} /> : <Loading />;
+  return (
+    <Page title={words.form.editing(titleOf(entity, data.record))} width="narrow">
+      {data.update.allowed ? (
+        <EditForm entity={entity} record={data.record} fields={data.fields} />
+      ) : (
+        <EmptyState icon={Lock} title={words.form.cannotEdit} hint={data.update.message}>
+          <ButtonLink to={recordPath(app, entity, id)}>{words.form.backToRecord}</ButtonLink>
+        </EmptyState>
+      )}
+    </Page>
+  );
+}
+
+interface EditFormProps {
+  readonly entity: EntityView;
+  readonly record: RecordJson;
+  readonly fields: readonly FieldView[];
+}
+
+function EditForm({ entity, record, fields }: EditFormProps): ReactNode {
+  const { app, words } = useDisplay();
+  const navigate = useNavigate();
+  const toast = useToast();
+  const [conflict, setConflict] = useState<Conflict>();
+  const leave = (): void => void navigate(recordPath(app, entity, record.id), { replace: true });
+
+  async function save(values: JsonObject, idempotencyKey: string, { original = record }: Draft): Promise<void> {
+    if (Object.keys(values).length === 0) return;
+    try {
+      await updateRecord(entity, record.id, values, { idempotencyKey, version: numberAt(original, "version") });
+    } catch (error) {
+      if (hasCode(error, "STALE")) {
+        const current = await readWithParts(entity, record.id, fields);
+        form.update((draft) => rebased(draft, current, fields));
+        setConflict({ before: original, current });
+      }
+      throw error;
+    }
+    void refreshData();
+    toast(words.form.saved);
+  }
+
+  const form = useRecordForm({ subject: { entity, fields, id: record.id }, original: record, save, onSaved: leave });
+  return (
+    <>
+      <RecordForm
+        form={form}
+        submitLabel={words.common.save}
+        onCancel={leave}
+        conflict={conflict && <ConflictNotice entity={entity} conflict={conflict} draft={form.draft} />}
+      />
+      <LeaveGuard form={form} />
+    </>
+  );
+}

@@ -1,0 +1,97 @@
+import { type ReactNode, useId } from "react";
+import type { FieldView } from "../../../protocol/app.ts";
+import { isLongText } from "../../values/column.ts";
+import { itemsOf } from "../../values/record-json.ts";
+import { itemText, useDisplay } from "../../values/value-text.ts";
+import { Control } from "./controls/control.tsx";
+import type { Draft } from "./draft.ts";
+import type { PlacedError } from "./submission.ts";
+import type { Form } from "./use-record-form.ts";
+
+interface FormFieldProps {
+  readonly form: Form;
+  /** The record or part that has the field. */
+  readonly draft: Draft;
+  readonly field: FieldView;
+  readonly readOnly?: boolean;
+}
+
+export const messagesOf = (errors: readonly PlacedError[]): string[] => [
+  ...new Set(errors.map(({ message }) => message)),
+];
+
+export function FieldErrors({
+  id,
+  errors,
+}: {
+  readonly id?: string;
+  readonly errors: readonly PlacedError[];
+}): ReactNode {
+  if (errors.length === 0) return null;
+  return (
+    <p id={id} className="field-error" role="alert">
+      {messagesOf(errors).join(" ")}
+    </p>
+  );
+}
+
+/** A label, the control for the field's type, its note and its errors. */
+export function FormField({ form, draft, field, readOnly }: FormFieldProps): ReactNode {
+  const display = useDisplay();
+  const id = useId();
+  const value = form.shownValue(draft, field);
+  const errors = form.errors.filter((error) => error.key === draft.key && error.field === field.name);
+  const isResult = readOnly || field.origin === "computed";
+  const isChoiceSet = field.type.kind === "list" && field.type.item.kind === "choice";
+  const isBox = field.type.kind === "boolean" && !isResult;
+  const isRequired = field.required && !isResult && !isBox;
+  const notes = [field.notes && `${id}-hint`, errors.length > 0 && `${id}-error`].filter(Boolean).join(" ");
+
+  const control = isResult ? (
+    <output id={id} className="numeric" aria-live="off">
+      {itemsOf(value)
+        .map((item) => itemText(display, field, item))
+        .join(", ") || "–"}
+    </output>
+  ) : (
+    <Control
+      field={field}
+      value={value}
+      onChange={(changed) => form.setValue(draft.key, field, changed)}
+      findChoices={(q, signal) => form.choicesFor(draft.key, field, q, signal)}
+      waitFor={form.waitFor}
+      input={{
+        id,
+        "aria-invalid": errors.length > 0,
+        // ARIA has no `required` for a file input.
+        "aria-required": (isRequired && field.type.kind !== "file") || undefined,
+        "aria-describedby": notes || undefined,
+      }}
+    />
+  );
+
+  const [Frame, Label] = isChoiceSet && !isResult ? (["fieldset", "legend"] as const) : (["div", "label"] as const);
+  return (
+    <Frame
+      className="field"
+      data-kind={isBox ? "box" : field.type.kind}
+      data-wide={isLongText(field) || isChoiceSet || undefined}
+    >
+      {isBox && control}
+      <Label
+        className="field-label"
+        htmlFor={Label === "label" ? id : undefined}
+        data-required={isRequired || undefined}
+      >
+        {field.label}
+      </Label>
+      {!isBox && control}
+      {field.notes && (
+        <p id={`${id}-hint`} className="field-hint">
+          {field.notes}
+        </p>
+      )}
+      <FieldErrors id={`${id}-error`} errors={errors} />
+    </Frame>
+  );
+}

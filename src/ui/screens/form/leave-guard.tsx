@@ -1,0 +1,46 @@
+import { type ReactNode, useEffect, useEffectEvent } from "react";
+import { useBlocker } from "react-router";
+import { SESSION_CHANGED } from "../../account/use-session.ts";
+import { ConfirmDialog } from "../../components/confirm-dialog.tsx";
+import { useWords } from "../../words/use-words.ts";
+import type { Form } from "./use-record-form.ts";
+
+/** Asks before unsaved work is left. The router takes one blocker at a time, so only a changed form has one. */
+export const LeaveGuard = ({ form }: { readonly form: Form }): ReactNode =>
+  form.hasUnsavedWork() && <Blocker form={form} />;
+
+function Blocker({ form }: { readonly form: Form }): ReactNode {
+  const blocker = useBlocker(
+    ({ currentLocation, nextLocation }) =>
+      form.hasUnsavedWork() &&
+      nextLocation.pathname !== currentLocation.pathname &&
+      nextLocation.state !== SESSION_CHANGED,
+  );
+  const warn = useEffectEvent((event: Event) => form.hasUnsavedWork() && event.preventDefault());
+  useEffect(() => {
+    const listener = (event: Event): void => void warn(event);
+    window.addEventListener("beforeunload", listener);
+    return () => window.removeEventListener("beforeunload", listener);
+  }, []);
+  return blocker.state === "blocked" && <DiscardDialog onDiscard={blocker.proceed} onStay={blocker.reset} />;
+}
+
+export function DiscardDialog({
+  onDiscard,
+  onStay,
+}: {
+  readonly onDiscard: () => void;
+  readonly onStay: () => void;
+}): ReactNode {
+  const { form } = useWords();
+  return (
+    <ConfirmDialog
+      title={form.unsavedTitle}
+      question={form.unsavedQuestion}
+      confirmLabel={form.discard}
+      cancelLabel={form.keepEditing}
+      onConfirm={onDiscard}
+      onCancel={onStay}
+    />
+  );
+}

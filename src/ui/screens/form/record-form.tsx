@@ -1,0 +1,97 @@
+import "./form.css";
+import { type ReactNode, useEffect, useRef } from "react";
+import type { FieldView } from "../../../protocol/app.ts";
+import { useApp } from "../../app/app-context.ts";
+import { Button } from "../../components/button.tsx";
+import { Notice } from "../../components/feedback.tsx";
+import { useWords } from "../../words/use-words.ts";
+import { ROOT } from "./draft.ts";
+import { FormField, messagesOf } from "./form-field.tsx";
+import { byGroup, partEntity, partFields } from "./form-fields.ts";
+import { PartsEditor } from "./parts-editor.tsx";
+import type { PlacedError } from "./submission.ts";
+import type { Form } from "./use-record-form.ts";
+
+interface RecordFormProps {
+  readonly form: Form;
+  /** A field that is set already, and not for the person to change. */
+  readonly omitted?: FieldView;
+  readonly submitLabel: string;
+  readonly onCancel?: () => void;
+  /** Stands above the buttons, in place of a `STALE` error. */
+  readonly conflict?: ReactNode;
+}
+
+export function RecordForm({ form, omitted, submitLabel, onCancel, conflict }: RecordFormProps): ReactNode {
+  const app = useApp();
+  const words = useWords();
+  const element = useRef<HTMLFormElement>(null);
+  const shown = form.subject.fields.filter((field) => field !== omitted && !form.isConcealed(ROOT, field));
+  const results = shown.filter((field) => field.origin === "computed" && field.group === undefined);
+  const inputs = shown.filter((field) => !results.includes(field));
+
+  function hasPlace({ key, field }: PlacedError): boolean {
+    if (key === ROOT) return shown.some(({ name }) => name === field);
+    const part = form.draft.parts.find((candidate) => candidate.key === key);
+    return part !== undefined && !part.removed;
+  }
+  const general = messagesOf(form.errors.filter((error) => !hasPlace(error) && !(conflict && error.code === "STALE")));
+
+  useEffect(() => {
+    if (form.refusals > 0) element.current?.querySelector<HTMLElement>("[aria-invalid=true], .form-messages")?.focus();
+  }, [form.refusals]);
+
+  function draw(field: FieldView): ReactNode {
+    const part = partEntity(app, field);
+    if (part === undefined) return <FormField key={field.name} form={form} draft={form.draft} field={field} />;
+    return <PartsEditor key={field.name} form={form} list={field} entity={part} fields={partFields(part, field)} />;
+  }
+
+  return (
+    <form
+      ref={element}
+      className="form"
+      onSubmit={(event) => {
+        event.preventDefault();
+        void form.submit();
+      }}
+      onKeyDown={(event) =>
+        event.key === "Enter" && (event.ctrlKey || event.metaKey) && event.currentTarget.requestSubmit()
+      }
+    >
+      {byGroup(inputs, (field) => field.group).map(([group, fields]) =>
+        group === undefined ? (
+          <div key="" className="form-grid">
+            {fields.map(draw)}
+          </div>
+        ) : (
+          <fieldset key={group} className="form-section">
+            <legend>
+              <h2>{group}</h2>
+            </legend>
+            <div className="form-grid">{fields.map(draw)}</div>
+          </fieldset>
+        ),
+      )}
+      {results.length > 0 && <div className="form-results">{results.map(draw)}</div>}
+      {(conflict || general.length > 0) && (
+        <div className="form-messages stack" tabIndex={-1}>
+          {conflict}
+          {general.length > 0 && (
+            <Notice>
+              {general.map((message) => (
+                <p key={message}>{message}</p>
+              ))}
+            </Notice>
+          )}
+        </div>
+      )}
+      <div className="form-buttons">
+        {onCancel && <Button onClick={onCancel}>{words.common.cancel}</Button>}
+        <Button type="submit" variant="primary" aria-disabled={form.saving}>
+          {submitLabel}
+        </Button>
+      </div>
+    </form>
+  );
+}

@@ -1,0 +1,154 @@
+import { useRef, useState } from "react";
+import type { Json, JsonObject } from "../../../expr/json.ts";
+import type { FieldView } from "../../../protocol/app.ts";
+import type { Choices } from "../../../protocol/wire.ts";
+import { errorsOf, isOffline } from "../../api/failure.ts";
+import { listChoices } from "../../api/forms.ts";
+import { randomKey } from "../../api/request.ts";
+import { useApp } from "../../app/app-context.ts";
+import { idOf } from "../../values/record-json.ts";
+import { useWords } from "../../words/use-words.ts";
+import { type Draft, draftOf, heldValue, ROOT, withValue } from "./draft.ts";
+import type { FormSubject } from "./form-fields.ts";
+import { type PlacedError, pathWithin, placeErrors, submissionOf } from "./submission.ts";
+import { type Preview, usePreview } from "./use-preview.ts";
+
+export interface FormOptions<Result> {
+  readonly subject: FormSubject;
+  /** The record being edited, with its parts expanded. */
+  readonly original?: JsonObject;
+  /** Values that count as set by the person, though they leave the form unchanged. */
+  readonly prefill?: readonly (readonly [string, Json])[];
+  readonly previewed?: boolean;
+  readonly save: (values: JsonObject, idempotencyKey: string, draft: Draft) => Promise<Result>;
+  readonly onSaved: (result: Result) => void;
+}
+
+export interface Form {
+  readonly subject: FormSubject;
+  readonly draft: Draft;
+  readonly errors: readonly PlacedError[];
+  /** How often saving has been refused. */
+  readonly refusals: number;
+  readonly saving: boolean;
+  /** Asked at the moment of leaving, which may be before the next render. */
+  hasUnsavedWork(): boolean;
+  shownValue(draft: Draft, field: FieldView): Json;
+  isConcealed(key: string, field: FieldView): boolean;
+  setValue(key: string, field: FieldView, value: Json): void;
+  update(change: (draft: Draft) => Draft): void;
+  choicesFor(key: string, field: FieldView, q: string, signal: AbortSignal): Promise<Choices>;
+  /** Holds saving back until this work, such as an upload, has ended. */
+  waitFor(work: Promise<unknown>): void;
+  submit(): Promise<void>;
+}
+
+export function useRecordForm<Result>(options: FormOptions<Result>): Form {
+  const { subject, original, prefill, previewed = true } = options;
+  const { entity, fields, id, action } = subject;
+  const { entities } = useApp();
+  const words = useWords();
+  const [initial] = useState(() => draftOf(original, fields, prefill));
+  const [draft, setDraft] = useState(initial);
+  const [refused, setRefused] = useState({ times: 0, errors: [] as readonly PlacedError[] });
+  const [saving, setSaving] = useState(false);
+  const preview = usePreview(subject, draft, previewed);
+  // Saving outlives the render that started it, and needs the draft as it is once the uploads have ended.
+  const live = useRef({ draft, saved: false, busy: false, waits: [] as Promise<unknown>[] }).current;
+  const keyFor = useIdempotencyKey();
+
+  const isConcealed = (key: string, field: FieldView): boolean =>
+    field.conditional &&
+    action === undefined &&
+    (preview.records.get(key)?.concealed.includes(field.name) ?? preview.pending);
+  const bodyOf = (from: Draft): string => JSON.stringify(submissionOf(from, fields, entities).values);
+
+  function update(change: (draft: Draft) => Draft): void {
+    live.draft = change(live.draft);
+    setDraft(live.draft);
+  }
+
+  async function submit(): Promise<void> {
+    if (live.busy) return;
+    live.busy = true;
+    setSaving(true);
+    await Promise.allSettled(live.waits.splice(0));
+    const submission = submissionOf(live.draft, fields, entities, { isConcealed });
+    try {
+      const result = await options.save(submission.values, keyFor.take(submission.values), live.draft);
+      live.saved = true;
+      options.onSaved(result);
+    } catch (error) {
+      if (!isOffline(error)) keyFor.spend();
+      setRefused(({ times }) => ({ times: times + 1, errors: placeErrors(errorsOf(error, words), submission) }));
+    }
+    live.busy = false;
+    setSaving(false);
+  }
+
+  return {
+    subject,
+    draft,
+    errors: [...refused.errors, ...errorsWhileTyping(preview, draft, draft !== initial)],
+    refusals: refused.times,
+    saving,
+    hasUnsavedWork: () => !live.saved && bodyOf(live.draft) !== bodyOf(initial),
+    shownValue: (from, field) => shownValue(from, field, action === undefined ? preview : undefined),
+    isConcealed,
+    setValue(key, field, value) {
+      update((before) => withValue(before, key, field.name, value));
+      const stillHolds = (error: PlacedError): boolean =>
+        error.code === "REQUIRED" && (error.key !== key || error.field !== field.name);
+      setRefused(({ times, errors }) => ({ times, errors: errors.filter(stillHolds) }));
+    },
+    update,
+    choicesFor(key, field, q, signal) {
+      const submission = submissionOf(live.draft, fields, entities, { alsoSend: (part) => part.key === key });
+      return listChoices(
+        entity,
+        { id, action, values: submission.values, field: pathWithin(submission, key, field.name), q },
+        signal,
+      );
+    },
+    waitFor: (work) => live.waits.push(work),
+    submit,
+  };
+}
+
+/** What the person set, or else what is stored, or else what the server foresees: a default or a computed value. */
+function shownValue(draft: Draft, field: FieldView, preview: Preview | undefined): Json {
+  const set = draft.values.get(field.name);
+  const foreseen = heldValue(field, preview?.records.get(draft.key)?.values);
+  // A reference from the URL is a bare id, whose title only the server knows.
+  if (typeof set === "number" && idOf(foreseen) === set) return foreseen ?? null;
+  if (set !== undefined) return set;
+  const stored = heldValue(field, draft.original);
+  if (draft.original && field.origin === "input") return stored ?? null;
+  return foreseen === undefined ? (stored ?? null) : foreseen;
+}
+
+/** Nobody is told off for a field that they have not come to yet. */
+function errorsWhileTyping(preview: Preview, draft: Draft, touched: boolean): PlacedError[] {
+  return preview.errors.filter(({ key, field, code }) => {
+    if (code === "REQUIRED") return false;
+    const holder = key === ROOT ? draft : draft.parts.find((part) => part.key === key);
+    const incomplete = preview.errors.some((other) => other.code === "REQUIRED");
+    if (field !== null && holder?.values.has(field)) return true;
+    return touched && !incomplete;
+  });
+}
+
+/** One key for each submission. Sending the same body again after no answer came reuses it, and so writes once. */
+function useIdempotencyKey(): { take(values: JsonObject): string; spend(): void } {
+  const last = useRef<{ body: string; key: string }>(undefined);
+  return {
+    take(values) {
+      const body = JSON.stringify(values);
+      if (last.current?.body !== body) last.current = { body, key: randomKey() };
+      return last.current.key;
+    },
+    spend() {
+      last.current = undefined;
+    },
+  };
+}

@@ -1,0 +1,78 @@
+import "./list.css";
+import { Inbox, SearchX } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import type { EntityView, PanelView } from "../../../protocol/app.ts";
+import { Button } from "../../components/button.tsx";
+import { EmptyState, ErrorState, Loading } from "../../components/feedback.tsx";
+import { useDebounced } from "../../components/use-debounced.ts";
+import { useWords } from "../../words/use-words.ts";
+import { BulkBar } from "./bulk-bar.tsx";
+import { ListToolbar } from "./list-toolbar.tsx";
+import { useRowWindow } from "./row-window.ts";
+import { type List, useList } from "./use-list.ts";
+import { useSelection } from "./use-selection.ts";
+import { VirtualTable } from "./virtual-table.tsx";
+
+interface ListPanelProps {
+  readonly entity: EntityView;
+  /** Absent for an entity's plain list. */
+  readonly panel?: PanelView;
+  readonly alone: boolean;
+}
+
+export function ListPanel({ entity, panel, alone }: ListPanelProps): ReactNode {
+  const words = useWords();
+  const list = useList(entity, panel, alone);
+  const order = JSON.stringify([list.scope, list.sort]);
+  const [scrolled, setScrolled] = useState({ order, offset: 0 });
+  // While the scrollbar is being dragged, the places it passes are not worth fetching.
+  const settled = useDebounced(scrolled, 40);
+  const {
+    data: rows,
+    error,
+    isPlaceholderData,
+    refetch,
+  } = useRowWindow(entity, list.query, settled.order === order ? settled.offset : 0);
+  const selection = useSelection(rows?.items ?? []);
+  const label = panel?.title ?? words.common.plural(entity.label);
+
+  function body(): ReactNode {
+    if (rows === undefined) return error ? <ErrorState error={error} onRetry={refetch} /> : <Loading />;
+    if (rows.count === 0) return <NoRows list={list} />;
+    return (
+      <VirtualTable
+        label={label}
+        list={list}
+        rows={rows}
+        order={order}
+        selection={selection}
+        onWindow={(offset) => setScrolled({ order, offset })}
+      />
+    );
+  }
+
+  return (
+    <div className="list" data-alone={alone || undefined} aria-busy={isPlaceholderData}>
+      <ListToolbar list={list} count={rows?.count} savedAs={panel ? `${entity.name}: ${panel.title}` : entity.name} />
+      {body()}
+      <BulkBar entity={entity} selection={selection} />
+    </div>
+  );
+}
+
+function NoRows({ list }: { readonly list: List }): ReactNode {
+  const words = useWords();
+  const { entity } = list;
+  const showAll = (): void => list.change({ q: "", filters: [], within: undefined, waiting: false });
+  return (
+    <div className="card">
+      {list.narrowed ? (
+        <EmptyState icon={SearchX} title={words.common.noMatches} hint={words.list.noMatchesHint}>
+          <Button onClick={showAll}>{words.list.clearFilters}</Button>
+        </EmptyState>
+      ) : (
+        <EmptyState icon={Inbox} title={words.list.empty} hint={words.list.emptyHint(entity.label)} />
+      )}
+    </div>
+  );
+}

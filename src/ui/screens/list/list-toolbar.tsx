@@ -1,0 +1,63 @@
+import { Search } from "lucide-react";
+import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
+import { useDebounced } from "../../components/use-debounced.ts";
+import { useFormats } from "../../format/use-formats.ts";
+import { useWords } from "../../words/use-words.ts";
+import { DisplayMenu } from "./display-menu.tsx";
+import { AddFilter, FilterChips } from "./filter-bar.tsx";
+import { SavedViews } from "./saved-views.tsx";
+import type { List } from "./use-list.ts";
+
+interface ListToolbarProps {
+  readonly list: List;
+  readonly count: number | undefined;
+  /** The key of this list's saved views. Unlike a panel's number, it outlasts changes to other screens. */
+  readonly savedAs: string;
+}
+
+export function ListToolbar({ list, count, savedAs }: ListToolbarProps): ReactNode {
+  const words = useWords();
+  const formats = useFormats();
+  const hasText = list.entity.fields.some((field) => field.readable && field.type.kind === "text");
+  return (
+    <>
+      <div className="list-toolbar screen-only">
+        {hasText && <SearchBox q={list.view.q} onSearch={(q) => list.change({ q })} />}
+        <AddFilter list={list} />
+        <span className="list-count" role="status">
+          {count !== undefined && words.list.count(count, formats.count(count))}
+        </span>
+        <SavedViews list={list} savedAs={savedAs} />
+        <DisplayMenu list={list} />
+      </div>
+      <FilterChips list={list} />
+    </>
+  );
+}
+
+function SearchBox({ q, onSearch }: { readonly q: string; readonly onSearch: (q: string) => void }): ReactNode {
+  const words = useWords();
+  // What is typed shows until it has reached the URL. From then on the URL rules, as it may change in other ways.
+  const [typed, setTyped] = useState<string>();
+  const settled = useDebounced(typed, 200);
+  const search = useEffectEvent(onSearch);
+  useEffect(() => {
+    if (settled !== undefined) search(settled);
+  }, [settled]);
+  if (typed === q && settled === q) setTyped(undefined);
+
+  return (
+    <div className="search-box">
+      <Search aria-hidden />
+      <input
+        className="input"
+        type="search"
+        aria-label={words.list.search}
+        placeholder={words.list.search}
+        maxLength={200}
+        value={typed ?? q}
+        onChange={(event) => setTyped(event.target.value)}
+      />
+    </div>
+  );
+}

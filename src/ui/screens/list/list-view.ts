@@ -1,0 +1,53 @@
+import { useMemo } from "react";
+import { useSearchParams } from "react-router";
+import { type Filter, filterParameters, filtersIn } from "../../navigation/filters.ts";
+
+/** What a person has done to a list. Whatever is empty is as the specification has it. */
+export interface ListView {
+  readonly q: string;
+  readonly filters: readonly Filter[];
+  readonly sort: readonly string[];
+  readonly columns: readonly string[];
+  /** The panel whose `Where` applies, after a click on a figure. */
+  readonly within?: number;
+  readonly waiting: boolean;
+}
+
+export function parseView(queryString: string): ListView {
+  const query = new URLSearchParams(queryString);
+  const names = (key: string): string[] => query.get(key)?.split(",").filter(Boolean) ?? [];
+  const within = query.get("within") ?? "";
+  return {
+    q: query.get("q") ?? "",
+    filters: filtersIn(query),
+    sort: names("sort"),
+    columns: names("columns"),
+    within: /^\d+$/.test(within) ? Number(within) : undefined,
+    waiting: query.get("waiting") === "true",
+  };
+}
+
+export function writeView({ q, filters, sort, columns, within, waiting }: ListView): string {
+  const settings = Object.entries({ within, waiting: waiting || undefined, q, sort, columns })
+    .map(([key, value]) => [key, String(value ?? "")])
+    .filter(([, value]) => value !== "");
+  return String(new URLSearchParams([...settings, ...filterParameters(filters)]));
+}
+
+/** The view, kept in the URL. On a page of several panels its keys start with the panel's number: `2-q=ink`. */
+export function useListView(panelId: number | undefined): readonly [ListView, (view: ListView) => void] {
+  const [query, setQuery] = useSearchParams();
+  const prefix = panelId === undefined ? "" : `${panelId}-`;
+  const isOwn = ([key]: [string, string]): boolean => key.startsWith(prefix);
+  const own = String(
+    new URLSearchParams([...query].filter(isOwn).map(([key, value]) => [key.slice(prefix.length), value])),
+  );
+
+  function setView(view: ListView): void {
+    const changed = [...new URLSearchParams(writeView(view))].map(([key, value]) => [prefix + key, value]);
+    const others = [...query].filter((entry) => !isOwn(entry));
+    setQuery(new URLSearchParams([...others, ...changed]), { replace: true, flushSync: true });
+  }
+
+  return [useMemo(() => parseView(own), [own]), setView];
+}

@@ -1,0 +1,55 @@
+import type { MouseEvent, ReactNode } from "react";
+import { Link } from "react-router";
+import type { EntityView } from "../../../protocol/app.ts";
+import type { RecordJson } from "../../../protocol/wire.ts";
+import { useApp } from "../../app/app-context.ts";
+import { recordPath } from "../../navigation/paths.ts";
+import type { Column } from "../../values/column.ts";
+import { FieldValue } from "../../values/field-value.tsx";
+import { isEmpty, valueAt } from "../../values/record-json.ts";
+import { titleOf } from "../../values/value-text.ts";
+
+export const isNumeric = ({ field }: Column): boolean => field.type.kind === "number";
+
+/** The column that links to the record: its title, or else the first. */
+export const leadingColumn = (entity: EntityView, columns: readonly Column[]): Column | undefined =>
+  columns.find(({ path }) => path === entity.titleField) ?? columns[0];
+
+interface RecordCellsProps {
+  readonly entity: EntityView;
+  readonly columns: readonly Column[];
+  readonly record: RecordJson;
+}
+
+export function RecordCells({ entity, columns, record }: RecordCellsProps): ReactNode {
+  const app = useApp();
+  const leading = leadingColumn(entity, columns);
+  return columns.map((column) => (
+    <td
+      key={column.path}
+      data-label={column.label}
+      data-numeric={isNumeric(column) || undefined}
+      data-leading={column === leading || undefined}
+      data-serial={column.field.origin === "serial" || undefined}
+    >
+      {column === leading ? (
+        <Link className="row-link" to={recordPath(app, entity, record.id)}>
+          {isEmpty(valueAt(record, column.path)) ? (
+            titleOf(entity, record)
+          ) : (
+            <FieldValue column={column} record={record} manner="plain" />
+          )}
+        </Link>
+      ) : (
+        <FieldValue column={column} record={record} />
+      )}
+    </td>
+  ));
+}
+
+/** A click anywhere in a row follows its link, unless it hit a control or ended a selection of text. */
+export function followRowLink({ target, currentTarget }: MouseEvent<HTMLElement>): void {
+  const hitControl = target instanceof Element && target.closest("a, button, label, input") !== null;
+  if (!hitControl && window.getSelection()?.isCollapsed !== false)
+    currentTarget.querySelector<HTMLElement>(".row-link")?.click();
+}

@@ -1,0 +1,77 @@
+import { keepPreviousData, type UseQueryResult, useQuery } from "@tanstack/react-query";
+import { useMemo } from "react";
+import type { EntityView } from "../../../protocol/app.ts";
+import type { RecordJson } from "../../../protocol/wire.ts";
+import { DATA } from "../../api/queries.ts";
+import { type ListQuery, listRecords } from "../../api/records.ts";
+import { useApp } from "../../app/app-context.ts";
+
+// However long a list is, the browser holds one window of it, around the rows on the screen. So a live update costs
+// the same at the end of 100,000 rows as at the start.
+
+const STEP = 50;
+const WINDOW = 3 * STEP;
+
+export interface RowWindow {
+  /** The position of the first of the `items` in the whole list. */
+  readonly offset: number;
+  readonly items: readonly RecordJson[];
+  readonly count: number;
+}
+
+/** By position, the cursor that leads to it. */
+type Cursors = Map<number, string | undefined>;
+
+/** Where the window starts that has this row in its middle third. */
+export const windowAround = (row: number): number => Math.max(0, Math.floor(row / STEP) - 1) * STEP;
+
+export function useRowWindow(entity: EntityView, query: ListQuery, offset: number): UseQueryResult<RowWindow> {
+  const { maxPage } = useApp();
+  const reader = useMemo(() => windowReader(entity, query, maxPage), [entity, query, maxPage]);
+  return useQuery({
+    queryKey: [DATA, entity.name, "window", query, offset],
+    queryFn: ({ signal }) => reader(offset, signal),
+    placeholderData: keepPreviousData,
+    gcTime: offset === 0 ? undefined : 0,
+  });
+}
+
+function windowReader(
+  entity: EntityView,
+  query: ListQuery,
+  maxPage: number,
+): (offset: number, signal: AbortSignal) => Promise<RowWindow> {
+  const cursors: Cursors = new Map([[0, undefined]]);
+
+  /** The API pages by cursor only, so the way to a distant row is a walk over ids from the nearest known one. */
+  async function seek(offset: number, signal: AbortSignal): Promise<number> {
+    let position = Math.max(...[...cursors.keys()].filter((known) => known <= offset));
+    while (position < offset) {
+      const limit = Math.min(maxPage, offset - position);
+      const idsOnly = { ...query, fields: ["id"], expand: [], titles: false, limit, after: cursors.get(position) };
+      const { next } = await listRecords(entity, idsOnly, signal);
+      if (next === null) break;
+      position += limit;
+      cursors.set(position, next);
+    }
+    return position;
+  }
+
+  return async (wanted, signal) => {
+    const offset = await seek(wanted, signal);
+    const items: RecordJson[] = [];
+    let after = cursors.get(offset);
+    let count = 0;
+    do {
+      const limit = Math.min(maxPage, WINDOW - items.length);
+      const page = await listRecords(entity, { ...query, limit, after, count: items.length === 0 }, signal);
+      count = page.count ?? count;
+      items.push(...page.items);
+      after = page.next ?? undefined;
+    } while (after !== undefined && items.length < WINDOW);
+
+    // Rows come and go, which shifts what a cursor leads to. At the top, all of them can be found afresh.
+    if (offset === 0) for (const position of cursors.keys()) if (position > 0) cursors.delete(position);
+    return { offset, items, count };
+  };
+}

@@ -1,0 +1,92 @@
+import { useMemo } from "react";
+import type { AppView, EntityView, PanelView } from "../../../protocol/app.ts";
+import type { ListQuery, Scope } from "../../api/records.ts";
+import { useApp } from "../../app/app-context.ts";
+import type { Filter } from "../../navigation/filters.ts";
+import { type Column, columnAt, columnsAt, listableColumns, selectionFor, usualColumns } from "../../values/column.ts";
+import { namingFields } from "../../values/value-text.ts";
+import { filterExpression } from "./filter-expression.ts";
+import { type ListView, useListView } from "./list-view.ts";
+
+export interface AppliedFilter {
+  readonly filter: Filter;
+  readonly column: Column;
+  readonly expression: string;
+}
+
+/** A view, checked against what this person may read, and the requests that follow from it. */
+interface ListPlan {
+  readonly columns: readonly Column[];
+  /** All that may be shown or filtered by. */
+  readonly offered: readonly Column[];
+  readonly filters: readonly AppliedFilter[];
+  readonly sort: readonly string[];
+  readonly within?: PanelView;
+  /** The view hides some of the list's records. */
+  readonly narrowed: boolean;
+  readonly scope: Scope;
+  readonly query: ListQuery;
+}
+
+export interface List extends ListPlan {
+  readonly entity: EntityView;
+  readonly view: ListView;
+  change(changes: Partial<ListView>): void;
+}
+
+export const sortPath = (key: string): string => key.replace(/^-/, "");
+
+export const isSortable = ({ field }: Column): boolean => field.type.kind !== "list" && field.type.kind !== "file";
+
+export function useList(entity: EntityView, panel: PanelView | undefined, alone: boolean): List {
+  const app = useApp();
+  const [view, setView] = useListView(alone ? undefined : panel?.id);
+  const plan = useMemo(() => planList(app, entity, panel, view), [app, entity, panel, view]);
+  return { ...plan, entity, view, change: (changes) => setView({ ...view, ...changes }) };
+}
+
+function planList(app: AppView, entity: EntityView, panel: PanelView | undefined, view: ListView): ListPlan {
+  const named = columnsAt(app, entity, panel?.fields ?? []);
+  const usual = named.length > 0 ? named : usualColumns(entity);
+  const chosen = columnsAt(app, entity, view.columns);
+  const columns = chosen.length > 0 ? chosen : usual;
+
+  const filters = view.filters.flatMap((filter) => {
+    const column = columnAt(app, entity, filter.path);
+    const expression = column && filterExpression(filter, column.field.type);
+    return column && expression ? { filter, column, expression } : [];
+  });
+  const chosenSort = view.sort.filter((key) => columnsAt(app, entity, [sortPath(key)]).some(isSortable));
+  const sort = chosenSort.length > 0 ? chosenSort : (panel?.sort ?? []);
+  const within = panel
+    ? undefined
+    : app.pages
+        .flatMap((page) => page.panels)
+        .find(({ id, entity: name }) => id === view.within && name === entity.name);
+
+  const where = filters.map(({ expression }) => expression).join(" and ");
+  const scope = { panel: (panel ?? within)?.id, where, q: view.q.trim(), waiting: view.waiting };
+  const { fields, expand } = selectionFor(columns);
+  return {
+    columns,
+    offered: [...new Map([...usual, ...listableColumns(entity)].map((column) => [column.path, column])).values()],
+    filters,
+    sort,
+    within,
+    narrowed: where !== "" || scope.q !== "" || view.waiting || within !== undefined,
+    scope,
+    query: {
+      ...scope,
+      sort: sort.map((key) => byTitle(app, entity, key)),
+      expand,
+      fields: [...new Set([...namingFields(entity), ...fields])],
+    },
+  };
+}
+
+/** The API sorts a reference by its id, but people see its title. */
+function byTitle(app: AppView, entity: EntityView, key: string): string {
+  const type = columnAt(app, entity, sortPath(key))?.field.type;
+  const title = type?.kind === "record" && app.entities.find(({ name }) => name === type.entity)?.titleField;
+  return title ? `${key}.${title}` : key;
+}

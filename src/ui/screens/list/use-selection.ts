@@ -1,0 +1,27 @@
+import { useState } from "react";
+import type { RecordJson } from "../../../protocol/wire.ts";
+
+export interface Selection {
+  readonly records: readonly RecordJson[];
+  has(record: RecordJson): boolean;
+  set(records: readonly RecordJson[], selected: boolean): void;
+  clear(): void;
+}
+
+/** It outlasts scrolling. `current` are the rows as they were last read, which replace older copies. */
+export function useSelection(current: readonly RecordJson[]): Selection {
+  const [chosen, setChosen] = useState<ReadonlyMap<number, RecordJson>>(new Map());
+  return {
+    records: [...chosen.values()].map((record) => current.find(({ id }) => id === record.id) ?? record),
+    has: (record) => chosen.has(record.id),
+    set(records, selected) {
+      const next = new Map(chosen);
+      for (const record of records) {
+        if (selected) next.set(record.id, record);
+        else next.delete(record.id);
+      }
+      setChosen(next);
+    },
+    clear: () => setChosen(new Map()),
+  };
+}

@@ -1,0 +1,125 @@
+import { useVirtualizer } from "@tanstack/react-virtual";
+import { type KeyboardEvent, type ReactNode, useEffect, useEffectEvent, useRef } from "react";
+import type { RecordJson } from "../../../protocol/wire.ts";
+import { useIsPhone } from "../../components/use-phone.ts";
+import { titleOf } from "../../values/value-text.ts";
+import { useWords } from "../../words/use-words.ts";
+import { followRowLink, RecordCells } from "./record-cells.tsx";
+import { type RowWindow, windowAround } from "./row-window.ts";
+import { minimumWidth, TableHead } from "./table-head.tsx";
+import { TotalsRow } from "./totals-row.tsx";
+import type { List } from "./use-list.ts";
+import type { Selection } from "./use-selection.ts";
+
+interface VirtualTableProps {
+  readonly label: string;
+  readonly list: List;
+  readonly rows: RowWindow;
+  /** Changes whenever other records, or the same in another order, are listed. */
+  readonly order: string;
+  readonly selection: Selection;
+  /** Told where the window of rows should start. */
+  readonly onWindow: (offset: number) => void;
+}
+
+const ROW_HEIGHT = { wide: 40, phone: 64 };
+
+/** Draws only the rows near the screen. Empty rows above and below stand in for the rest. */
+export function VirtualTable({ label, list, rows, order, selection, onWindow }: VirtualTableProps): ReactNode {
+  const isPhone = useIsPhone();
+  const height = isPhone ? ROW_HEIGHT.phone : ROW_HEIGHT.wide;
+  const scroller = useRef<HTMLDivElement>(null);
+  const virtualizer = useVirtualizer({
+    count: rows.count,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => height,
+    overscan: 20,
+  });
+  const drawn = virtualizer.getVirtualItems().map(({ index }) => index);
+  const [first = 0] = drawn;
+  const offset = windowAround(first + Math.floor(drawn.length / 2));
+  const reportWindow = useEffectEvent(onWindow);
+
+  useEffect(() => reportWindow(offset), [offset]);
+  // The virtualizer keeps the sizes that it was last told.
+  useEffect(() => virtualizer.measure(), [virtualizer, height]);
+  // A new order starts at the top.
+  useEffect(() => void scroller.current?.scrollTo({ top: 0 }), [order]);
+
+  return (
+    <div ref={scroller} className="table-scroller">
+      <table
+        className="table list-table"
+        aria-label={label}
+        aria-rowcount={rows.count + 1}
+        style={{ minWidth: isPhone ? undefined : minimumWidth(list) }}
+      >
+        <TableHead list={list} rows={rows.items} selection={selection} />
+        <tbody onKeyDown={moveBetweenRows}>
+          <Gap height={first * height} />
+          {drawn.map((index) => {
+            const record = rows.items[index - rows.offset];
+            return record ? (
+              <Row key={record.id} index={index} height={height} list={list} record={record} selection={selection} />
+            ) : (
+              <PendingRow key={`pending ${index}`} height={height} span={list.columns.length + 1} />
+            );
+          })}
+          <Gap height={(rows.count - first - drawn.length) * height} />
+        </tbody>
+        <TotalsRow list={list} />
+      </table>
+    </div>
+  );
+}
+
+const Gap = ({ height }: { readonly height: number }): ReactNode =>
+  height > 0 && <tr className="table-gap" style={{ height }} inert />;
+
+const PendingRow = ({ height, span }: { readonly height: number; readonly span: number }): ReactNode => (
+  <tr style={{ height }} inert>
+    <td colSpan={span}>
+      <span className="skeleton" />
+    </td>
+  </tr>
+);
+
+interface RowProps {
+  readonly index: number;
+  readonly height: number;
+  readonly list: List;
+  readonly record: RecordJson;
+  readonly selection: Selection;
+}
+
+function Row({ index, height, list: { entity, columns }, record, selection }: RowProps): ReactNode {
+  const words = useWords();
+  const selected = selection.has(record);
+  return (
+    <tr aria-rowindex={index + 2} data-selected={selected || undefined} style={{ height }} onClick={followRowLink}>
+      <td className="select-cell">
+        <label>
+          <input
+            type="checkbox"
+            aria-label={words.list.select(titleOf(entity, record))}
+            checked={selected}
+            onChange={() => selection.set([record], !selected)}
+          />
+        </label>
+      </td>
+      <RecordCells entity={entity} columns={columns} record={record} />
+    </tr>
+  );
+}
+
+/** Within the rows, the arrows (or j and k) move, and x selects. */
+function moveBetweenRows(event: KeyboardEvent): void {
+  const row = event.target instanceof Element ? event.target.closest("tr") : null;
+  if (row === null || event.ctrlKey || event.metaKey || event.altKey) return;
+  const focusLink = (other: Element | null): void => other?.querySelector<HTMLElement>(".row-link")?.focus();
+  if (event.key === "ArrowDown" || event.key === "j") focusLink(row.nextElementSibling);
+  else if (event.key === "ArrowUp" || event.key === "k") focusLink(row.previousElementSibling);
+  else if (event.key === "x") row.querySelector("input")?.click();
+  else return;
+  event.preventDefault();
+}

@@ -1,0 +1,61 @@
+import { useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import type { EntityView } from "../../../protocol/app.ts";
+import type { RecordJson } from "../../../protocol/wire.ts";
+import { DATA } from "../../api/queries.ts";
+import { readRecord } from "../../api/records.ts";
+import { useApp } from "../../app/app-context.ts";
+import { type Column, columnsAt, isLongText, listableColumns, selectionFor } from "../../values/column.ts";
+import { FieldValue } from "../../values/field-value.tsx";
+import { isEmpty, valueAt } from "../../values/record-json.ts";
+import { byGroup } from "../form/form-fields.ts";
+
+interface DetailsProps {
+  readonly entity: EntityView;
+  readonly record: RecordJson;
+  /** The row's `Fields`. */
+  readonly named: readonly string[];
+}
+
+/** The record's fields, by `Group`. */
+export function Details({ entity, record, named }: DetailsProps): ReactNode {
+  const app = useApp();
+  const chosen = named.length > 0 ? columnsAt(app, entity, named) : usualDetails(entity, record);
+  const columns = chosen.filter(({ field }) => field.origin !== "via");
+  const { expand } = selectionFor(columns);
+  const expanded = useQuery({
+    queryKey: [DATA, entity.name, "record", record.id, expand],
+    queryFn: () => readRecord(entity, record.id, expand),
+    enabled: expand.length > 0,
+  });
+
+  return byGroup(columns, ({ field }) => field.group).map(([group, members]) => (
+    <section key={group ?? ""} className="record-section">
+      {group && <h2>{group}</h2>}
+      <dl className="details">
+        {members.map((column) => (
+          <div key={column.path} data-wide={isWide(column) || undefined}>
+            <dt>{column.label}</dt>
+            <dd>
+              <FieldValue column={column} record={expanded.data ?? record} manner="full" />
+            </dd>
+          </div>
+        ))}
+      </dl>
+    </section>
+  ));
+}
+
+const isWide = ({ field }: Column): boolean =>
+  (isLongText(field) && field.origin !== "computed") || field.type.kind === "file";
+
+/** Without what the heading and the timeline say, and without empty fields that nobody here could fill in. */
+function usualDetails(entity: EntityView, record: RecordJson): Column[] {
+  const headingSerial = entity.fields.find(({ origin }) => origin === "serial");
+  return listableColumns(entity).filter(({ field }) => {
+    const value = valueAt(record, field.name);
+    const inHeading = field.name === entity.titleField || field === headingSerial;
+    if (value === undefined || inHeading || field.origin === "builtIn") return false;
+    return !isEmpty(value) || (field.updatable && !field.conditional);
+  });
+}

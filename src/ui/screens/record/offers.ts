@@ -1,0 +1,30 @@
+import type { ActionView, EntityView } from "../../../protocol/app.ts";
+import type { RecordJson, Why } from "../../../protocol/wire.ts";
+import { likelyStep, stepsFrom, verdictOn } from "../../actions/action-runner.ts";
+import { stateOf } from "../../values/value-text.ts";
+
+export interface Offer {
+  readonly action: ActionView;
+  readonly label: string;
+  readonly allowed: boolean;
+  /** Why it is not allowed. */
+  readonly reason?: string;
+  readonly to?: string;
+}
+
+/** The person's actions that belong to the record's state, whether or not they can take them now. */
+export function offersOn(entity: EntityView, record: RecordJson, why: Why): Offer[] {
+  const state = stateOf(entity, record);
+  return entity.actions.flatMap((action) => {
+    const verdict = verdictOn(action, why);
+    if (!verdict || verdict.code === "WRONG_STATE" || stepsFrom(action, state).length === 0) return [];
+    const step = likelyStep(action, state, why);
+    return {
+      action,
+      label: step?.label ?? action.label,
+      allowed: verdict.allowed,
+      reason: verdict.message,
+      to: step?.to,
+    };
+  });
+}

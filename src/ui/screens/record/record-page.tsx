@@ -1,0 +1,87 @@
+import "./record.css";
+import { ChevronRight } from "lucide-react";
+import type { ReactNode } from "react";
+import { Link } from "react-router";
+import type { EntityView, PageView } from "../../../protocol/app.ts";
+import type { RecordJson } from "../../../protocol/wire.ts";
+import { hasCode } from "../../api/failure.ts";
+import { useRecord, useWhy } from "../../api/queries.ts";
+import { ErrorState, Loading } from "../../components/feedback.tsx";
+import { useDocumentTitle } from "../../components/page.tsx";
+import { overviewPath, recordPath } from "../../navigation/paths.ts";
+import { serialOf, titleOf, useDisplay } from "../../values/value-text.ts";
+import { NotFound } from "../not-found.tsx";
+import { Panel } from "../panels-page.tsx";
+import { ActionBar, UnavailableActions } from "./action-bar.tsx";
+import { Details } from "./details.tsx";
+import { RelatedList } from "./related-list.tsx";
+import { parentOf, relationsOf } from "./relations.ts";
+import { Timeline } from "./timeline.tsx";
+import { WorkflowTrail } from "./workflow-trail.tsx";
+
+interface RecordPageProps {
+  readonly entity: EntityView;
+  readonly id: number;
+  /** Absent where no row of section 2 describes the page. */
+  readonly page?: PageView;
+}
+
+export default function RecordPage({ entity, id, page }: RecordPageProps): ReactNode {
+  const { data: record, error, refetch } = useRecord(entity, id);
+  if (hasCode(error, "NOT_FOUND")) return <NotFound />;
+  if (record === undefined) return error ? <ErrorState error={error} onRetry={refetch} /> : <Loading />;
+  return <LoadedRecord entity={entity} record={record} page={page} />;
+}
+
+function LoadedRecord({
+  entity,
+  record,
+  page,
+}: Omit<RecordPageProps, "id"> & { readonly record: RecordJson }): ReactNode {
+  const { app, words } = useDisplay();
+  const why = useWhy(entity, record.id).data;
+  const panel = page?.panels.find(({ shows }) => shows.kind === "record");
+  const named = panel?.fields ?? [];
+  const title = titleOf(entity, record);
+  const parent = parentOf(app, entity, record);
+  const up = parent
+    ? { path: recordPath(app, parent.entity, parent.id), label: parent.title }
+    : { path: overviewPath(app, entity), label: words.common.plural(entity.label) };
+  useDocumentTitle(title);
+
+  return (
+    <article className="page record" data-width="medium">
+      <header className="record-header">
+        <div className="breadcrumb">
+          <Link className="truncate screen-only" to={up.path}>
+            {up.label}
+          </Link>
+          <ChevronRight className="screen-only" aria-hidden />
+          {panel ? <h2>{panel.title}</h2> : <span>{entity.label}</span>}
+          <span className="numeric">{serialOf(entity, record)}</span>
+        </div>
+        <div className="page-header">
+          <h1>{title}</h1>
+          {why && <ActionBar entity={entity} record={record} why={why} pathAfterDelete={up.path} />}
+        </div>
+        <WorkflowTrail entity={entity} record={record} why={why} />
+        {why && <UnavailableActions entity={entity} record={record} why={why} />}
+      </header>
+      <div className="record-body">
+        <Details entity={entity} record={record} named={named} />
+        {relationsOf(app, entity, named).map((relation) => (
+          <RelatedList
+            key={`${relation.entity.name} ${relation.link.name}`}
+            relation={relation}
+            id={record.id}
+            why={why}
+          />
+        ))}
+        {page?.panels.map(
+          (other) => other.shows.kind !== "record" && <Panel key={other.id} panel={other} headed alone={false} />,
+        )}
+      </div>
+      <Timeline entity={entity} id={record.id} />
+    </article>
+  );
+}

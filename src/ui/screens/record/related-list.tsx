@@ -1,0 +1,96 @@
+import { Plus } from "lucide-react";
+import { type ReactNode, useId, useState } from "react";
+import type { EntityView } from "../../../protocol/app.ts";
+import type { RecordJson, Why } from "../../../protocol/wire.ts";
+import { Button, ButtonLink } from "../../components/button.tsx";
+import { ErrorState, Loading } from "../../components/feedback.tsx";
+import type { Column } from "../../values/column.ts";
+import { useDisplay } from "../../values/value-text.ts";
+import { AddRelatedDialog } from "../form/add-related-dialog.tsx";
+import { followRowLink, isNumeric, RecordCells } from "../list/record-cells.tsx";
+import { Conversation } from "./conversation.tsx";
+import type { Relation } from "./relations.ts";
+import { useRelated } from "./use-related.ts";
+
+interface RelatedListProps {
+  readonly relation: Relation;
+  /** Of the page's record. */
+  readonly id: number;
+  readonly why: Why | undefined;
+}
+
+export function RelatedList({ relation, id, why }: RelatedListProps): ReactNode {
+  const { words, formats } = useDisplay();
+  const { entity, link, list } = relation;
+  const { records, columns, prose, canAdd, path, showMore } = useRelated(relation, id, why);
+  const [adding, setAdding] = useState(false);
+  const headingId = useId();
+  const page = records.data;
+  if (!list && !link.parent && !page?.items.length) return null;
+
+  function body(): ReactNode {
+    if (page === undefined)
+      return records.error ? <ErrorState error={records.error} onRetry={records.refetch} /> : <Loading />;
+    if (page.items.length === 0) return <p className="related-empty">{words.record.noneYet}</p>;
+    if (prose) return <Conversation entity={entity} text={prose} columns={columns} records={page.items} />;
+    return <RelatedTable entity={entity} columns={columns} records={page.items} labelledBy={headingId} />;
+  }
+
+  return (
+    <section className="record-section">
+      <header className="related-header">
+        <h2 id={headingId}>{list?.label ?? words.common.plural(entity.label)}</h2>
+        {!list && !link.parent && <span className="muted">{words.record.through(link.label)}</span>}
+        {!!page?.count && <span className="muted numeric">{formats.count(page.count)}</span>}
+        {canAdd && (
+          <Button variant="quiet" icon={Plus} onClick={() => setAdding(true)}>
+            {words.form.add(entity.label)}
+          </Button>
+        )}
+      </header>
+      {body()}
+      {page?.next && (
+        <div>
+          {showMore ? (
+            <Button onClick={showMore}>{words.common.showMore}</Button>
+          ) : (
+            <ButtonLink to={path}>{words.common.showAll}</ButtonLink>
+          )}
+        </div>
+      )}
+      {adding && <AddRelatedDialog entity={entity} link={link} id={id} onClose={() => setAdding(false)} />}
+    </section>
+  );
+}
+
+interface RelatedTableProps {
+  readonly entity: EntityView;
+  readonly columns: readonly Column[];
+  readonly records: readonly RecordJson[];
+  readonly labelledBy: string;
+}
+
+function RelatedTable({ entity, columns, records, labelledBy }: RelatedTableProps): ReactNode {
+  return (
+    <div className="table-scroller">
+      <table className="table related-table" aria-labelledby={labelledBy}>
+        <thead>
+          <tr>
+            {columns.map((column) => (
+              <th key={column.path} scope="col" data-numeric={isNumeric(column) || undefined}>
+                {column.label}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {records.map((record) => (
+            <tr key={record.id} onClick={followRowLink}>
+              <RecordCells entity={entity} columns={columns} record={record} />
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}

@@ -1,0 +1,87 @@
+import type { ReactNode } from "react";
+import type { Json } from "../../../expr/json.ts";
+import type { EntityView, FieldView } from "../../../protocol/app.ts";
+import { fieldOf } from "../../../protocol/field-path.ts";
+import type { HistoryEntry } from "../../../protocol/wire.ts";
+import { useHistory } from "../../api/history.ts";
+import { StateBadge } from "../../components/badge.tsx";
+import { Button } from "../../components/button.tsx";
+import { ErrorState, Loading } from "../../components/feedback.tsx";
+import { isEmpty, itemsOf, textAt, valueAt } from "../../values/record-json.ts";
+import { itemText, useDisplay } from "../../values/value-text.ts";
+import { useWords } from "../../words/use-words.ts";
+
+const LONGEST_QUOTE = 160;
+
+/** Who did what to the record, newest first. */
+export function Timeline({ entity, id }: { readonly entity: EntityView; readonly id: number }): ReactNode {
+  const words = useWords();
+  const history = useHistory(entity, id);
+  const entries = history.data?.map((entry, position) => ({ entry, position })).toReversed();
+  return (
+    <section className="record-section record-activity">
+      <h2>{words.record.activity}</h2>
+      {history.isPending && <Loading />}
+      {history.isLoadingError && <ErrorState error={history.error} onRetry={history.refetch} />}
+      {history.hasNextPage && <Button onClick={() => history.fetchNextPage()}>{words.record.showNewer}</Button>}
+      {entries?.length === 0 && <p className="muted">{words.record.noneYet}</p>}
+      <ol className="timeline">
+        {entries?.map(({ entry, position }) => (
+          <Entry key={position} entity={entity} entry={entry} />
+        ))}
+      </ol>
+    </section>
+  );
+}
+
+function Entry({ entity, entry }: { readonly entity: EntityView; readonly entry: HistoryEntry }): ReactNode {
+  const { words, formats } = useDisplay();
+  const state = entity.states.length > 0 ? textAt(valueAt(entry.changes, "state"), "new") : undefined;
+  const changes = Object.entries(entry.action === "create" ? {} : entry.changes).flatMap(([name, change]) => {
+    const field = fieldOf(entity, name);
+    return field && field.origin !== "builtIn" ? { field, ...change } : [];
+  });
+
+  function whatHappened(): string {
+    if (entry.action === "create") return words.record.created;
+    if (entry.action === "update") return words.record.changed;
+    return entity.actionLabels.find(({ value }) => value === entry.action)?.label ?? words.record.changed;
+  }
+
+  return (
+    <li>
+      <div className="row">
+        <strong>{whatHappened()}</strong>
+        {state && <StateBadge entity={entity} state={state} />}
+      </div>
+      {changes.map((change) => (
+        <Change key={change.field.name} {...change} entry={entry} />
+      ))}
+      <p className="timeline-when">
+        {entry.by_name && `${entry.by_name} · `}
+        <time dateTime={entry.at}>{formats.datetime(entry.at)}</time>
+      </p>
+    </li>
+  );
+}
+
+function Change(props: {
+  readonly field: FieldView;
+  readonly old: Json;
+  readonly new: Json;
+  readonly entry: HistoryEntry;
+}): ReactNode {
+  const display = useDisplay();
+  const quote = (value: Json): string => {
+    const text = itemsOf(value)
+      .map((item) => itemText(display, props.field, item, { _titles: props.entry._titles }))
+      .join(", ");
+    return text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE).toWellFormed()}…` : text;
+  };
+  return (
+    <p className="timeline-change">
+      <span className="muted">{props.field.label}: </span>
+      {!isEmpty(props.old) && <del>{quote(props.old)}</del>} {!isEmpty(props.new) && <ins>{quote(props.new)}</ins>}
+    </p>
+  );
+}

@@ -1,0 +1,65 @@
+import { type UseQueryResult, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import type { Page, RecordJson, Why } from "../../../protocol/wire.ts";
+import { previewForm } from "../../api/forms.ts";
+import { DATA, useRecords } from "../../api/queries.ts";
+import { useApp } from "../../app/app-context.ts";
+import type { Filter } from "../../navigation/filters.ts";
+import { listPath } from "../../navigation/paths.ts";
+import { type Column, isLongText, listableColumns, selectionFor, usualColumns } from "../../values/column.ts";
+import { namingFields } from "../../values/value-text.ts";
+import { filterExpression } from "../list/filter-expression.ts";
+import type { Relation } from "./relations.ts";
+
+export interface Related {
+  readonly records: UseQueryResult<Page<RecordJson>>;
+  readonly columns: readonly Column[];
+  /** Set where the records are mostly one long text each, such as messages, which are read rather than scanned. */
+  readonly prose?: Column;
+  readonly canAdd: boolean;
+  /** The list of all of them. */
+  readonly path: string;
+  /** Absent once as many are shown as one page may hold. */
+  readonly showMore?: () => void;
+}
+
+const SHOWN = { parts: 100, others: 10 };
+const MOST_COLUMNS = 8;
+
+export function useRelated({ entity, link, list }: Relation, id: number, why: Why | undefined): Related {
+  const { maxPage } = useApp();
+  const [limit, setLimit] = useState(Math.min(maxPage, link.parent ? SHOWN.parts : SHOWN.others));
+  const filter: Filter = { path: link.name, operator: "is", values: [String(id)] };
+  const all = listableColumns(entity).filter(({ field }) => field !== link);
+  const prose = link.parent
+    ? all.find(({ field }) => field.origin === "input" && field.type.kind === "text")
+    : undefined;
+  const isProse = prose !== undefined && isLongText(prose.field);
+  const columns = isProse ? all : usualColumns(entity, link.parent ? MOST_COLUMNS : undefined, link.name);
+  const records = useRecords(entity, {
+    where: filterExpression(filter, link.type),
+    fields: [...new Set([...namingFields(entity), ...selectionFor(columns).fields])],
+    sort: [link.parent ? "id" : "-id"],
+    limit,
+    count: true,
+  });
+
+  // A part often follows its parent's right to be changed. Where that is gone, an empty form tells whether it does.
+  const offered = entity.may.create && link.creatable && (list !== undefined || link.parent);
+  const inDoubt = offered && link.parent && why?.operations.update.allowed === false;
+  const trial = useQuery({
+    queryKey: [DATA, entity.name, "trial", link.name, id],
+    queryFn: ({ signal }) => previewForm(entity, { values: { [link.name]: id } }, signal),
+    enabled: inDoubt,
+  });
+  const cleared = inDoubt ? trial.data?.errors.every(({ code }) => code !== "FORBIDDEN") === true : why !== undefined;
+
+  return {
+    records,
+    columns,
+    prose: isProse ? prose : undefined,
+    canAdd: offered && cleared,
+    path: listPath(entity, { filters: [filter] }),
+    showMore: link.parent && limit < maxPage ? () => setLimit(maxPage) : undefined,
+  };
+}

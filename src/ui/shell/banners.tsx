@@ -1,0 +1,31 @@
+import { CircleAlert, WifiOff } from "lucide-react";
+import type { ReactNode } from "react";
+import { useApp } from "../app/app-context.ts";
+import { useLiveUpdates } from "../app/live-updates.ts";
+import { useWords } from "../words/use-words.ts";
+
+/** Says when what is on the screen may be behind: behind the server, or behind the file that its author saved. */
+export function Banners(): ReactNode {
+  const { diagnostics } = useApp();
+  const { offline } = useLiveUpdates();
+  const words = useWords();
+  return (
+    <>
+      {offline && (
+        <p className="banner" data-tone="amber" role="status">
+          <WifiOff aria-hidden />
+          {words.shell.offline}
+        </p>
+      )}
+      {diagnostics.length > 0 && (
+        <div className="banner" data-tone="red" role="alert">
+          <CircleAlert aria-hidden />
+          <details open>
+            <summary>{words.shell.specificationBroken}</summary>
+            <pre>{diagnostics.join("\n\n")}</pre>
+          </details>
+        </div>
+      )}
+    </>
+  );
+}

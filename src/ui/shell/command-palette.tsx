@@ -1,0 +1,69 @@
+import { Search } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { useNavigate } from "react-router";
+import { useModal } from "../components/dialog.tsx";
+import { Listbox } from "../components/listbox.tsx";
+import { useActiveOption } from "../components/use-active-option.ts";
+import { useWords } from "../words/use-words.ts";
+import { useCommands } from "./use-commands.ts";
+
+export function CommandPalette({ onClose }: { readonly onClose: () => void }): ReactNode {
+  const words = useWords();
+  const navigate = useNavigate();
+  const dialog = useModal();
+  const [text, setText] = useState("");
+  const { commands, searching } = useCommands(text);
+  const active = useActiveOption(commands.length, pick);
+
+  function pick(index: number): void {
+    const command = commands[index];
+    onClose();
+    if (command) void navigate(command.path);
+  }
+
+  const options = commands.map(({ path, label, detail, icon: Icon }) => ({
+    key: path,
+    content: (
+      <>
+        <Icon aria-hidden />
+        <span className="truncate">{label}</span>
+        {detail && <span className="palette-detail">{detail}</span>}
+      </>
+    ),
+  }));
+
+  return (
+    // biome-ignore lint/a11y/useKeyWithClickEvents: Escape does what a click on the backdrop does
+    <dialog
+      ref={dialog}
+      className="dialog palette"
+      aria-label={words.shell.search}
+      onCancel={onClose}
+      onClick={(event) => event.target === event.currentTarget && onClose()}
+    >
+      <div className="palette-input">
+        <Search aria-hidden />
+        <input
+          role="combobox"
+          aria-label={words.shell.searchEverything}
+          aria-expanded={commands.length > 0}
+          aria-controls={active.listId}
+          aria-activedescendant={active.activeId}
+          aria-autocomplete="list"
+          placeholder={words.shell.searchEverything}
+          maxLength={200}
+          value={text}
+          onChange={(event) => {
+            setText(event.target.value);
+            active.moveTo(0);
+          }}
+          onKeyDown={active.onKeyDown}
+        />
+      </div>
+      <Listbox label={words.shell.results} active={active} options={options} onPick={pick} />
+      <p className="palette-status" role="status">
+        {commands.length === 0 && (searching ? words.common.searching : words.common.noMatches)}
+      </p>
+    </dialog>
+  );
+}

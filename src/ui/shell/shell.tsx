@@ -1,0 +1,106 @@
+import "./shell.css";
+import { Menu, Search } from "lucide-react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
+import { NavLink, useLocation } from "react-router";
+import { useApp } from "../app/app-context.ts";
+import { Button, ButtonLink } from "../components/button.tsx";
+import { Dialog } from "../components/dialog.tsx";
+import { ErrorBoundary } from "../components/error-boundary.tsx";
+import { useIsPhone } from "../components/use-phone.ts";
+import { homePath, PATHS, signInPath } from "../navigation/paths.ts";
+import { useWords } from "../words/use-words.ts";
+import { Banners } from "./banners.tsx";
+import { Brand } from "./brand.tsx";
+import { CommandPalette } from "./command-palette.tsx";
+import { pageDestinations } from "./destinations.ts";
+import { Sidebar } from "./sidebar.tsx";
+
+export function Shell({ children }: { readonly children: ReactNode }): ReactNode {
+  const { account } = useApp();
+  const words = useWords();
+  const { pathname } = useLocation();
+  const main = useRef<HTMLElement>(null);
+  const shownPath = useRef(pathname);
+
+  // As after loading a page: start at the top, and have screen readers start there too.
+  useEffect(() => {
+    if (shownPath.current === pathname) return;
+    shownPath.current = pathname;
+    main.current?.scrollTo(0, 0);
+    if (!main.current?.contains(document.activeElement)) main.current?.focus();
+  }, [pathname]);
+
+  return (
+    <div className="shell" data-layout={account ? "member" : "visitor"}>
+      <button type="button" className="skip-link button" onClick={() => main.current?.focus()}>
+        {words.shell.skipToContent}
+      </button>
+      {account ? <MemberNavigation /> : <VisitorNavigation />}
+      <main ref={main} tabIndex={-1}>
+        <Banners />
+        <ErrorBoundary resetOn={pathname}>{children}</ErrorBoundary>
+      </main>
+    </div>
+  );
+}
+
+function MemberNavigation(): ReactNode {
+  const words = useWords();
+  const isPhone = useIsPhone();
+  const [overlay, setOverlay] = useState<"palette" | "menu">();
+  const close = (): void => setOverlay(undefined);
+  const search = (): void => setOverlay("palette");
+
+  useEffect(() => {
+    function togglePalette(event: KeyboardEvent): void {
+      if (event.key !== "k" || !(event.ctrlKey || event.metaKey)) return;
+      event.preventDefault();
+      setOverlay((shown) => (shown === "palette" ? undefined : "palette"));
+    }
+    window.addEventListener("keydown", togglePalette);
+    return () => window.removeEventListener("keydown", togglePalette);
+  }, []);
+
+  return (
+    <>
+      {isPhone ? (
+        <header className="top-bar">
+          <Button variant="quiet" icon={Menu} aria-label={words.shell.menu} onClick={() => setOverlay("menu")} />
+          <Brand />
+          <Button variant="quiet" icon={Search} aria-label={words.shell.search} onClick={search} />
+        </header>
+      ) : (
+        <header className="side">
+          <Brand />
+          <Sidebar onSearch={search} />
+        </header>
+      )}
+      {overlay === "menu" && (
+        <Dialog title={words.shell.menu} onClose={close}>
+          <Sidebar onNavigate={close} />
+        </Dialog>
+      )}
+      {overlay === "palette" && <CommandPalette onClose={close} />}
+    </>
+  );
+}
+
+function VisitorNavigation(): ReactNode {
+  const app = useApp();
+  const words = useWords();
+  const { pathname } = useLocation();
+  const isSigningIn = [PATHS.signIn, PATHS.setup, homePath(app)].includes(pathname);
+  return (
+    <header className="top-bar">
+      <Brand />
+      <nav className="row" aria-label={words.shell.navigation}>
+        {pageDestinations(app).map(({ path, label }) => (
+          <NavLink key={path} to={path} end className="nav-item">
+            {label}
+          </NavLink>
+        ))}
+        {!isSigningIn && <ButtonLink to={signInPath(pathname)}>{words.account.signIn}</ButtonLink>}
+      </nav>
+    </header>
+  );
+}

@@ -1,0 +1,70 @@
+import { useQueries } from "@tanstack/react-query";
+import { FileText } from "lucide-react";
+import type { EntityView } from "../../protocol/app.ts";
+import { DATA } from "../api/queries.ts";
+import { listRecords } from "../api/records.ts";
+import { useApp } from "../app/app-context.ts";
+import { useDebounced } from "../components/use-debounced.ts";
+import { recordPath } from "../navigation/paths.ts";
+import { namingFields, serialOf, titleOf } from "../values/value-text.ts";
+import { useWords } from "../words/use-words.ts";
+import {
+  adminDestinations,
+  creationDestinations,
+  type Destination,
+  entityDestinations,
+  homeDestination,
+  pageDestinations,
+} from "./destinations.ts";
+
+export interface Command extends Destination {
+  readonly detail?: string;
+}
+
+const HITS_PER_ENTITY = 5;
+
+const isSearchable = (entity: EntityView): boolean =>
+  entity.browsable && entity.fields.some((field) => field.readable && field.type.kind === "text");
+
+/** The pages whose names hold the text, then the records of every readable entity that a search for it finds. */
+export function useCommands(text: string): { readonly commands: readonly Command[]; readonly searching: boolean } {
+  const app = useApp();
+  const words = useWords();
+  const typed = text.trim();
+  const q = useDebounced(typed, 150);
+
+  const searches = useQueries({
+    queries: (q === "" ? [] : app.entities.filter(isSearchable)).map((entity) => ({
+      queryKey: [DATA, entity.name, "search", q],
+      queryFn: async ({ signal }: { signal: AbortSignal }): Promise<Command[]> => {
+        const { items } = await listRecords(
+          entity,
+          { q, fields: namingFields(entity), limit: HITS_PER_ENTITY },
+          signal,
+        );
+        return items.map((record) => ({
+          label: titleOf(entity, record),
+          detail: [entity.label, serialOf(entity, record)].filter(Boolean).join(" "),
+          path: recordPath(app, entity, record.id),
+          icon: FileText,
+        }));
+      },
+    })),
+  });
+
+  const places: Command[] = [
+    homeDestination(app, words),
+    ...pageDestinations(app),
+    ...creationDestinations(app, words),
+    ...entityDestinations(app, words).map((list) => ({ ...list, detail: words.shell.allRecords })),
+    ...adminDestinations(app, words),
+  ];
+  const sought = typed.toLocaleLowerCase(app.locale);
+  return {
+    commands: [
+      ...places.filter(({ label }) => label.toLocaleLowerCase(app.locale).includes(sought)),
+      ...(q === typed ? searches.flatMap((search) => search.data ?? []) : []),
+    ],
+    searching: q !== typed || searches.some((search) => search.isPending),
+  };
+}

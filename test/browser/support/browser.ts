@@ -1,0 +1,73 @@
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { type Browser, type BrowserContextOptions, chromium, type Page } from "playwright-core";
+import { afterAll, expect } from "vitest";
+import { cleanUpLater } from "../../support/databases.ts";
+
+export const DESKTOP = { width: 1280, height: 800 };
+export const PHONE = { width: 375, height: 740 };
+
+const PROGRAM_NAMES = ["chromium", "chromium-browser", "google-chrome"];
+
+function chromiumPath(): string {
+  const onPath = (process.env.PATH ?? "")
+    .split(delimiter)
+    .flatMap((directory) => PROGRAM_NAMES.map((name) => join(directory, name)));
+  const path = process.env.CHROMIUM_PATH ?? onPath.find((candidate) => existsSync(candidate));
+  if (path === undefined) throw new Error("These tests need Chromium on PATH, or its path in CHROMIUM_PATH.");
+  return path;
+}
+
+let launched: Promise<Browser> | undefined;
+
+afterAll(async () => (await launched)?.close());
+
+export interface VisitOptions extends BrowserContextOptions {
+  /** A person of the demo, who is signed in before the page loads. */
+  readonly as?: string;
+  /** The statuses that the test means to provoke. The browser logs each refusal as an error. */
+  readonly refusals?: readonly number[];
+}
+
+/**
+ * Opens a URL in a browser of its own, with its own cookies. When the test ends, the console must be clean and
+ * nothing may have been asked of another host.
+ */
+export async function visit(url: string, { as, refusals = [], ...options }: VisitOptions = {}): Promise<Page> {
+  launched ??= chromium.launch({ executablePath: chromiumPath(), args: ["--disable-gpu", "--disable-quic"] });
+  const { origin } = new URL(url);
+  const context = await (await launched).newContext({
+    baseURL: origin,
+    viewport: DESKTOP,
+    reducedMotion: "reduce",
+    ...options,
+  });
+  context.setDefaultTimeout(20_000);
+  const page = await context.newPage();
+
+  const complaints: string[] = [];
+  page.on("pageerror", (error) => complaints.push(String(error.stack)));
+  page.on("request", (request) => request.url().startsWith(origin) || complaints.push(`Asked for ${request.url()}`));
+  page.on("console", (message) => {
+    const expected = refusals.some((status) =>
+      message.text().includes(status === OFFLINE ? "net::ERR_" : `status of ${status}`),
+    );
+    if (["error", "warning"].includes(message.type()) && !expected)
+      complaints.push(`${message.text()} (${message.location().url})`);
+  });
+  cleanUpLater(async () => {
+    const seen = [...complaints];
+    await context.close();
+    expect(seen).toEqual([]);
+  });
+
+  if (as !== undefined) {
+    const answer = await context.request.post("/api/auth/demo", { data: { person: as }, headers: { origin } });
+    expect(answer.status(), await answer.text()).toBe(200);
+  }
+  await page.goto(url);
+  return page;
+}
+
+/** Among `refusals`: requests that get no answer at all. */
+export const OFFLINE = 0;

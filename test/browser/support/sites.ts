@@ -1,0 +1,45 @@
+import { readFileSync } from "node:fs";
+import type { Server } from "../../../src/http/server.ts";
+import type { Caller } from "../../../src/runtime/caller.ts";
+import { startDemo } from "../../../src/runtime/examples/demo.ts";
+import { compiled, silentLog, startApplication, type TestApplication } from "../../support/application.ts";
+import { openTestDatabase } from "../../support/databases.ts";
+import { serveSite } from "../../support/server.ts";
+
+// Each is a real server on a free port, until the test ends or, outside a test, the file does. It serves dist/ui.
+
+export const example = (name: string): string =>
+  readFileSync(new URL(`../../../examples/${name}.md`, import.meta.url), "utf8");
+
+/** What `run --demo` serves, on the real clock. Answers with its URL. */
+export async function serveDemo(source: string): Promise<string> {
+  const demo = await startDemo({
+    model: compiled(source),
+    openDatabase: () => openTestDatabase("sqlite"),
+    log: silentLog,
+  });
+  return (await serveSite(demo)).url;
+}
+
+export type Stage<Name extends string> = TestApplication & {
+  readonly server: Server;
+  readonly url: string;
+  readonly people: Record<Name, Caller & { user: number }>;
+};
+
+/** An application with no records but these people, by their roles. Its clock stands on 4 January 2027. */
+export async function serveWith<Name extends string>(
+  source: string,
+  roles: Record<Name, string[]>,
+): Promise<Stage<Name>> {
+  const started = await startApplication(source, "sqlite");
+  const cast = [];
+  for (const [name, held] of Object.entries<string[]>(roles))
+    cast.push({ name, held, caller: await started.person(name, held) });
+  const server = await serveSite({
+    app: started.app,
+    people: cast.map(({ name, held, caller }) => ({ name, roles: held, user: caller.user })),
+  });
+  const people = Object.fromEntries(cast.map(({ name, caller }) => [name, caller])) as Stage<Name>["people"];
+  return { ...started, server, url: server.url, people };
+}
