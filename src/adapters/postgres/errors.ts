@@ -50,6 +50,9 @@ export function translated(error: unknown, limits: Limits): unknown {
       return new ConnectionLost(error);
   }
   if (code.startsWith("53")) return overloaded();
+  if (error.routine === "RelationGetBufferForTuple") {
+    return new InvalidValue("The record has more filled fields than one row of PostgreSQL can hold.");
+  }
   if (code.startsWith("54")) return tooComplex();
   return /^(08(?!P01)|57|58)/.test(code) ? new ConnectionLost(error) : error;
 }

@@ -22,7 +22,7 @@ export async function openSqlite(path: string, options: Partial<Limits> = {}): P
   async function close(): Promise<void> {
     await scans.close();
     reads.close();
-    // Last, since the last connection to close folds the write-ahead log into the file.
+    // Last, since it can fold the write-ahead log into the file only once nobody reads.
     await writer.close();
   }
 

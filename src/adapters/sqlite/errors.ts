@@ -21,6 +21,7 @@ const MEANINGS: readonly (readonly [RegExp, (message: string) => Error])[] = [
     /^database disk image is malformed/,
     () => new DatabaseUnusable("The database file is damaged, and should be restored from a backup."),
   ],
+  [/^object name reserved/, () => new DatabaseUnusable("SQLite allows no entity whose name starts with `Sqlite_`.")],
   [/^integer overflow/, numberTooLarge],
   [/^(too many |at most \d+ tables|Expression tree is too large|Recursion limit|string or blob too big)/, tooComplex],
 ];

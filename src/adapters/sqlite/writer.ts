@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
-import type { SqlValue, Transaction } from "../../runtime/ports.ts";
+import { DatabaseBusy, type SqlValue, type Transaction } from "../../runtime/ports.ts";
 import { closing, type Limits, lockedTooLong, overloaded } from "../limits.ts";
 import { transactionEnded } from "../statement.ts";
 import type { SqliteConnection } from "./connection.ts";
@@ -49,7 +49,14 @@ export class Writer {
   async close(): Promise<void> {
     this.#closed = true;
     await this.#draining;
-    this.#connection.close();
+    try {
+      // SQLite does this on closing, but the driver puts that off until its statements are garbage-collected.
+      if (this.#inWalMode) this.#connection.run("PRAGMA wal_checkpoint(TRUNCATE)");
+    } catch (error) {
+      if (!(error instanceof DatabaseBusy)) throw error; // The log is as durable as the file.
+    } finally {
+      this.#connection.close();
+    }
   }
 
   async #drain(): Promise<void> {

@@ -43,8 +43,6 @@ async function ownMeta(connection: Connection, dialect: Dialect): Promise<Meta |
 }
 
 function requireRoom(schema: Schema, names: readonly string[]): void {
-  const obstacles = schema.obstacles();
-  if (obstacles.length > 0) throw new DatabaseUnusable(obstacles.join(" "));
   const clashes = schema.clashesWith(names);
   if (clashes.length === 0) return;
   throw new DatabaseUnusable(

@@ -8,11 +8,6 @@ import { nameKey } from "./catalog.ts";
 import { createIndex, dropIndex, INDEX_PREFIX, indexesOf } from "./indexes.ts";
 import { createTable, entityTable, foreignKeys, linkFields, linkTable, systemTable, type Table } from "./tables.ts";
 
-const ENGINES = {
-  sqlite: { title: "SQLite", maxColumns: 2_000 },
-  postgres: { title: "PostgreSQL", maxColumns: 1_600 },
-} as const;
-
 /** All that one specification needs in one kind of database. */
 export class Schema {
   readonly #dialect: Dialect;
@@ -23,26 +18,6 @@ export class Schema {
     this.#dialect = dialect;
     this.#model = model;
     this.#systemTables = systemTables;
-  }
-
-  /** Why this database cannot hold the specification, in the author's words. */
-  obstacles(): string[] {
-    const { title, maxColumns } = ENGINES[this.#dialect.name];
-    const seen = new Map<string, string>();
-    return this.#tables().flatMap(({ name, columns }) => {
-      const key = nameKey(this.#dialect, name);
-      const twin = seen.get(key);
-      seen.set(key, name);
-      if (twin !== undefined) return [`${title} cannot tell the names ${twin} and ${name} apart. Rename one of them.`];
-      if (this.#dialect.name === "sqlite" && key.startsWith("sqlite_")) {
-        return [`SQLite keeps names like ${name} for itself. Rename it.`];
-      }
-      if (columns.length <= maxColumns) return [];
-      return [
-        `${name} needs ${columns.length} columns (short text takes two), and ${title} allows ${maxColumns}. ` +
-          "Move some of its fields to another entity.",
-      ];
-    });
   }
 
   /** Those of the names that one of its tables would have too. */
