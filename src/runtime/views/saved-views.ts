@@ -54,9 +54,7 @@ function requireFit(view: View): void {
 }
 
 export async function deleteView(app: Application, user: number, panel: string, name: string): Promise<void> {
-  await app.database.transaction((transaction) =>
-    transaction.query("DELETE FROM _views WHERE user_id = $1 AND panel = $2 AND name = $3", [user, panel, name]),
-  );
+  await app.database.query("DELETE FROM _views WHERE user_id = $1 AND panel = $2 AND name = $3", [user, panel, name]);
 }
 
 export async function forgetViews(connection: Connection, user: number): Promise<void> {

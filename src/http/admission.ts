@@ -1,0 +1,50 @@
+import type { FastifyReply, FastifyRequest } from "fastify";
+import { findSignIn } from "../runtime/accounts/sign-ins.ts";
+import { digestOf } from "../runtime/accounts/tokens.ts";
+import { SIGNED_OUT } from "../runtime/caller.ts";
+import { contextFor } from "../runtime/context.ts";
+import { refused } from "../runtime/refusal.ts";
+import { clientOf, requireSameOrigin } from "./origin.ts";
+import { Parameters } from "./parameters.ts";
+import { RequestLimit } from "./request-limit.ts";
+import type { Exchange, Route } from "./route.ts";
+import { SignInCookie } from "./sign-in-cookie.ts";
+import type { Site } from "./site.ts";
+
+/** What every request to the API passes before its route sees it. */
+export class Admission {
+  readonly #publicUrl: URL | undefined;
+  readonly #cookie: SignInCookie;
+  readonly #limit = new RequestLimit();
+
+  constructor(site: Site, publicUrl: URL | undefined) {
+    this.#publicUrl = publicUrl;
+    this.#cookie = new SignInCookie(site.app, publicUrl);
+  }
+
+  async admit(site: Site, route: Route, request: FastifyRequest, reply: FastifyReply): Promise<Exchange> {
+    const bearer = route.signsIn ? undefined : bearerToken(request);
+    const token = route.signsIn ? undefined : (bearer ?? this.#cookie.read(request));
+    const ridesOnCookie = bearer === undefined && token !== undefined;
+    if (route.signsIn || (ridesOnCookie && route.method !== "GET")) requireSameOrigin(request, this.#publicUrl);
+
+    const signIn = token === undefined ? undefined : await findSignIn(site.app, digestOf(token));
+    const context = contextFor(site.app, signIn?.caller ?? SIGNED_OUT);
+    const client = clientOf(request.ip ?? "");
+    this.#limit.count(context, client);
+    // A browser sends a stale cookie unasked, and public pages must still work. A stale token is a client's mistake.
+    if (bearer !== undefined && signIn === undefined) {
+      throw refused("NOT_SIGNED_IN", "This token is not valid, or no longer. Sign in again.");
+    }
+
+    const parameters = new Parameters(request.url, route.parameters ?? []);
+    const path = request.params as Exchange["path"];
+    return { ...context, request, reply, site, signIn, client, path, parameters, cookie: this.#cookie };
+  }
+}
+
+/** Other schemes are left to whichever proxy asked for them. */
+function bearerToken({ headers }: FastifyRequest): string | undefined {
+  const header = headers.authorization ?? "";
+  return /^bearer(\s|$)/i.test(header) ? header.slice("bearer".length).trim() : undefined;
+}

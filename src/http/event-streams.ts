@@ -1,0 +1,85 @@
+import type { ServerResponse } from "node:http";
+import type { ChangeHint } from "../protocol/wire.ts";
+import type { Application } from "../runtime/application.ts";
+import { ChangeFeed } from "../runtime/events/feed.ts";
+import { refused } from "../runtime/refusal.ts";
+import { callerKey } from "./request-limit.ts";
+import type { Exchange } from "./route.ts";
+
+const MOST_PER_CALLER = 20;
+
+/** Proxies commonly close a connection that has been silent for 30 seconds or a minute. */
+const HEARTBEAT_MS = 25_000;
+
+/** A client with this much unread is dropped. It reconnects, and fetches what it shows anew. */
+const MOST_UNSENT_BYTES = 1024 * 1024;
+
+/** The open answers to `GET /api/events`. */
+export class EventStreams {
+  readonly #feed: ChangeFeed;
+  /** Each with its caller's key. */
+  readonly #streams = new Map<ServerResponse, string>();
+  #heartbeat?: NodeJS.Timeout;
+
+  constructor(app: Application) {
+    this.#feed = new ChangeFeed(app);
+  }
+
+  open({ request, reply, caller, client, signIn }: Exchange): void {
+    const key = callerKey(caller.user, client);
+    if ([...this.#streams.values()].filter((other) => other === key).length >= MOST_PER_CALLER) {
+      throw refused("RATE_LIMITED", `You may have ${MOST_PER_CALLER} event streams open. Close one first.`);
+    }
+    const stream = reply.hijack().raw;
+    // The client may have left while its sign-in was looked up, and then `close` has been and gone.
+    if (stream.destroyed) return;
+    stream.writeHead(200, {
+      "content-type": "text/event-stream",
+      "cache-control": "no-store",
+      "x-accel-buffering": "no",
+    });
+    if (request.method === "HEAD") return void stream.end();
+
+    const unsubscribe = this.#feed.subscribe({
+      signIn: signIn?.digest,
+      changed: ({ slug }, ids) => send(stream, ids.map((id) => hintEvent({ entity: slug, id })).join("")),
+      end: () => stream.end(),
+    });
+    this.#streams.set(stream, key);
+    this.#heartbeat ??= setInterval(() => this.#beat(), HEARTBEAT_MS).unref();
+    stream.once("close", () => {
+      unsubscribe();
+      this.#forget(stream);
+    });
+    send(stream, "retry: 2000\n\n");
+  }
+
+  /** Tells browsers that the specification has changed, or what is wrong with it. */
+  follow(app: Application): void {
+    this.#feed.follow(app);
+    for (const stream of this.#streams.keys()) send(stream, "event: specification\ndata: {}\n\n");
+  }
+
+  close(): Promise<void> {
+    return this.#feed.close();
+  }
+
+  #beat(): void {
+    for (const stream of this.#streams.keys()) send(stream, ":\n\n");
+    this.#feed.deliverSoon();
+  }
+
+  #forget(stream: ServerResponse): void {
+    this.#streams.delete(stream);
+    if (this.#streams.size > 0) return;
+    clearInterval(this.#heartbeat);
+    this.#heartbeat = undefined;
+  }
+}
+
+const hintEvent = (hint: ChangeHint): string => `data: ${JSON.stringify(hint)}\n\n`;
+
+function send(stream: ServerResponse, text: string): void {
+  if (stream.writableLength > MOST_UNSENT_BYTES) stream.destroy();
+  else if (!stream.writableEnded) stream.write(text);
+}

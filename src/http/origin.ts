@@ -1,0 +1,45 @@
+import { isIPv4, isIPv6 } from "node:net";
+import type { FastifyRequest } from "fastify";
+import { refused } from "../runtime/refusal.ts";
+import { declaresJson } from "./json-body.ts";
+
+/**
+ * Refuses a request that a page of another origin made a browser send. Where the headers do not say who sent it,
+ * it passes only if another origin could not have sent it without asking first, which this server never allows.
+ */
+export function requireSameOrigin(request: FastifyRequest, publicUrl: URL | undefined): void {
+  const { "sec-fetch-site": site, origin } = request.headers;
+  if (site === undefined && origin === undefined) {
+    if (request.method !== "POST" || declaresJson(request)) return;
+    throw refused("FORBIDDEN", "Send Content-Type: application/json, an Origin header, or a bearer token.");
+  }
+  const isOurs =
+    site === undefined
+      ? origin === publicUrl?.origin || origin?.replace(/^https?:\/\//, "") === request.host
+      : site === "same-origin" || site === "none";
+  if (!isOurs) throw refused("FORBIDDEN", "This request came from another site.");
+}
+
+export function isLoopback(host: string): boolean {
+  const name = host.toLowerCase();
+  return ["localhost", "::1", "[::1]"].includes(name) || (isIPv4(name) && name.startsWith("127."));
+}
+
+/** A demo lets anyone in. A page elsewhere could reach it by pointing its own name at 127.0.0.1, but not hide that name. */
+export function requireLoopbackHost(request: FastifyRequest, publicUrl: URL | undefined): void {
+  const { host = "" } = request.headers;
+  if (isLoopback(host.replace(/:\d+$/, "")) || host === publicUrl?.host) return;
+  throw refused("FORBIDDEN", "A demo answers only at localhost.");
+}
+
+/** An IPv6 subscriber has a whole /64 to choose from, so that is what counts as one client. */
+export function clientOf(address: string): string {
+  const plain = address.replace(/^::ffff:(?=\d+\.)/i, "");
+  if (!isIPv6(plain)) return plain;
+  const [head = [], tail = []] = plain.split("::").map((half) => half.split(":").filter(Boolean));
+  const groups = [...head, ...Array<string>(8 - head.length - tail.length).fill("0"), ...tail];
+  return groups
+    .slice(0, 4)
+    .map((group) => Number.parseInt(group, 16).toString(16))
+    .join(":");
+}

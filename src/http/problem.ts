@@ -1,0 +1,99 @@
+import { type IncomingMessage, STATUS_CODES } from "node:http";
+import type { Duplex } from "node:stream";
+import { finished } from "node:stream/promises";
+import type { FastifyReply } from "fastify";
+import { LIMITS } from "../model/limits.ts";
+import type { Problem } from "../protocol/wire.ts";
+import { RateLimited } from "../runtime/accounts/throttle.ts";
+import type { Application } from "../runtime/application.ts";
+import { asRefusal, type Fault, type Refused, refused } from "../runtime/refusal.ts";
+import { reword } from "../runtime/write/wording.ts";
+import { badRequest, pathOf } from "./parameters.ts";
+
+const PROBLEM_TYPE = "application/problem+json; charset=utf-8";
+const DRAIN_MS = 2000;
+
+const BUG: Fault = { code: "INTERNAL_ERROR", status: 500, message: "Something went wrong on the server." };
+
+function problemOf(faults: readonly Fault[]): Problem {
+  const { status, code } = faults[0] ?? BUG;
+  const sentence = ({ request, message }: Fault): string =>
+    request === undefined ? message : `requests[${request}]: ${message}`;
+  return {
+    status,
+    code,
+    title: STATUS_CODES[status] ?? "Refused",
+    detail: [...new Set(faults.map(sentence))].join(" "),
+    errors: faults.map(({ code, field, message, request }) => ({ code, field: field ?? null, message, request })),
+  };
+}
+
+/** Rewording may read the database, and the fault may be that the database is away. */
+const worded = async (app: Application, { faults }: Refused): Promise<Problem> =>
+  problemOf(await reword(app, faults).catch(() => faults));
+
+/** Fastify's own refusals, in the catalogue's terms. */
+function frameworkRefusal(error: unknown): Refused | undefined {
+  if (!(error instanceof Error && "statusCode" in error && Number(error.statusCode) < 500)) return undefined;
+  switch ("code" in error && error.code) {
+    case "FST_ERR_CTP_BODY_TOO_LARGE":
+      return refused("TOO_LARGE", `A request's body may have ${LIMITS.requestBytes / 1024 / 1024} MB at most.`);
+    case "FST_ERR_CTP_INVALID_MEDIA_TYPE":
+      return badRequest("The Content-Type header is not valid.");
+    case "FST_ERR_BAD_URL":
+      return badRequest("The path is not percent-encoded UTF-8.");
+    case "FST_ERR_MAX_PARAM_LENGTH":
+      return refused("NOT_FOUND", "There is nothing at this path.");
+    default:
+      return badRequest(`The request could not be read: ${error.message}.`);
+  }
+}
+
+/** Answers any failure as RFC 9457 has it. Of a bug, the caller learns nothing and the log everything. */
+export async function sendProblem(app: Application, reply: FastifyReply, error: unknown): Promise<FastifyReply> {
+  const { method, url, raw } = reply.request;
+  const refusal = asRefusal(error) ?? frameworkRefusal(error);
+  if (refusal === undefined) app.log.error({ err: error, method, path: pathOf(url) }, "A request failed");
+  const problem = refusal === undefined ? problemOf([BUG]) : await worded(app, refusal);
+
+  // A download that failed before its first byte has already described itself.
+  for (const header of ["content-length", "content-disposition", "etag", "location"]) reply.removeHeader(header);
+  if (problem.status === 401) reply.header("www-authenticate", "Bearer");
+  if (problem.code === "BUSY") reply.header("retry-after", 1);
+  if (refusal instanceof RateLimited) reply.header("retry-after", refusal.retryAfterSeconds);
+  if (!(await drained(raw))) reply.header("connection", "close");
+  return reply
+    .code(problem.status)
+    .type(PROBLEM_TYPE)
+    .header("cache-control", "no-store")
+    .send(JSON.stringify(problem));
+}
+
+/** Many clients read no answer until they have sent their whole body, and would see only a broken connection. */
+async function drained(request: IncomingMessage): Promise<boolean> {
+  if (!request.complete) {
+    await finished(request.unpipe().resume(), { signal: AbortSignal.timeout(DRAIN_MS) }).catch(() => undefined);
+  }
+  return request.complete;
+}
+
+/** For bytes that Node could not read as HTTP, so that there is no request to reply to. */
+export async function refuseConnection(app: Application, code: string, socket: Duplex): Promise<void> {
+  if (code === "ECONNRESET" || socket.destroyed) return;
+  const refusal =
+    code === "HPE_HEADER_OVERFLOW"
+      ? refused("TOO_LARGE", "The request's URL and headers are too long.")
+      : badRequest(code === "ERR_HTTP_REQUEST_TIMEOUT" ? "The request came too slowly." : "This is not valid HTTP.");
+  const problem = await worded(app, refusal);
+  // Node reports every further piece of the same request as well.
+  if (!socket.writable) return;
+  const body = JSON.stringify(problem);
+  const head = [
+    `HTTP/1.1 ${problem.status} ${problem.title}`,
+    `Content-Type: ${PROBLEM_TYPE}`,
+    `Content-Length: ${Buffer.byteLength(body)}`,
+    "Connection: close",
+  ];
+  socket.end(`${head.join("\r\n")}\r\n\r\n${body}`);
+  setTimeout(() => socket.destroy(), DRAIN_MS).unref();
+}

@@ -1,0 +1,29 @@
+import { RateLimited } from "../runtime/accounts/throttle.ts";
+import type { Context } from "../runtime/context.ts";
+
+const MINUTE_MS = 60_000;
+
+/** Signed-in callers are told apart by who they are, and the others by where they are. */
+export const callerKey = (user: number | null, client: string): string =>
+  user === null ? `client ${client}` : `user ${user}`;
+
+/** `REQUESTS_PER_MINUTE`. It guards this instance's own capacity, so it is counted in memory and costs no write. */
+export class RequestLimit {
+  /** In the order in which they end. */
+  readonly #minutes = new Map<string, { readonly endsAt: number; requests: number }>();
+
+  count({ app, caller, now }: Context, client: string): void {
+    const most = app.model.options.requestsPerMinute;
+    if (most === 0) return;
+    for (const [key, { endsAt }] of this.#minutes) {
+      if (endsAt > now) break;
+      this.#minutes.delete(key);
+    }
+    const key = callerKey(caller.user, client);
+    const minute = this.#minutes.get(key) ?? { endsAt: now + MINUTE_MS, requests: 0 };
+    this.#minutes.set(key, minute);
+    if (++minute.requests > most) {
+      throw new RateLimited(`You may send ${most} requests a minute. Wait a moment.`, minute.endsAt - now);
+    }
+  }
+}

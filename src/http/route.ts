@@ -1,0 +1,49 @@
+import type { FastifyReply, FastifyRequest } from "fastify";
+import { ADMIN } from "../model/permissions.ts";
+import type { SignIn } from "../runtime/accounts/sign-ins.ts";
+import type { Context } from "../runtime/context.ts";
+import { type Refused, refused } from "../runtime/refusal.ts";
+import type { Parameters } from "./parameters.ts";
+import type { SignInCookie } from "./sign-in-cookie.ts";
+import type { Site } from "./site.ts";
+
+export const METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE"] as const;
+
+/** One operation of the API. The server finds the caller and applies every common check before `answer` runs. */
+export interface Route {
+  readonly method: (typeof METHODS)[number];
+  readonly path: string;
+  /** The query parameters that it takes. Any other is refused. */
+  readonly parameters?: readonly string[];
+  /** It starts a sign-in, so whatever sign-in the request carries is ignored. */
+  readonly signsIn?: boolean;
+  /** Its body is a multipart form, which it reads as a stream. */
+  readonly multipart?: boolean;
+  /** Returns the body of the answer; nothing makes it a 204. */
+  answer(exchange: Exchange): Promise<unknown>;
+}
+
+/** One request. The application is fixed for its duration, even if the site is replaced meanwhile. */
+export interface Exchange extends Context {
+  readonly request: FastifyRequest;
+  readonly reply: FastifyReply;
+  readonly site: Site;
+  readonly signIn: SignIn | undefined;
+  /** Where the request comes from, for the limits on callers who are not signed in. */
+  readonly client: string;
+  /** The values of the `:names` in the route's path. */
+  readonly path: Readonly<Record<string, string | undefined>>;
+  readonly parameters: Parameters;
+  readonly cookie: SignInCookie;
+}
+
+export const notSignedIn = (): Refused => refused("NOT_SIGNED_IN", "Sign in first.");
+
+export function requireSignIn({ signIn }: Exchange): SignIn {
+  if (signIn === undefined) throw notSignedIn();
+  return signIn;
+}
+
+export function requireAdmin(exchange: Exchange, toDo: string): void {
+  if (!requireSignIn(exchange).caller.roles.has(ADMIN)) throw refused("FORBIDDEN", `Only an Admin may ${toDo}.`);
+}

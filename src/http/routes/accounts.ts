@@ -1,0 +1,77 @@
+import type { Account, SignedIn } from "../../protocol/wire.ts";
+import { findAccount } from "../../runtime/accounts/account.ts";
+import { createFirstAdmin } from "../../runtime/accounts/first-admin.ts";
+import { changePassword, signInWithPassword } from "../../runtime/accounts/passwords.ts";
+import { endSignIn, type NewSignIn, startSignIn } from "../../runtime/accounts/sign-ins.ts";
+import { refused } from "../../runtime/refusal.ts";
+import { jsonBody } from "../json-body.ts";
+import { Members } from "../members.ts";
+import { quoted } from "../parameters.ts";
+import { type Exchange, type Route, requireSignIn } from "../route.ts";
+import { idAt } from "./target.ts";
+
+export const accountRoutes: readonly Route[] = [
+  { method: "POST", path: "/api/auth/sign-in", signsIn: true, answer: signIn },
+  { method: "POST", path: "/api/auth/setup", signsIn: true, answer: setUp },
+  { method: "POST", path: "/api/auth/demo", signsIn: true, answer: signInAsPerson },
+  { method: "POST", path: "/api/auth/sign-out", answer: signOut },
+  { method: "GET", path: "/api/auth/me", answer: async (exchange) => accountJson(requireSignIn(exchange).account) },
+  { method: "PUT", path: "/api/accounts/:id/password", answer: setPassword },
+];
+
+export const accountJson = ({ id, name, email, roles }: Account): Account => ({ id, name, email, roles });
+
+function welcome({ reply, cookie }: Exchange, { token, account, lastsMs }: NewSignIn): SignedIn {
+  cookie.set(reply, token, lastsMs);
+  return { token, user: accountJson(account) };
+}
+
+async function welcomeUser(exchange: Exchange, user: number): Promise<SignedIn> {
+  const { app } = exchange;
+  const account = await findAccount(app, user);
+  if (!account?.active) throw refused("NOT_SIGNED_IN", "This account is not active.");
+  return welcome(exchange, await app.database.transaction((transaction) => startSignIn(app, transaction, account)));
+}
+
+async function signIn(exchange: Exchange): Promise<SignedIn> {
+  const body = new Members(jsonBody(exchange.request), ["email", "password"]);
+  const credentials = { email: body.text("email"), password: body.text("password"), client: exchange.client };
+  return welcome(exchange, await signInWithPassword(exchange.app, credentials));
+}
+
+async function setUp(exchange: Exchange): Promise<SignedIn> {
+  const body = new Members(jsonBody(exchange.request), ["token", "name", "email", "password", "values"]);
+  const user = await createFirstAdmin(exchange.app, body.text("token"), {
+    name: body.optionalText("name"),
+    email: body.text("email"),
+    password: body.text("password"),
+    values: body.object("values"),
+  });
+  return welcomeUser(exchange, user);
+}
+
+async function signInAsPerson(exchange: Exchange): Promise<SignedIn> {
+  const { people } = exchange.site;
+  if (people === undefined) throw refused("NOT_FOUND", "This application is not a demo.");
+  const name = new Members(jsonBody(exchange.request), ["person"]).text("person");
+  const person = people.find((candidate) => candidate.name === name);
+  if (person === undefined) throw refused("NOT_FOUND", `This demo has no person ${quoted(name)}.`, "person");
+  return welcomeUser(exchange, person.user);
+}
+
+async function signOut({ app, signIn, reply, cookie }: Exchange): Promise<void> {
+  if (signIn === undefined) return;
+  await endSignIn(app, signIn.digest);
+  cookie.clear(reply);
+}
+
+async function setPassword(exchange: Exchange): Promise<void> {
+  const by = requireSignIn(exchange);
+  const body = new Members(jsonBody(exchange.request), ["password", "current"]);
+  await changePassword(exchange.app, by, {
+    user: idAt(exchange.path.id),
+    password: body.text("password"),
+    current: body.optionalText("current"),
+    client: exchange.client,
+  });
+}

@@ -1,0 +1,17 @@
+import { grantsFor } from "../../model/access.ts";
+import type { EventStreams } from "../event-streams.ts";
+import { type Exchange, notSignedIn, type Route } from "../route.ts";
+
+export const eventsRoute = (streams: EventStreams): Route => ({
+  method: "GET",
+  path: "/api/events",
+  async answer(exchange) {
+    if (exchange.signIn === undefined && !hasPublicEvents(exchange)) throw notSignedIn();
+    streams.open(exchange);
+  },
+});
+
+/** While the specification is watched, even the sign-in page reloads with it. */
+const hasPublicEvents = ({ site, app, caller }: Exchange): boolean =>
+  site.diagnostics !== undefined ||
+  [...app.model.entities.values()].some((entity) => grantsFor(entity, caller.roles, "read").length > 0);

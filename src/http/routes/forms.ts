@@ -1,0 +1,30 @@
+import type { Choices, FormPreview } from "../../protocol/wire.ts";
+import { listChoices } from "../../runtime/forms/choices.ts";
+import { previewForm } from "../../runtime/forms/preview.ts";
+import { jsonBody } from "../json-body.ts";
+import { Members } from "../members.ts";
+import type { Exchange, Route } from "../route.ts";
+import { entityAt } from "./target.ts";
+
+export const formRoutes: readonly Route[] = [
+  { method: "POST", path: "/api/forms/:entity", answer: preview },
+  { method: "POST", path: "/api/forms/:entity/choices", answer: choices },
+];
+
+const DRAFT = ["id", "action", "values"];
+
+const draftIn = (body: Members) => ({
+  id: body.optionalWholeNumber("id"),
+  action: body.optionalText("action"),
+  values: body.object("values"),
+});
+
+function preview({ app, caller, path, request }: Exchange): Promise<FormPreview> {
+  return previewForm(app, caller, entityAt(app.model, path.entity), draftIn(new Members(jsonBody(request), DRAFT)));
+}
+
+function choices({ app, caller, path, request }: Exchange): Promise<Choices> {
+  const body = new Members(jsonBody(request), [...DRAFT, "field", "q"]);
+  const asked = { ...draftIn(body), field: body.text("field"), q: body.optionalText("q") };
+  return listChoices(app, caller, entityAt(app.model, path.entity), asked);
+}

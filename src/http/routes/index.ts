@@ -1,0 +1,23 @@
+import type { EventStreams } from "../event-streams.ts";
+import type { Route } from "../route.ts";
+import { accountRoutes } from "./accounts.ts";
+import { applicationRoutes } from "./application.ts";
+import { batchRoute } from "./batch.ts";
+import { eventsRoute } from "./events.ts";
+import { fileRoutes } from "./files.ts";
+import { formRoutes } from "./forms.ts";
+import { readRoutes } from "./reads.ts";
+import { viewRoutes } from "./views.ts";
+import { writeRoutes } from "./writes.ts";
+
+export const apiRoutes = (streams: EventStreams): Route[] => [
+  ...accountRoutes,
+  ...readRoutes,
+  ...writeRoutes,
+  batchRoute,
+  ...fileRoutes,
+  eventsRoute(streams),
+  ...formRoutes,
+  ...viewRoutes,
+  ...applicationRoutes,
+];

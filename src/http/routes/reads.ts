@@ -1,0 +1,127 @@
+import type { JsonObject } from "../../expr/json.ts";
+import type { Expr } from "../../expr/tree.ts";
+import { grantsFor } from "../../model/access.ts";
+import type { Entity } from "../../model/entity.ts";
+import type { HistoryEntry, Page, Totals, Why } from "../../protocol/wire.ts";
+import { findAccount } from "../../runtime/accounts/account.ts";
+import { SIGNED_OUT, signedIn } from "../../runtime/caller.ts";
+import type { Context } from "../../runtime/context.ts";
+import { readHistory } from "../../runtime/history/read.ts";
+import { listRecords, readRecord, type Selection } from "../../runtime/read/records.ts";
+import { readTotals } from "../../runtime/read/totals.ts";
+import { Refused, refused } from "../../runtime/refusal.ts";
+import { notFound } from "../../runtime/write/permission.ts";
+import { availableActions, explain, waitingCondition } from "../../runtime/write/why.ts";
+import { badRequest } from "../parameters.ts";
+import { type Exchange, notSignedIn, type Route, requireAdmin } from "../route.ts";
+import { entityAt, idAt } from "./target.ts";
+import { tagVersion } from "./versions.ts";
+
+const FILTER = ["where", "q", "panel", "waiting"];
+const SELECTION = ["fields", "expand", "titles"];
+const PAGE = ["limit", "after"];
+
+export const readRoutes: readonly Route[] = [
+  {
+    method: "GET",
+    path: "/api/records/:entity",
+    parameters: [...FILTER, ...SELECTION, ...PAGE, "sort", "count", "actions"],
+    answer: list,
+  },
+  { method: "GET", path: "/api/records/:entity/:id", parameters: SELECTION, answer: read },
+  { method: "GET", path: "/api/records/:entity/:id/history", parameters: PAGE, answer: history },
+  { method: "GET", path: "/api/records/:entity/:id/why", parameters: ["as"], answer: why },
+  { method: "GET", path: "/api/totals/:entity", parameters: [...FILTER, "value", "by", "titles"], answer: totals },
+];
+
+/** Someone signed out who has no grant at all is told to sign in, whether or not the record exists. */
+function entityToRead({ app, caller, path }: Exchange): Entity {
+  const entity = entityAt(app.model, path.entity);
+  if (caller.user === null && grantsFor(entity, caller.roles, "read").length === 0) throw notSignedIn();
+  return entity;
+}
+
+const selectionOf = ({ parameters }: Exchange): Selection => ({
+  fields: parameters.list("fields"),
+  expand: parameters.list("expand"),
+  titles: parameters.flag("titles"),
+});
+
+const pageOf = ({ parameters }: Exchange) => ({
+  limit: parameters.wholeNumber("limit", 1),
+  after: parameters.text("after"),
+});
+
+const filterOf = (exchange: Exchange, entity: Entity) => ({
+  where: exchange.parameters.text("where"),
+  q: exchange.parameters.text("q"),
+  conditions: panelConditions(exchange, entity),
+  limits: exchange.parameters.flag("waiting") ? [waitingCondition(entity, exchange.caller)] : [],
+});
+
+/** A panel that the caller is not shown does not exist for them, so that its `Where` cannot be probed. */
+function panelConditions({ app, caller, parameters }: Exchange, entity: Entity): Expr[] {
+  const id = parameters.wholeNumber("panel", 0);
+  if (id === undefined) return [];
+  const panel = app.model.panels[id];
+  const shown = panel?.roles.length === 0 || panel?.roles.some((role) => caller.roles.has(role));
+  if (!shown || panel?.entity !== entity.name) throw badRequest(`There is no panel ${id} for ${entity.name}.`);
+  return panel.where ? [panel.where] : [];
+}
+
+async function withActions(context: Context, entity: Entity, record: JsonObject): Promise<JsonObject> {
+  return { ...record, _actions: await availableActions(context, entity, Number(record.id)) };
+}
+
+async function list(exchange: Exchange): Promise<Page<JsonObject>> {
+  const { parameters } = exchange;
+  const entity = entityToRead(exchange);
+  const wantsActions = parameters.flag("actions");
+  const page = await listRecords(exchange, entity, {
+    ...filterOf(exchange, entity),
+    ...selectionOf(exchange),
+    ...pageOf(exchange),
+    sort: parameters.list("sort"),
+    count: parameters.flag("count"),
+  });
+  if (!wantsActions) return page;
+  const items: JsonObject[] = [];
+  for (const item of page.items) items.push(await withActions(exchange, entity, item));
+  return { ...page, items };
+}
+
+async function read(exchange: Exchange): Promise<JsonObject> {
+  const entity = entityToRead(exchange);
+  const id = idAt(exchange.path.id);
+  const record = await readRecord(exchange, entity, id, selectionOf(exchange));
+  if (record === undefined) throw new Refused([notFound(entity)]);
+  tagVersion(exchange.reply, record);
+  return withActions(exchange, entity, record);
+}
+
+function history(exchange: Exchange): Promise<Page<HistoryEntry>> {
+  return readHistory(exchange, entityToRead(exchange), idAt(exchange.path.id), pageOf(exchange));
+}
+
+async function why(exchange: Exchange): Promise<Why> {
+  const { app } = exchange;
+  const [entity, id] = [entityToRead(exchange), idAt(exchange.path.id)];
+  const user = exchange.parameters.wholeNumber("as", 1);
+  if (user === undefined) return explain(exchange, entity, id);
+  requireAdmin(exchange, "ask on behalf of someone else");
+  const account = await findAccount(app, user);
+  if (account === undefined) throw refused("NOT_FOUND", `There is no user ${user}.`);
+  const caller = account.active ? signedIn(app.model, user, account.roles) : SIGNED_OUT;
+  return explain({ ...exchange, caller }, entity, id, exchange.caller);
+}
+
+function totals(exchange: Exchange): Promise<Totals> {
+  const { parameters } = exchange;
+  const entity = entityToRead(exchange);
+  return readTotals(exchange, entity, {
+    ...filterOf(exchange, entity),
+    value: parameters.text("value"),
+    by: parameters.text("by"),
+    titles: parameters.flag("titles"),
+  });
+}

@@ -1,0 +1,147 @@
+import type { AddressInfo } from "node:net";
+import multipart from "@fastify/multipart";
+import fastify, { type FastifyInstance } from "fastify";
+import { LIMITS } from "../model/limits.ts";
+import { fault, Refused, refused } from "../runtime/refusal.ts";
+import { Admission } from "./admission.ts";
+import { EventStreams } from "./event-streams.ts";
+import { requireLoopbackHost } from "./origin.ts";
+import { servePages } from "./pages.ts";
+import { refuseConnection, sendProblem } from "./problem.ts";
+import { METHODS, type Route } from "./route.ts";
+import { apiRoutes } from "./routes/index.ts";
+import { securityHeaders } from "./security-headers.ts";
+import type { Site } from "./site.ts";
+
+export interface ServerOptions {
+  readonly host: string;
+  /** 0 takes any free one. */
+  readonly port: number;
+  /** Where people reach the server, if that is through a proxy. */
+  readonly publicUrl?: URL;
+  /** The addresses or ranges whose `X-Forwarded-For` is believed, separated by commas. */
+  readonly trustProxy?: string;
+}
+
+export interface Server {
+  /** Where it listens, without a closing slash. */
+  readonly url: string;
+  /** Requests that have begun finish with the site that they began with. */
+  replace(site: Site): void;
+  /** Takes no more requests, and resolves when those under way have been answered. */
+  close(): Promise<void>;
+}
+
+/** The longest filter, at twelve bytes for each percent-encoded character, with room for the rest of the request. */
+const MOST_HEADER_BYTES = LIMITS.filterCharacters * 12 + 80 * 1024;
+const RECEIVE_MS = 10 * 60 * 1000;
+const CLOSE_MS = LIMITS.queryMs;
+
+export async function startServer(initial: Site, options: ServerOptions): Promise<Server> {
+  let site = initial;
+  const server = createFastify(() => site, options);
+  const streams = new EventStreams(site.app);
+  serveApi(server, () => site, new Admission(site, options.publicUrl), apiRoutes(streams));
+  servePages(server);
+  server.get("/healthz", async (_request, reply) => {
+    await site.app.database.query("SELECT 1");
+    reply.header("cache-control", "no-store");
+    return { status: "ok" };
+  });
+  await server.listen({ host: options.host, port: options.port });
+  return {
+    url: urlOf(options.host, server.server.address() as AddressInfo),
+    replace(next) {
+      site = next;
+      streams.follow(next.app);
+    },
+    close: () => closeGently(server, streams),
+  };
+}
+
+function createFastify(site: () => Site, { publicUrl, trustProxy }: ServerOptions): FastifyInstance {
+  const setSecurityHeaders = securityHeaders(publicUrl);
+  const server = fastify({
+    bodyLimit: LIMITS.requestBytes,
+    requestTimeout: RECEIVE_MS,
+    http: { maxHeaderSize: MOST_HEADER_BYTES },
+    trustProxy: trustProxy ?? false,
+    // Its 503 is not a problem document, and a request that has arrived may as well be answered.
+    return503OnClosing: false,
+    // `Parameters` reads the query string, more strictly.
+    routerOptions: { maxParamLength: 2000, querystringParser: () => ({}) },
+    frameworkErrors(error, request, reply) {
+      setSecurityHeaders(request.raw, reply.raw);
+      void sendProblem(site().app, reply, error);
+    },
+    clientErrorHandler: (error, socket) => void refuseConnection(site().app, error.code, socket),
+  });
+  server.addHook("onRequest", (request, reply, done) => {
+    setSecurityHeaders(request.raw, reply.raw);
+    if (site().people) requireLoopbackHost(request, publicUrl);
+    done();
+  });
+  // Routes parse their own bodies, once the caller is known.
+  server.removeAllContentTypeParsers();
+  server.addContentTypeParser("*", { parseAs: "buffer" }, (_request, body, done) => done(null, body));
+  server.setErrorHandler((error, _request, reply) => sendProblem(site().app, reply, error));
+  server.setNotFoundHandler(noSuchRoute);
+  return server;
+}
+
+function serveApi(server: FastifyInstance, site: () => Site, admission: Admission, routes: readonly Route[]): void {
+  const add = (scope: FastifyInstance, route: Route): void => {
+    scope.route({
+      method: route.method,
+      url: route.path,
+      async handler(request, reply) {
+        reply.header("cache-control", "no-store");
+        const body = await route.answer(await admission.admit(site(), route, request, reply));
+        return body === undefined && !reply.sent ? reply.code(204).send() : body;
+      },
+    });
+  };
+  for (const route of routes) if (!route.multipart) add(server, route);
+  server.register(async (scope) => {
+    await scope.register(multipart);
+    for (const route of routes) if (route.multipart) add(scope, route);
+  });
+  for (const path of new Set(routes.map((route) => route.path))) {
+    const allowed = routes.filter((route) => route.path === path).map((route) => route.method);
+    refuseOtherMethods(server, path, allowed);
+  }
+  for (const path of ["/api", "/api/*"]) server.all(path, noSuchRoute);
+}
+
+function refuseOtherMethods(server: FastifyInstance, url: string, allowed: readonly string[]): void {
+  server.route({
+    url,
+    method: [...METHODS, "OPTIONS"].filter((method) => !allowed.includes(method)),
+    async handler(request, reply) {
+      reply.header("allow", allowed.join(", "));
+      const message = `This route takes ${allowed.join(", ")}, not ${request.method}.`;
+      throw new Refused([{ ...fault("BAD_REQUEST", message), status: 405 }]);
+    },
+  });
+}
+
+async function noSuchRoute(): Promise<never> {
+  throw refused("NOT_FOUND", "There is no such route.");
+}
+
+function urlOf(host: string, { port }: AddressInfo): string {
+  if (host === "0.0.0.0" || host === "::") return `http://localhost:${port}`;
+  return `http://${host.includes(":") ? `[${host}]` : host}:${port}`;
+}
+
+async function closeGently(server: FastifyInstance, streams: EventStreams): Promise<void> {
+  // A kept-alive connection would otherwise stay open after its last answer.
+  const idle = setInterval(() => server.server.closeIdleConnections(), 50);
+  const overdue = setTimeout(() => server.server.closeAllConnections(), CLOSE_MS);
+  try {
+    await Promise.all([server.close(), streams.close()]);
+  } finally {
+    clearInterval(idle);
+    clearTimeout(overdue);
+  }
+}

@@ -1,0 +1,16 @@
+import type { Application } from "../runtime/application.ts";
+
+/** What a server serves. `run --watch` replaces it while the server keeps listening. */
+export interface Site {
+  readonly app: Application;
+  /** Present in a demo, where anyone may sign in as one of them. */
+  readonly people?: readonly DemoPerson[];
+  /** Present while the specification is watched: why its latest version is not the one being served, if it is not. */
+  readonly diagnostics?: readonly string[];
+}
+
+export interface DemoPerson {
+  readonly name: string;
+  readonly user: number;
+  readonly roles: readonly string[];
+}

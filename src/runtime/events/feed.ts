@@ -1,0 +1,130 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Entity } from "../../model/entity.ts";
+import { findSignIn } from "../accounts/sign-ins.ts";
+import type { Application } from "../application.ts";
+import { type Caller, SIGNED_OUT } from "../caller.ts";
+import { contextFor } from "../context.ts";
+import { parseChanges } from "../write/changes.ts";
+import { type ChangedRecords, visibleChanges } from "./visible-changes.ts";
+
+export interface Subscriber {
+  /** The digest of the sign-in. Absent for someone signed out. */
+  readonly signIn?: string;
+  changed(entity: Entity, ids: readonly number[]): void;
+  /** Nothing more will come: the sign-in is over, or changes were missed. */
+  end(): void;
+}
+
+/** Changes are gathered for this long, so that a burst of writes costs each subscriber one check. */
+const GATHER_MS = 50;
+
+/** Tells subscribers which records have changed, on any instance, among those they may read at that moment. */
+export class ChangeFeed {
+  #app: Application;
+  readonly #subscribers = new Set<Subscriber>();
+  #stopListening?: () => void;
+  #pending: ChangedRecords = new Map();
+  #due = false;
+  #delivering?: Promise<void>;
+
+  constructor(app: Application) {
+    this.#app = app;
+  }
+
+  /** Returns the function that unsubscribes. */
+  subscribe(subscriber: Subscriber): () => void {
+    this.#subscribers.add(subscriber);
+    this.#listenIfNeeded();
+    return () => {
+      this.#subscribers.delete(subscriber);
+      this.#listenIfNeeded();
+    };
+  }
+
+  /** Keeps the subscribers, and takes changes from this application from now on. */
+  follow(app: Application): void {
+    this.#stopListening?.();
+    this.#stopListening = undefined;
+    this.#app = app;
+    this.#pending = new Map();
+    this.#listenIfNeeded();
+  }
+
+  /** Delivers what is pending, and ends the subscribers whose sign-in is over even if nothing is. */
+  deliverSoon(): void {
+    this.#due = true;
+    this.#delivering ??= this.#deliverWhileDue();
+  }
+
+  async close(): Promise<void> {
+    this.#end([...this.#subscribers]);
+    await this.#delivering;
+  }
+
+  #listenIfNeeded(): void {
+    if (this.#subscribers.size > 0) {
+      this.#stopListening ??= this.#app.database.listen((message) => this.#gather(message));
+    } else {
+      this.#stopListening?.();
+      this.#stopListening = undefined;
+    }
+  }
+
+  #gather(message: string): void {
+    for (const { entity, id, deleted } of parseChanges(message)) {
+      const records = this.#pending.get(entity) ?? new Map<number, boolean>();
+      this.#pending.set(entity, records.set(id, deleted || records.get(id) === true));
+    }
+    this.deliverSoon();
+  }
+
+  async #deliverWhileDue(): Promise<void> {
+    while (this.#due) {
+      await sleep(GATHER_MS);
+      const [app, changes, subscribers] = [this.#app, this.#pending, [...this.#subscribers]];
+      [this.#due, this.#pending] = [false, new Map()];
+      try {
+        await this.#deliver(app, changes, subscribers);
+      } catch (error) {
+        // After `follow`, the earlier application's database may well be closed.
+        if (app !== this.#app) continue;
+        app.log.warn({ err: error }, "Could not deliver live updates");
+        this.#end(subscribers);
+      }
+    }
+    this.#delivering = undefined;
+  }
+
+  async #deliver(app: Application, changes: ChangedRecords, subscribers: readonly Subscriber[]): Promise<void> {
+    for (const { caller, audience } of await this.#audiences(app, subscribers)) {
+      for await (const { entity, ids } of visibleChanges(contextFor(app, caller), changes)) {
+        for (const subscriber of audience) if (this.#subscribers.has(subscriber)) subscriber.changed(entity, ids);
+      }
+    }
+  }
+
+  /** The subscribers by user, each user with the roles they have now. */
+  async #audiences(app: Application, subscribers: readonly Subscriber[]): Promise<Audience[]> {
+    const callers = new Map<string | undefined, Caller | undefined>([[undefined, SIGNED_OUT]]);
+    const audiences = new Map<number | null, Audience>();
+    for (const subscriber of subscribers) {
+      const { signIn } = subscriber;
+      if (signIn !== undefined && !callers.has(signIn)) callers.set(signIn, (await findSignIn(app, signIn))?.caller);
+      const caller = callers.get(signIn);
+      if (caller === undefined) this.#end([subscriber]);
+      else
+        audiences.set(caller.user, { caller, audience: [...(audiences.get(caller.user)?.audience ?? []), subscriber] });
+    }
+    return [...audiences.values()];
+  }
+
+  #end(subscribers: readonly Subscriber[]): void {
+    for (const subscriber of subscribers) if (this.#subscribers.delete(subscriber)) subscriber.end();
+    this.#listenIfNeeded();
+  }
+}
+
+interface Audience {
+  readonly caller: Caller;
+  readonly audience: readonly Subscriber[];
+}
