@@ -91,6 +91,8 @@ export interface Why {
   readonly actions: {
     readonly [action: string]: Verdict & { readonly to?: string; readonly asks?: readonly string[] };
   };
+  /** The `via` fields that the caller cannot add to now. */
+  readonly closed: readonly string[];
 }
 
 /** The body of `POST /api/forms/{entity}`: a form as it stands, however incomplete. */

@@ -11,7 +11,7 @@ import { storeUpload } from "../files/uploads.ts";
 import type { Stage } from "./stage.ts";
 
 /** One grey pixel. */
-const SAMPLE_PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGM4AwAAzgDNUwEBJAAAAABJRU5ErkJggg==";
+const SAMPLE_PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGM4AwAAzgDN1GaQsAAAAABJRU5ErkJggg==";
 
 /** A `With` cell as the body that a client would send. */
 export async function inputFrom(

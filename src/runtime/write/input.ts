@@ -1,6 +1,6 @@
 import { type Input, type InputObject, isInputList, isInputObject } from "../../expr/json.ts";
 import { entityOf } from "../../expr/type.ts";
-import { InvalidValue, idsOf, itemsOf, type Value } from "../../expr/value.ts";
+import { emptyValue, InvalidValue, idsOf, itemsOf, type Value } from "../../expr/value.ts";
 import { valueFromInput } from "../../expr/value-json.ts";
 import type { Entity, Field } from "../../model/entity.ts";
 import { entityNamed, fieldNamed } from "../../model/lookup.ts";
@@ -72,7 +72,10 @@ export async function readValues(
   const faults: Fault[] = [];
   for (const [field, input] of given) {
     try {
-      const value = storable(field, valueFromInput(field.type, input, workspace.timeZone));
+      const value = storable(
+        field,
+        input === null ? emptyValue(field.type) : valueFromInput(field.type, input, workspace.timeZone),
+      );
       await requireWithinSight(workspace, field, value, current);
       values.set(field.name, value);
     } catch (error) {

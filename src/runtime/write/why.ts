@@ -11,6 +11,7 @@ import type { Context } from "../context.ts";
 import { asRefusal, type Fault, Refused } from "../refusal.ts";
 import type { Entry } from "../workspace/record-cache.ts";
 import { Workspace } from "../workspace/workspace.ts";
+import { closedLists } from "./closed-lists.ts";
 import {
   callerMayTake,
   failedCondition,
@@ -42,6 +43,7 @@ export interface Why {
     readonly delete: Verdict;
   };
   readonly actions: { readonly [action: string]: ActionVerdict };
+  readonly closed: readonly string[];
 }
 
 /** `asker` is an Admin who wants to know about someone else, and so may learn why that person sees nothing. */
@@ -65,6 +67,7 @@ export async function explain(context: Context, entity: Entity, id: number, aske
       delete: read.allowed ? await operationVerdict(workspace, entry, "delete") : read,
     },
     actions: Object.fromEntries(actions),
+    closed: read.allowed ? await closedLists(workspace, entry) : [],
   };
 }
 

@@ -1,0 +1,87 @@
+import { describe, expect, test } from "vitest";
+import { SIGNED_OUT } from "../../src/runtime/caller.ts";
+import { listChoices } from "../../src/runtime/forms/choices.ts";
+import { previewForm } from "../../src/runtime/forms/preview.ts";
+import { codesOf } from "../support/application.ts";
+import { engines } from "../support/databases.ts";
+import { startShop } from "./orders-fixture.ts";
+
+describe.each(engines)("a form's preview on %s", (engine) => {
+  test("has defaults, computed values and rule messages before the form is complete", async () => {
+    const { app, ann, bread, entity, list } = await startShop(engine);
+    const values = { lines: [{ product: bread, quantity: 2 }, { product: bread, quantity: 0 }, {}] };
+    const preview = await previewForm(app, ann, entity("Order"), { values });
+    expect(preview.values).toMatchObject({
+      range: "Food",
+      owner: ann.user,
+      total: "6.00",
+      _titles: { owner: { 1: "ann" } },
+    });
+    expect(preview.concealed).toEqual(["reason"]);
+    expect(preview.parts.lines?.map((line) => line.values.amount)).toEqual(["6.00", "0.00", null]);
+    expect(preview.errors.map(({ code, field }) => `${code} ${field}`)).toEqual([
+      "REQUIRED title",
+      "REQUIRED lines.2.product",
+      "NOT_POSITIVE lines.1.quantity",
+    ]);
+    expect(await list(ann, "Order")).toEqual([]);
+  });
+
+  test("lays changes over a stored record", async () => {
+    const { app, ann, bread, create, entity } = await startShop(engine);
+    const lines = [{ product: bread }, { product: bread, quantity: 2 }, { product: bread, quantity: 3 }];
+    const { id } = await create(ann, "Order", { title: "Lunch", lines });
+    const values = {
+      title: null,
+      urgent: true,
+      lines: [
+        { id: 1, _delete: true },
+        { id: 2, quantity: 4 },
+      ],
+    };
+    expect(await previewForm(app, ann, entity("Order"), { id, values })).toMatchObject({
+      values: { total: "21.00" },
+      concealed: [],
+      errors: [{ code: "REQUIRED", field: "title" }],
+    });
+  });
+
+  test("works a computed field out from hidden data only for a form that could be saved", async () => {
+    const { app, ann, bread, entity } = await startShop(engine);
+    const outlay = async (title: string | null) =>
+      (await previewForm(app, ann, entity("Order"), { values: { title, lines: [{ product: bread }] } })).parts
+        .lines?.[0]?.values.outlay;
+    expect(await outlay(null)).toBeNull();
+    expect(await outlay("Lunch")).toBe("1.11");
+  });
+
+  test("shows nothing that only the unsaved change would make readable", async () => {
+    const { app, ann, bob, boss, bread, create, act, entity } = await startShop(engine);
+    const { id } = await create(ann, "Order", { title: "Lunch", lines: [{ product: bread }] });
+    expect(await codesOf(previewForm(app, bob, entity("Order"), { id, values: {} }))).toEqual(["NOT_FOUND"]);
+    expect(await codesOf(previewForm(app, SIGNED_OUT, entity("Order"), { values: {} }))).toEqual(["NOT_SIGNED_IN"]);
+    await act(ann, "Order", id, "place");
+    await act(boss, "Order", id, "check", { margin: "1.89" });
+    const preview = await previewForm(app, bob, entity("Order"), { id, values: { owner: bob.user } });
+    expect(preview.errors).toMatchObject([{ code: "NO_TAKEOVER" }]);
+    expect(JSON.stringify(preview)).not.toContain("1.89");
+  });
+
+  test("a picker offers what the reference's condition admits for the form as it stands", async () => {
+    const { app, ann, entity } = await startShop(engine);
+    const offered = async (values: object, q?: string) =>
+      (
+        await listChoices(app, ann, entity("Order"), {
+          values: { ...values, lines: [{}] },
+          field: "lines.0.product",
+          q,
+        })
+      ).items.map(({ title }) => title);
+    expect(await offered({})).toEqual(["Bread"]);
+    expect(await offered({ range: "Tools" })).toEqual(["Saw"]);
+    expect(await offered({ range: "Tools" }, "bre")).toEqual([]);
+    expect(await codesOf(listChoices(app, ann, entity("Order"), { values: {}, field: "title" }))).toEqual([
+      "BAD_REQUEST",
+    ]);
+  });
+});

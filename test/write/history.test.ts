@@ -1,0 +1,82 @@
+import { describe, expect, test } from "vitest";
+import type { Caller } from "../../src/runtime/caller.ts";
+import { contextFor } from "../../src/runtime/context.ts";
+import { couldRead } from "../../src/runtime/history/deleted.ts";
+import { readHistory } from "../../src/runtime/history/read.ts";
+import { codesOf } from "../support/application.ts";
+import { type Engine, engines } from "../support/databases.ts";
+import { startShop } from "./orders-fixture.ts";
+
+async function checkedOrder(engine: Engine) {
+  const shop = await startShop(engine);
+  const { app, ann, boss, bread, create, update, act, entity } = shop;
+  const { id } = await create(ann, "Order", { title: "Lunch", lines: [{ product: bread }] });
+  await update(ann, "Order", id, { title: "Dinner" });
+  await update(ann, "Order", id, { title: "Dinner" });
+  await update(ann, "Order", id, { reason: "Guests" });
+  await act(ann, "Order", id, "place");
+  await act(boss, "Order", id, "check", { margin: 2 });
+  await update(boss, "Order", id, { margin: 3 });
+  const history = (caller: Caller, page = {}) => readHistory(contextFor(app, caller), entity("Order"), id, page);
+  return { ...shop, history };
+}
+
+describe.each(engines)("history on %s", (engine) => {
+  test("tells who did what and when, with old and new values", async () => {
+    const { history, ann, boss } = await checkedOrder(engine);
+    const { items } = await history(boss);
+    expect(items.map(({ action, by_name, version }) => `${version} ${by_name} ${action}`)).toEqual([
+      "1 ann create",
+      "2 ann update",
+      "3 ann update",
+      "4 ann place",
+      "5 boss check",
+      "6 boss update",
+    ]);
+    expect(items[1]).toMatchObject({ at: "2027-01-04T09:00:00.000Z", by: ann.user });
+    expect(items[1]?.changes).toEqual({ title: { old: "Lunch", new: "Dinner" } });
+    expect(items[4]?.changes).toEqual({
+      margin: { old: null, new: "2.00" },
+      checked_by: { old: null, new: boss.user },
+      state: { old: "Placed", new: "Checked" },
+    });
+    expect(items[4]?._titles).toEqual({ checked_by: { [boss.user]: "boss" } });
+  });
+
+  test("leaves out hidden fields, and steps that changed nothing else", async () => {
+    const { history, bob } = await checkedOrder(engine);
+    const { items } = await history(bob);
+    expect(items.map(({ action, changes, by }) => [action, Object.keys(changes), by])).toEqual([
+      ["create", ["title", "owner", "state"], null],
+      ["update", ["title"], null],
+      ["place", ["state"], null],
+      ["check", ["state"], null],
+    ]);
+  });
+
+  test("does not name the actor whom a hidden field names", async () => {
+    const { history, ann } = await checkedOrder(engine);
+    expect((await history(ann)).items.find(({ action }) => action === "check")).toMatchObject({
+      by: null,
+      by_name: null,
+    });
+  });
+
+  test("comes in full pages, however many steps are hidden", async () => {
+    const { history, bob } = await checkedOrder(engine);
+    const first = await history(bob, { limit: 2 });
+    const second = await history(bob, { limit: 2, after: first.next });
+    expect([...first.items, ...second.items]).toEqual((await history(bob)).items);
+    expect(second.next).toBeNull();
+    expect(await codesOf(history(bob, { after: "nonsense" }))).toEqual(["BAD_REQUEST"]);
+  });
+
+  test("remembers who could read a deleted record", async () => {
+    const { app, ann, bob, create, remove, entity } = await startShop(engine);
+    const { id } = await create(ann, "Order", { title: "Lunch" });
+    expect(await codesOf(readHistory(contextFor(app, bob), entity("Order"), id))).toEqual(["NOT_FOUND"]);
+    await remove(ann, "Order", id);
+    expect(await couldRead(contextFor(app, ann), entity("Order"), id)).toBe(true);
+    expect(await couldRead(contextFor(app, bob), entity("Order"), id)).toBe(false);
+  });
+});
