@@ -1,0 +1,80 @@
+import type { Entity } from "../model/entity.ts";
+import type { Model } from "../model/model.ts";
+import type { Transition } from "../model/workflow.ts";
+import { compileCalls } from "./calls/calls.ts";
+import { declareCalls } from "./calls/declarations.ts";
+import { compileConstants } from "./constants.ts";
+import type { Context } from "./context.ts";
+import type { EffectContext } from "./effects/effects.ts";
+import { declareEntities, draftEntity } from "./entities/declarations.ts";
+import { checkSerialActions, compileEntities } from "./entities/entities.ts";
+import { declareErrors, rewordedErrors } from "./errors.ts";
+import { compileExamples } from "./examples/examples.ts";
+import type { Document } from "./markdown/document.ts";
+import { SECTIONS } from "./markdown/layouts.ts";
+import { placesOf } from "./options.ts";
+import { checkPermissionCycles } from "./permissions/cycles.ts";
+import { compileGrants } from "./permissions/grants.ts";
+import { compilePromises } from "./permissions/promises.ts";
+import { compileRoles } from "./permissions/roles.ts";
+import type { Reader } from "./reader.ts";
+import { compileRules } from "./rules.ts";
+import { compileScreens } from "./screens/screens.ts";
+import { declareWorkflows } from "./states/states.ts";
+import { actionsOf, checkWorkflow, compileTransitions, withAsks } from "./states/transitions.ts";
+
+/**
+ * Compiles the sections in the order in which they need each other's names: roles, constants, states and fields;
+ * then what actions ask and what calls are for; then everything that uses those.
+ * After an error the result is incomplete, and must not be used.
+ */
+export function buildModel(reader: Reader, { name, purpose, open, section }: Document): Model {
+  const roles = compileRoles(reader, section(SECTIONS.permissions));
+  const { constants, options, schema } = compileConstants(reader, section(SECTIONS.constants), roles);
+  const moneyScale = placesOf(options.currency);
+  const headings = declareEntities(reader, section(SECTIONS.entities));
+  const workflows = declareWorkflows(reader, section(SECTIONS.states), headings);
+  const drafts = [...headings.values()].map((heading) => {
+    const states = workflows.get(heading.name)?.states ?? [];
+    return draftEntity(reader, heading, { entities: headings, moneyScale, roles, states });
+  });
+  const errors = declareErrors(reader, section(SECTIONS.errors));
+  const declared: Context = { ...reader, ...compileEntities(reader, drafts, schema), errors, moneyScale };
+
+  const outlines = [...declared.entities.values()];
+  const rows = new Map(outlines.map((entity) => [entity.name, withAsks(declared, entity, workflows.get(entity.name))]));
+  const callDrafts = declareCalls(declared, section(SECTIONS.calls));
+  const actions = new Map([...rows].map(([entity, asking]) => [entity, actionsOf(asking)]));
+  const context: EffectContext = { ...declared, actions, calls: callDrafts };
+  checkSerialActions(context, drafts);
+
+  const rules = compileRules(context, section(SECTIONS.rules));
+  const grants = compileGrants(context, section(SECTIONS.permissions));
+  const entities = new Map<string, Entity>();
+  for (const outline of outlines) {
+    const workflow = workflows.get(outline.name);
+    if (workflow !== undefined) checkWorkflow(context, outline, workflow);
+    const transitions: Transition[] = compileTransitions(context, outline, rows.get(outline.name) ?? []);
+    const own = { transitions, rules: rules.get(outline.name) ?? [], grants: grants.get(outline.name) ?? [] };
+    entities.set(outline.name, { ...outline, ...own });
+  }
+  checkPermissionCycles(context, entities, roles.keys());
+  const calls = compileCalls(context, callDrafts.values());
+
+  return {
+    source: reader.source.text,
+    name,
+    purpose,
+    open,
+    entities,
+    roles,
+    promises: compilePromises(context, section(SECTIONS.permissions)),
+    panels: compileScreens(context, section(SECTIONS.screens)),
+    calls,
+    errors: new Map([...errors].map(([code, { message: _, ...row }]) => [code, row])),
+    reworded: rewordedErrors(context),
+    constants,
+    options,
+    examples: compileExamples({ ...context, compiledCalls: calls }, section(SECTIONS.examples)),
+  };
+}

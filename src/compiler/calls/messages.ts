@@ -1,0 +1,82 @@
+import { literal } from "../../expr/build.ts";
+import { checkExpression, describeType } from "../../expr/check/index.ts";
+import type { Scope } from "../../expr/scope.ts";
+import { parseExpression } from "../../expr/syntax/parser.ts";
+import { type Expr, type Span, USER } from "../../expr/tree.ts";
+import { entityOf, itemType, textType } from "../../expr/type.ts";
+import type { Delivery, Recipient } from "../../model/call.ts";
+import { ANYONE } from "../../model/permissions.ts";
+import type { Template } from "../../model/template.ts";
+import { type Context, isRole } from "../context.ts";
+import { checkTemplate, parseTemplate } from "../templates.ts";
+import type { CallDraft } from "./declarations.ts";
+import { splitCell } from "./pieces.ts";
+
+const ADDRESS = /^[^\s@"(){}]+@[^\s@"(){}]+$/;
+
+export function compileEmail(context: Context, draft: CallDraft, scope: Scope): Delivery {
+  return {
+    kind: "email",
+    to: recipientsIn(context, draft.need("Email"), scope, "addresses too"),
+    subject: textForPeople(context, draft.need("Subject"), "cell", scope),
+    body: textForPeople(context, bodyOf(context, draft), "fence", scope),
+    attach: context.items(draft.get("Attach"), (stream) => {
+      const expr = checkExpression(parseExpression(stream), scope, context.report);
+      return isOfKind(context, expr, itemType(expr.type).kind === "file", "a file") ? expr : undefined;
+    }),
+  };
+}
+
+export const compileNotification = (context: Context, draft: CallDraft, scope: Scope): Delivery => ({
+  kind: "notify",
+  to: recipientsIn(context, draft.need("Notify"), scope, "users only"),
+  subject: textForPeople(context, draft.need("Subject"), "cell", scope),
+});
+
+function textForPeople(context: Context, span: Span | undefined, form: "cell" | "fence", scope: Scope): Template {
+  const template = span === undefined ? [] : parseTemplate(context, span, form);
+  return checkTemplate(template, { scope, report: context.report, forPeople: true, link: true });
+}
+
+function bodyOf(context: Context, { group, name }: CallDraft): Span | undefined {
+  const [body, second] = group.fences;
+  if (body === undefined) {
+    const hint = "Put it after the table, between two lines of three backticks.";
+    context.report({ code: "bad-body", message: "This email has no body", hint, span: name.span });
+  } else if (second !== undefined) {
+    const hint = "Its body is the one fenced block under its heading. Put any other in a block quote.";
+    context.report({ code: "bad-body", message: "This email has a body already", hint, span: second });
+  }
+  return body;
+}
+
+function recipientsIn(context: Context, cell: Span | undefined, scope: Scope, takes: "users only" | "addresses too") {
+  const pieces = cell === undefined ? [] : splitCell(context.source, cell, /[,;]|<br ?\/?>/iy);
+  return pieces.flatMap((span): Recipient[] => {
+    const written = context.code(span).replace(/^<(.*)>$/, "$1");
+    if (/^\p{Lu}\p{Ll}\p{ID_Continue}*$/u.test(written) || context.schema.roles.includes(written)) {
+      return roleRecipient(context, written, span);
+    }
+    const syntax = ADDRESS.test(written) ? undefined : context.whole(span, parseExpression);
+    if (syntax === undefined && !ADDRESS.test(written)) return [];
+    const expr = syntax ? checkExpression(syntax, scope, context.report) : { ...literal(textType, written), span };
+    const fits = entityOf(expr.type) === USER || (takes === "addresses too" && itemType(expr.type).kind === "text");
+    const wanted = takes === "users only" ? "a user or a role" : "a user, an address or a role";
+    return isOfKind(context, expr, fits, wanted) ? [{ kind: "value", expr }] : [];
+  });
+}
+
+function roleRecipient(context: Context, role: string, span: Span): Recipient[] {
+  if (role !== ANYONE)
+    return isRole(context, context.schema.roles, { text: role, span }) ? [{ kind: "role", role }] : [];
+  const hint = "`Member` is everyone with an account.";
+  context.report({ code: "bad-setting", message: "A message cannot go to `Anyone`", hint, span });
+  return [];
+}
+
+function isOfKind(context: Context, expr: Expr, fits: boolean, wanted: string): boolean {
+  if (fits || expr.type.kind === "invalid") return fits;
+  const message = `Expected ${wanted}, but this is ${describeType(expr.type)}`;
+  context.report({ code: "bad-setting", message, span: expr.span });
+  return false;
+}

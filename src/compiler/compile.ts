@@ -1,0 +1,49 @@
+import { LIMITS } from "../model/limits.ts";
+import type { Model } from "../model/model.ts";
+import { buildModel } from "./build-model.ts";
+import { type Diagnostic, GaveUp } from "./diagnostics.ts";
+import { readDocument } from "./markdown/document.ts";
+import { createReader } from "./reader.ts";
+
+export type { Diagnostic } from "./diagnostics.ts";
+
+/** `diagnostics` are in the document's order, and `open` holds the numbers of the open sections. */
+export type Compilation = { readonly diagnostics: Diagnostic[]; readonly open: number[] } & (
+  | { readonly ok: true; readonly model: Model }
+  | { readonly ok: false }
+);
+
+const TOO_LARGE: Diagnostic = {
+  severity: "error",
+  code: "too-large",
+  message: `A specification can be ${LIMITS.specificationBytes / 2 ** 20} MB at most`,
+  hint: "Data belongs in the application, not in its specification.",
+  span: { start: 0, end: 0 },
+  line: 1,
+  column: 1,
+};
+
+/** Turns a specification into a Model. It returns what is wrong with any input, and does not throw. */
+export function compile(source: string): Compilation {
+  if (isTooLarge(source)) return { ok: false, diagnostics: [TOO_LARGE], open: [] };
+  const reader = createReader(source);
+  let open: number[] = [];
+  let model: Model | undefined;
+  try {
+    const document = readDocument(reader);
+    open = document.open;
+    model = buildModel(reader, document);
+  } catch (error) {
+    if (isStackOverflow(error)) reader.diagnostics.outOfStack();
+    else if (!(error instanceof GaveUp)) throw error;
+  }
+  const diagnostics = reader.diagnostics.list();
+  const failed = reader.diagnostics.errorCount > 0;
+  return model === undefined || failed ? { ok: false, diagnostics, open } : { ok: true, model, diagnostics, open };
+}
+
+const isTooLarge = (source: string): boolean =>
+  source.length > LIMITS.specificationBytes || new TextEncoder().encode(source).length > LIMITS.specificationBytes;
+
+/** Each kind of nesting has its limit, but deep formulas along a long chain of fields multiply the two. */
+const isStackOverflow = (error: unknown): boolean => error instanceof RangeError && /call stack/i.test(error.message);

@@ -1,0 +1,153 @@
+import { literal } from "../expr/build.ts";
+import { checkExpression } from "../expr/check/index.ts";
+import type { Schema } from "../expr/scope.ts";
+import { parseExpression } from "../expr/syntax/parser.ts";
+import type { Name, Syntax } from "../expr/syntax/syntax.ts";
+import type { TokenStream } from "../expr/syntax/tokens.ts";
+import type { Expr, Span } from "../expr/tree.ts";
+import { invalidType, textType } from "../expr/type.ts";
+import { isList, type Value } from "../expr/value.ts";
+import { LIMITS } from "../model/limits.ts";
+import type { Constant, Options } from "../model/model.ts";
+import type { Role } from "../model/permissions.ts";
+import { CONSTANTS } from "./markdown/layouts.ts";
+import type { Section } from "./markdown/section.ts";
+import { rowsOf } from "./markdown/tables.ts";
+import { declaredName, isFirst, quotedText } from "./names.ts";
+import { type BuiltInConstant, builtInConstants, fallbackOf, optionsFrom } from "./options.ts";
+import type { Reader } from "./reader.ts";
+import { Resolver } from "./resolver.ts";
+import { fixedValue, scopeFor } from "./scopes.ts";
+import { quoted } from "./wording.ts";
+
+interface Declaration {
+  readonly name: Name;
+  readonly cell?: Span;
+  readonly line: number;
+}
+
+type Definition = Pick<Constant, "value" | "fallback">;
+
+const BROKEN: Definition = { value: literal(invalidType, null) };
+
+export interface Constants {
+  readonly constants: Map<string, Constant>;
+  readonly options: Options;
+  /** It has no entities. */
+  readonly schema: Schema;
+}
+
+/** Section 9. */
+export function compileConstants(reader: Reader, section: Section, roles: ReadonlyMap<string, Role>): Constants {
+  const builtIns = builtInConstants(roles);
+  const declared = declareConstants(reader, section, builtIns);
+  const resolver = new Resolver<Definition>(reader, "constants");
+
+  const definitionOf = (name: string): Definition | undefined => {
+    const [declaration, builtIn] = [declared.get(name), builtIns.get(name)];
+    if (declaration === undefined) return builtIn && { value: fallbackOf(builtIn) };
+    const define = (): Definition =>
+      builtIn ? { value: builtInValue(reader, declaration, builtIn, schema) } : ownValue(reader, declaration, schema);
+    return resolver.resolve(declaration.name, define) ?? BROKEN;
+  };
+  const settingOf = (name: string): Value => {
+    const value = definitionOf(name)?.value;
+    return value?.kind === "literal" ? value.value : null;
+  };
+  const schema = {
+    entityNames: [],
+    entity: () => undefined,
+    roles: [...roles.keys()],
+    constantNames: [...new Set([...builtIns.keys(), ...declared.keys()])],
+    constant: (name: string) => definitionOf(name)?.value,
+    timeZone: "UTC",
+  };
+  // Settled first, since a datetime in any other constant is read in this zone.
+  schema.timeZone = String(settingOf("TIME_ZONE"));
+
+  const constants = new Map<string, Constant>();
+  for (const name of schema.constantNames) {
+    constants.set(name, { name, ...(definitionOf(name) ?? BROKEN), line: declared.get(name)?.line ?? 0 });
+  }
+  return { constants, options: optionsFrom(settingOf), schema };
+}
+
+function declareConstants(reader: Reader, section: Section, builtIns: Map<string, unknown>): Map<string, Declaration> {
+  const declared = new Map<string, Declaration>();
+  for (const row of rowsOf(section.tables, CONSTANTS)) {
+    const nameCell = row.need("Name");
+    if (nameCell === undefined) continue;
+    const name = declaredName(reader, nameCell, "constant");
+    if (!isFirst(reader, name, "The constant", declared.get(name.text))) continue;
+    const cell = name.text === "SIGN_UP_ROLE" ? row.cell("Value") : row.need("Value");
+    declared.set(name.text, { name, cell, line: row.line });
+    warnOfLookalike(reader, name, builtIns.keys());
+  }
+  return declared;
+}
+
+function warnOfLookalike(reader: Reader, name: Name, builtIns: Iterable<string>): void {
+  const letters = (text: string): string => text.replaceAll("_", "");
+  const meant = [...builtIns].find((builtIn) => builtIn !== name.text && letters(builtIn) === letters(name.text));
+  if (meant === undefined) return;
+  const message = `${quoted(name.text)} is not the built-in constant, so it sets nothing`;
+  const hint = `Did you mean ${quoted(meant)}?`;
+  reader.diagnostics.warning({ code: "lookalike-constant", message, hint, span: name.span });
+}
+
+function ownValue(reader: Reader, { name, cell }: Declaration, schema: Schema): Definition {
+  const parsed = reader.whole(cell, (stream) => parseSetting(stream, name.text) ?? parseExpression(stream));
+  if (parsed === undefined) return BROKEN;
+  if (!("kind" in parsed)) return parsed;
+  if (parsed.kind === "name" && schema.constant(parsed.name) === undefined && /\p{Ll}/u.test(parsed.name)) {
+    const message = `${quoted(parsed.name)} is not a value`;
+    const hint = `Put text in quotes, as in ${quoted(`"${parsed.name}"`)}, or write \`env\` or \`secret\`.`;
+    reader.report({ code: "bad-constant", message, hint, span: parsed.span });
+    return BROKEN;
+  }
+  return { value: evaluated(reader, parsed, schema) };
+}
+
+function parseSetting(stream: TokenStream, name: string): Definition | undefined {
+  if (!stream.at("env") && !stream.at("secret")) return undefined;
+  const { text, span } = stream.next();
+  const value: Expr = { kind: "setting", name, secret: text === "secret", type: textType, span };
+  if (!stream.accept("or")) return { value };
+  const fallback = stream.peek().text === '""' ? "" : quotedText(stream);
+  if (fallback === undefined) stream.unexpected("a default in quotes", `The form is \`${text} or "default"\`.`);
+  if (value.secret) {
+    const message = "A secret cannot have a default, since the specification would show it";
+    stream.fail({ code: "bad-constant", message, hint: "Write only `secret`.", span: stream.peek().span });
+  }
+  stream.next();
+  return { value, fallback };
+}
+
+function evaluated(reader: Reader, syntax: Syntax, schema: Schema, builtIn?: BuiltInConstant): Expr {
+  const expr = checkExpression(syntax, scopeFor(schema, "a constant"), reader.report, builtIn?.type);
+  const value = fixedValue(reader, expr, schema.timeZone);
+  if (value === undefined) return BROKEN.value;
+  const size = typeof value === "string" || isList(value) ? value.length : 0;
+  reader.diagnostics.spend(size, syntax.span);
+  if (size <= LIMITS.longTextCharacters) return { kind: "literal", value, type: expr.type, span: syntax.span };
+  reader.report({ code: "bad-constant", message: "This value is longer than any field can hold", span: syntax.span });
+  return BROKEN.value;
+}
+
+/** After a mistake it is the default, so that everything else is checked as usual. */
+function builtInValue(reader: Reader, { name, cell }: Declaration, builtIn: BuiltInConstant, schema: Schema): Expr {
+  if (cell === undefined) return fallbackOf(builtIn);
+  const refuse = (): Expr => {
+    reader.report({ code: "bad-constant", message: `${name.text} must be ${builtIn.wanted}`, span: cell });
+    return fallbackOf(builtIn);
+  };
+  const written = reader.code(cell);
+  const isUnquoted = builtIn.type.kind === "text" && !written.includes('"') && !schema.constantNames.includes(written);
+  if (isUnquoted || /^(?:env|secret)\b/.test(written)) return refuse();
+
+  const syntax = reader.whole(cell, parseExpression);
+  const expr = syntax === undefined ? BROKEN.value : evaluated(reader, syntax, schema, builtIn);
+  if (expr.kind !== "literal" || expr.type.kind === "invalid") return fallbackOf(builtIn);
+  const ofItsKind = expr.type.kind === builtIn.type.kind && (expr.type.kind !== "number" || expr.type.scale === 0);
+  return (ofItsKind || expr.value === null) && builtIn.accepts(expr.value) ? expr : refuse();
+}

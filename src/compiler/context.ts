@@ -1,0 +1,69 @@
+import type { Schema } from "../expr/scope.ts";
+import { suggest } from "../expr/suggest.ts";
+import type { Name } from "../expr/syntax/syntax.ts";
+import type { Span } from "../expr/tree.ts";
+import type { Entity, Field } from "../model/entity.ts";
+import type { ErrorRow } from "./errors.ts";
+import type { Reader } from "./reader.ts";
+import { alternatives, quoted } from "./wording.ts";
+
+/** An entity as section 3 leaves it, with its states. */
+export type EntityOutline = Omit<Entity, "transitions" | "rules" | "grants">;
+
+/** What the sections that declare names give to those that use them. */
+export interface Context extends Reader {
+  readonly schema: Schema;
+  readonly entities: ReadonlyMap<string, EntityOutline>;
+  readonly errors: ReadonlyMap<string, ErrorRow>;
+  /** The places of `money`. */
+  readonly moneyScale: number;
+}
+
+export function reportUnknownEntity(reader: Reader, name: Name, known: Iterable<string>): void {
+  reader.report({
+    code: "unknown-entity",
+    message: `There is no entity called ${quoted(name.text)}`,
+    hint: alternatives(name.text, known, "The entities are"),
+    span: name.span,
+  });
+}
+
+export function findEntity(context: Context, name: Name | undefined): EntityOutline | undefined {
+  const entity = name && context.entities.get(name.text);
+  if (name !== undefined && entity === undefined) reportUnknownEntity(context, name, context.entities.keys());
+  return entity;
+}
+
+export const entitiesIn = (context: Context, cell: Span | undefined): EntityOutline[] => [
+  ...new Set(context.names(cell, "an entity").flatMap((name) => findEntity(context, name) ?? [])),
+];
+
+export function findField(reader: Reader, entity: EntityOutline, name: Name | undefined): Field | undefined {
+  if (name === undefined) return undefined;
+  const field = entity.fields.get(name.text);
+  if (field !== undefined) return field;
+  reader.report({
+    code: "unknown-field",
+    message: `${entity.name} has no field called ${quoted(name.text)}`,
+    hint: alternatives(name.text, entity.fields.keys(), "Its fields are"),
+    span: name.span,
+  });
+  return undefined;
+}
+
+/** A role that nobody declared is one mistake, however many rows name it. */
+export function isRole(reader: Reader, roles: readonly string[], name: Name): boolean {
+  if (roles.includes(name.text)) return true;
+  reader.diagnostics.once(`role ${name.text}`, () => ({
+    code: "unknown-role",
+    message: `There is no role called ${quoted(name.text)}`,
+    hint: suggest(name.text, roles) ?? "Declare it in section 6, in a table `Role | Includes`.",
+    span: name.span,
+  }));
+  return false;
+}
+
+export function rolesIn(context: Context, cell: Span | undefined): string[] {
+  const names = context.names(cell, "a role").filter((name) => isRole(context, context.schema.roles, name));
+  return [...new Set(names.map((name) => name.text))];
+}

@@ -1,0 +1,187 @@
+import { suggest } from "../../expr/suggest.ts";
+import { parseExpression } from "../../expr/syntax/parser.ts";
+import type { Name, Syntax } from "../../expr/syntax/syntax.ts";
+import type { Token, TokenStream } from "../../expr/syntax/tokens.ts";
+import {
+  booleanType,
+  dateType,
+  datetimeType,
+  fileType,
+  integerType,
+  invalidType,
+  listType,
+  recordType,
+  type Type,
+  textType,
+} from "../../expr/type.ts";
+import type { Field } from "../../model/entity.ts";
+import { checkRenames, quotedText } from "../names.ts";
+import type { Reader } from "../reader.ts";
+import { quoted } from "../wording.ts";
+
+/** A type that says what a value is, whatever its origin. */
+export interface ValueType {
+  readonly type: Type;
+  readonly format?: Field["format"];
+  readonly renamedChoices?: ReadonlyMap<string, string>;
+  readonly limit?: Syntax;
+}
+
+/** What a `Type` cell says. */
+export type FieldType =
+  | ({ readonly kind: "input" } & ValueType)
+  | { readonly kind: "computed"; readonly formula: Syntax; readonly named?: ValueType }
+  | { readonly kind: "via"; readonly type: Type; readonly field: Name }
+  | { readonly kind: "serial"; readonly pattern: Token & { readonly kind: "string" }; readonly on?: Name };
+
+export interface TypeNames {
+  readonly entities: ReadonlyMap<string, unknown>;
+  readonly moneyScale: number;
+  /** The fields that may follow in the same cell. */
+  readonly askable?: ReadonlyMap<string, unknown>;
+}
+
+export const BROKEN_TYPE: FieldType = { kind: "input", type: invalidType };
+
+const MAX_PLACES = 6;
+
+const PLAIN = new Map<string, ValueType>([
+  ["text", { type: textType, format: "text" }],
+  ["markdown", { type: textType, format: "markdown" }],
+  ["email", { type: textType, format: "email" }],
+  ["url", { type: textType, format: "url" }],
+  ["integer", { type: integerType }],
+  ["boolean", { type: booleanType }],
+  ["date", { type: dateType }],
+  ["datetime", { type: datetimeType }],
+  ["file", { type: fileType, format: "file" }],
+  ["image", { type: fileType, format: "image" }],
+]);
+
+/** Names from other languages, with what Ninefold calls them. */
+const FOREIGN = new Map(
+  Object.entries({
+    "`text`": ["string", "varchar", "char", "str"],
+    "`integer`": ["int", "bigint"],
+    "`integer`, `decimal(2)` or `money`": ["number", "float", "double", "numeric", "currency", "percent"],
+    "`boolean`": ["bool", "checkbox", "flag"],
+    "`datetime`": ["timestamp", "time"],
+    "`one of A, B`": ["enum", "choice", "select", "one"],
+    "`many Tag` or `Line via claim`": ["list", "array"],
+  }).flatMap(([ours, theirs]) => theirs.map((name) => [name, ours] as const)),
+);
+
+export function parseFieldType(reader: Reader, stream: TokenStream, names: TypeNames): FieldType {
+  if (stream.accept("=")) return { kind: "computed", formula: parseExpression(stream) };
+  if (stream.accept("serial")) return parseSerial(stream);
+  const named = parseValueType(reader, stream, names);
+  if (stream.accept("=")) return { kind: "computed", formula: parseExpression(stream), named };
+  if (named.type.kind !== "record" || named.limit || !stream.accept("via")) return { kind: "input", ...named };
+  const field = stream.expectName("the field that points here");
+  return field === undefined ? BROKEN_TYPE : { kind: "via", type: listType(named.type), field };
+}
+
+function parseSerial(stream: TokenStream): FieldType {
+  const pattern = stream.peek();
+  if (pattern.kind !== "string") {
+    stream.unexpected("a pattern in quotes", 'The form is `serial "INV-{year}-{0000}"`.');
+    return BROKEN_TYPE;
+  }
+  stream.next();
+  return { kind: "serial", pattern, on: stream.accept("on") ? stream.expectName("an action") : undefined };
+}
+
+export function parseValueType(reader: Reader, stream: TokenStream, names: TypeNames): ValueType {
+  if (stream.accept("long", "text")) return { type: textType, format: "long text" };
+  if (stream.accept("money")) return { type: { kind: "number", scale: names.moneyScale, style: "money" } };
+  if (stream.at("decimal")) return { type: parseDecimal(stream) };
+  if (stream.accept("one", "of")) return parseChoices(reader, stream, names);
+  if (stream.accept("some", "of")) return several(parseChoices(reader, stream, names));
+  if (stream.accept("many")) return several(parseReference(stream, names, "an entity"));
+  const plain = PLAIN.get(stream.peek().text);
+  if (plain === undefined) return parseReference(stream, names, "a type");
+  stream.next();
+  return plain;
+}
+
+const several = (one: ValueType): ValueType =>
+  one.type.kind === "invalid" ? one : { ...one, type: listType(one.type) };
+
+function parseDecimal(stream: TokenStream): Type {
+  const start = stream.next().span;
+  const places = stream.accept("(") ? stream.next().text : "";
+  const closed = stream.accept(")");
+  if (closed && /^\d$/.test(places) && Number(places) <= MAX_PLACES) {
+    return { kind: "number", scale: Number(places), style: "decimal" };
+  }
+  const message = `\`decimal\` takes its number of places, from 0 to ${MAX_PLACES}`;
+  stream.fail({ code: "bad-type", message, hint: "Write `decimal(2)`, say.", span: stream.spanFrom(start) });
+  return invalidType;
+}
+
+function parseReference(stream: TokenStream, names: TypeNames, wanted: string): ValueType {
+  const name = stream.expectName(wanted);
+  if (name === undefined) return { type: invalidType };
+  if (names.entities.has(name.text)) {
+    return { type: recordType(name.text), limit: stream.accept("where") ? parseExpression(stream) : undefined };
+  }
+  const ours = FOREIGN.get(name.text.toLowerCase());
+  const known = wanted === "a type" ? [...PLAIN.keys(), "long text", "money", "decimal", "serial"] : [];
+  const fallback = /^\p{Ll}/u.test(name.text)
+    ? "Some types are `text`, `integer`, `money`, `boolean`, `date`, `one of A, B` and an entity's name."
+    : `Declare the entity under ${quoted(`### ${name.text}`)}, with a table of its fields.`;
+  stream.fail({
+    code: "unknown-type",
+    message: `${quoted(name.text)} is not ${wanted === "a type" ? "a type or an entity" : wanted}`,
+    hint: ours ? `Write ${ours}.` : (suggest(name.text, [...known, ...names.entities.keys()]) ?? fallback),
+    span: name.span,
+  });
+  return { type: invalidType };
+}
+
+function parseChoices(reader: Reader, stream: TokenStream, names: TypeNames): ValueType {
+  const options = new Set<string>();
+  const former: [Name, string][] = [];
+  do {
+    const choice = parseChoice(stream);
+    if (choice === undefined) break;
+    if (options.has(choice.text)) {
+      const message = `The choice ${quoted(choice.text)} is listed twice`;
+      reader.report({ code: "duplicate-name", message, span: choice.span });
+    }
+    options.add(choice.text);
+    if (!stream.accept("(", "was")) continue;
+    for (const old of stream.separated(",", () => parseChoice(stream))) if (old) former.push([old, choice.text]);
+    stream.expect(")");
+  } while (!startsNextEntry(stream, names) && acceptComma(stream));
+
+  if (stream.peek().kind === "name") stream.expectEnd('A choice of several words goes in quotes: `"Office supplies"`.');
+  checkRenames(
+    reader,
+    former.map(([old]) => old),
+    options,
+  );
+  const renamedChoices = new Map(former.map(([old, current]) => [old.text, current]));
+  return { type: { kind: "choice", options: [...options] }, renamedChoices };
+}
+
+/** In `Asks` and `Reply`, a comma may also end the choices: `size: one of S, M, note: text`. */
+function startsNextEntry(stream: TokenStream, { askable }: TypeNames): boolean {
+  const [first, second, third] = [stream.peek(1).text, stream.peek(2).text, stream.peek(3).text];
+  const isTyped = second === ":" || second === "." || (second === "?" && third === ":");
+  return stream.at(",") && (isTyped || askable?.has(first) === true);
+}
+
+function acceptComma(stream: TokenStream): boolean {
+  if (!stream.accept(",")) return false;
+  stream.accept(";");
+  return true;
+}
+
+function parseChoice(stream: TokenStream): Name | undefined {
+  const text = quotedText(stream);
+  const choice = text === undefined ? stream.acceptName() : { text, span: stream.next().span };
+  if (choice === undefined)
+    stream.unexpected("a choice", 'A choice that is not a plain name goes in quotes: `"10 kg"`.');
+  return choice;
+}

@@ -1,0 +1,131 @@
+import { MAX_DEPTH, type Name, RESERVED_WORDS } from "../expr/syntax/syntax.ts";
+import type { TokenStream } from "../expr/syntax/tokens.ts";
+import type { Span } from "../expr/tree.ts";
+import { slugOf } from "../model/label.ts";
+import { undecorated } from "./markdown/cells.ts";
+import type { Reader } from "./reader.ts";
+import { quoted } from "./wording.ts";
+
+export type NameKind = "entity" | "role" | "state" | "field" | "action" | "call" | "person" | "constant" | "error";
+
+interface Style {
+  readonly description: string;
+  readonly forbidden: RegExp;
+  spell(words: readonly string[]): string;
+}
+
+/** Unicode calls Georgian and `ß` small letters, but neither has a capital in everyday use. */
+const SMALL = String.raw`(?![\p{Script=Georgian}ß])\p{Ll}`;
+
+const PASCAL: Style = {
+  description: "PascalCase",
+  forbidden: new RegExp(String.raw`^${SMALL}|_[\p{Lu}\p{Ll}]`, "u"),
+  spell: (words) => words.map((word) => word.replace(/^./u, (first) => first.toUpperCase())).join(""),
+};
+const SNAKE: Style = { description: "snake_case", forbidden: /[\p{Lu}\p{Lt}]/u, spell: (words) => words.join("_") };
+const CAPITALS: Style = {
+  description: "capitals",
+  forbidden: new RegExp(SMALL, "u"),
+  spell: (words) => words.join("_").toUpperCase(),
+};
+
+const STYLES: Record<NameKind, Style> = {
+  entity: PASCAL,
+  role: PASCAL,
+  state: PASCAL,
+  field: SNAKE,
+  action: SNAKE,
+  call: SNAKE,
+  person: SNAKE,
+  constant: CAPITALS,
+  error: CAPITALS,
+};
+
+const WELL_FORMED = /^\p{ID_Start}(?:\p{ID_Continue}|\u200c|\u200d)*$/u;
+const MAX_LENGTH = 200;
+
+/** Reports a name that cannot be declared as it is, and gives the name under which to go on checking. */
+export function checkName(reader: Reader, name: Name, kind: NameKind): Name {
+  const refuse = (message: string, hint: string): void =>
+    reader.report({ code: "bad-name", message, hint, span: name.span });
+  const { text } = name;
+  if (text.length > MAX_LENGTH) {
+    refuse(`This name has more than ${MAX_LENGTH} characters`, "Shorten it.");
+    return { ...name, text: text.slice(0, MAX_LENGTH) };
+  }
+  if (RESERVED_WORDS.has(text)) {
+    refuse(`${quoted(text)} is a reserved word`, `Give the ${kind} another name.`);
+    return name;
+  }
+  const style = STYLES[kind];
+  const wellFormed = WELL_FORMED.test(text);
+  if (wellFormed && !style.forbidden.test(text)) return name;
+  const respelt = style.spell(slugOf(text.replace(/\P{ID_Continue}+/gu, " ")).split("-"));
+  const usable = WELL_FORMED.test(respelt);
+  const hint = usable ? `Write ${quoted(respelt)}.` : "Start with a letter, and go on with letters and digits.";
+  refuse(`${quoted(text)} cannot name this ${kind}: such names are written in ${style.description}`, hint);
+  return usable && !WELL_FORMED.test(text.replace(/^_+/, "")) ? { ...name, text: respelt } : name;
+}
+
+/** The name that a cell or heading declares. */
+export const declaredName = (reader: Reader, span: Span, kind: NameKind): Name =>
+  checkName(reader, { text: undecorated(reader.source.slice(span)), span }, kind);
+
+/** `Claim (was Expense, Cost)` */
+export function renamedName(reader: Reader, written: Name, kind: NameKind): { name: Name; was: Name[] } {
+  const bracket = written.text.endsWith(")") ? written.text.indexOf("(was ") : -1;
+  if (bracket < 0) return { name: checkName(reader, written, kind), was: [] };
+  const former = written.text.slice(bracket + "(was ".length, -1).split(",");
+  return {
+    name: checkName(reader, { ...written, text: written.text.slice(0, bracket).trim() }, kind),
+    was: former.map((text) => checkName(reader, { ...written, text: text.trim().replace(/^was /, "") }, kind)),
+  };
+}
+
+/** Reports a second declaration, and says whether this is the first. `what` is such as "The role". */
+export function isFirst(reader: Reader, name: Name, what: string, earlier?: { readonly line: number }): boolean {
+  if (earlier === undefined) return true;
+  reader.report({
+    code: "duplicate-name",
+    message: `${what} ${quoted(name.text)} is already ${earlier.line === 0 ? "built in" : `on line ${earlier.line}`}`,
+    hint: earlier.line === 0 ? "Remove this row, or choose another name." : "Remove or rename one of them.",
+    span: name.span,
+  });
+  return false;
+}
+
+/** A former name must be free and claimed only once, or stored data could not tell where it belongs. */
+export function checkRenames(reader: Reader, former: Iterable<Name>, current: { has(name: string): boolean }): void {
+  const claimed = new Set<string>();
+  for (const { text, span } of former) {
+    if (current.has(text) || claimed.has(text)) {
+      const why = current.has(text) ? "is still in use" : "is already named after another `was`";
+      const hint = "`was` names something that no longer exists under that name.";
+      reader.report({ code: "bad-rename", message: `The former name ${quoted(text)} ${why}`, hint, span });
+    }
+    claimed.add(text);
+  }
+}
+
+/** A name in JSON, such as `payee.name`. It is someone else's, so its parts may be reserved words, or in quotes. */
+export function parseDottedName(stream: TokenStream): Name & { readonly path: string[] } {
+  const start = stream.peek().span;
+  const path = stream.separated(".", () => {
+    const token = stream.peek();
+    const text = token.kind === "name" ? token.text : quotedText(stream);
+    if (text === undefined || text === "__proto__") stream.unexpected("a name");
+    stream.next();
+    return text ?? "";
+  });
+  const span = stream.spanFrom(start);
+  if (path.length > MAX_DEPTH)
+    stream.fail({ code: "too-deep", message: `This name has more than ${MAX_DEPTH} parts`, span });
+  return { text: path.join("."), path: path.slice(0, MAX_DEPTH), span };
+}
+
+/** The next token's text, if that is a string without holes. */
+export function quotedText(stream: TokenStream): string | undefined {
+  const token = stream.peek();
+  const [piece, ...more] = token.kind === "string" ? token.pieces : [];
+  return piece?.kind === "text" && more.length === 0 ? piece.text : undefined;
+}

@@ -1,0 +1,70 @@
+import type { Name } from "../../expr/syntax/syntax.ts";
+import { labelOf } from "../../model/label.ts";
+import { ADMIN, ANYONE, MEMBER, type Role } from "../../model/permissions.ts";
+import { isRole } from "../context.ts";
+import { undecorated } from "../markdown/cells.ts";
+import { ROLES } from "../markdown/layouts.ts";
+import type { Section } from "../markdown/section.ts";
+import { rowsOf } from "../markdown/tables.ts";
+import { checkRenames, isFirst, renamedName } from "../names.ts";
+import type { Reader } from "../reader.ts";
+import { Resolver } from "../resolver.ts";
+
+interface Declaration {
+  readonly name: Name;
+  readonly was: readonly Name[];
+  readonly includes: readonly Name[];
+  readonly line: number;
+}
+
+/** Nobody is given these two: they follow from being signed in or not. */
+export const isImplicitRole = (role: string): boolean => role === ANYONE || role === MEMBER;
+
+/** The table `Role | Includes`, between the implicit roles and `Admin`. */
+export function compileRoles(reader: Reader, section: Section): Map<string, Role> {
+  const declared = declareRoles(reader, section);
+  const names = [...new Set([ANYONE, MEMBER, ...declared.keys(), ADMIN])];
+  const former = [...declared.values()].flatMap((declaration) => declaration.was);
+  checkRenames(reader, former, new Set(names));
+
+  const resolver = new Resolver<Set<string>>(reader, "roles");
+  const included = (role: string): Set<string> => {
+    const declaration = declared.get(role);
+    const closure = (): Set<string> => {
+      const direct = declaration?.includes.filter((name) => isRole(reader, names, name)) ?? [];
+      const all = [role, ...direct.flatMap((name) => [...included(name.text)])];
+      if (declaration)
+        reader.diagnostics.spend(all.length + (direct.length * names.length) / 50, declaration.name.span);
+      return new Set(all);
+    };
+    return (declaration && resolver.resolve(declaration.name, closure)) ?? new Set([role]);
+  };
+
+  return new Map(
+    names.map((name) => {
+      const { was = [], line = 0 } = declared.get(name) ?? {};
+      return [name, { name, label: labelOf(name), includes: included(name), was: was.map((old) => old.text), line }];
+    }),
+  );
+}
+
+function declareRoles(reader: Reader, section: Section): Map<string, Declaration> {
+  const declared = new Map<string, Declaration>();
+  for (const row of rowsOf(section.tables, ROLES)) {
+    const span = row.need("Role");
+    if (span === undefined) continue;
+    const { name, was } = renamedName(reader, { text: undecorated(reader.source.slice(span)), span }, "role");
+    const includes = reader.names(row.cell("Includes"), "a role");
+    if (isImplicitRole(name.text) && includes[0] !== undefined) {
+      reader.report({
+        code: "bad-role",
+        message: `${name.text} is built in, and cannot include other roles`,
+        hint: `Grant those rights to ${name.text} itself.`,
+        span: includes[0].span,
+      });
+    } else if (isFirst(reader, name, "The role", declared.get(name.text))) {
+      declared.set(name.text, { name, was, includes, line: row.line });
+    }
+  }
+  return declared;
+}

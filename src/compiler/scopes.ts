@@ -1,0 +1,102 @@
+import { checkCondition, checkExpression, convertTo } from "../expr/check/index.ts";
+import { evaluateNow } from "../expr/evaluate.ts";
+import type { Feature, Schema, Scope } from "../expr/scope.ts";
+import { parseExpression } from "../expr/syntax/parser.ts";
+import type { Syntax } from "../expr/syntax/syntax.ts";
+import { type Expr, type Span, THIS } from "../expr/tree.ts";
+import { booleanType, recordType, type Type } from "../expr/type.ts";
+import { InvalidValue, type Value } from "../expr/value.ts";
+import { freeVariables, someNode } from "../expr/walk.ts";
+import type { World } from "../expr/world.ts";
+import type { Reader } from "./reader.ts";
+import { spanning } from "./source.ts";
+
+/** What each place in a specification may use, besides holes in text. The key finishes "… cannot be used in". */
+const PLACES = {
+  "a constant": [],
+  "a timer": ["env"],
+  "a computed field": ["clock", "env"],
+  "a default": ["me", "clock", "env"],
+  "a serial": ["me", "clock", "env"],
+  "`Shown when`": ["me", "clock"],
+  "a reference's condition": ["me", "can", "clock", "env"],
+  "a permission": ["me", "can", "clock", "env"],
+  "`Who`": ["me", "can", "clock", "env"],
+  "a screen": ["me", "can", "clock"],
+  "`When`": ["me", "old", "can", "matches", "clock", "env"],
+  "a rule": ["me", "old", "can", "matches", "clock", "env"],
+  "an effect": ["me", "old", "clock", "env"],
+  "an error message": ["me", "old", "clock", "env"],
+  "a call": ["me", "old", "clock", "env"],
+  "`Finds`": ["clock", "env"],
+  "an example": ["me", "can", "clock", "env"],
+} satisfies Record<string, readonly Feature[]>;
+
+export type Place = keyof typeof PLACES;
+
+/** With `entity`, there is a `this`, and bare names are its fields. */
+export function scopeFor(
+  schema: Schema,
+  place: Place,
+  entity?: string,
+  others: Iterable<readonly [string, Type]> = [],
+): Scope {
+  const variables = new Map(others);
+  if (entity !== undefined) variables.set(THIS, recordType(entity));
+  const allows = new Set<Feature>(["holes", ...PLACES[place]]);
+  return { schema, place, allows, variables, subject: entity === undefined ? undefined : THIS };
+}
+
+/** The same names, in another place. */
+export const movedTo = (scope: Scope, place: Place): Scope => ({
+  ...scopeFor(scope.schema, place),
+  variables: scope.variables,
+  subject: scope.subject,
+});
+
+/** A cell of conditions, all of which must hold. */
+export function conditionIn(reader: Reader, cell: Span | undefined, scope: Scope): Expr | undefined {
+  const parts = reader.statements(cell, parseExpression);
+  return conjunction(parts.map((syntax) => checkCondition(syntax, scope, reader.report)));
+}
+
+export function conjunction(operands: readonly Expr[]): Expr | undefined {
+  const [first, last] = [operands[0], operands.at(-1)];
+  if (first === undefined || last === undefined || first === last) return first;
+  return { kind: "and", operands, type: booleanType, span: spanning(first.span, last.span) };
+}
+
+/** A value that is ready to be stored as that type. */
+export const valueFor = (reader: Reader, syntax: Syntax, type: Type, scope: Scope): Expr =>
+  convertTo(checkExpression(syntax, scope, reader.report, type), type, scope, reader.report);
+
+/** Whether a mistake has been reported somewhere in it. */
+export const isBroken = (expr: Expr): boolean => someNode(expr, (part) => part.type.kind === "invalid");
+
+/** The value of an expression over literals and constants. Undefined after a mistake. */
+export function fixedValue(reader: Reader, expr: Expr, timeZone: string): Value | undefined {
+  if (isBroken(expr)) return undefined;
+  const refuse = (message: string): undefined => void reader.report({ code: "bad-constant", message, span: expr.span });
+  const isFixed = freeVariables(expr).size === 0 && !someNode(expr, (part) => VARYING.has(part.kind));
+  if (!isFixed) return refuse("This value must be made of literals and constants only");
+  try {
+    return evaluateNow(expr, emptyWorld(timeZone), new Map());
+  } catch (error) {
+    if (error instanceof InvalidValue) return refuse(`This value cannot be worked out: ${error.message}`);
+    throw error;
+  }
+}
+
+const VARYING: ReadonlySet<Expr["kind"]> = new Set(["me", "now", "setting", "records", "field", "can", "hasRole"]);
+
+const emptyWorld = (timeZone: string): World => ({
+  now: 0,
+  timeZone,
+  me: null,
+  setting: () => null,
+  field: () => null,
+  oldField: () => null,
+  records: () => [],
+  hasRole: () => false,
+  can: () => false,
+});

@@ -1,0 +1,64 @@
+import { describeType } from "../../expr/check/index.ts";
+import type { TokenStream } from "../../expr/syntax/tokens.ts";
+import type { Span } from "../../expr/tree.ts";
+import type { Type } from "../../expr/type.ts";
+import { type Context, type EntityOutline, findField } from "../context.ts";
+import { parseDottedName } from "../names.ts";
+import { quoted } from "../wording.ts";
+
+/** A field, or a dotted path through references. */
+export interface Path {
+  readonly text: string;
+  readonly path: readonly string[];
+  readonly span: Span;
+}
+
+/** What a place on a screen can show. `wanted` finishes "Expected …". */
+export interface Fit {
+  readonly wanted: string;
+  readonly accepts: (type: Type) => boolean;
+  /** It cannot lead through a reference. */
+  readonly own?: boolean;
+}
+
+export const ofKinds = (wanted: string, ...kinds: Type["kind"][]): Fit => ({
+  wanted,
+  accepts: (type) => kinds.includes(type.kind),
+});
+
+export const ANY_VALUE: Fit = { wanted: "a field", accepts: () => true };
+export const MOMENT = ofKinds("a date or a datetime", "date", "datetime");
+export const SINGLE_VALUE = ofKinds(
+  "a single value",
+  "text",
+  "number",
+  "boolean",
+  "date",
+  "datetime",
+  "choice",
+  "record",
+);
+
+export function parsePath(stream: TokenStream): Path {
+  if (stream.peek().kind !== "name") stream.unexpected("a field");
+  return parseDottedName(stream);
+}
+
+/** Reports a path that does not exist or does not fit, and gives its text either way. */
+export function checkPath(context: Context, entity: EntityOutline, { text, path, span }: Path, fit: Fit): string {
+  const refuse = (message: string): string => {
+    context.report({ code: "bad-screen", message, span });
+    return text;
+  };
+  let type: Type = { kind: "record", entity: entity.name };
+  for (const step of path) {
+    const owner: EntityOutline | undefined = type.kind === "record" ? context.entities.get(type.entity) : undefined;
+    if (owner === undefined) return refuse(`A screen cannot follow ${describeType(type)} to ${quoted(step)}`);
+    const field = findField(context, owner, { text: step, span });
+    if (field === undefined || field.type.kind === "invalid") return text;
+    if (field.hidden) return refuse(`${quoted(step)} is hidden, so no screen can use it`);
+    type = field.type;
+  }
+  if (fit.own && path.length > 1) return refuse(`Expected a field of ${entity.name} itself`);
+  return fit.accepts(type) ? text : refuse(`Expected ${fit.wanted}, but ${quoted(text)} is ${describeType(type)}`);
+}

@@ -1,0 +1,42 @@
+import type { Span } from "../../expr/tree.ts";
+import type { Shows } from "../../model/screen.ts";
+import type { Reader } from "../reader.ts";
+import { quoted } from "../wording.ts";
+
+/** First segments that the server and the interface need for themselves. */
+const RESERVED = new Set(["api", "assets", "healthz", "sign-in", "records", "_"]);
+
+const SEGMENT = /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}._~-]*$/u;
+
+export const isReservedSegment = (segment: string): boolean => RESERVED.has(segment.toLowerCase());
+
+/** `shows` is undefined after a mistake. */
+export function compileRoute(reader: Reader, cell: Span, shows: Shows | undefined): string {
+  const route = reader.code(cell).replace(/(?<=.)\/$/, "");
+  const objection = objectionTo(route, shows);
+  if (objection !== undefined) reader.report({ code: "bad-route", ...objection, span: cell });
+  return route;
+}
+
+function objectionTo(route: string, shows: Shows | undefined): { message: string; hint: string } | undefined {
+  if (!route.startsWith("/")) return { message: "A route starts with `/`", hint: `Write ${quoted(`/${route}`)}.` };
+  const segments = route === "/" ? [] : route.slice(1).split("/");
+  const unfit = segments.find((segment) => segment !== ":id" && !SEGMENT.test(segment));
+  if (unfit !== undefined) {
+    const hint = "Its parts are letters, digits and `-`, or `:id` on a record's page.";
+    return { message: `A route cannot have ${unfit === "" ? "an empty part" : `the part ${quoted(unfit)}`}`, hint };
+  }
+  const [first = ""] = segments;
+  if (isReservedSegment(first))
+    return { message: `${quoted(`/${first}`)} is Ninefold's own`, hint: "Choose another route." };
+
+  const ids = segments.filter((segment) => segment === ":id").length;
+  if (shows === undefined) return undefined;
+  if (shows.kind !== "record") {
+    return ids === 0
+      ? undefined
+      : { message: "Only `record of` takes `:id`", hint: "Give this row a route without it." };
+  }
+  if (ids === 1 && first !== ":id") return undefined;
+  return { message: "A record's route has a name and one `:id`", hint: "Write it like `/claims/:id`." };
+}

@@ -1,0 +1,58 @@
+import { checkCondition } from "../../expr/check/index.ts";
+import type { Scope } from "../../expr/scope.ts";
+import { parseExpression } from "../../expr/syntax/parser.ts";
+import type { TokenStream } from "../../expr/syntax/tokens.ts";
+import type { Expr, Span } from "../../expr/tree.ts";
+import type { Who } from "../../model/workflow.ts";
+import { type Context, isRole } from "../context.ts";
+import { commaSeparated } from "../reader.ts";
+import { scopeFor } from "../scopes.ts";
+import { parseTimer, startsTimer } from "./timers.ts";
+
+interface Taker {
+  readonly role: string;
+  readonly where?: Expr;
+}
+
+export const NOBODY: Who = { kind: "roles", takers: [] };
+
+const ALONE = "Roles, `system` and each timer take a row of their own.";
+
+export function compileWho(context: Context, entity: string, action: string, cell: Span): Who {
+  const who = context.whole(
+    cell,
+    (stream): Who | undefined => {
+      if (stream.accept("system")) return { kind: "system" };
+      if (!startsTimer(stream)) return parseRoles(context, stream, scopeFor(context.schema, "`Who`", entity));
+      const timer = parseTimer(context, stream, scopeFor(context.schema, "a timer", entity));
+      return timer && { kind: "timer", key: `${action} ${context.code(cell).replace(/\s+/g, " ")}`, timer };
+    },
+    ALONE,
+  );
+  return who ?? NOBODY;
+}
+
+function parseRoles(context: Context, stream: TokenStream, scope: Scope): Who {
+  return { kind: "roles", takers: stream.statements(() => parseTakers(context, stream, scope)).flat() };
+}
+
+function parseTakers(context: Context, stream: TokenStream, scope: Scope): Taker[] {
+  let followsBareRole = false;
+  return commaSeparated(stream, () => {
+    if (stream.at("system") || startsTimer(stream)) stream.unexpected("a role", ALONE);
+    const role = stream.expectName("a role, `system` or a timer");
+    if (followsBareRole && stream.at("where")) {
+      stream.fail({
+        code: "ambiguous-who",
+        message: "It is unclear which roles this condition is for",
+        hint: "Separate the roles with `;`, and give each its own `where`.",
+        span: stream.peek().span,
+      });
+    }
+    const where = stream.accept("where") ? checkCondition(parseExpression(stream), scope, context.report) : undefined;
+    followsBareRole = where === undefined;
+    if (!stream.at(",") && !stream.at(";")) stream.expectEnd("Separate roles with `;`. A condition follows `where`.");
+    if (role === undefined || stream.failed) return undefined;
+    return isRole(context, context.schema.roles, role) ? { role: role.text, where } : undefined;
+  });
+}
