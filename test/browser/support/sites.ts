@@ -43,3 +43,6 @@ export async function serveWith<Name extends string>(
   const people = Object.fromEntries(cast.map(({ name, caller }) => [name, caller])) as Stage<Name>["people"];
   return { ...started, server, url: server.url, people };
 }
+
+/** An example with only its `People` and `Given`, so that a test knows every record. */
+export const withoutDemo = (source: string): string => source.replace(/^### Demo$/m, "### Not the demo");
