@@ -56,9 +56,9 @@ export function useGestures(
   function click(event: MouseEvent): void {
     const spot = spotAt(event.currentTarget, pointOf(event));
     if (spot === undefined) return;
-    if (spot.step === DAY) return create(swept(spot, spot), true);
-    const halfHour = swept({ ...spot, step: HOUR / 2 }, spot);
-    create({ ...halfHour, end: halfHour.start + HOUR }, false);
+    const wholeDay = spot.step === DAY;
+    const { start, resource } = swept({ ...spot, step: wholeDay ? DAY : HOUR / 2 }, spot);
+    create({ start, end: start + (wholeDay ? DAY : HOUR), resource }, wholeDay);
   }
 
   return {
