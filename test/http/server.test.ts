@@ -2,9 +2,9 @@ import { describe, expect, test } from "vitest";
 import { engines } from "../support/databases.ts";
 import { Client } from "../support/http-client.ts";
 import { serveApplication, serveSite } from "../support/server.ts";
-import { MINUTE, openWorkshop, WORKSHOP } from "./workshop.ts";
+import { edited, MINUTE, openWorkshop, WORKSHOP } from "./workshop.ts";
 
-const withRow = (after: string, row: string): string => WORKSHOP.replace(after, `${after}\n${row}`);
+const withRow = (after: string, row: string): string => edited(WORKSHOP, after, `${after}\n${row}`);
 const withLimit = (limit: number): string => withRow("| MAX_PAGE | 100 |", `| REQUESTS_PER_MINUTE | ${limit} |`);
 
 describe.each(engines)("%s", (engine) => {

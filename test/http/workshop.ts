@@ -5,6 +5,13 @@ import { type Person, type Served, serveApplication } from "../support/server.ts
 
 export const WORKSHOP: string = readFileSync(new URL("workshop.md", import.meta.url), "utf8");
 
+/** The specification with one piece replaced, however its tables are padded. */
+export function edited(source: string, piece: string, replacement: string): string {
+  const unpadded = source.replace(/ +/g, " ");
+  if (!unpadded.includes(piece)) throw new Error(`The specification has no ${piece}`);
+  return unpadded.replace(piece, replacement);
+}
+
 export const MINUTE = 60_000;
 export const DAY = 24 * 60 * MINUTE;
 
