@@ -21,8 +21,11 @@ const MEASURE = 10n ** 10n;
 /** `INT64` itself is kept free, to stand for anything larger in a comparison. */
 export const fitsInt64 = (bound: bigint): boolean => bound < INT64;
 
-export const largestOf = (shapes: readonly Shape[]): bigint =>
-  shapes.reduce((largest, { bound }) => (bound > largest ? bound : largest), 0n);
+export function largestOf(shapes: readonly Shape[]): bigint {
+  let largest = 0n;
+  for (const { bound } of shapes) if (bound > largest) largest = bound;
+  return largest;
+}
 
 /** What is left of a bound once the value has passed the check for 38 digits. */
 export const capped = (bound: bigint): bigint => (bound > LARGEST ? LARGEST : bound);

@@ -64,6 +64,8 @@ export interface Dialect {
   // Queries.
   /** Ends a subquery that the planner must not merge into the one around it. */
   readonly fence: Sql;
+  /** Marks the test of the first sort key, whose index is worth using because a page ends after a few of its rows. */
+  leading(condition: Sql): Sql;
   /** A condition that always holds, and stops a query that is past its time. Absent where the server does that. */
   tick?(column: Sql): Sql;
 

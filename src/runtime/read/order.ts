@@ -8,7 +8,7 @@ import { inputTerm } from "../../sql/emit/constants.ts";
 import { sortTerms } from "../../sql/emit/order.ts";
 import { isAbsent, isPresent, settled, type Term } from "../../sql/emit/term.ts";
 import { emitValue } from "../../sql/emit/values.ts";
-import { and, FALSE, or, type Sql, sql, TRUE } from "../../sql/fragment.ts";
+import { and, or, type Sql, sql, TRUE } from "../../sql/fragment.ts";
 import { refused } from "../refusal.ts";
 import type { Records } from "./criteria.ts";
 import { compilePath } from "./filter.ts";
@@ -94,6 +94,8 @@ export function isInStretch({ scope, row }: Records, order: Order, keys: readonl
   if (first === undefined) return stretch.resumed ? winsTie : TRUE;
   const { term, descending, last } = first;
   if (stretch.empties) return and(isAbsent(term), stretch.resumed ? winsTie : TRUE);
-  if (!stretch.resumed || term.when === FALSE) return isPresent(term);
-  return and(compared(statement, term, descending ? "<=" : ">=", last), or(isBeyond(term, descending, last), winsTie));
+  const bare = { ...term, when: undefined };
+  const start = stretch.resumed ? compared(statement, bare, descending ? "<=" : ">=", last) : isPresent(bare);
+  const isPastTies = stretch.resumed ? or(isBeyond(bare, descending, last), winsTie) : TRUE;
+  return and(term.when, statement.dialect.leading(start), isPastTies);
 }

@@ -66,7 +66,8 @@ function readFromRow(scope: Scope, row: Row, field: Field): Term {
   if (field.origin.kind === "computed" && storageOf(statement.model, field) === "derived") {
     return masked(emitValue(field.origin.expr, ownScope(statement, row)), and(row.exists, visible));
   }
-  return masked(storedValue(scope, row, field), visible);
+  // Where a path goes on, SQLite has to be told that this row exists before it will start from the path's far end.
+  return masked(storedValue(scope, row, field), field.type.kind === "record" ? and(row.exists, visible) : visible);
 }
 
 function storedValue({ statement: { model } }: Scope, row: Row, field: Field): Term {

@@ -54,9 +54,13 @@ export class Frame {
     this.tables.push(this.tables.length === 0 ? table : sql`JOIN ${table} ON TRUE`);
   }
 
-  /** `on` must hold for one row at most. */
-  addOptional(table: Sql, on: Sql): void {
+  /**
+   * `on` must hold for one row at most. Gives the condition that there is one: `on` again, since from that both
+   * planners see when the join is an inner one, which SQLite does not from `IS NOT NULL`.
+   */
+  addOptional(table: Sql, on: Sql): Sql {
     this.tables.push(sql`LEFT JOIN ${table} ON ${on}`);
+    return on;
   }
 
   addRecords(entity: Entity): Row {
@@ -69,8 +73,8 @@ export class Frame {
   lookUp(entity: Entity, column: Sql, key: string): Row | undefined {
     if (!this.lookUps.has(key) && this.hasRoom) {
       const row = this.newRow(entity);
-      this.addOptional(sql`${identifier(tableName(entity))} AS ${row.alias}`, sql`${row.id} = ${column}`);
-      this.lookUps.set(key, { ...row, exists: sql`(${row.id} IS NOT NULL)` });
+      const table = sql`${identifier(tableName(entity))} AS ${row.alias}`;
+      this.lookUps.set(key, { ...row, exists: this.addOptional(table, sql`(${row.id} = ${column})`) });
     }
     return this.lookUps.get(key);
   }

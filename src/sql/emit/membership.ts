@@ -79,8 +79,8 @@ function amongLinks(item: Term, list: Expr, scope: Scope): Sql | undefined {
   const frame = itemFrame.number > ownerFrame.number ? itemFrame : ownerFrame;
   if (!frame.hasRoom) return undefined;
   const links = linksOf(scope, entity, field);
-  frame.addOptional(links.table, sql`${links.source} = ${owner.sql} AND ${links.target} = ${item.sql}`);
-  return and(owner.when, visible, sql`(${links.source} IS NOT NULL)`);
+  const found = frame.addOptional(links.table, sql`(${links.source} = ${owner.sql} AND ${links.target} = ${item.sql})`);
+  return and(owner.when, visible, found);
 }
 
 const frameOf = (record: Term): Frame | undefined => record.row?.frame ?? record.column?.frame;

@@ -51,5 +51,6 @@ export const postgresDialect: Dialect = {
   among: (item, list) => sql`(${item.sql} = ANY (${list.sql}))`,
 
   fence: keyword(" OFFSET 0"),
+  leading: (condition) => condition,
   words,
 };

@@ -27,7 +27,7 @@ function comparable(left: Operand, right: Operand): readonly [Sql, Sql] {
 
 function sum(values: Operand, bound: bigint): Sql {
   if (fitsInt64(bound)) return sql`coalesce(sum(${values.sql}), 0)`;
-  if (!fitsInt64(values.bound)) return sql`nf_sum(${values.sql})`;
+  if (!fitsInt64(values.bound)) return sql`coalesce(nf_sum(${values.sql}), nf_widen(0, 0))`;
   return sql`nf_join_sum(coalesce(sum(${values.sql} / ${SUM_SPLIT}), 0), coalesce(sum(${values.sql} % ${SUM_SPLIT}), 0))`;
 }
 
@@ -84,6 +84,8 @@ export const sqliteDialect: Dialect = {
   },
 
   fence: keyword(" LIMIT -1 OFFSET 0"),
+  // The planner does not see that `LIMIT` cuts short a walk along an index that gives only part of the order.
+  leading: (condition) => sql`unlikely(${condition})`,
   // The argument ties the call to its loop.
   tick: (column) => sql`nf_tick(${column})`,
   words,

@@ -1,0 +1,174 @@
+import { isDeepStrictEqual } from "node:util";
+import { describe, expect, test } from "vitest";
+import { InvalidValue } from "../../src/expr/value.ts";
+import { entityNamed } from "../../src/model/lookup.ts";
+import type { Application } from "../../src/runtime/application.ts";
+import type { Caller } from "../../src/runtime/caller.ts";
+import { type Context, contextFor } from "../../src/runtime/context.ts";
+import { listRecords, readableFields, readRecord } from "../../src/runtime/read/records.ts";
+import { readTotals } from "../../src/runtime/read/totals.ts";
+import { asRefusal } from "../../src/runtime/refusal.ts";
+import { callersIn, MemoryWorld, store } from "../sql/memory-world.ts";
+import { openPlayground, ROUNDS, SEED } from "../sql/playground.ts";
+import { type Data, type Dice, givenFields, oneOf, randomData, randomValue, seededDice } from "../sql/random-data.ts";
+import { randomSource } from "../sql/random-source.ts";
+import { engines } from "../support/databases.ts";
+
+const DATA_SETS = 5 * ROUNDS;
+const READS = 40;
+const CHANGES_TRIED = 150;
+
+const OPERATIONS = ["read", "update", "delete"] as const;
+
+/** All that the contract lets the caller know: the readable values, and their own rights on readable records. */
+function viewOf(app: Application, data: Data, caller: Caller): unknown {
+  const world = new MemoryWorld(app, data, caller, "caller");
+  const fieldView = (entity: string, id: number, field: string) => {
+    const rights = OPERATIONS.map((operation) => world.can(operation, entity, id, field));
+    try {
+      return [rights, world.field(entity, id, field)];
+    } catch (error) {
+      if (error instanceof InvalidValue) return [rights, error.message];
+      throw error;
+    }
+  };
+  return [...app.model.entities.values()].map(({ name, fields }) =>
+    world
+      .records(name)
+      .map((id) => [
+        id,
+        world.can("update", name, id, undefined),
+        [...fields.keys()].map((field) => fieldView(name, id, field)),
+      ]),
+  );
+}
+
+/** Changes and adds whatever it can without changing the view. Half of the new values are ones that raise errors. */
+function changeHiddenData(dice: Dice, app: Application, data: Data, caller: Caller): number {
+  const view = viewOf(app, data, caller);
+  let changes = 0;
+  for (let attempt = 0; attempt < CHANGES_TRIED; attempt++) {
+    const [name, records] = oneOf(dice, [...data]);
+    const [id, values] = oneOf(dice, [...records]);
+    const field = oneOf(dice, givenFields(entityNamed(app.model, name)));
+    const changed = new Map(values).set(field.name, randomValue(dice, field, dice(2) === 0));
+    const target = dice(15) === 0 ? records.size + 1 : id;
+    records.set(target, changed);
+    if (isDeepStrictEqual(viewOf(app, data, caller), view)) changes += Number(!isDeepStrictEqual(changed, values));
+    else if (target === id) records.set(id, values);
+    else records.delete(target);
+  }
+  return changes;
+}
+
+const PATHS = [
+  "name",
+  "notes",
+  "code",
+  "qty",
+  "price",
+  "due",
+  "seen",
+  "size",
+  "worth",
+  "signed",
+  "owner",
+  "owner.salary",
+  "next.name",
+];
+const EXPANSIONS = ["owner.boss", "parts.maker", "next.parts.item", "watchers.watching", "makers.items"];
+const SEARCHES = ["apple", "ze", "strasse", "京都", "ünï a", "small", "οδο"];
+
+/** Each raises an error if it meets an extreme value. */
+const RISKS = [
+  "qty * qty * qty * qty >= 0",
+  "next.price * next.price * next.price != 1",
+  "due + 1 year != due - 1 year",
+  "not exists(p in Part where p.cost * p.cost * p.cost = 1)",
+  "sum(c * c * c for c in parts.cost) != 1",
+  "count(dates(p.made, today + 1 day) for p in Item.parts where p.id > 0) >= 0",
+  "all(u.salary * u.salary * u.salary != 1 for u in watchers)",
+];
+
+interface Read {
+  readonly shown: string;
+  run(context: Context): Promise<unknown>;
+}
+
+function randomRead(dice: Dice, app: Application): Read {
+  const item = entityNamed(app.model, "Item");
+  const maybe = <Value>(odds: number, value: Value): Value | undefined => (dice(odds) === 0 ? value : undefined);
+  const source = (kind: string) => randomSource(dice, kind, { depth: 1 + dice(3), asCaller: true });
+  const criteria = {
+    where: oneOf(dice, [undefined, source("bool"), source("bool"), `${oneOf(dice, RISKS)} and ${source("bool")}`]),
+    q: maybe(5, oneOf(dice, SEARCHES)),
+    titles: true,
+  };
+  const expand = maybe(2, [oneOf(dice, EXPANSIONS)]);
+  const list = {
+    ...criteria,
+    expand,
+    sort: maybe(2, [oneOf(dice, ["", "-"]) + oneOf(dice, PATHS)]),
+    limit: 2,
+    count: true,
+  };
+  const totals = {
+    ...criteria,
+    value: `${oneOf(dice, ["sum", "max"])}(${source("number")})`,
+    by: maybe(2, oneOf(dice, [...PATHS, "week of seen"])),
+  };
+  const [entity, id] = [oneOf(dice, [...app.model.entities.values()]), 1 + dice(8)];
+  const twoPages = async (context: Context) => {
+    const first = await listRecords(context, item, list);
+    return [first, first.next && (await listRecords(context, item, { ...list, after: first.next }))];
+  };
+  const one = async (context: Context) => [
+    await readRecord(context, entity, id, { titles: true, expand: entity === item ? expand : [] }),
+    await readableFields(context, entity, id),
+  ];
+  return oneOf<Read>(dice, [
+    { shown: JSON.stringify(list), run: twoPages },
+    { shown: JSON.stringify(list), run: twoPages },
+    { shown: JSON.stringify(totals), run: (context) => readTotals(context, item, totals) },
+    { shown: `${entity.name} ${id}`, run: one },
+  ]);
+}
+
+async function answerTo(read: Read, context: Context): Promise<{ answer?: unknown; codes?: string[] }> {
+  try {
+    return { answer: await read.run(context) };
+  } catch (error) {
+    const refusal = asRefusal(error);
+    if (refusal === undefined) throw new Error(read.shown, { cause: error });
+    return { codes: refusal.faults.map(({ code, message }) => `${code} ${message}`) };
+  }
+}
+
+describe.each(engines)("%s", (engine) => {
+  test("changing data that is hidden from a caller changes none of their reads", {
+    timeout: 120_000 * ROUNDS,
+  }, async () => {
+    const app = await openPlayground(engine);
+    const tally = { changes: 0, answered: 0 };
+    for (let seed = SEED; seed < SEED + DATA_SETS; seed++) {
+      const dice = seededDice(seed);
+      const data = randomData(dice, app.model);
+      const caller = oneOf((count) => seed % count, callersIn(app, data));
+      const context = contextFor(app, caller);
+      const reads = Array.from({ length: READS }, () => randomRead(dice, app));
+
+      await store(app, data);
+      const before = [];
+      for (const read of reads) before.push(await answerTo(read, context));
+      tally.changes += changeHiddenData(dice, app, data, caller);
+      tally.answered += before.filter(({ answer }) => answer !== undefined).length;
+      await store(app, data);
+      for (const [index, read] of reads.entries()) {
+        expect(await answerTo(read, context), `seed ${seed}: ${read.shown}`).toEqual(before[index]);
+      }
+    }
+    console.log(tally);
+    expect(tally.changes).toBeGreaterThan(DATA_SETS * 25);
+    expect(tally.answered).toBeGreaterThan(DATA_SETS * READS * 0.75);
+  });
+});

@@ -1,0 +1,131 @@
+import { beforeAll, describe, expect, test } from "vitest";
+import { caseTable, fold, lower, upper } from "../../src/expr/text.ts";
+import { InvalidValue, type Value } from "../../src/expr/value.ts";
+import { valueToJson } from "../../src/expr/value-json.ts";
+import { entityNamed } from "../../src/model/lookup.ts";
+import type { Application } from "../../src/runtime/application.ts";
+import { APPLICATION } from "../../src/runtime/caller.ts";
+import { contextFor } from "../../src/runtime/context.ts";
+import { compute } from "../../src/runtime/store/compute.ts";
+import { deleteRows, insertRows, loadRows, type Row, updateRow } from "../../src/runtime/store/rows.ts";
+import { engines } from "../support/databases.ts";
+import { expression, openPlayground } from "./playground.ts";
+
+type Values = Readonly<Record<string, Value>>;
+
+const row = (id: number, values: Values): Row => ({ id, values: new Map(Object.entries(values)) });
+const at = Date.parse;
+
+// Worked by hand, since the evaluator and the databases could share a mistake. The operands are fields, because
+// constants are worked out before they reach a database.
+const CASES: [source: string, item: Values, expected: unknown][] = [
+  ["price * qty", { price: 999_999_999_999_999_999n, qty: 1_000_000n }, "9999999999999999990000.00"],
+  ["price * qty > rate", { price: 999_999_999_999_999_999n, qty: -100n, rate: 1n }, false],
+  ["price / qty", { price: -200n, qty: 3n }, "-0.666667"],
+  ["rate / qty", { rate: 1n, qty: 2n }, "0.000001"],
+  ["price / qty", { price: 100n, qty: 0n }, null],
+  ["round(price, 1)", { price: -125n }, "-1.3"],
+  ["mod(qty, 3)", { qty: -7n }, 2],
+  ["floor(price)", { price: -1n }, -1],
+  ["least(price, qty)", { qty: 2n }, "2.00"],
+  ["price = rate", {}, false],
+  ["price != rate", {}, true],
+  ["next.open = false", {}, false],
+  ["next.worth", {}, null],
+  ["sum(parts.cost)", {}, "0.00"],
+  ["all(p.secret for p in parts)", {}, true],
+  ["sum(qty for d in dates(due, due + 2 days))", { qty: 5n, due: "2027-01-01" }, 15],
+  ["old.qty = qty and not changed(qty)", { qty: 5n }, true],
+  ["upper(name)", { name: "straße" }, "STRASSE"],
+  ["lower(name)", { name: "ΟΔΟΣ ÉCOLE" }, "οδος école"],
+  ['name contains "SS"', { name: "Maß" }, true],
+  ['name < "a"', { name: "Z" }, true],
+  ["name < notes", { name: "\ue000", notes: "😀" }, true],
+  ["length(name)", { name: "😀é" }, 2],
+  ["trim(name) is empty", { name: " \u00a0" }, true],
+  ['"{colours}; {qty * 1 week}"', { colours: ["Blue", "Red"], qty: 2n }, "Red, Blue; 2 weeks"],
+  ["due + 1 month", { due: "2027-01-31" }, "2027-02-28"],
+  ["seen + 1 day", { seen: at("2026-03-28T08:00Z") }, "2026-03-29T07:00:00.000Z"],
+  ["seen + 1 day", { seen: at("2026-03-28T01:30Z") }, "2026-03-29T01:30:00.000Z"],
+  ["seen + 1 day", { seen: at("2026-10-24T00:30Z") }, "2026-10-25T00:30:00.000Z"],
+  ["hours_between(due, due + 1 day)", { due: "2026-10-25" }, 25],
+  ["hour(seen)", { seen: at("7777-07-07T22:30Z") }, 0],
+  ["date(seen)", { seen: at("2026-12-31T23:00Z") }, "2027-01-01"],
+];
+
+const RAISING: [source: string, item: Values, message: string][] = [
+  ["qty * qty * qty", { qty: 10n ** 13n }, "A number has more than 38 digits."],
+  ["due + 1 day", { due: "9999-12-31" }, "A date falls outside the years 1 to 9999."],
+  ["seen - 9000 years", { seen: 0 }, "A date falls outside the years 1 to 9999."],
+  ["today + qty * 1 day", { qty: 10n ** 15n }, "A duration is over 10,000 years."],
+  ["count(dates(due, due + 3660 days))", { due: "2027-01-01" }, "dates() covers 3660 days at most."],
+];
+
+test("folding text that is lowered or folded changes nothing, which look-ups through a folded column rely on", () => {
+  const cased = [...caseTable("fold").keys(), ...caseTable("lower").keys()];
+  expect(cased.filter((one) => fold(fold(one)) !== fold(one) || fold(lower(one)) !== fold(one))).toEqual([]);
+});
+
+describe.each(engines)("%s", (engine) => {
+  let app: Application;
+  let lastId = 0;
+
+  beforeAll(async () => {
+    app = await openPlayground(engine);
+  });
+
+  async function valueOn(values: Values, source: string): Promise<unknown> {
+    const context = contextFor(app, APPLICATION);
+    const expr = expression(app.model, "Item", source);
+    await insertRows(context, entityNamed(app.model, "Item"), [row(++lastId, values)]);
+    return valueToJson(expr.type, await compute(context, expr, new Map([["this", lastId]]), "all"));
+  }
+
+  test.each(CASES)("%s (%#)", async (source, item, expected) => {
+    expect(await valueOn(item, source)).toEqual(expected);
+  });
+
+  test.each(RAISING)("%s raises", async (source, item, message) => {
+    await expect(valueOn(item, source)).rejects.toEqual(new InvalidValue(message));
+  });
+
+  test("every letter changes case as in the evaluator", async () => {
+    const notes = [...caseTable("lower").keys(), ...caseTable("upper").keys()].join("");
+    expect(await valueOn({ notes }, "lower(notes)")).toBe(lower(notes));
+    expect(await valueOn({ notes }, "upper(notes)")).toBe(upper(notes));
+  });
+
+  test("rows come back as they were stored, changed and deleted", async () => {
+    const [user, item] = [entityNamed(app.model, "User"), entityNamed(app.model, "Item")];
+    const before = {
+      name: 'a "b" \\',
+      gross: -(10n ** 37n),
+      open: true,
+      due: "0001-01-01",
+      seen: -1,
+      colours: ["Blue", "Red"],
+      watchers: [1, 2],
+    };
+    const after = {
+      ...before,
+      name: null,
+      gross: 5n,
+      seen: at("9999-12-31T23:59:59.999Z"),
+      colours: [],
+      watchers: [2, 3],
+    };
+    await app.database.transaction(async (connection) => {
+      const context = { ...contextFor(app, APPLICATION), connection };
+      const loaded = async () =>
+        (await loadRows(context, item, [900, 901])).map(({ values }) => Object.fromEntries(values));
+      await insertRows(context, user, [row(1, {}), row(2, {}), row(3, {})]);
+      await insertRows(context, item, [row(900, before)]);
+      expect(await loaded()).toMatchObject([before]);
+      await updateRow(context, item, row(900, before), row(900, after));
+      expect(await loaded()).toMatchObject([after]);
+      await deleteRows(context, item, [900]);
+      expect(await loaded()).toEqual([]);
+      expect(await connection.query('SELECT * FROM "Item.watchers"')).toEqual([]);
+    });
+  });
+});
