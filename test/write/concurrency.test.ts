@@ -1,8 +1,11 @@
-import { describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, test } from "vitest";
+import { fieldNamed } from "../../src/model/lookup.ts";
 import { APPLICATION } from "../../src/runtime/caller.ts";
+import type { Database } from "../../src/runtime/ports.ts";
 import { Refused } from "../../src/runtime/refusal.ts";
 import type { Command } from "../../src/runtime/write/command.ts";
 import { write } from "../../src/runtime/write/write.ts";
+import { linkTableName, quote } from "../../src/sql/names.ts";
 import { startApplication, type TestApplication } from "../support/application.ts";
 import { withPostgres } from "../support/databases.ts";
 
@@ -89,20 +92,56 @@ function commandOf({ entity }: TestApplication, [kind, name, third, values]: Ste
   return { kind, entity: entity(name), ...rest } as Command;
 }
 
-/** Runs a write up to its commit, and holds it there. */
-function holdOpen(world: TestApplication, step: Step): Promise<{ backend: number; commit(): Promise<unknown> }> {
-  return new Promise((held, failed) => {
-    const done = write(world.app, APPLICATION, [commandOf(world, step)], {
-      async alongside({ connection }) {
-        const backend = Number((await connection.query("SELECT pg_backend_pid()"))[0]?.[0]);
-        await new Promise<void>((release) => held({ backend, commit: () => Promise.all([release(), done]) }));
-      },
-    });
-    done.catch(failed);
-  });
+const TABLES = ["User", "Site", "Room", "Dish", "Booking", "Holiday", "Badge"];
+const WAITING = "SELECT count(*) FROM pg_stat_activity WHERE $1::int = ANY(pg_blocking_pids(pid))";
+
+/** Returns the function that puts the records back as they are now. */
+async function snapshot({ app: { database }, entity }: TestApplication): Promise<() => Promise<unknown>> {
+  const room = entity("Room");
+  const tables = [...TABLES.map((name) => `"${name}"`), quote(linkTableName(room, fieldNamed(room, "keepers")))];
+  for (const [index, table] of tables.entries()) await database.query(`CREATE TABLE copy${index} AS TABLE ${table}`);
+  const restoring = tables.map((table, index) => `DELETE FROM ${table}; INSERT INTO ${table} TABLE copy${index};`);
+  return () => database.query(`DO $$ BEGIN ${restoring.join(" ")} END $$`);
 }
 
-const WAITING = "SELECT count(*) FROM pg_stat_activity WHERE $1::int = ANY(pg_blocking_pids(pid))";
+/**
+ * Runs a write, and lets `meanwhile` run just before the write's nth exchange with the database, or else before its
+ * commit. It also tells whether there was an nth exchange.
+ */
+async function interrupted(
+  world: TestApplication,
+  step: Step,
+  nth: number,
+  meanwhile: (backend: number) => Promise<void>,
+) {
+  const { database } = world.app;
+  let exchanges = 0;
+  let paused = false;
+  const transaction: Database["transaction"] = (work, locks) =>
+    database.transaction(async (real) => {
+      const pause = async (): Promise<void> => {
+        if (paused) return;
+        paused = true;
+        await meanwhile(Number((await real.query("SELECT pg_backend_pid()"))[0]?.[0]));
+      };
+      const turn = async (): Promise<void> => (++exchanges === nth ? pause() : undefined);
+      const result = await work({
+        query: (text, parameters) => turn().then(() => real.query(text, parameters)),
+        lock: (wanted) => turn().then(() => real.lock?.(wanted)),
+        nextId: (name) => real.nextId(name),
+      });
+      await pause();
+      return result;
+    }, locks);
+  const app = { ...world.app, database: { ...database, transaction } };
+  return { outcome: await outcomeOf(write(app, APPLICATION, [commandOf(world, step)])), reached: exchanges >= nth };
+}
+
+const outcomeOf = (attempt: Promise<unknown>): Promise<string> =>
+  attempt.then(
+    () => "stored",
+    (error) => (error instanceof Refused && error.faults[0]?.code !== "BUSY" ? "refused" : String(error)),
+  );
 
 const CLASHES: [string, Step, Step][] = [
   ["a path's far end and its start", ["update", "Site", 1, { most: 4 }], ["update", "Booking", 1, { people: 5 }]],
@@ -131,37 +170,49 @@ const CLASHES: [string, Step, Step][] = [
 ];
 
 describe.runIf(withPostgres)("writes side by side on PostgreSQL", () => {
+  let world: TestApplication;
+  let restore: () => Promise<unknown>;
+  beforeAll(async () => {
+    world = await start();
+    restore = await snapshot(world);
+  });
+
   const bothWays = CLASHES.flatMap(([name, one, other]): [string, Step, Step][] => [
     [name, one, other],
     [`${name}, the other way round`, other, one],
   ]);
 
-  test.each(bothWays)("the second of two writes that are each fine alone is refused: %s", async (_, first, second) => {
-    const world = await start();
-    await write(world.app, APPLICATION, [commandOf(world, second)], { dryRun: true });
-    const { commit, backend } = await holdOpen(world, first);
-    let ended = false;
-    const outcome = write(world.app, APPLICATION, [commandOf(world, second)])
-      .catch((error) => error)
-      .finally(() => {
-        ended = true;
-      });
-    const waits = async () => ended || Number((await world.app.database.query(WAITING, [backend]))[0]?.[0]) > 0;
-    await expect.poll(waits, { timeout: 20_000, interval: 10 }).toBe(true);
-    await commit();
-    expect(await outcome).toBeInstanceOf(Refused);
-    expect((await outcome).faults[0].code).toMatch(/RULE_BROKEN|NOT_UNIQUE|IN_USE|INVALID_VALUE/);
-  });
+  test.each(bothWays)(
+    "exactly one of two clashing writes is stored, wherever they meet: %s",
+    async (_, first, second) => {
+      for (let nth = 1, more = true; more; nth++) {
+        await restore();
+        let other: Promise<string> | undefined;
+        const { outcome, reached } = await interrupted(world, first, nth, async (backend) => {
+          let ended = false;
+          other = outcomeOf(write(world.app, APPLICATION, [commandOf(world, second)])).finally(() => {
+            ended = true;
+          });
+          const waits = async () => ended || Number((await world.app.database.query(WAITING, [backend]))[0]?.[0]) > 0;
+          await expect.poll(waits, { timeout: 20_000, interval: 5 }).toBe(true);
+        });
+        expect([outcome, await other].sort(), `meeting before exchange ${nth}`).toEqual(["refused", "stored"]);
+        more = reached;
+      }
+    },
+  );
 
   test.each<[string, Step, Step]>([
     ["bookings on different sites", ["update", "Booking", 1, { people: 2 }], ["update", "Booking", 3, { people: 2 }]],
     ["new bookings on different sites", ["create", "Booking", { room: 2 }], ["create", "Booking", { room: 3 }]],
     ["different unique values", ["update", "Booking", 1, { code: "A" }], ["update", "Booking", 3, { code: "B" }]],
     ["readers of one record", ["update", "Booking", 2, { dish: 2 }], ["update", "Booking", 3, { dish: 2 }]],
-  ])("one write finishes while another is open: %s", async (_, first, second) => {
-    const world = await start();
-    const { commit } = await holdOpen(world, first);
-    expect(await write(world.app, APPLICATION, [commandOf(world, second)])).toMatchObject([{ id: expect.any(Number) }]);
-    await commit();
+  ])("one write finishes while another waits to commit: %s", async (_, first, second) => {
+    await restore();
+    const outcomes: string[] = [];
+    const { outcome } = await interrupted(world, first, Infinity, async () => {
+      outcomes.push(await outcomeOf(write(world.app, APPLICATION, [commandOf(world, second)])));
+    });
+    expect([...outcomes, outcome]).toEqual(["stored", "stored"]);
   });
 });

@@ -117,9 +117,10 @@ export function locksToRead(
   return locks;
 }
 
-/** The locks that tell other transactions' queries about these changes. They are needed only by the commit. */
+/** The locks that keep other transactions, and their queries, from what these changes alter. */
 export async function locksToChange(workspace: Workspace, changes: readonly Change[]): Promise<Lock[]> {
-  const keys = new Set<string>();
+  const stored = changes.filter(({ entry }) => entry.before !== undefined);
+  const keys = new Set(stored.map(({ entry }) => recordLock(entry.entity.name, entry.id, true).key));
   for (const reach of queriedReaches(workspace.model).values()) {
     const causes = changes.filter((change) => disturbs(change, reach));
     if (causes.length === 0) continue;

@@ -6,7 +6,7 @@ import { entityNamed, fieldNamed, remembered } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
 import { type Reach, reachOf } from "../../model/reach.ts";
 import { storageOf } from "../../model/storage.ts";
-import { type Change, recordsAffected } from "./backtrack.ts";
+import { type Change, disturbs, recordsAffected } from "./backtrack.ts";
 import type { Entry } from "./record-cache.ts";
 import type { Workspace } from "./workspace.ts";
 import { writeExpressions } from "./write-expressions.ts";
@@ -49,6 +49,9 @@ export class OldValues {
   async takeBefore(change: Change): Promise<void> {
     const workspace = this.#workspace;
     for (const [field, { entity, reaches }] of watchedFields(workspace.model)) {
+      if (!reaches.some((reach) => disturbs(change, reach))) continue;
+      // No other transaction may add to the affected records once they have been found.
+      await workspace.lockForChanges([change]);
       const affected = await recordsAffected(workspace, reaches, [change]);
       const ids = affected === "all" ? await workspace.records(entity.name) : [...affected];
       for (const entry of await workspace.cache.load(entity, ids)) {

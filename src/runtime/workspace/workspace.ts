@@ -12,9 +12,9 @@ import { storageOf } from "../../model/storage.ts";
 import type { Context } from "../context.ts";
 import type { Lock, Transaction } from "../ports.ts";
 import { compute } from "../store/compute.ts";
-import { changeOf } from "./backtrack.ts";
+import { type Change, changeOf } from "./backtrack.ts";
 import { everyRecord, referrers, WANTED } from "./finders.ts";
-import { childrenReach, entityReach, locksToRead } from "./locks.ts";
+import { childrenReach, entityReach, locksToChange, locksToRead } from "./locks.ts";
 import { OldValues } from "./old-values.ts";
 import { type Pushdown, pushdownOf } from "./pushdown.ts";
 import { changedFields, type Entry, liveValues, RecordCache, type Values } from "./record-cache.ts";
@@ -111,12 +111,13 @@ export class Workspace implements World {
 
   // Querying
 
-  get locking(): boolean {
-    return this.#lock !== undefined;
-  }
-
   async lock(locks: readonly Lock[] | "everything"): Promise<void> {
     if (locks.length > 0) await this.#lock?.(locks);
+  }
+
+  /** From here on, no other transaction can read what these changes alter, by id or by query. */
+  async lockForChanges(changes: readonly Change[]): Promise<void> {
+    if (this.#lock) await this.lock(await locksToChange(this, changes));
   }
 
   /** Asks the database without locking, so the caller must have its own reason why the answer stays true. */

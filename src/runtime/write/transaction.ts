@@ -5,7 +5,6 @@ import { asRefusal } from "../refusal.ts";
 import { requireCurrentModel } from "../setup/current-model.ts";
 import { scheduleTimers } from "../timers/schedule.ts";
 import { netChange } from "../workspace/backtrack.ts";
-import { locksToChange } from "../workspace/locks.ts";
 import { accountFaults, forgetDeletedAccounts } from "./accounts.ts";
 import { settleAttachments } from "./attachments.ts";
 import { announceChanges } from "./changes.ts";
@@ -56,6 +55,8 @@ async function conclude(writing: Writing): Promise<void> {
   const { workspace } = writing;
   await workspace.computed.settle();
   const changes = [...workspace.cache.touched].map(netChange);
+  // First, so that no other transaction can come to depend on these changes once their dependents have been found.
+  await workspace.lockForChanges(changes);
 
   refuseAny([
     ...(await stillInUse(workspace, changes)),
@@ -67,7 +68,6 @@ async function conclude(writing: Writing): Promise<void> {
   await scheduleTimers(writing, changes);
   await writing.journal.store(writing.context);
   await writing.calls.store();
-  if (workspace.locking) await workspace.lock(await locksToChange(workspace, changes));
   await workspace.cache.flush();
   await settleAttachments(workspace, changes);
   await forgetDeletedAccounts(workspace, changes);
