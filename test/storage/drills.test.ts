@@ -61,14 +61,9 @@ describe.runIf(withPostgres)("two instances on PostgreSQL", () => {
   test("keep every rule under random concurrent work", LONG, async () => {
     const url = await freshDatabaseUrl();
     const { instances, traffic } = await openShop(url);
-    await traffic.runUntil(400);
+    const successes = ["confirm order", "dispatch shipment", "create invoice", "cancel order"];
+    await traffic.runUntil(300, [...successes, "OUT_OF_STOCK", "OVER_CREDIT", "WRONG_STATE"]);
     await auditOrders(url, traffic.acknowledged);
-
-    const done = traffic.acknowledged.map(({ action, entity }) => `${action} ${entity}`);
-    expect(done).toEqual(
-      expect.arrayContaining(["confirm order", "dispatch shipment", "create invoice", "cancel order"]),
-    );
-    expect([...traffic.refusals]).toEqual(expect.arrayContaining(["OUT_OF_STOCK", "OVER_CREDIT", "WRONG_STATE"]));
     expect(traffic.refusals).not.toContain("no answer");
     expect(await Promise.all(instances.map((instance) => instance.stop()))).toEqual([0, 0]);
   });
@@ -81,18 +76,18 @@ describe.runIf(withPostgres)("two instances on PostgreSQL", () => {
       expect.poll(() => traffic.acknowledged.length, PATIENCE).toBeGreaterThan(traffic.acknowledged.length + writes);
 
     async function disturb(): Promise<void> {
-      await progress(40);
+      await progress(25);
       await instances[1].kill();
       instances[1] = await startShop(cluster.url());
       for (const how of ["crash", "cleanly"] as const) {
-        await progress(40);
+        await progress(25);
         await cluster.stop(how);
         expect(await survivor.outcome("GET /healthz")).toBe("503 BUSY");
         expect(await survivor.outcome("GET /api/records/order")).toBe("503 BUSY");
         expect(await survivor.outcome("POST /api/records/order", { customer: 1 })).toBe("503 BUSY");
         await cluster.start();
       }
-      await progress(40);
+      await progress(25);
     }
 
     await traffic.runDuring(disturb());

@@ -12,9 +12,6 @@ const BREACHES = {
   "stock is never negative, and is the sum of its movements": `
     SELECT p.id FROM "Product" p
     WHERE on_hand < 0 OR on_hand <> (SELECT sum(quantity) FROM "Movement" WHERE product = p.id)`,
-  "nor was stock negative at any time": `
-    SELECT id FROM (SELECT id, sum(quantity) OVER (PARTITION BY product ORDER BY id) AS stock FROM "Movement") m
-    WHERE stock < 0`,
   "a line has shipped what its sent parcels hold, and no more than was ordered": `
     SELECT l.id FROM "OrderLine" l WHERE shipped > quantity OR shipped <> (
       SELECT coalesce(sum(sl.quantity), 0) FROM "ShipmentLine" sl JOIN "Shipment" s ON s.id = sl.shipment

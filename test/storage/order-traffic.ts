@@ -45,9 +45,11 @@ export class OrderTraffic {
     }
   }
 
-  /** Until so many writes in all have been acknowledged. */
-  runUntil(count: number): Promise<void> {
-    return this.#runWhile(() => this.acknowledged.length < count);
+  /** Until so many writes are acknowledged, and each of these has happened: `cancel order`, or a refusal's code. */
+  runUntil(count: number, events: readonly string[]): Promise<void> {
+    const happened = (event: string) =>
+      this.refusals.has(event) || this.acknowledged.some(({ action, entity }) => event === `${action} ${entity}`);
+    return this.#runWhile(() => this.acknowledged.length < count || !events.every(happened));
   }
 
   async runDuring(events: Promise<void>): Promise<void> {

@@ -1,10 +1,19 @@
 import { describe, expect, test } from "vitest";
+import { openPostgres } from "../../src/adapters/postgres/database.ts";
 import type { Application } from "../../src/runtime/application.ts";
 import { type Database, DatabaseBusy, DatabaseUnusable } from "../../src/runtime/ports.ts";
 import { requireCurrentModel } from "../../src/runtime/setup/current-model.ts";
 import { readMeta } from "../../src/runtime/setup/meta.ts";
 import { catalogOf } from "../../src/sql/schema/catalog.ts";
-import { engines, openTestDatabase, sharedDatabase } from "../support/databases.ts";
+import {
+  cleanUpLater,
+  engines,
+  freshDatabaseUrl,
+  openTestDatabase,
+  sharedDatabase,
+  withPostgres,
+} from "../support/databases.ts";
+import { plainSql } from "../support/postgres-cluster.ts";
 import { openWith } from "./applications.ts";
 
 const LIBRARY = `# Library
@@ -76,6 +85,19 @@ async function refusal(database: Database, source: string): Promise<string> {
   expect(await contents()).toEqual(before);
   return error.message;
 }
+
+test.runIf(withPostgres)("an ordinary PostgreSQL user needs only the right to create in their schema", async () => {
+  const url = await freshDatabaseUrl();
+  const username = `${new URL(url).pathname.slice(1)}_user`;
+  await plainSql(url, `CREATE USER ${username} PASSWORD 'p@ss/word'`);
+  const database = await openPostgres(Object.assign(new URL(url), { username, password: "p@ss/word" }).href);
+  cleanUpLater(() => database.close());
+  expect(await refusal(database, LIBRARY)).toContain("lacks a right that Ninefold needs: permission denied for schema");
+
+  await plainSql(url, `GRANT CREATE ON SCHEMA public TO ${username}`);
+  await openWith(database, LIBRARY);
+  expect(await database.transaction((transaction) => transaction.nextId("Book"))).toBe(1);
+});
 
 describe.each(engines)("opening an application on %s", (engine) => {
   test("records the format and the specification, and keeps its sealing key", async () => {
