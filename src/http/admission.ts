@@ -39,7 +39,21 @@ export class Admission {
 
     const parameters = new Parameters(request.url, route.parameters ?? []);
     const path = request.params as Exchange["path"];
-    return { ...context, request, reply, site, signIn, client, path, parameters, cookie: this.#cookie };
+    const { app, caller, connection, now } = context;
+    return {
+      app,
+      caller,
+      connection,
+      now,
+      request,
+      reply,
+      site,
+      signIn,
+      client,
+      path,
+      parameters,
+      cookie: this.#cookie,
+    };
   }
 }
 

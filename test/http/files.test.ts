@@ -1,4 +1,5 @@
-import { describe, expect, test } from "vitest";
+import { request } from "node:http";
+import { describe, expect, test, vi } from "vitest";
 import { keepHouse } from "../../src/runtime/housekeeping.ts";
 import { engines } from "../support/databases.ts";
 import type { Client } from "../support/http-client.ts";
@@ -69,6 +70,18 @@ describe.each(engines)("%s", (engine) => {
       });
     }
     expect([await countRows(app, "_files"), await countRows(app, "_file_chunks")]).toEqual([0, 0]);
+  });
+
+  test("an upload that breaks off leaves no bytes", async () => {
+    const { app, cleo } = await openWorkshop(engine);
+    const headers = { ...cleo.headers, "content-type": "multipart/form-data; boundary=x" };
+    const sending = request(`${cleo.url}/api/files`, { method: "POST", headers }).on("error", () => undefined);
+    sending.write('--x\r\nContent-Disposition: form-data; name="file"; filename="a"\r\n\r\n');
+    sending.write(Buffer.alloc(2 * MB));
+    await vi.waitUntil(() => countRows(app, "_file_chunks"), { timeout: 30_000 });
+    sending.destroy();
+    await vi.waitUntil(async () => (await countRows(app, "_files")) === 0, { timeout: 30_000 });
+    expect(await countRows(app, "_file_chunks")).toBe(0);
   });
 
   test("a form that is not one whole file is refused", async () => {

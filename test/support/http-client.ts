@@ -141,7 +141,9 @@ export class EventStream {
 }
 
 export const query = (parameters: Record<string, string | number | boolean>): string =>
-  new URLSearchParams(Object.entries(parameters).map(([name, value]) => [name, String(value)])).toString();
+  new URLSearchParams(
+    Object.entries(parameters).map(([name, value]): [string, string] => [name, String(value)]),
+  ).toString();
 
 /** How often each outcome occurred. */
 export function tally(answers: readonly Answer[]): Record<string, number> {
