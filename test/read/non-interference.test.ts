@@ -86,7 +86,8 @@ const RISKS = [
   "due + 1 year != due - 1 year",
   "not exists(p in Part where p.cost * p.cost * p.cost = 1)",
   "sum(c * c * c for c in parts.cost) != 1",
-  "count(dates(p.made, today + 1 day) for p in Item.parts where p.id > 0) >= 0",
+  "count(p in Part where p.made + 1 year > p.made - 1 year) >= 0",
+  "count(dates(p.made, p.made + 1 day) for p in Item.parts) >= 0",
   "all(u.salary * u.salary * u.salary != 1 for u in watchers)",
 ];
 
@@ -100,7 +101,7 @@ function randomRead(dice: Dice, app: Application): Read {
   const maybe = <Value>(odds: number, value: Value): Value | undefined => (dice(odds) === 0 ? value : undefined);
   const source = (kind: string) => randomSource(dice, kind, { depth: 1 + dice(3), asCaller: true });
   const criteria = {
-    where: oneOf(dice, [undefined, source("bool"), source("bool"), `${oneOf(dice, RISKS)} and ${source("bool")}`]),
+    where: maybe(2, `${oneOf(dice, RISKS)} and ${source("bool")}`) ?? (dice(3) > 0 ? source("bool") : undefined),
     q: maybe(5, oneOf(dice, SEARCHES)),
     titles: true,
   };
@@ -167,7 +168,6 @@ describe.each(engines)("%s", (engine) => {
         expect(await answerTo(read, context), `seed ${seed}: ${read.shown}`).toEqual(before[index]);
       }
     }
-    console.log(tally);
     expect(tally.changes).toBeGreaterThan(DATA_SETS * 25);
     expect(tally.answered).toBeGreaterThan(DATA_SETS * READS * 0.75);
   });

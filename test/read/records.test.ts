@@ -31,7 +31,8 @@ describe.each(engines)("%s", (engine) => {
     for (const order of orders) await shop.create(APPLICATION, "Order", order);
     await shop.create(APPLICATION, "Comment", { order: 1, text: "Open", flagged: true });
     await shop.create(APPLICATION, "Comment", { order: 2, text: "Hush", flagged: true, internal: true });
-    await shop.create(APPLICATION, "Comment", { order: 2, text: "Hello" });
+    await shop.create(APPLICATION, "Comment", { order: 2, text: "Hello", stars: 2 });
+    await shop.create(APPLICATION, "Comment", { order: 4, stars: 9007199254740991 });
   });
 
   describe("a record", () => {
@@ -40,9 +41,9 @@ describe.each(engines)("%s", (engine) => {
         fields: ["notes", "cost", "due", "helpers", "memo", "constructor"],
       });
       expect(items).toEqual([
-        { id: 3, due: null, helpers: [2], constructor: null },
-        { id: 2, due: "9999-12-31", helpers: [1, 2], constructor: null },
-        { id: 1, notes: null, cost: "10.00", due: null, helpers: [], constructor: null },
+        { id: 3, version: 1, due: null, helpers: [2], constructor: null },
+        { id: 2, version: 1, due: "9999-12-31", helpers: [1, 2], constructor: null },
+        { id: 1, version: 1, notes: null, cost: "10.00", due: null, helpers: [], constructor: null },
       ]);
     });
 
@@ -79,9 +80,10 @@ describe.each(engines)("%s", (engine) => {
       expect((await shop.page(shop.clerk, query)).items).toEqual([
         {
           id: 2,
+          version: 1,
           owner: 1,
-          helpers: [1, { id: 2, name: "cal" }],
-          comments: [{ id: 3, text: "Hello", order: { id: 2, name: "Lamp" } }],
+          helpers: [1, { id: 2, version: 1, name: "cal" }],
+          comments: [{ id: 3, version: 1, text: "Hello", order: { id: 2, version: 1, name: "Lamp" } }],
         },
       ]);
     });
@@ -89,7 +91,7 @@ describe.each(engines)("%s", (engine) => {
     test("titles are those of readable records only", async () => {
       const { items } = await shop.page(shop.clerk, { where: "id = 2", fields: ["owner", "helpers"], titles: true });
       expect(items).toEqual([
-        { id: 2, owner: 1, helpers: [1, 2], _title: "Lamp", _titles: { owner: {}, helpers: { 2: "cal" } } },
+        { id: 2, version: 1, owner: 1, helpers: [1, 2], _title: "Lamp", _titles: { owner: {}, helpers: { 2: "cal" } } },
       ]);
       expect(await readTitles(contextFor(shop.app, shop.clerk), shop.entity("Order"), [3, 4])).toEqual(
         new Map([[3, "Sofa"]]),
@@ -117,6 +119,15 @@ describe.each(engines)("%s", (engine) => {
       const where = "qty * qty * qty > 1";
       expect(await shop.ids(shop.clerk, { where })).toEqual([2]);
       expect(await refusalOf(shop.ids(shop.boss, { where }))).toBe("INVALID_VALUE: A number has more than 38 digits.");
+    });
+
+    test("raises no error where only a join tells that it is hidden", async () => {
+      const query = { where: "stars * stars * stars > 1", fields: ["id"] };
+      expect((await shop.page(shop.clerk, query, "Comment")).items).toEqual([{ id: 3, version: 1 }]);
+      expect(
+        await shop.ids(shop.clerk, { where: "count(c in Comment where c.stars * c.stars * c.stars > 1) = id" }),
+      ).toEqual([1]);
+      expect(await refusalOf(shop.page(shop.boss, query, "Comment"))).toMatch(/^INVALID_VALUE/);
     });
 
     test("is not counted", async () => {

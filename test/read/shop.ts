@@ -37,6 +37,7 @@ const SHOP = `# Shop
 |---|---|
 | order | Order |
 | text | text |
+| stars | integer |
 | flagged | boolean |
 | internal | boolean |
 

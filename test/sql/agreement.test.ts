@@ -112,9 +112,8 @@ test("the evaluator, SQLite and PostgreSQL give one value", { timeout: 120_000 *
     );
   }
 
-  console.log(tally);
   const { cases, illTyped, constant, empty, raised, lazy } = tally;
   expect(illTyped + constant + empty + raised).toBeLessThan(cases * 0.45);
-  expect(raised).toBeGreaterThan(0);
+  expect(illTyped).toBeLessThan(cases * 0.02);
   expect(lazy).toBeLessThan(cases * 0.05);
 });

@@ -16,8 +16,9 @@ const draftLookUp = new LookUp<Draft>();
 const titleLookUp = new LookUp<string | null>();
 
 export function readDrafts(context: Context, outline: Outline, ids: readonly number[]): Promise<Map<number, Draft>> {
-  const shape = [outline.titles, ...outline.fields.map(({ name }) => name)];
-  return draftLookUp.read(context, outline.entity, ids, shape, (projection) => projection.record(outline));
+  return draftLookUp.read(context, outline.entity, ids, [outline.columnsKey], (projection) =>
+    projection.record(outline),
+  );
 }
 
 /** Of the readable ones only. A title that is empty or hidden is `null`. */

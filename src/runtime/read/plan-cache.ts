@@ -17,8 +17,8 @@ export class PlanCache<Plan> {
     const plan = plans.get(key) ?? make();
     plans.delete(key);
     plans.set(key, plan);
-    for (const oldest of plans.keys()) {
-      if (plans.size <= MAX_PLANS) break;
+    if (plans.size > MAX_PLANS) {
+      const [oldest = key] = plans.keys();
       plans.delete(oldest);
     }
     return plan;

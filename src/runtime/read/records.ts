@@ -7,7 +7,7 @@ import { complete, readDrafts } from "./expansion.ts";
 import { Listing, type ListShape } from "./listing.ts";
 import { LookUp } from "./look-up.ts";
 import { PlanCache } from "./plan-cache.ts";
-import { outlineOf, type Selection, selectionShape } from "./selection.ts";
+import { type Outline, outlineOf, type Selection, selectionShape } from "./selection.ts";
 
 export { readTitles } from "./expansion.ts";
 export type { Selection };
@@ -28,6 +28,7 @@ export interface RecordPage {
 const DEFAULT_LIMIT = 50;
 
 const listings = new PlanCache<Listing>();
+const outlines = new PlanCache<Outline>();
 const fieldLookUp = new LookUp<Set<string>>();
 
 export async function listRecords(context: Context, entity: Entity, query: ListQuery): Promise<RecordPage> {
@@ -56,7 +57,8 @@ export async function readRecord(
   id: number,
   selection: Selection = {},
 ): Promise<JsonObject | undefined> {
-  const outline = outlineOf(context.app.model, entity, selection);
+  const shape = [entity.name, selectionShape(selection)];
+  const outline = outlines.get(context, shape, () => outlineOf(context.app.model, entity, selection));
   const record = (await readDrafts(context, outline, [id])).get(id);
   if (record !== undefined) await complete(context, outline, [record]);
   return record;

@@ -8,7 +8,7 @@ import { fieldCalled } from "./filter.ts";
 
 /** What an answer should hold of each record, as the caller asks for it. */
 export interface Selection {
-  /** All, unless some are named. `owner.name` expands `owner` and gives that field of it. */
+  /** All, unless some are named; `id` and `version` always come. `owner.name` expands `owner` and gives that field of it. */
   readonly fields?: readonly string[];
   /** References, or dotted paths of them, to give as records. */
   readonly expand?: readonly string[];
@@ -22,6 +22,8 @@ export interface Outline {
   readonly fields: readonly Field[];
   readonly expanded: ReadonlyMap<Field, Outline>;
   readonly titles: boolean;
+  /** The same for outlines of one entity that need the same columns. */
+  readonly columnsKey: string;
 }
 
 type Path = readonly string[];
@@ -64,9 +66,10 @@ function outline(
   for (const path of named) if (path.length > 1) open(path, "fields");
 
   const isGiven = (field: Field): boolean =>
-    expanded.has(field) || (field.origin.kind !== "via" && (wanted.size === 0 || wanted.has(field)));
+    expanded.has(field) ||
+    (field.origin.kind !== "via" && (wanted.size === 0 || wanted.has(field) || field.name === "version"));
   const fields = [...entity.fields.values()].filter((field) => field.name !== "id" && !field.hidden && isGiven(field));
-  return { entity, fields, expanded, titles };
+  return { entity, fields, expanded, titles, columnsKey: [titles, ...fields.map(({ name }) => name)].join() };
 }
 
 const below = (paths: readonly Path[], name: string): Path[] =>

@@ -16,7 +16,10 @@ import { emptyTerm, type Term } from "./term.ts";
 
 const NO_INPUTS: Inputs = { me: null, now: 0, settings: new Map(), variables: new Map() };
 
-export function isConstant(expr: Expr, scope: Scope): boolean {
+/** Even over constants, a loop belongs where the time limit can stop it. */
+const isLoop = (expr: Expr): boolean => expr.kind === "query" || (expr.kind === "call" && expr.primitive === "dates");
+
+function isConstant(expr: Expr, scope: Scope): boolean {
   switch (expr.kind) {
     case "variable":
       return !scope.variables.has(expr.name);
@@ -26,11 +29,9 @@ export function isConstant(expr: Expr, scope: Scope): boolean {
     case "records":
     case "hasRole":
     case "can":
-    // Even over constants, a query is a loop: it belongs where the time limit can stop it.
-    case "query":
       return false;
     default:
-      return childrenOf(expr).every((child) => isConstant(child, scope));
+      return !isLoop(expr) && childrenOf(expr).every((child) => isConstant(child, scope));
   }
 }
 

@@ -16,11 +16,16 @@ export function functionStatements(timeZone: string): string[] {
   return [...NUMBERS, ...caseFunctions, offsetFunction(timeZone), ...CALENDAR, ...DURATIONS];
 }
 
-/** They are `STABLE` because the planner runs an `IMMUTABLE` function of constants even in a branch that is never taken. */
-const define = (signature: string, body: string, volatility: "STABLE" | "IMMUTABLE" = "STABLE"): string =>
-  `CREATE OR REPLACE FUNCTION ${signature} LANGUAGE plpgsql ${volatility} STRICT PARALLEL SAFE AS $body$ ${body} $body$`;
+/**
+ * Keeps the planner from running a function that can raise sooner than it is reached: an `IMMUTABLE` one of constants
+ * is run even in a branch that is never taken, and a `PARALLEL SAFE` one may be run on rows that a join then drops.
+ */
+const MAY_RAISE = "STABLE PARALLEL RESTRICTED";
+const PURE = "IMMUTABLE PARALLEL SAFE";
 
-/** For a function that is one expression and cannot raise by itself. */
+const define = (signature: string, body: string, traits = MAY_RAISE): string =>
+  `CREATE OR REPLACE FUNCTION ${signature} LANGUAGE plpgsql STRICT ${traits} AS $body$ ${body} $body$`;
+
 const formula = (signature: string, expression: string): string => define(signature, `BEGIN RETURN ${expression}; END`);
 
 const text = (value: string): string => `'${value.replaceAll("'", "''")}'`;
@@ -47,11 +52,7 @@ const NUMBERS = [
     "div(2 * abs(a) + abs(b) * unit, 2 * abs(nullif(b, 0)) * unit) * unit * sign(a) * sign(b)",
   ),
   formula("nf_mod(a numeric, b numeric) RETURNS numeric", "mod(mod(a, nullif(b, 0)) + b, nullif(b, 0))"),
-  define(
-    "nf_narrow(x numeric) RETURNS bigint",
-    `BEGIN RETURN greatest(-${INT64}, least(${INT64}, x)); END`,
-    "IMMUTABLE",
-  ),
+  define("nf_narrow(x numeric) RETURNS bigint", `BEGIN RETURN greatest(-${INT64}, least(${INT64}, x)); END`, PURE),
 ];
 
 let caseFunctions: string[] | undefined;
@@ -66,7 +67,7 @@ function caseFunction(mapping: "lower" | "upper" | "fold"): string {
       ${mapping === "lower" ? sigmas : ""}
       RETURN array_to_string(ARRAY(SELECT coalesce(${table}::jsonb ->> c, c) FROM unnest(string_to_array(t, NULL)) AS c), '');
     END`,
-    "IMMUTABLE",
+    PURE,
   );
 }
 
