@@ -51,6 +51,8 @@ export interface EntityView {
   readonly fields: readonly FieldView[];
   readonly titleField?: string;
   readonly states: readonly StateView[];
+  /** The names of the states, in the order in which records pass through them. */
+  readonly flow: readonly string[];
   readonly actions: readonly ActionView[];
   /** Of every action, since history tells readers what others and the application did. */
   readonly actionLabels: readonly Option[];

@@ -9,6 +9,7 @@ import type { Model } from "../model/model.ts";
 import { ADMIN } from "../model/permissions.ts";
 import type { Ask, Transition } from "../model/workflow.ts";
 import type { ActionView, EntityView, FieldView, Option, StepView } from "./app.ts";
+import { stateFlow } from "./state-flow.ts";
 
 type Roles = ReadonlySet<string>;
 type Access = Pick<FieldView, "readable" | "creatable" | "updatable">;
@@ -40,6 +41,7 @@ export function entityViewFor(model: Model, entity: Entity, roles: Roles): Entit
     fields,
     titleField: reads(entity.titleField) ? entity.titleField : undefined,
     states: seesState ? entity.states.map(({ name, label, final }) => ({ name, label, final })) : [],
+    flow: seesState ? stateFlow(entity) : [],
     actions: may.read ? actionViews(model, entity, roles, seesState) : [],
     actionLabels: may.read ? actionLabels(entity) : [],
     recordRoutes: model.panels

@@ -158,6 +158,9 @@ test("100,000 rows scroll to their end with few of them in the page", async () =
   const scrollToRow = (row: number): Promise<void> =>
     page.locator(".table-scroller").evaluate((scroller, top) => scroller.scrollTo({ top }), row * 40);
   await scrollToRow(1000);
+  await link(page, "Site 99000").click();
+  await heading(page, "Site 99000").waitFor();
+  await page.goBack();
   await link(page, "Site 99000").waitFor();
   await scrollToRow(100_000);
   await link(page, "Site 1").waitFor({ timeout: 60_000 });
@@ -177,6 +180,7 @@ test("the keyboard alone finds a record, answers an action's question and moves 
   await page.getByRole("option", { name: "Attic" }).waitFor();
   await expectGoodLooks(page, "palette");
   await page.keyboard.press("Enter");
+  await heading(page, "Attic").waitFor();
   await button(page, "Reject").press("Enter");
   await field(page, "Reason").press("Enter");
   await page.locator("[aria-invalid=true]:focus").waitFor();

@@ -49,7 +49,7 @@ test("an author sees the nine open headings, then each save, and errors over the
   await writeFile(path, "# Third draft\n\n## Entities\n\n### Note\n\n| Field | Type |\n|---|---|\n| body | txet |\n");
   await expectText(page.getByRole("alert"), "This is the last version that worked.", "txet");
   await heading(page, "Second draft").waitFor();
-  if (process.env.SCREENSHOTS) await expectGoodLooks(page, "broken");
+  await expectGoodLooks(page, "broken");
 });
 
 test("on a phone the menu leads everywhere, and a chosen appearance lasts", async () => {

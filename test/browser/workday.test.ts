@@ -46,7 +46,7 @@ test("an order is taken, packed, dispatched and invoiced", async () => {
   expect(await page.getByRole("heading", { level: 1 }).innerText()).toMatch(/^INV-/);
 });
 
-test("a visitor writes in, and an agent answers, snoozes and closes the tickets", async () => {
+test("a visitor writes in, and an agent answers, snoozes and hands over tickets", async () => {
   const url = await serveDemo(withoutDemo(example("helpdesk")));
   const visitor = await visit(`${url}/contact`);
   await field(visitor, "Contact email").fill("ada@example.com");
@@ -83,4 +83,11 @@ test("a visitor writes in, and an agent answers, snoozes and closes the tickets"
   expect(await customer.getByRole("main").innerText()).not.toMatch(/Probably the lamp|Remind at/);
   await button(customer, "Close").click();
   await expectText(currentState(agent), "Closed");
+
+  await link(agent, "Home").click();
+  await link(agent, "Printer").click();
+  await button(agent, "Hand over").click();
+  await pick(agent, "Team", "Billing");
+  await button(agent.getByRole("dialog"), "Hand over").click();
+  await heading(agent, "Queue").waitFor();
 }, 120_000);

@@ -81,7 +81,7 @@ function DemoSwitch({ onPick }: { readonly onPick: (person: string) => void }): 
       {demoPeople?.map(({ name, roles }) => (
         <MenuItem key={name} onClick={() => onPick(name)}>
           <Avatar name={name} />
-          {name} <span className="muted truncate">{roles.join(", ")}</span>
+          <span className="demo-name">{name}</span> <span className="muted truncate">{roles.join(", ")}</span>
         </MenuItem>
       ))}
       <hr />

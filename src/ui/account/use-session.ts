@@ -4,13 +4,12 @@ import type { AppView } from "../../protocol/app.ts";
 import { APP, queryClient } from "../api/queries.ts";
 import { changeSession, type SessionChange } from "../api/session.ts";
 
-/** Signs in or out, forgets what the last person saw, and goes to `destination`. */
+/** Signs in or out, and goes to `destination`. */
 export function useSession(destination: string): UseMutationResult<AppView, Error, SessionChange> {
   const navigate = useNavigate();
   return useMutation({
     mutationFn: changeSession,
     onSuccess(app) {
-      queryClient.removeQueries({ predicate: ({ queryKey }) => queryKey[0] !== APP });
       queryClient.setQueryData([APP], app);
       void navigate(destination, { replace: true, flushSync: true, state: SESSION_CHANGED });
     },

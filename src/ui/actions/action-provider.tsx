@@ -6,6 +6,7 @@ import { refreshData } from "../api/queries.ts";
 import { readWhy, takeAction } from "../api/records.ts";
 import { randomKey } from "../api/request.ts";
 import { useToast } from "../components/toasts.tsx";
+import { isReadable } from "../values/record-json.ts";
 import { stateOf, titleOf } from "../values/value-text.ts";
 import { useWords } from "../words/use-words.ts";
 import {
@@ -32,11 +33,16 @@ export function ActionProvider({ children }: { readonly children: ReactNode }): 
   const [asking, setAsking] = useState<Asking>();
 
   const take = useCallback(
-    async ({ entity, record, action }: ActionRequest, values: JsonObject, idempotencyKey: string): Promise<void> => {
+    async (
+      { entity, record, action, onOutOfReach }: ActionRequest,
+      values: JsonObject,
+      idempotencyKey: string,
+    ): Promise<void> => {
       const result = await takeAction(entity, record.id, action.name, values, { idempotencyKey });
       const state = stateOf(entity, result);
       const reached = entity.states.find(({ name }) => name === state && name !== stateOf(entity, record));
       const title = titleOf(entity, record);
+      if (!isReadable(result)) await onOutOfReach?.();
       await refreshData();
       toast(reached ? words.record.movedTo(title, reached.label) : words.record.actionDone(action.label, title));
     },

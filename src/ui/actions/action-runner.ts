@@ -6,6 +6,8 @@ export interface ActionRequest {
   readonly entity: EntityView;
   readonly record: RecordJson;
   readonly action: ActionView;
+  /** Called before the screen is refreshed, if the person may no longer read the record afterwards. */
+  readonly onOutOfReach?: () => unknown;
 }
 
 /**

@@ -1,4 +1,4 @@
-import type { EntityView } from "../../protocol/app.ts";
+import type { AppView, EntityView } from "../../protocol/app.ts";
 import type { RecordJson } from "../../protocol/wire.ts";
 import { type ListQuery, listRecords } from "./records.ts";
 
@@ -9,6 +9,7 @@ export interface Leading {
 
 /** A list's first records, over as many pages as it takes to have the wanted number. */
 export async function listLeading(
+  { maxPage }: AppView,
   entity: EntityView,
   query: ListQuery,
   wanted: number,
@@ -17,7 +18,8 @@ export async function listLeading(
   const items: RecordJson[] = [];
   let after: string | undefined;
   do {
-    const page = await listRecords(entity, { ...query, limit: wanted - items.length, after }, signal);
+    const limit = Math.min(wanted - items.length, maxPage);
+    const page = await listRecords(entity, { ...query, limit, after }, signal);
     items.push(...page.items);
     after = page.next ?? undefined;
   } while (after !== undefined && items.length < wanted);

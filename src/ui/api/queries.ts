@@ -45,6 +45,7 @@ export const useTotals = (entity: EntityView, query: TotalsQuery): UseQueryResul
     placeholderData: keepPreviousData,
   });
 
-/** So that the next person at this browser is not shown what the last one saw. */
-export const forgetUnusedData = (): void =>
-  queryClient.removeQueries({ type: "inactive", predicate: ({ queryKey }) => queryKey[0] !== APP });
+/** So that a record's page opens with what was just saved, not with what it showed before. */
+export function rememberRecord(entity: EntityView, record: RecordJson): void {
+  queryClient.setQueryData([DATA, entity.name, "record", record.id], record);
+}

@@ -2,7 +2,15 @@ import type { AppView } from "../../protocol/app.ts";
 import { APP, queryClient } from "./queries.ts";
 import { request } from "./request.ts";
 
-export const readApp = (): Promise<AppView> => request("GET", "/app");
+/** If someone else is signed in by now, whether from this tab or another, what the last person saw is forgotten. */
+export async function readApp(): Promise<AppView> {
+  const app = await request<AppView>("GET", "/app");
+  const before = queryClient.getQueryData<AppView>([APP]);
+  if (before?.account?.id !== app.account?.id) {
+    queryClient.removeQueries({ predicate: ({ queryKey }) => queryKey[0] !== APP });
+  }
+  return app;
+}
 
 export const refreshApp = (): Promise<void> => queryClient.invalidateQueries({ queryKey: [APP] });
 

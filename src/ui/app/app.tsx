@@ -1,7 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useEffect } from "react";
+import { useLocation } from "react-router";
 import { ActionProvider } from "../actions/action-provider.tsx";
-import { APP, forgetUnusedData } from "../api/queries.ts";
+import { APP } from "../api/queries.ts";
 import { readApp } from "../api/session.ts";
 import { ErrorState } from "../components/feedback.tsx";
 import { ToastProvider } from "../components/toasts.tsx";
@@ -11,17 +12,14 @@ import { AppContext } from "./app-context.ts";
 import { AppRoutes } from "./routes.tsx";
 
 export function App(): ReactNode {
+  // Signing in changes the person and the page together. Following the location makes that one render.
+  useLocation();
   const { data: app, error, refetch } = useQuery({ queryKey: [APP], queryFn: readApp });
   const locale = app?.locale;
-  const signedOut = app?.account === null;
 
   useEffect(() => {
     if (locale) document.documentElement.lang = locale.startsWith(languageOf(locale)) ? locale : languageOf(locale);
   }, [locale]);
-
-  useEffect(() => {
-    if (signedOut) forgetUnusedData();
-  }, [signedOut]);
 
   if (app === undefined) return <main>{error && <ErrorState error={error} onRetry={refetch} />}</main>;
   return (

@@ -1,4 +1,4 @@
-import { useEffect, useState, useSyncExternalStore } from "react";
+import { useEffect, useRef, useState, useSyncExternalStore } from "react";
 import { refreshData } from "../api/queries.ts";
 import { refreshApp } from "../api/session.ts";
 import { useApp } from "./app-context.ts";
@@ -13,11 +13,16 @@ export function useLiveUpdates(): { readonly offline: boolean } {
   const connected = useSyncExternalStore(onConnectivityChange, () => navigator.onLine);
   const [broken, setBroken] = useState(false);
   const wanted = useApp().live && visible && connected;
-  useEffect(() => (wanted ? listen(setBroken) : undefined), [wanted]);
+  const paused = useRef(false);
+  useEffect(() => {
+    paused.current ||= !wanted;
+    return wanted ? listen(paused.current, setBroken) : undefined;
+  }, [wanted]);
   return { offline: broken || !connected };
 }
 
-function listen(setBroken: (broken: boolean) => void): () => void {
+/** Whatever happened during a pause or a failure was not told, so everything is fetched again after one. */
+function listen(afterPause: boolean, setBroken: (broken: boolean) => void): () => void {
   const refresh = coalesced(refreshData);
   const refreshAll = (): void => void refreshApp().then(refresh);
   let stream: EventSource;
@@ -30,7 +35,7 @@ function listen(setBroken: (broken: boolean) => void): () => void {
     stream.addEventListener("refresh", refresh);
     stream.addEventListener("specification", refreshAll);
     stream.addEventListener("open", () => {
-      if (failures > 0) refreshAll();
+      if (afterPause || failures > 0) refreshAll();
       failures = 0;
       setBroken(false);
     });

@@ -9,13 +9,24 @@ import { listRecords } from "../api/records.ts";
 import { useApp } from "../app/app-context.ts";
 import { StateBadge } from "../components/badge.tsx";
 import { EmptyState, ErrorState, Loading } from "../components/feedback.tsx";
-import { useFormats } from "../format/use-formats.ts";
 import { listPath, recordPath } from "../navigation/paths.ts";
+import { type Column, listableColumns } from "../values/column.ts";
 import { actionsOf } from "../values/record-json.ts";
-import { namingFields, serialOf, stateOf, titleOf } from "../values/value-text.ts";
+import { fieldText, namingFields, serialOf, stateOf, titleOf, useDisplay } from "../values/value-text.ts";
 import { useWords } from "../words/use-words.ts";
 
 const SHOWN_PER_ENTITY = 8;
+
+/** Whose it is and how much, as far as the types tell: the first reference and the first amount. */
+function contextColumns(entity: EntityView): Column[] {
+  const declared = listableColumns(entity).filter(
+    ({ field }) => field.origin !== "builtIn" && field.name !== entity.titleField,
+  );
+  return [
+    declared.find(({ field }) => field.type.kind === "record"),
+    declared.findLast(({ field }) => field.type.kind === "number" && field.type.style === "money"),
+  ].filter((column) => column !== undefined);
+}
 
 /** The records on which this person can take an action now. */
 export function Waiting(): ReactNode {
@@ -24,19 +35,23 @@ export function Waiting(): ReactNode {
   const lists = useQueries({
     queries: entities.map((entity) => ({
       queryKey: [DATA, entity.name, "waiting"],
-      queryFn: async () => {
+      queryFn: () => {
+        const fields = [...namingFields(entity), ...contextColumns(entity).map(({ path }) => path)];
         const query = {
           waiting: true,
           actions: true,
           count: true,
-          fields: namingFields(entity),
+          fields,
           limit: SHOWN_PER_ENTITY,
         };
-        return { entity, page: await listRecords(entity, query) };
+        return listRecords(entity, query);
       },
     })),
   });
-  const groups = lists.flatMap(({ data }) => (data?.page.items.length ? data : []));
+  const groups = entities.flatMap((entity, index) => {
+    const page = lists[index]?.data;
+    return page?.items.length ? { entity, page } : [];
+  });
   const error = lists.find((list) => list.isLoadingError)?.error;
   const pending = lists.some((list) => list.isPending);
 
@@ -58,9 +73,8 @@ export function Waiting(): ReactNode {
 }
 
 function WaitingGroup({ entity, page }: { readonly entity: EntityView; readonly page: Page<RecordJson> }): ReactNode {
-  const app = useApp();
-  const words = useWords();
-  const formats = useFormats();
+  const display = useDisplay();
+  const { app, words, formats } = display;
   return (
     <div className="card waiting">
       <header>
@@ -75,13 +89,16 @@ function WaitingGroup({ entity, page }: { readonly entity: EntityView; readonly 
       <ul className="waiting-list">
         {page.items.map((record) => {
           const state = stateOf(entity, record);
+          const context = contextColumns(entity).map(({ field }) => fieldText(display, field, record));
           const offered = entity.actions.filter((action) => actionsOf(record).includes(action.name));
           return (
             <li key={record.id}>
-              <span className="muted numeric">{serialOf(entity, record)}</span>
-              <Link className="truncate" to={recordPath(app, entity, record.id)}>
-                {titleOf(entity, record)}
-              </Link>
+              <div>
+                <Link className="truncate" to={recordPath(app, entity, record.id)}>
+                  {titleOf(entity, record)}
+                </Link>
+                <p className="truncate">{[serialOf(entity, record), ...context].filter(Boolean).join(" · ")}</p>
+              </div>
               <span className="waiting-actions truncate">{offered.map(({ label }) => label).join(" · ")}</span>
               {state && <StateBadge entity={entity} state={state} />}
             </li>

@@ -1,8 +1,9 @@
-import { useLocation, useNavigate } from "react-router";
+import { useNavigate } from "react-router";
 
 /** Back to the page before, or to `fallback` if this page was opened from outside the application. */
 export function useGoBack(fallback: string): () => void {
   const navigate = useNavigate();
-  const cameFromOutside = useLocation().key === "default";
+  // The router numbers the entries that it makes, from 0.
+  const cameFromOutside = !window.history.state?.idx;
   return () => void (cameFromOutside ? navigate(fallback, { replace: true }) : navigate(-1));
 }

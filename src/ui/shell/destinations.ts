@@ -57,10 +57,22 @@ export const entityDestinations = (app: AppView, words: Words): Destination[] =>
 export const isCreatedAlone = (entity: EntityView): boolean =>
   entity.may.create && entity.name !== USER && !entity.fields.some((field) => field.parent);
 
+const creation = (entity: EntityView, words: Words): Destination => ({
+  label: words.common.newRecord(entity.label),
+  path: newRecordPath(entity),
+  icon: Plus,
+});
+
 export const creationDestinations = (app: AppView, words: Words): Destination[] =>
-  app.entities
-    .filter(isCreatedAlone)
-    .map((entity) => ({ label: words.common.newRecord(entity.label), path: newRecordPath(entity), icon: Plus }));
+  app.entities.filter(isCreatedAlone).map((entity) => creation(entity, words));
+
+/** What the person may create but never read has no list to be created from. */
+export function dropBoxDestinations(app: AppView, words: Words): Destination[] {
+  const onPages = new Set(app.pages.flatMap((page) => page.panels.map((panel) => panel.entity)));
+  return app.entities
+    .filter((entity) => isCreatedAlone(entity) && !entity.may.read && !onPages.has(entity.name))
+    .map((entity) => creation(entity, words));
+}
 
 export function adminDestinations(app: AppView, words: Words): Destination[] {
   const calls = { label: words.shell.calls, path: PATHS.calls, icon: Send };

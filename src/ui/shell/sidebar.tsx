@@ -7,6 +7,7 @@ import { useWords } from "../words/use-words.ts";
 import {
   adminDestinations,
   type Destination,
+  dropBoxDestinations,
   entityDestinations,
   homeDestination,
   pageDestinations,
@@ -23,7 +24,7 @@ export function Sidebar({ onSearch, onNavigate }: SidebarProps): ReactNode {
   const app = useApp();
   const words = useWords();
   const pages = pageDestinations(app);
-  const entities = entityDestinations(app, words);
+  const entities = [...entityDestinations(app, words), ...dropBoxDestinations(app, words)];
   const admin = adminDestinations(app, words);
   const links = (destinations: readonly Destination[]): ReactNode =>
     destinations.map(({ path, label, icon: Icon }) => (

@@ -49,3 +49,6 @@ export function referenceTitle(holder: JsonObject, field: string, reference: Jso
     : valueAt(valueAt(valueAt(holder, "_titles"), field), String(reference));
   return title === undefined || title === null ? title : String(title);
 }
+
+/** A write whose result the caller may not read answers with nothing but the id. */
+export const isReadable = (answer: JsonObject): boolean => Object.hasOwn(answer, "version");

@@ -47,7 +47,7 @@ export const en = {
     signIn: "Sign in",
     signInAs: "Sign in as",
     signOut: "Sign out",
-    demoHint: "This is a demo. Its data is thrown away, and it sends nothing to anyone.",
+    demoHint: "This is a demo. It keeps no data and sends nothing.",
     name: "Name",
     email: "Email",
     password: "Password",

@@ -4,12 +4,13 @@ import { useNavigate, useSearchParams } from "react-router";
 import type { Json } from "../../../expr/json.ts";
 import type { EntityView, FieldView } from "../../../protocol/app.ts";
 import type { RecordJson } from "../../../protocol/wire.ts";
-import { refreshData } from "../../api/queries.ts";
+import { refreshData, rememberRecord } from "../../api/queries.ts";
 import { createRecord } from "../../api/records.ts";
 import { Button } from "../../components/button.tsx";
 import { EmptyState } from "../../components/feedback.tsx";
 import { useToast } from "../../components/toasts.tsx";
 import { recordPath } from "../../navigation/paths.ts";
+import { isReadable } from "../../values/record-json.ts";
 import { titleOf, useDisplay } from "../../values/value-text.ts";
 import { useWords } from "../../words/use-words.ts";
 import { creationFields } from "./form-fields.ts";
@@ -56,11 +57,11 @@ function OpenForm({
 
   function onSaved(record: RecordJson): void {
     void refreshData();
-    // An answer that may not be read holds nothing but the id.
-    if (!Object.hasOwn(record, "version")) {
+    if (!isReadable(record)) {
       onUnreadable();
       return;
     }
+    rememberRecord(entity, record);
     toast(words.form.created(titleOf(entity, record)));
     void navigate(recordPath(app, entity, record.id), { replace: onCancel !== undefined });
   }

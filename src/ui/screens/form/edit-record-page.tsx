@@ -6,15 +6,16 @@ import type { JsonObject } from "../../../expr/json.ts";
 import type { EntityView, FieldView } from "../../../protocol/app.ts";
 import type { RecordJson } from "../../../protocol/wire.ts";
 import { hasCode } from "../../api/failure.ts";
-import { refreshData } from "../../api/queries.ts";
+import { refreshData, rememberRecord } from "../../api/queries.ts";
 import { readRecord, readWhy, updateRecord } from "../../api/records.ts";
 import { useApp } from "../../app/app-context.ts";
 import { ButtonLink } from "../../components/button.tsx";
 import { EmptyState, ErrorState, Loading } from "../../components/feedback.tsx";
 import { Page } from "../../components/page.tsx";
 import { useToast } from "../../components/toasts.tsx";
-import { recordPath } from "../../navigation/paths.ts";
-import { numberAt } from "../../values/record-json.ts";
+import { overviewPath, recordPath } from "../../navigation/paths.ts";
+import { useGoBack } from "../../navigation/use-go-back.ts";
+import { isReadable, numberAt } from "../../values/record-json.ts";
 import { titleOf, useDisplay } from "../../values/value-text.ts";
 import { useWords } from "../../words/use-words.ts";
 import { NotFound } from "../not-found.tsx";
@@ -79,12 +80,11 @@ function EditForm({ entity, record, fields }: EditFormProps): ReactNode {
   const navigate = useNavigate();
   const toast = useToast();
   const [conflict, setConflict] = useState<Conflict>();
-  const leave = (): void => void navigate(recordPath(app, entity, record.id), { replace: true });
+  const goBack = useGoBack(recordPath(app, entity, record.id));
 
-  async function save(values: JsonObject, idempotencyKey: string, { original = record }: Draft): Promise<void> {
-    if (Object.keys(values).length === 0) return;
+  async function save(values: JsonObject, idempotencyKey: string, { original = record }: Draft): Promise<RecordJson> {
     try {
-      await updateRecord(entity, record.id, values, { idempotencyKey, version: numberAt(original, "version") });
+      return await updateRecord(entity, record.id, values, { idempotencyKey, version: numberAt(original, "version") });
     } catch (error) {
       if (hasCode(error, "STALE")) {
         const current = await readWithParts(entity, record.id, fields);
@@ -93,17 +93,24 @@ function EditForm({ entity, record, fields }: EditFormProps): ReactNode {
       }
       throw error;
     }
-    void refreshData();
-    toast(words.form.saved);
   }
 
-  const form = useRecordForm({ subject: { entity, fields, id: record.id }, original: record, save, onSaved: leave });
+  function onSaved(saved: RecordJson): void {
+    toast(words.form.saved);
+    if (isReadable(saved)) {
+      rememberRecord(entity, saved);
+      goBack();
+    } else void navigate(overviewPath(app, entity), { replace: true });
+    void refreshData();
+  }
+
+  const form = useRecordForm({ subject: { entity, fields, id: record.id }, original: record, save, onSaved });
   return (
     <>
       <RecordForm
         form={form}
         submitLabel={words.common.save}
-        onCancel={leave}
+        onCancel={goBack}
         conflict={conflict && <ConflictNotice entity={entity} conflict={conflict} draft={form.draft} />}
       />
       <LeaveGuard form={form} />

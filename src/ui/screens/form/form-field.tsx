@@ -1,10 +1,9 @@
 import { type ReactNode, useId } from "react";
 import type { FieldView } from "../../../protocol/app.ts";
 import { isLongText } from "../../values/column.ts";
-import { itemsOf } from "../../values/record-json.ts";
-import { itemText, useDisplay } from "../../values/value-text.ts";
+import { fieldText, useDisplay } from "../../values/value-text.ts";
 import { Control } from "./controls/control.tsx";
-import type { Draft } from "./draft.ts";
+import { type Draft, ROOT } from "./draft.ts";
 import type { PlacedError } from "./submission.ts";
 import type { Form } from "./use-record-form.ts";
 
@@ -44,14 +43,14 @@ export function FormField({ form, draft, field, readOnly }: FormFieldProps): Rea
   const isResult = readOnly || field.origin === "computed";
   const isChoiceSet = field.type.kind === "list" && field.type.item.kind === "choice";
   const isBox = field.type.kind === "boolean" && !isResult;
+  const isTitle = draft.key === ROOT && field.name === form.subject.entity.titleField;
+  const isWide = !isResult && (isLongText(field) || isChoiceSet || isTitle);
   const isRequired = field.required && !isResult && !isBox;
   const notes = [field.notes && `${id}-hint`, errors.length > 0 && `${id}-error`].filter(Boolean).join(" ");
 
   const control = isResult ? (
     <output id={id} className="numeric" aria-live="off">
-      {itemsOf(value)
-        .map((item) => itemText(display, field, item))
-        .join(", ") || "–"}
+      {fieldText(display, field, { [field.name]: value }) || "–"}
     </output>
   ) : (
     <Control
@@ -72,11 +71,7 @@ export function FormField({ form, draft, field, readOnly }: FormFieldProps): Rea
 
   const [Frame, Label] = isChoiceSet && !isResult ? (["fieldset", "legend"] as const) : (["div", "label"] as const);
   return (
-    <Frame
-      className="field"
-      data-kind={isBox ? "box" : field.type.kind}
-      data-wide={isLongText(field) || isChoiceSet || undefined}
-    >
+    <Frame className="field" data-kind={isBox ? "box" : field.type.kind} data-wide={isWide || undefined}>
       {isBox && control}
       <Label
         className="field-label"

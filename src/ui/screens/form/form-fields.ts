@@ -12,7 +12,7 @@ export interface FormSubject {
 
 /** Computed values are shown beside the inputs, where they are short enough to take in at a glance. */
 export const isShownResult = (field: FieldView): boolean =>
-  field.origin === "computed" && field.readable && field.type.kind === "number";
+  field.origin === "computed" && field.readable && field.type.kind !== "list" && field.type.kind !== "file";
 
 export const partEntity = (app: AppView, field: FieldView): EntityView | undefined =>
   field.via?.part ? entityNamedIn(app.entities, entityOf(field.type)) : undefined;

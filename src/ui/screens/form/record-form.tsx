@@ -22,6 +22,9 @@ interface RecordFormProps {
   readonly conflict?: ReactNode;
 }
 
+/** Up to this many inputs stand one under another, and more in pairs. */
+const SHORT_FORM = 4;
+
 export function RecordForm({ form, omitted, submitLabel, onCancel, conflict }: RecordFormProps): ReactNode {
   const app = useApp();
   const words = useWords();
@@ -29,6 +32,8 @@ export function RecordForm({ form, omitted, submitLabel, onCancel, conflict }: R
   const shown = form.subject.fields.filter((field) => field !== omitted && !form.isConcealed(ROOT, field));
   const results = shown.filter((field) => field.origin === "computed" && field.group === undefined);
   const inputs = shown.filter((field) => !results.includes(field));
+
+  const paired = form.subject.fields.filter(({ origin }) => origin === "input").length > SHORT_FORM || undefined;
 
   function hasPlace({ key, field }: PlacedError): boolean {
     if (key === ROOT) return shown.some(({ name }) => name === field);
@@ -61,7 +66,7 @@ export function RecordForm({ form, omitted, submitLabel, onCancel, conflict }: R
     >
       {byGroup(inputs, (field) => field.group).map(([group, fields]) =>
         group === undefined ? (
-          <div key="" className="form-grid">
+          <div key="" className="form-grid" data-paired={paired}>
             {fields.map(draw)}
           </div>
         ) : (
@@ -69,7 +74,9 @@ export function RecordForm({ form, omitted, submitLabel, onCancel, conflict }: R
             <legend>
               <h2>{group}</h2>
             </legend>
-            <div className="form-grid">{fields.map(draw)}</div>
+            <div className="form-grid" data-paired={paired}>
+              {fields.map(draw)}
+            </div>
           </fieldset>
         ),
       )}

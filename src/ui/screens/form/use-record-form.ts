@@ -52,7 +52,7 @@ export function useRecordForm<Result>(options: FormOptions<Result>): Form {
   const [draft, setDraft] = useState(initial);
   const [refused, setRefused] = useState({ times: 0, errors: [] as readonly PlacedError[] });
   const [saving, setSaving] = useState(false);
-  const preview = usePreview(subject, draft, previewed);
+  const preview = usePreview(subject, draft, previewed && !saving);
   // Saving outlives the render that started it, and needs the draft as it is once the uploads have ended.
   const live = useRef({ draft, saved: false, busy: false, waits: [] as Promise<unknown>[] }).current;
   const keyFor = useIdempotencyKey();
@@ -81,9 +81,9 @@ export function useRecordForm<Result>(options: FormOptions<Result>): Form {
     } catch (error) {
       if (!isOffline(error)) keyFor.spend();
       setRefused(({ times }) => ({ times: times + 1, errors: placeErrors(errorsOf(error, words), submission) }));
+      live.busy = false;
+      setSaving(false);
     }
-    live.busy = false;
-    setSaving(false);
   }
 
   return {

@@ -33,7 +33,7 @@ export function ListPanel({ entity, panel, alone }: ListPanelProps): ReactNode {
     isPlaceholderData,
     refetch,
   } = useRowWindow(entity, list.query, settled.order === order ? settled.offset : 0);
-  const selection = useSelection(rows?.items ?? []);
+  const selection = useSelection(rows?.items ?? [], JSON.stringify(list.scope));
   const label = panel?.title ?? words.common.plural(entity.label);
 
   function body(): ReactNode {

@@ -1,5 +1,5 @@
-import { Search } from "lucide-react";
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
+import { SearchField } from "../../components/search-field.tsx";
 import { useDebounced } from "../../components/use-debounced.ts";
 import { useFormats } from "../../format/use-formats.ts";
 import { useWords } from "../../words/use-words.ts";
@@ -46,18 +46,5 @@ function SearchBox({ q, onSearch }: { readonly q: string; readonly onSearch: (q:
   }, [settled]);
   if (typed === q && settled === q) setTyped(undefined);
 
-  return (
-    <div className="search-box">
-      <Search aria-hidden />
-      <input
-        className="input"
-        type="search"
-        aria-label={words.list.search}
-        placeholder={words.list.search}
-        maxLength={200}
-        value={typed ?? q}
-        onChange={(event) => setTyped(event.target.value)}
-      />
-    </div>
-  );
+  return <SearchField label={words.list.search} value={typed ?? q} onChange={setTyped} />;
 }

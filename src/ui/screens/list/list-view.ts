@@ -1,4 +1,4 @@
-import { useMemo } from "react";
+import { useMemo, useState } from "react";
 import { useSearchParams } from "react-router";
 import { type Filter, filterParameters, filtersIn } from "../../navigation/filters.ts";
 
@@ -43,11 +43,16 @@ export function useListView(panelId: number | undefined): readonly [ListView, (v
     new URLSearchParams([...query].filter(isOwn).map(([key, value]) => [key.slice(prefix.length), value])),
   );
 
+  // The router takes a moment to change the URL, and a ticked box must not wait for it.
+  const [shown, setShown] = useState({ inUrl: own, view: own });
+  if (shown.inUrl !== own) setShown({ inUrl: own, view: own });
+
   function setView(view: ListView): void {
+    setShown({ inUrl: own, view: writeView(view) });
     const changed = [...new URLSearchParams(writeView(view))].map(([key, value]) => [prefix + key, value]);
     const others = [...query].filter((entry) => !isOwn(entry));
-    setQuery(new URLSearchParams([...others, ...changed]), { replace: true, flushSync: true });
+    setQuery(new URLSearchParams([...others, ...changed]), { replace: true });
   }
 
-  return [useMemo(() => parseView(own), [own]), setView];
+  return [useMemo(() => parseView(shown.view), [shown.view]), setView];
 }

@@ -8,9 +8,17 @@ export interface Selection {
   clear(): void;
 }
 
-/** It outlasts scrolling. `current` are the rows as they were last read, which replace older copies. */
-export function useSelection(current: readonly RecordJson[]): Selection {
+/**
+ * It outlasts scrolling, but not a change of `scope`, so that no action reaches a record that is filtered away.
+ * `current` are the rows as they were last read, which replace older copies.
+ */
+export function useSelection(current: readonly RecordJson[], scope: string): Selection {
   const [chosen, setChosen] = useState<ReadonlyMap<number, RecordJson>>(new Map());
+  const [chosenIn, setChosenIn] = useState(scope);
+  if (chosenIn !== scope) {
+    setChosenIn(scope);
+    setChosen(new Map());
+  }
   return {
     records: [...chosen.values()].map((record) => current.find(({ id }) => id === record.id) ?? record),
     has: (record) => chosen.has(record.id),

@@ -9,6 +9,7 @@ import { type RowWindow, windowAround } from "./row-window.ts";
 import { minimumWidth, TableHead } from "./table-head.tsx";
 import { TotalsRow } from "./totals-row.tsx";
 import type { List } from "./use-list.ts";
+import { useScrollMemory } from "./use-scroll-memory.ts";
 import type { Selection } from "./use-selection.ts";
 
 interface VirtualTableProps {
@@ -43,8 +44,7 @@ export function VirtualTable({ label, list, rows, order, selection, onWindow }: 
   useEffect(() => reportWindow(offset), [offset]);
   // The virtualizer keeps the sizes that it was last told.
   useEffect(() => virtualizer.measure(), [virtualizer, height]);
-  // A new order starts at the top.
-  useEffect(() => void scroller.current?.scrollTo({ top: 0 }), [order]);
+  useScrollMemory(scroller, `${label} ${order}`);
 
   return (
     <div ref={scroller} className="table-scroller">

@@ -1,9 +1,9 @@
 import { useMutation } from "@tanstack/react-query";
-import { Ellipsis, Info, type LucideIcon, Pencil, Printer, Trash2 } from "lucide-react";
+import { Ban, Ellipsis, Info, type LucideIcon, Pencil, Printer, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { useNavigate } from "react-router";
+
 import type { EntityView } from "../../../protocol/app.ts";
-import type { RecordJson, Verdict, Why } from "../../../protocol/wire.ts";
+import type { RecordJson, Why } from "../../../protocol/wire.ts";
 import { useActionRunner } from "../../actions/action-runner.ts";
 import { refreshData } from "../../api/queries.ts";
 import { deleteRecord } from "../../api/records.ts";
@@ -23,16 +23,21 @@ interface ActionsProps {
   readonly why: Why;
 }
 
-type ActionBarProps = ActionsProps & { readonly pathAfterDelete: string };
+type ActionBarProps = ActionsProps & {
+  /** Leaves the page, once its record is gone or out of reach. */
+  readonly leave: () => unknown;
+};
 
 const reasonId = ({ action }: Offer): string => `reason-${action.name}`;
 
 export function ActionBar(props: ActionBarProps): ReactNode {
-  const { entity, record, why } = props;
+  const { entity, record, why, leave } = props;
   const words = useWords();
   const run = useActionRunner();
-  const acting = useMutation({ mutationFn: ({ action }: Offer) => run({ entity, record, action }) });
-  const offers = offersOn(entity, record, why);
+  const acting = useMutation({
+    mutationFn: ({ action }: Offer) => run({ entity, record, action, onOutOfReach: leave }),
+  });
+  const offers = offersOn(entity, record, why).filter(({ foreign }) => !foreign);
   // The eye is drawn to the first step forward, never to calling something off.
   const primary = offers.find(
     ({ allowed, to }) => allowed && to !== undefined && !["grey", "red"].includes(toneOfState(entity, to)),
@@ -63,7 +68,7 @@ export function ActionBar(props: ActionBarProps): ReactNode {
 
 /** In plain sight, since a tooltip reaches neither fingers nor keyboards. */
 export function UnavailableActions({ entity, record, why }: ActionsProps): ReactNode {
-  const unavailable = offersOn(entity, record, why).filter(({ allowed }) => !allowed);
+  const unavailable = offersOn(entity, record, why).filter(({ allowed, foreign }) => !allowed && !foreign);
   if (unavailable.length === 0) return null;
   return (
     <ul className="reasons screen-only">
@@ -79,16 +84,16 @@ export function UnavailableActions({ entity, record, why }: ActionsProps): React
   );
 }
 
-function MoreMenu({ entity, record, why, pathAfterDelete }: ActionBarProps): ReactNode {
+function MoreMenu({ entity, record, why, leave }: ActionBarProps): ReactNode {
   const words = useWords();
-  const navigate = useNavigate();
+
   const toast = useToast();
   const [confirming, setConfirming] = useState(false);
   const title = titleOf(entity, record);
   const deletion = useMutation({
     mutationFn: () => deleteRecord(entity, record.id),
     async onSuccess() {
-      await navigate(pathAfterDelete, { replace: true, flushSync: true });
+      await leave();
       toast(words.record.deleted(title));
       await refreshData();
     },
@@ -109,11 +114,16 @@ function MoreMenu({ entity, record, why, pathAfterDelete }: ActionBarProps): Rea
             >
               {words.record.print}
             </MenuItem>
+            {offersOn(entity, record, why)
+              .filter(({ foreign }) => foreign)
+              .map(({ action, label, reason }) => (
+                <Unavailable key={action.name} icon={Ban} label={label} reason={reason} />
+              ))}
             {entity.may.update && !update.allowed && (
-              <Unavailable icon={Pencil} label={words.common.edit} verdict={update} />
+              <Unavailable icon={Pencil} label={words.common.edit} reason={update.message} />
             )}
             {entity.may.delete && !remove.allowed && (
-              <Unavailable icon={Trash2} label={words.common.delete} verdict={remove} />
+              <Unavailable icon={Trash2} label={words.common.delete} reason={remove.message} />
             )}
             {remove.allowed && (
               <MenuItem icon={Trash2} danger onClick={() => setConfirming(true)}>
@@ -141,20 +151,17 @@ function MoreMenu({ entity, record, why, pathAfterDelete }: ActionBarProps): Rea
   );
 }
 
-function Unavailable({
-  icon,
-  label,
-  verdict,
-}: {
+interface UnavailableProps {
   readonly icon: LucideIcon;
   readonly label: string;
-  readonly verdict: Verdict;
-}): ReactNode {
+  readonly reason: string | undefined;
+}
+
+function Unavailable({ icon, label, reason }: UnavailableProps): ReactNode {
   return (
     <MenuItem icon={icon} aria-disabled>
       <span className="muted">
-        {label}
-        <small>{verdict.message}</small>
+        {label} <small>{reason}</small>
       </span>
     </MenuItem>
   );

@@ -4,10 +4,10 @@ import type { EntityView } from "../../../protocol/app.ts";
 import type { RecordJson } from "../../../protocol/wire.ts";
 import { DATA } from "../../api/queries.ts";
 import { readRecord } from "../../api/records.ts";
-import { useApp } from "../../app/app-context.ts";
 import { type Column, columnsAt, isLongText, listableColumns, selectionFor } from "../../values/column.ts";
 import { FieldValue } from "../../values/field-value.tsx";
 import { isEmpty, valueAt } from "../../values/record-json.ts";
+import { fieldText, useDisplay } from "../../values/value-text.ts";
 import { byGroup } from "../form/form-fields.ts";
 
 interface DetailsProps {
@@ -19,8 +19,8 @@ interface DetailsProps {
 
 /** The record's fields, by `Group`. */
 export function Details({ entity, record, named }: DetailsProps): ReactNode {
-  const app = useApp();
-  const chosen = named.length > 0 ? columnsAt(app, entity, named) : usualDetails(entity, record);
+  const display = useDisplay();
+  const chosen = named.length > 0 ? columnsAt(display.app, entity, named) : usualDetails(entity, record);
   const columns = chosen.filter(({ field }) => field.origin !== "via");
   const { expand } = selectionFor(columns);
   const expanded = useQuery({
@@ -34,7 +34,7 @@ export function Details({ entity, record, named }: DetailsProps): ReactNode {
       {group && <h2>{group}</h2>}
       <dl className="details">
         {members.map((column) => (
-          <div key={column.path} data-wide={isWide(column) || undefined}>
+          <div key={column.path} data-width={widthOf(column, fieldText(display, column.field, record))}>
             <dt>{column.label}</dt>
             <dd>
               <FieldValue column={column} record={expanded.data ?? record} manner="full" />
@@ -46,8 +46,12 @@ export function Details({ entity, record, named }: DetailsProps): ReactNode {
   ));
 }
 
-const isWide = ({ field }: Column): boolean =>
-  (isLongText(field) && field.origin !== "computed") || field.type.kind === "file";
+const FITS_ONE_CELL = 21;
+
+function widthOf({ field }: Column, text: string): "full" | "double" | undefined {
+  if ((isLongText(field) && field.origin !== "computed") || field.type.kind === "file") return "full";
+  return text.length > FITS_ONE_CELL && field.type.kind !== "datetime" ? "double" : undefined;
+}
 
 /** Without what the heading and the timeline say, and without empty fields that nobody here could fill in. */
 function usualDetails(entity: EntityView, record: RecordJson): Column[] {

@@ -10,6 +10,8 @@ export interface Offer {
   /** Why it is not allowed. */
   readonly reason?: string;
   readonly to?: string;
+  /** On this record it is someone else's step, so nothing that the person does will make it theirs. */
+  readonly foreign: boolean;
 }
 
 /** The person's actions that belong to the record's state, whether or not they can take them now. */
@@ -25,6 +27,7 @@ export function offersOn(entity: EntityView, record: RecordJson, why: Why): Offe
       allowed: verdict.allowed,
       reason: verdict.message,
       to: step?.to,
+      foreign: verdict.code === "FORBIDDEN",
     };
   });
 }

@@ -1,7 +1,7 @@
 import "./record.css";
 import { ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
-import { Link } from "react-router";
+import { Link, useNavigate } from "react-router";
 import type { EntityView, PageView } from "../../../protocol/app.ts";
 import type { RecordJson } from "../../../protocol/wire.ts";
 import { hasCode } from "../../api/failure.ts";
@@ -39,6 +39,7 @@ function LoadedRecord({
   page,
 }: Omit<RecordPageProps, "id"> & { readonly record: RecordJson }): ReactNode {
   const { app, words } = useDisplay();
+  const navigate = useNavigate();
   const why = useWhy(entity, record.id).data;
   const panel = page?.panels.find(({ shows }) => shows.kind === "record");
   const named = panel?.fields ?? [];
@@ -47,6 +48,7 @@ function LoadedRecord({
   const up = parent
     ? { path: recordPath(app, parent.entity, parent.id), label: parent.title }
     : { path: overviewPath(app, entity), label: words.common.plural(entity.label) };
+  const leave = (): unknown => navigate(up.path, { replace: true, flushSync: true });
   useDocumentTitle(title);
 
   return (
@@ -58,11 +60,11 @@ function LoadedRecord({
           </Link>
           <ChevronRight className="screen-only" aria-hidden />
           {panel ? <h2>{panel.title}</h2> : <span>{entity.label}</span>}
-          <span className="numeric">{serialOf(entity, record)}</span>
+          <span className="truncate">{serialOf(entity, record)}</span>
         </div>
         <div className="page-header">
           <h1>{title}</h1>
-          {why && <ActionBar entity={entity} record={record} why={why} pathAfterDelete={up.path} />}
+          {why && <ActionBar entity={entity} record={record} why={why} leave={leave} />}
         </div>
         <WorkflowTrail entity={entity} record={record} why={why} />
         {why && <UnavailableActions entity={entity} record={record} why={why} />}

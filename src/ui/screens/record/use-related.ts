@@ -1,8 +1,7 @@
-import { type UseQueryResult, useQuery } from "@tanstack/react-query";
+import type { UseQueryResult } from "@tanstack/react-query";
 import { useState } from "react";
 import type { Page, RecordJson, Why } from "../../../protocol/wire.ts";
-import { previewForm } from "../../api/forms.ts";
-import { DATA, useRecords } from "../../api/queries.ts";
+import { useRecords } from "../../api/queries.ts";
 import { useApp } from "../../app/app-context.ts";
 import type { Filter } from "../../navigation/filters.ts";
 import { listPath } from "../../navigation/paths.ts";
@@ -44,21 +43,12 @@ export function useRelated({ entity, link, list }: Relation, id: number, why: Wh
     count: true,
   });
 
-  // A part often follows its parent's right to be changed. Where that is gone, an empty form tells whether it does.
-  const offered = entity.may.create && link.creatable && (list !== undefined || link.parent);
-  const inDoubt = offered && link.parent && why?.operations.update.allowed === false;
-  const trial = useQuery({
-    queryKey: [DATA, entity.name, "trial", link.name, id],
-    queryFn: ({ signal }) => previewForm(entity, { values: { [link.name]: id } }, signal),
-    enabled: inDoubt,
-  });
-  const cleared = inDoubt ? trial.data?.errors.every(({ code }) => code !== "FORBIDDEN") === true : why !== undefined;
-
+  const open = why !== undefined && !why.closed.includes(list?.name ?? "");
   return {
     records,
     columns,
     prose: isProse ? prose : undefined,
-    canAdd: offered && cleared,
+    canAdd: open && entity.may.create && link.creatable && (list !== undefined || link.parent),
     path: listPath(entity, { filters: [filter] }),
     showMore: link.parent && limit < maxPage ? () => setLimit(maxPage) : undefined,
   };

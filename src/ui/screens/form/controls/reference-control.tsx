@@ -135,12 +135,16 @@ function Floating({
   useLayoutEffect(() => {
     const [element, beside] = [ref.current, anchor.current];
     if (!element || !beside) return undefined;
-    const place = (): void => placeBeside(element, beside);
-    element.style.width = `${beside.offsetWidth}px`;
+    const place = (): void => {
+      element.style.width = `${beside.offsetWidth}px`;
+      placeBeside(element, beside);
+    };
+    const listening = new AbortController();
     element.showPopover();
     place();
-    window.addEventListener("scroll", place, true);
-    return () => window.removeEventListener("scroll", place, true);
+    for (const event of ["scroll", "resize"])
+      window.addEventListener(event, place, { capture: true, signal: listening.signal });
+    return () => listening.abort();
   }, [anchor]);
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: this only keeps the focus in the input while its scrollbar is dragged
