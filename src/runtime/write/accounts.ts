@@ -5,7 +5,7 @@ import { itemsOf } from "../../expr/value.ts";
 import { entityNamed, fieldNamed, remembered, rolesHeld } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
 import { ADMIN } from "../../model/permissions.ts";
-import { forgetAccount } from "../accounts/forget.ts";
+import { endSignIns, forgetAccount } from "../accounts/forget.ts";
 import { type Fault, fault } from "../refusal.ts";
 import type { Change } from "../workspace/backtrack.ts";
 import { anyRecordWhere } from "../workspace/finders.ts";
@@ -31,10 +31,10 @@ export async function accountFaults(workspace: Workspace, changes: readonly Chan
   return [fault("CONDITION_NOT_MET", "This is the last active Admin. Make someone else an Admin first.")];
 }
 
-export async function forgetDeletedAccounts(workspace: Workspace, changes: readonly Change[]): Promise<void> {
-  for (const { entry } of changes) {
-    if (entry.entity.name === USER && entry.phase === "deleted") {
-      await forgetAccount(workspace.context.connection, entry.id);
-    }
+export async function closeAccounts({ context }: Workspace, changes: readonly Change[]): Promise<void> {
+  for (const { entry, from, to } of changes) {
+    if (entry.entity.name !== USER || from === undefined) continue;
+    if (to === undefined) await forgetAccount(context.connection, entry.id);
+    else if (from.get("active") && !to.get("active")) await endSignIns(context.connection, entry.id);
   }
 }

@@ -5,7 +5,7 @@ import { asRefusal } from "../refusal.ts";
 import { requireCurrentModel } from "../setup/current-model.ts";
 import { scheduleTimers } from "../timers/schedule.ts";
 import { netChange } from "../workspace/backtrack.ts";
-import { accountFaults, forgetDeletedAccounts } from "./accounts.ts";
+import { accountFaults, closeAccounts } from "./accounts.ts";
 import { settleAttachments } from "./attachments.ts";
 import { announceChanges } from "./changes.ts";
 import { missingAtEnd } from "./field-values.ts";
@@ -70,7 +70,7 @@ async function conclude(writing: Writing): Promise<void> {
   await writing.calls.store();
   await workspace.cache.flush();
   await settleAttachments(workspace, changes);
-  await forgetDeletedAccounts(workspace, changes);
+  await closeAccounts(workspace, changes);
 }
 
 /** Carries a dry run's result out of the transaction, which it rolls back by being thrown. */
