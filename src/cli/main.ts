@@ -5,6 +5,7 @@ import { DatabaseUnusable } from "../runtime/ports.ts";
 import { asRefusal } from "../runtime/refusal.ts";
 import { registerCheck } from "./check.ts";
 import { CommandFailure } from "./failure.ts";
+import { registerInit } from "./init.ts";
 import { registerRun } from "./run.ts";
 import { registerTest } from "./test.ts";
 import { registerUser } from "./user.ts";
@@ -16,7 +17,7 @@ const program = new Command("ninefold")
   .showHelpAfterError("Add --help to see how it is used.")
   .exitOverride();
 
-for (const register of [registerCheck, registerTest, registerRun, registerUser]) register(program);
+for (const register of [registerInit, registerCheck, registerTest, registerRun, registerUser]) register(program);
 
 /** Tells the user what went wrong, and gives the exit status. Only a bug in Ninefold is thrown on, with its stack. */
 function report(error: unknown): number {

@@ -1,6 +1,5 @@
 import type { Entity } from "../model/entity.ts";
 import type { Model } from "../model/model.ts";
-import type { Transition } from "../model/workflow.ts";
 import { compileCalls } from "./calls/calls.ts";
 import { declareCalls } from "./calls/declarations.ts";
 import { compileConstants } from "./constants.ts";
@@ -21,7 +20,7 @@ import type { Reader } from "./reader.ts";
 import { compileRules } from "./rules.ts";
 import { compileScreens } from "./screens/screens.ts";
 import { declareWorkflows } from "./states/states.ts";
-import { actionsOf, checkWorkflow, compileTransitions, withAsks } from "./states/transitions.ts";
+import { actionsOf, checkWorkflow, compileTransition, withAsks } from "./states/transitions.ts";
 
 /**
  * Compiles the sections in the order in which they need each other's names: roles, constants, states and fields;
@@ -54,7 +53,7 @@ export function buildModel(reader: Reader, { name, purpose, open, section }: Doc
   for (const outline of outlines) {
     const workflow = workflows.get(outline.name);
     if (workflow !== undefined) checkWorkflow(context, outline, workflow);
-    const transitions: Transition[] = compileTransitions(context, outline, rows.get(outline.name) ?? []);
+    const transitions = (rows.get(outline.name) ?? []).map((row) => compileTransition(context, outline, row));
     const own = { transitions, rules: rules.get(outline.name) ?? [], grants: grants.get(outline.name) ?? [] };
     entities.set(outline.name, { ...outline, ...own });
   }

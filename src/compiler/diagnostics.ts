@@ -26,8 +26,8 @@ export class Diagnostics {
   readonly #warnings = new Map<string, Problem>();
   readonly #garbledLines = new Map<number, Problem>();
   readonly #said = new Set<string>();
-  readonly #losses = new Set<Problem>();
-  #lostTrack = false;
+  readonly #losses = new Set<string>();
+  #latest = "";
   #work = 0;
 
   constructor(source: Source) {
@@ -40,7 +40,8 @@ export class Diagnostics {
 
   /** A cell that is checked for several entities is reported for the first only. */
   readonly error: Report = (problem) => {
-    if (!this.#errors.has(keyOf(problem))) this.#errors.set(keyOf(problem), problem);
+    this.#latest = keyOf(problem);
+    if (!this.#errors.has(this.#latest)) this.#errors.set(this.#latest, problem);
     if (this.#errors.size < MAX_ERRORS) return;
     const message = `Checking stopped after ${MAX_ERRORS} errors`;
     this.#giveUp({ code: "too-many-errors", message, hint: "Mend these, then check again.", span: problem.span });
@@ -59,14 +60,13 @@ export class Diagnostics {
 
   /** An error that hides declarations. Any unknown name might be one of them, so those go unreported. */
   unreadable(problem: Problem): void {
-    this.#losses.add(problem);
-    this.loseTrack();
     this.error(problem);
+    this.loseTrack();
   }
 
   /** Says that the error just reported hides declarations. */
   loseTrack(): void {
-    this.#lostTrack = true;
+    this.#losses.add(this.#latest);
   }
 
   /** An error after which the cells of its line are in the wrong columns, so nothing else is said of that line. */
@@ -99,7 +99,7 @@ export class Diagnostics {
     const warnings = [...this.#warnings.values()].filter((problem) => !this.#followsFromAnother(problem));
     return [
       ...shown.map((problem) => this.#placed(problem, "error")),
-      ...(this.#lostTrack ? [] : warnings).map((problem) => this.#placed(problem, "warning")),
+      ...(this.#losses.size > 0 ? [] : warnings).map((problem) => this.#placed(problem, "warning")),
     ].sort((left, right) => left.span.start - right.span.start);
   }
 
@@ -107,7 +107,7 @@ export class Diagnostics {
     const cause = this.#garbledLines.get(this.#source.lineAt(problem.span.start));
     if (cause !== undefined) return keyOf(cause) !== keyOf(problem);
     const isUnknownName = problem.code.startsWith("unknown-") && problem.code !== "unknown-column";
-    return isUnknownName && this.#lostTrack && !this.#losses.has(problem);
+    return isUnknownName && this.#losses.size > 0 && !this.#losses.has(keyOf(problem));
   }
 
   #placed(problem: Problem, severity: Diagnostic["severity"]): Diagnostic {

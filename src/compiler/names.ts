@@ -46,8 +46,10 @@ const MAX_LENGTH = 200;
 
 /** Reports a name that cannot be declared as it is, and gives the name under which to go on checking. */
 export function checkName(reader: Reader, name: Name, kind: NameKind): Name {
+  // States and actions are declared by each row that names them.
+  const subject = `name ${kind === "state" || kind === "action" ? name.text : name.span.start}`;
   const refuse = (message: string, hint: string): void =>
-    reader.report({ code: "bad-name", message, hint, span: name.span });
+    reader.diagnostics.once(subject, () => ({ code: "bad-name", message, hint, span: name.span }));
   const { text } = name;
   if (text.length > MAX_LENGTH) {
     refuse(`This name has more than ${MAX_LENGTH} characters`, "Shorten it.");

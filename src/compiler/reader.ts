@@ -55,9 +55,12 @@ export function createReader(text: string): Reader {
     items,
     names: (cell, wanted) => items(cell, (stream) => stream.expectName(wanted)),
     text: (cell) => cell && plainText(source.slice(cell).replaceAll("`", "")).normalize("NFC"),
-    code: (span) => source.slice(span).replaceAll("\\|", "|").replace(/^`|`$/g, "").normalize("NFC"),
+    code: (span) => withoutBackticks(source.slice(span)).replaceAll("\\|", "|").normalize("NFC"),
   };
 }
+
+const withoutBackticks = (code: string): string =>
+  code.replace(/"(?:[^"\\]|\\.)*"?|`/g, (match) => (match === "`" ? "" : match)).trim();
 
 /** Undoes Markdown's escapes and line breaks. */
 export const plainText = (text: string): string => text.replace(/<br ?\/?>/gi, "\n").replace(/\\([|*_<>[\]#])/g, "$1");

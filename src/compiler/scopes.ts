@@ -27,7 +27,7 @@ const PLACES = {
   "a rule": ["me", "old", "can", "matches", "clock", "env"],
   "an effect": ["me", "old", "clock", "env"],
   "an error message": ["me", "old", "clock", "env"],
-  "a call": ["me", "old", "clock", "env"],
+  "a call's formulas and messages": ["me", "old", "clock", "env"],
   "`Finds`": ["clock", "env"],
   "an example": ["me", "can", "clock", "env"],
 } satisfies Record<string, readonly Feature[]>;

@@ -37,7 +37,7 @@ const variablesOf = (root: string, fields: readonly Field[]): [string, Type][] =
   fields.map((field) => [`${root}.${field.name}`, field.type]);
 
 function outgoing(context: EffectContext, draft: CallDraft, kind: Delivery["kind"], base: Base): OutgoingCall {
-  const scope = scopeFor(context.schema, "a call", base.entity);
+  const scope = scopeFor(context.schema, "a call's formulas and messages", base.entity);
   const reply = compileShape(context, draft.get("Reply"));
   const afterwards = scopeFor(context.schema, "an effect", base.entity, variablesOf("reply", reply));
   return {
@@ -144,7 +144,7 @@ function inbound(context: EffectContext, draft: CallDraft, base: Base): InboundC
 const VERIFIED_HINT = "It is a secret's name, `SECRET as HMAC in Header-Name`, or `nothing`.";
 
 function verificationIn(context: Context, cell: Span | undefined): InboundCall["verification"] {
-  const words = cell === undefined ? [] : context.code(cell).replaceAll("`", "").split(/\s+/);
+  const words = cell === undefined ? [] : context.code(cell).split(/\s+/);
   const [secret = "nothing", , , , header = ""] = words;
   if (cell === undefined || words.join(" ") === "nothing") return { kind: "nothing" };
   if (words.length === 1) return { kind: "standardWebhooks", secret: secretNamed(context, secret, cell) };

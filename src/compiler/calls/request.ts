@@ -7,6 +7,11 @@ import { checkTemplate, parseTemplate } from "../templates.ts";
 import { listed, quoted } from "../wording.ts";
 import { splitCell } from "./pieces.ts";
 
+interface Header {
+  readonly name: string;
+  readonly value: Template;
+}
+
 const METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD"];
 const EXAMPLE = "The form is `POST {PAYROLL_URL}/payments` or `GET https://example.com/rates`.";
 
@@ -72,8 +77,8 @@ function fixedText(part: TemplatePart): string | undefined {
   return part.expr.kind === "literal" ? String(part.expr.value) : undefined;
 }
 
-export function compileHeaders(reader: Reader, cell: Span | undefined, scope: Scope) {
-  const headers = new Map<string, { name: string; value: Template }>();
+export function compileHeaders(reader: Reader, cell: Span | undefined, scope: Scope): Header[] {
+  const headers = new Map<string, Header>();
   for (const span of cell === undefined ? [] : splitCell(reader.source, cell, HEADER_BREAK)) {
     const colon = reader.source.slice(span).indexOf(":");
     const name = reader.source.slice(span).slice(0, Math.max(0, colon)).replaceAll("`", "").trim();

@@ -55,7 +55,7 @@ function rowsUnder<Column extends string>(
   for (const table of group?.tables.filter((candidate) => candidate.layout !== layout) ?? []) {
     context.diagnostics.unreadable({
       code: "misplaced-table",
-      message: `The table under ${quoted(group?.heading.title ?? "")} has the columns ${listed(layout.columns)}`,
+      message: `The table under ${quoted(group?.heading.title ?? "")} must have the columns ${listed(layout.columns)}`,
       hint: "People are listed under `### People`, and every other heading holds steps.",
       span: table.header,
     });

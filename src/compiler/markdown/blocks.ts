@@ -71,7 +71,7 @@ class BlockReader {
   #tooDeep(line: number): void {
     this.#diagnostics.unreadable({
       code: "nested-too-deeply",
-      message: "These lists are nested too deeply to read.",
+      message: "These lists are nested too deeply to read",
       hint: "Flatten the list.",
       span: this.#source.lineSpan(line),
     });
@@ -130,7 +130,7 @@ class BlockReader {
   #unclosed(what: string, closer: string, line: number): void {
     this.#diagnostics.unreadable({
       code: "unclosed-block",
-      message: `This ${what} is never closed, so it hides all that follows.`,
+      message: `This ${what} is never closed, so it hides all that follows`,
       hint: `End it with a line that holds ${closer}.`,
       span: this.#source.lineSpan(line),
     });
@@ -154,7 +154,9 @@ class BlockReader {
     const pipes = countPipes(line);
     if (pipes === 0) return false;
     if (line.endsWith("|") || pipes === countPipes(next ?? "")) return true;
-    return pipes + 1 === this.#lastHeader?.cells.length;
+    const header = this.#lastHeader;
+    // A single pipe is common enough in prose, unless the table above is written that way.
+    return pipes + 1 === header?.cells.length && (pipes > 1 || !this.#source.slice(header.span).startsWith("|"));
   }
 }
 

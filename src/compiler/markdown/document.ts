@@ -85,6 +85,7 @@ function isMeantAsSection(reader: Reader, blocks: readonly Block[], index: numbe
 /** Under any other heading tables are prose, unless they have a section's columns. Then they are read as that section. */
 function strayChapterKind(reader: Reader, chapter: Chapter, named: Set<unknown>): SectionKind | undefined {
   const { heading } = chapter;
+  if (!chapter.blocks.some(isTable)) return undefined;
   const resembled = heading?.level === 2 ? sectionResembling(heading.title) : undefined;
   const numbered = ALL_SECTIONS.find((kind) => kind.number === Number.parseInt(heading?.title ?? "", 10));
   const strays = chapter.blocks.filter(isTable).flatMap((block) => {

@@ -26,8 +26,11 @@ export interface Table {
 export const rowsOf = <Column extends string>(tables: readonly Table[], layout: Layout<Column>): Row<Column>[] =>
   tables.filter((table) => table.layout === layout).flatMap((table) => table.rows);
 
+/** More than any layout has, and so enough to tell what a table is. */
+const TELLING_COLUMNS = 20;
+
 const headerOf = (reader: Reader, block: TableBlock): string[] =>
-  (block.rows[0]?.cells ?? []).map((cell) => undecorated(reader.source.slice(cell)));
+  (block.rows[0]?.cells ?? []).slice(0, TELLING_COLUMNS).map((cell) => undecorated(reader.source.slice(cell)));
 
 const columnNamed = (layout: Layout, written: string): string | undefined =>
   layout.columns.find((column) => column.toLowerCase() === written.toLowerCase());

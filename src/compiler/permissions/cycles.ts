@@ -11,7 +11,11 @@ type Can = Expr & { readonly kind: "can" };
 const cansIn = (expr: Expr): Can[] => [...(expr.kind === "can" ? [expr] : []), ...childrenOf(expr).flatMap(cansIn)];
 
 /** Reports grants that follow themselves through `can`. One person may hold every role, so all grants count. */
-export function checkPermissionCycles(reader: Reader, entities: ReadonlyMap<string, Entity>, roles: Iterable<string>) {
+export function checkPermissionCycles(
+  reader: Reader,
+  entities: ReadonlyMap<string, Entity>,
+  roles: Iterable<string>,
+): void {
   const everyRole = new Set(roles);
   const resolver = new Resolver<void>(reader, "permissions");
   const follow = (where: Expr | undefined): void => {

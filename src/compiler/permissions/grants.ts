@@ -15,6 +15,9 @@ import { type FieldList, fieldsListed, isWhole, parseFieldList } from "./field-l
 
 export const OPERATIONS: readonly Operation[] = ["read", "create", "update", "delete"];
 
+/** What a grant costs besides its fields, counted in fields. */
+const GRANT_OVERHEAD = 50;
+
 interface GrantRow {
   readonly roles: readonly string[];
   readonly operations: readonly Operation[];
@@ -29,7 +32,7 @@ export function compileGrants(context: Context, section: Section): Map<string, G
   for (const row of rowsOf(section.tables, GRANTS)) {
     const parsed = readRow(context, row);
     for (const entity of entitiesIn(context, row.need("Entity"))) {
-      const size = parsed.roles.length * parsed.operations.length * entity.fields.size;
+      const size = parsed.roles.length * parsed.operations.length * (entity.fields.size + GRANT_OVERHEAD);
       context.diagnostics.spend(size + row.span.end - row.span.start, row.span);
       for (const grant of grantsOf(context, entity, parsed)) grants.get(entity.name)?.push(grant);
     }

@@ -17,6 +17,8 @@ interface Declaration {
   readonly line: number;
 }
 
+const MAX_ROLES = 1000;
+
 /** Nobody is given these two: they follow from being signed in or not. */
 export const isImplicitRole = (role: string): boolean => role === ANYONE || role === MEMBER;
 
@@ -31,10 +33,11 @@ export function compileRoles(reader: Reader, section: Section): Map<string, Role
   const included = (role: string): Set<string> => {
     const declaration = declared.get(role);
     const closure = (): Set<string> => {
-      const direct = declaration?.includes.filter((name) => isRole(reader, names, name)) ?? [];
-      const all = [role, ...direct.flatMap((name) => [...included(name.text)])];
-      if (declaration)
-        reader.diagnostics.spend(all.length + (direct.length * names.length) / 50, declaration.name.span);
+      const direct = new Set(
+        declaration?.includes.filter((name) => isRole(reader, names, name)).map((name) => name.text),
+      );
+      const all = [role, ...[...direct].flatMap((name) => [...included(name)])];
+      if (declaration) reader.diagnostics.spend(all.length, declaration.name.span);
       return new Set(all);
     };
     return (declaration && resolver.resolve(declaration.name, closure)) ?? new Set([role]);
@@ -51,6 +54,16 @@ export function compileRoles(reader: Reader, section: Section): Map<string, Role
 function declareRoles(reader: Reader, section: Section): Map<string, Declaration> {
   const declared = new Map<string, Declaration>();
   for (const row of rowsOf(section.tables, ROLES)) {
+    if (declared.size === MAX_ROLES) {
+      const hint = "Make what varies a field, and test it under `Where`.";
+      reader.diagnostics.unreadable({
+        code: "too-complex",
+        message: `There can be ${MAX_ROLES} roles at most`,
+        hint,
+        span: row.span,
+      });
+      break;
+    }
     const span = row.need("Role");
     if (span === undefined) continue;
     const { name, was } = renamedName(reader, { text: undecorated(reader.source.slice(span)), span }, "role");

@@ -59,7 +59,7 @@ function parseBoard(stream: TokenStream, entity: EntityOutline, span: Span, next
   if (stream.accept("by")) return { kind: "board", by: nextPath({ ...ofKinds("a choice", "choice"), own: true }) };
   if (entity.states.length === 0 && stream.atEnd) {
     const message = `${entity.name} has no states to make columns of`;
-    stream.fail({ code: "unknown-state", message, hint: "Add `by` and a `one of` field.", span });
+    stream.fail({ code: "bad-screen", message, hint: "Add `by` and a `one of` field.", span });
   }
   return { kind: "board", by: "state" };
 }

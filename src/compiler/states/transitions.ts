@@ -33,12 +33,8 @@ export function actionsOf(rows: readonly AskingRow[]): Actions {
   return actions;
 }
 
-/** An entity's table in section 4. */
-export function compileTransitions(context: EffectContext, entity: EntityOutline, rows: readonly AskingRow[]) {
-  return rows.map((row) => compileTransition(context, entity, row));
-}
-
-function compileTransition(context: EffectContext, entity: EntityOutline, parsed: AskingRow): Transition {
+/** A row of section 4. */
+export function compileTransition(context: EffectContext, entity: EntityOutline, parsed: AskingRow): Transition {
   const { action, asks, row } = parsed;
   const asked = asks.filter((ask) => !ask.stored).map(({ field }) => [field.name, field.type] as const);
   const scope = scopeFor(context.schema, "`When`", entity.name, asked);

@@ -1,0 +1,56 @@
+import { expect, test } from "vitest";
+import { modelOf, SHOP, table, under, written } from "./specification.ts";
+
+const STATES = under("## States", under("### Order", table("Action | To", "create | New")));
+
+test.each([
+  ["list of Order", { kind: "list" }],
+  ["form for Order", { kind: "form" }],
+  ["board of Order", { kind: "board", by: "state" }],
+  ["board of Order by kind", { kind: "board", by: "kind" }],
+  ["calendar of Order from placed_on", { kind: "calendar", from: "placed_on" }],
+  [
+    "calendar of Order from placed_on to due_at by owner",
+    { kind: "calendar", from: "placed_on", to: "due_at", by: "owner" },
+  ],
+  ["count of Order", { kind: "figure", aggregate: "count" }],
+  ["avg(total) of Order by owner.name", { kind: "figure", aggregate: "avg", field: "total", by: "owner.name" }],
+  [
+    "max(due_at) of Order by week of placed_on",
+    { kind: "figure", aggregate: "max", field: "due_at", by: "placed_on", period: "week" },
+  ],
+])("%s", (shows, expected) => {
+  const { panels } = modelOf(under("## Screens", table("Route | Shows", `/ | ${shows}`)), SHOP, STATES);
+  expect(panels.map((panel) => panel.shows)).toEqual([expected]);
+});
+
+test("a row keeps its condition, fields, order and roles", () => {
+  const rows = [
+    "/sales/mine/ | Mine | list of Order | owner = me | title, owner.name | -total, title desc, owner.name | Member, Admin",
+    "/orders/:id | | record of Order | | | | ",
+  ];
+  const model = modelOf(
+    under("## Screens", table("Route | Title | Shows | Where | Fields | Sort | For", ...rows)),
+    SHOP,
+  );
+  expect(model.panels).toMatchObject([
+    {
+      id: 0,
+      route: "/sales/mine",
+      fields: ["title", "owner.name"],
+      sort: ["-total", "-title", "owner.name"],
+      roles: ["Member", "Admin"],
+    },
+    { id: 1, route: "/orders/:id", title: "Order", shows: { kind: "record" }, roles: [] },
+  ]);
+  expect(written(model, model.panels[0]?.where)).toBe("owner = me");
+});
+
+test("while the section is open there is a list of each whole, and a board where there are states", () => {
+  const { panels } = modelOf(SHOP, under("### Api", table("Field | Type")), STATES);
+  expect(panels.map(({ route, shows }) => `${route} ${shows.kind}`)).toEqual([
+    "/order list",
+    "/order/board board",
+    "/all/api list",
+  ]);
+});

@@ -1,0 +1,71 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { compile } from "../../src/compiler/compile.ts";
+import { renderDiagnostic } from "../../src/compiler/render.ts";
+import type { Expr } from "../../src/expr/tree.ts";
+import type { Model } from "../../src/model/model.ts";
+import type { Template } from "../../src/model/template.ts";
+
+const folder = join(import.meta.dirname, "../../examples");
+
+/** A demo's steps are most of an example, and all alike. */
+const withoutDemo = (source: string): string => source.replace(/^### Demo\n(?:(?!#).*\n)*/m, "");
+
+const unpadded = (source: string): string =>
+  source.replace(/^\|[ |:-]*-[ |:-]*$/gm, (dashes) => dashes.replace(/[^|]+/g, "---")).replace(/ +\|/g, " |");
+
+export const examples = readdirSync(folder)
+  .filter((file) => file.endsWith(".md"))
+  .map((file) => ({ file, source: unpadded(withoutDemo(readFileSync(join(folder, file), "utf8"))) }));
+
+/** The header and each row are written without their outer pipes. */
+export const table = (header: string, ...rows: string[]): string =>
+  [header, header.replace(/[^|]+/g, "---"), ...rows].map((row) => `| ${row} |\n`).join("");
+
+export const under = (heading: string, ...blocks: string[]): string => [`${heading}\n`, ...blocks, ""].join("\n");
+
+/** Compiles the parts as one document, which must give neither errors nor warnings. */
+export function modelOf(...parts: string[]): Model {
+  const source = parts.join("\n");
+  const compilation = compile(source);
+  if (compilation.ok && compilation.diagnostics.length === 0) return compilation.model;
+  throw new Error(compilation.diagnostics.map((each) => renderDiagnostic(each, source, "app.md")).join("\n"));
+}
+
+/** The source that an expression was compiled from. */
+export const written = (model: Model, expr: Expr | undefined): string | undefined =>
+  expr && model.source.slice(expr.span.start, expr.span.end);
+
+/** A template with its holes in angle brackets. */
+export function sketch(model: Model, template: Template | undefined): string {
+  const parts = (template ?? []).map((part) => {
+    if (part.kind === "repeat") return `<each ${part.variable}>${sketch(model, part.body)}</each>`;
+    return part.kind === "text" ? part.text : `<${part.kind === "link" ? "link" : written(model, part.expr)}>`;
+  });
+  return parts.join("");
+}
+
+/** A small shop, for the sections that need something to speak of. */
+export const SHOP = under(
+  "## Entities",
+  under(
+    "### Order",
+    table(
+      "Field | Type | Options",
+      "title | text | required",
+      "owner | User | required, fixed",
+      "kind | one of Retail, Trade | ",
+      "placed_on | date | required",
+      "due_at | datetime | required",
+      "scan | file | ",
+      "paid | money | system",
+      "margin | money | hidden",
+      "lines | Line via order | ",
+      "total | = sum(lines.price) | ",
+    ),
+  ),
+  under(
+    "### Line",
+    table("Field | Type | Options", "order | Order | parent", "sku | text | required", "price | money | required"),
+  ),
+);
