@@ -9,7 +9,7 @@ import type { EntityOutline, Move, Reference, SpecificationView } from "./specif
 export function specificationView(model: Model): SpecificationView {
   const roles = rolesWorthAColumn(model);
   return {
-    source: withoutSecrets(model),
+    source: model.source,
     roles: roles.map(({ name, label }) => ({ name, label })),
     entities: [...model.entities.values()].map((entity) => outlineOf(model, entity, roles)),
   };
@@ -26,10 +26,6 @@ function rolesWorthAColumn(model: Model): Role[] {
   const names = [...[ANYONE, MEMBER].filter((name) => named.has(name)), ...declared, ADMIN];
   return names.flatMap((name) => model.roles.get(name) ?? []);
 }
-
-const SECRET_DEFAULT = /(\bsecret\s+or\s+)"(?:[^"\\]|\\.)*"/g;
-
-const withoutSecrets = (model: Model): string => model.source.replace(SECRET_DEFAULT, '$1"…"');
 
 function outlineOf(model: Model, entity: Entity, roles: readonly Role[]): EntityOutline {
   const own = [...entity.fields.values()].filter(({ origin }) => origin.kind !== "builtIn");

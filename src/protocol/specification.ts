@@ -3,7 +3,7 @@ import type { StateView } from "./app.ts";
 
 /** The body of `GET /api/specification`, which only Admins may ask for. */
 export interface SpecificationView {
-  /** The Markdown as written, but for the defaults of secrets. */
+  /** The Markdown as written. It can name a secret, but never hold one. */
   readonly source: string;
   readonly entities: readonly EntityOutline[];
   readonly roles: readonly RoleOutline[];

@@ -10,6 +10,7 @@ import { useApp } from "../app/app-context.ts";
 import { Button, ButtonLink } from "../components/button.tsx";
 import { EmptyState, ErrorState, Loading } from "../components/feedback.tsx";
 import { Page } from "../components/page.tsx";
+import { SearchField } from "../components/search-field.tsx";
 import { useDebounced } from "../components/use-debounced.ts";
 import { newRecordPath } from "../navigation/paths.ts";
 import { adminWords } from "../words/admin.ts";
@@ -30,14 +31,9 @@ export default function AccountsPage(): ReactNode {
   return (
     <Page title={common.shell.accounts} width="narrow" actions={<NewAccount user={user} />}>
       <div className="accounts">
-        <input
-          className="input"
-          type="search"
-          aria-label={words.search}
-          placeholder={words.search}
-          value={typed}
-          onChange={(event) => setTyped(event.target.value)}
-        />
+        <div className="row">
+          <SearchField label={words.search} value={typed} onChange={setTyped} />
+        </div>
         <AccountList user={user} q={q} />
       </div>
     </Page>
@@ -66,12 +62,12 @@ function NewAccount({ user }: { readonly user: EntityView }): ReactNode {
 }
 
 function AccountList({ user, q }: { readonly user: EntityView; readonly q: string }): ReactNode {
-  const [{ common }, words] = [useWords(), useTranslated(adminWords).accounts];
+  const [app, { common }, words] = [useApp(), useWords(), useTranslated(adminWords).accounts];
   const [wanted, setWanted] = useState(ACCOUNTS_AT_A_TIME);
   const query = { q, fields: [...ACCOUNT_FIELDS, "version"], sort: ["name", "email"] };
   const { data, error, refetch } = useQuery({
     queryKey: [DATA, user.name, "accounts", q, wanted],
-    queryFn: ({ signal }) => listLeading(user, query, wanted, signal),
+    queryFn: ({ signal }) => listLeading(app, user, query, wanted, signal),
     placeholderData: keepPreviousData,
   });
 

@@ -21,7 +21,7 @@ export default function EntityDiagram({ specification }: { readonly specificatio
   const { entities } = specification;
   const drawing = useMemo(() => {
     const boxes = entities.map((entity) => boxOf(entity, words.moreFields));
-    return drawGraph(boxes, merged(entities.flatMap(arrowsOf)), "BT");
+    return drawGraph(boxes, merged(entities.flatMap((entity) => arrowsOf(entity, entities))), "BT");
   }, [entities, words]);
   const labelOf = (name: string): string => entities.find((entity) => entity.name === name)?.label ?? name;
   const sentences = entities.flatMap(({ label, references }) =>
@@ -43,8 +43,14 @@ function boxOf({ name, label, fields }: EntityOutline, more: (count: number) => 
   return { id: name, label, lines, width: widest + 2 * PADDING, height };
 }
 
-const arrowsOf = ({ name, references }: EntityOutline): StyledArrow[] =>
-  references.map(({ label, target, kind }) => ({ from: name, to: target, labels: [label], head: kind }));
+/** An arrow needs no label if it is the only one to its target, and is named after that. */
+function arrowsOf({ name, references }: EntityOutline, all: readonly EntityOutline[]): StyledArrow[] {
+  return references.map(({ label, target, kind }) => {
+    const only = references.filter((other) => other.target === target).length === 1;
+    const obvious = only && all.some((entity) => entity.name === target && entity.label === label);
+    return { from: name, to: target, labels: obvious ? [] : [label], head: kind };
+  });
+}
 
 function drawEntity({ label, lines, width, height }: EntityBox): ReactNode {
   return (

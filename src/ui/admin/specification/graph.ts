@@ -46,7 +46,7 @@ export function merged<A extends Arrow>(arrows: readonly A[]): A[] {
 export function drawGraph<B extends Box, A extends Arrow>(
   boxes: readonly B[],
   arrows: readonly A[],
-  direction: "TB" | "BT" | "LR",
+  direction: "TB" | "BT",
 ): Drawing<B, A> {
   const graph = new Graph({ multigraph: true });
   graph.setGraph({ rankdir: direction, nodesep: 28, edgesep: 16, ranksep: 44, marginx: 20, marginy: 20 });
@@ -54,24 +54,40 @@ export function drawGraph<B extends Box, A extends Arrow>(
   const keys = new Map(boxes.map(({ id }, index) => [id, `n${index}`]));
   const keyOf = (id: string): string => keys.get(id) ?? "";
   for (const { id, width, height } of boxes) graph.setNode(keyOf(id), { width, height });
-  arrows.forEach(({ from, to, labels }, index) => {
-    const width = Math.max(0, ...labels.map((label) => textWidth(label, LABEL_SIZE) + 8));
-    graph.setEdge(keyOf(from), keyOf(to), { width, height: labels.length * LINE_HEIGHT, labelpos: "c" }, `e${index}`);
+  arrows.forEach((arrow, index) => {
+    const room = { width: labelWidth(arrow), height: arrow.labels.length * LINE_HEIGHT, labelpos: "c" };
+    graph.setEdge(keyOf(arrow.from), keyOf(arrow.to), room, `e${index}`);
   });
   layout(graph);
 
+  const placed = boxes.map((box) => {
+    const { x = 0, y = 0 } = graph.node(keyOf(box.id));
+    return { ...box, x: x - box.width / 2, y: y - box.height / 2 };
+  });
+  const routed = arrows.map((arrow, index) => {
+    const looped = arrow.from === arrow.to ? placed.find(({ id }) => id === arrow.to) : undefined;
+    if (looped) return { ...arrow, ...loopBeside(looped, arrow, arrows.slice(0, index)) };
+    const { points = [], x = 0, y = 0 } = graph.edge(keyOf(arrow.from), keyOf(arrow.to), `e${index}`);
+    return { ...arrow, path: curveAlong(points), labelAt: { x, y } };
+  });
   const { width = 0, height = 0 } = graph.graph();
+  const labelEnds = routed.map((arrow) => arrow.labelAt.x + labelWidth(arrow) / 2);
+  return { width: Math.max(width, ...labelEnds), height, boxes: placed, arrows: routed };
+}
+
+const labelWidth = ({ labels }: Arrow): number =>
+  Math.max(0, ...labels.map((label) => textWidth(label, LABEL_SIZE) + 8));
+
+const LOOP_PX = 30;
+
+/** The library leaves room for an arrow from a box to itself, but its points for one are of no use. */
+function loopBeside(box: Box & Point, arrow: Arrow, earlier: readonly Arrow[]): { path: string; labelAt: Point } {
+  const inner = earlier.filter(({ from, to }) => from === box.id && to === box.id);
+  const reach = inner.reduce((sum, loop) => sum + labelWidth(loop) + LOOP_PX / 2, LOOP_PX);
+  const [x, y] = [box.x + box.width, box.y + box.height / 2];
   return {
-    width,
-    height,
-    boxes: boxes.map((box) => {
-      const { x = 0, y = 0 } = graph.node(keyOf(box.id));
-      return { ...box, x: x - box.width / 2, y: y - box.height / 2 };
-    }),
-    arrows: arrows.map((arrow, index) => {
-      const { points = [], x = 0, y = 0 } = graph.edge(keyOf(arrow.from), keyOf(arrow.to), `e${index}`);
-      return { ...arrow, path: curveAlong(points), labelAt: { x, y } };
-    }),
+    path: `M${x} ${y - 10}H${x + reach - 10}a10 10 0 0 1 0 20H${x}`,
+    labelAt: { x: x + reach + 2 + labelWidth(arrow) / 2, y },
   };
 }
 

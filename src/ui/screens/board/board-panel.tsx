@@ -5,9 +5,11 @@ import { fieldOf } from "../../../protocol/field-path.ts";
 import { DATA } from "../../api/queries.ts";
 import { useApp } from "../../app/app-context.ts";
 import { EmptyState, ErrorState, Loading } from "../../components/feedback.tsx";
+import { SearchField } from "../../components/search-field.tsx";
 import { useDebounced } from "../../components/use-debounced.ts";
+import { useDisplay } from "../../values/value-text.ts";
 import { boardWords } from "../../words/board.ts";
-import { useTranslated, useWords } from "../../words/use-words.ts";
+import { useTranslated } from "../../words/use-words.ts";
 import type { PanelProps } from "../panel-props.ts";
 import { BoardLanes } from "./board-lanes.tsx";
 import { cardColumns } from "./card-face.tsx";
@@ -23,25 +25,20 @@ export default function BoardPanel({ panel, shows, entity, alone }: PanelProps<"
   if (by === undefined) return null;
   return (
     <div className="board-panel" data-alone={alone || undefined}>
-      <input
-        className="input board-search"
-        type="search"
-        aria-label={words.search}
-        placeholder={words.search}
-        value={typed}
-        onChange={(event) => setTyped(event.target.value)}
-      />
+      <div className="row">
+        <SearchField label={words.search} value={typed} onChange={setTyped} />
+      </div>
       <Content key={panel.id} board={{ entity, panel, by, columns: cardColumns(app, entity, panel, by) }} q={q} />
     </div>
   );
 }
 
 function Content({ board, q }: { readonly board: Board; readonly q: string }): ReactNode {
-  const [common, words] = [useWords(), useTranslated(boardWords)];
+  const [display, words] = [useDisplay(), useTranslated(boardWords)];
   const [wanted, setWanted] = useState<LaneQuery["wanted"]>([]);
   const { data, error, refetch } = useQuery({
     queryKey: [DATA, board.entity.name, "board", board.panel.id, q, wanted],
-    queryFn: ({ signal }) => loadLanes(board, { q, wanted }, common, signal),
+    queryFn: ({ signal }) => loadLanes(board, { q, wanted }, display, signal),
     placeholderData: keepPreviousData,
   });
   const showMore = ({ value, records }: Lane): void =>

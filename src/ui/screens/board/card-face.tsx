@@ -5,26 +5,18 @@ import type { AppView, EntityView, FieldView, PanelView } from "../../../protoco
 import type { RecordJson } from "../../../protocol/wire.ts";
 import { useApp } from "../../app/app-context.ts";
 import { recordPath } from "../../navigation/paths.ts";
-import { type Column, columnsAt, holdersOf, ownColumn } from "../../values/column.ts";
+import { type Column, columnsAt, holdersOf, usualColumns } from "../../values/column.ts";
 import { FieldValue } from "../../values/field-value.tsx";
 import { isEmpty, valueAt } from "../../values/record-json.ts";
 import { titleOf } from "../../values/value-text.ts";
 import type { Board } from "./lanes.ts";
 
-const USUAL_FIELDS = 3;
+const USUAL_FIELDS = 5;
 
-/** The row's `Fields`; or else the title, the serial and the first few short values. */
 export function cardColumns(app: AppView, entity: EntityView, panel: PanelView, by: FieldView): Column[] {
   const listed = columnsAt(app, entity, panel.fields).filter(({ path }) => path !== by.name);
-  if (listed.length > 0) return listed;
-  const fields = entity.fields.filter((field) => field.readable && field !== by);
-  const naming = fields.filter(({ name, origin }) => name === entity.titleField || origin === "serial");
-  const others = fields.filter((field) => !naming.includes(field) && isBrief(field)).slice(0, USUAL_FIELDS);
-  return [...naming, ...others].map((field) => ownColumn(entity, field));
+  return listed.length > 0 ? listed : usualColumns(entity, USUAL_FIELDS, by.name);
 }
-
-const isBrief = ({ origin, type, format }: FieldView): boolean =>
-  (origin === "input" || origin === "computed") && type.kind !== "list" && (format ?? "text") === "text";
 
 export function CardFace({ board, record }: { readonly board: Board; readonly record: RecordJson }): ReactNode {
   const app = useApp();

@@ -4,6 +4,7 @@ import { listLeading } from "../../api/pages.ts";
 import { readTotals } from "../../api/records.ts";
 import { type Tone, toneAt, toneOfState } from "../../components/tone.ts";
 import { type Column, selectionFor } from "../../values/column.ts";
+import { type Display, namingFields } from "../../values/value-text.ts";
 import type { Words } from "../../words/en.ts";
 
 // A board's column is a lane here, since a `Column` is a field that is shown.
@@ -47,13 +48,22 @@ export interface LaneQuery {
 }
 
 /** All lanes arrive together, so that a card that has moved is never shown in two. */
-export async function loadLanes(board: Board, query: LaneQuery, words: Words, signal: AbortSignal): Promise<Lane[]> {
+export async function loadLanes(
+  board: Board,
+  query: LaneQuery,
+  { app, words }: Display,
+  signal: AbortSignal,
+): Promise<Lane[]> {
   const { entity, panel, by, columns } = board;
   const scope = { panel: panel.id, q: query.q };
   const totals = await readTotals(entity, { ...scope, by: by.name }, signal);
   const counts = new Map(totals.items.map(({ key, value }) => [key, Number(value)]));
   const { fields, expand } = selectionFor(columns);
-  const selection = { fields: [...new Set([...fields, by.name, "version"])], expand, sort: panel.sort };
+  const selection = {
+    fields: [...new Set([...fields, ...namingFields(entity), by.name, "version"])],
+    expand,
+    sort: panel.sort,
+  };
 
   return Promise.all(
     headingsOf(board, counts.has(null), words).map(async (heading) => {
@@ -61,7 +71,7 @@ export async function loadLanes(board: Board, query: LaneQuery, words: Words, si
       if (count === 0) return { ...heading, count, records: [] };
       const where = heading.value === null ? `${by.name} is empty` : `${by.name} = ${quoted(heading.value)}`;
       const wanted = new Map(query.wanted).get(heading.value) ?? CARDS_AT_A_TIME;
-      const { items } = await listLeading(entity, { ...scope, ...selection, where }, wanted, signal);
+      const { items } = await listLeading(app, entity, { ...scope, ...selection, where }, wanted, signal);
       return { ...heading, count, records: items };
     }),
   );
@@ -75,6 +85,7 @@ function headingsOf(board: Board, anyEmpty: boolean, words: Words): Pick<Lane, "
     label,
     tone: byState ? toneOfState(entity, value) : toneAt(index),
   }));
+  if (byState) options.sort((left, right) => entity.flow.indexOf(left.value) - entity.flow.indexOf(right.value));
   if (!anyEmpty && (byState || by.required || !by.updatable)) return options;
   return [{ value: null, label: byState ? words.common.restricted : words.common.notSet, tone: "grey" }, ...options];
 }

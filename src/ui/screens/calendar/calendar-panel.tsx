@@ -46,6 +46,7 @@ function Calendar({ schedule, alone }: { readonly schedule: Schedule; readonly a
     schedule,
     entries: only ? entries.filter(({ resource }) => resource === only.value) : entries,
     resources: only ? [only] : resources,
+    loading,
     gestures,
     now,
     openDay: (day) => turn({ view: "day", date: day }),

@@ -15,7 +15,7 @@ export function MonthGrid({ sheet, weeks, month }: MonthGridProps): ReactNode {
   const formats = useFormats();
   const style = {
     gridTemplateColumns: "[days] repeat(7, minmax(0, 1fr))",
-    gridTemplateRows: `auto repeat(${weeks.length}, 1fr)`,
+    gridTemplateRows: `38px repeat(${weeks.length}, auto)`,
   };
   return (
     <div className="calendar-grid" style={style}>

@@ -24,7 +24,7 @@ export function DayRow({ sheet, cells, entries, month }: DayRowProps): ReactNode
   const [words, formats] = [useTranslated(calendarWords), useFormats()];
   const { sketch, cellProps } = sheet.gestures;
   const bars = barsAcross(cells, entries);
-  const lanes = month === undefined ? laneCount(bars) + 1 : LANES_IN_A_MONTH;
+  const lanes = month === undefined ? laneCount(bars) + 1 : Math.min(laneCount(bars) || 1, LANES_IN_A_MONTH);
   const barsOn = (index: number) => bars.filter(({ from, to }) => from <= index && index < to);
   const overflows = cells.map((_, index) => barsOn(index).some(({ lane }) => lane >= lanes));
   const shown = bars.filter(
@@ -37,7 +37,11 @@ export function DayRow({ sheet, cells, entries, month }: DayRowProps): ReactNode
   });
 
   return (
-    <div className="calendar-row" style={{ gridTemplateRows: `repeat(${firstLane - 1 + lanes}, 26px) 1fr` }}>
+    <div
+      className="calendar-row"
+      data-week={month && true}
+      style={{ gridTemplateRows: `repeat(${firstLane - 1 + lanes}, 26px) minmax(4px, 1fr)` }}
+    >
       {cells.map((cell, index) => (
         <div
           key={`${cell.day} ${cell.resource}`}

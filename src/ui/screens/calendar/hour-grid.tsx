@@ -1,4 +1,4 @@
-import { type CSSProperties, type ReactNode, useLayoutEffect, useRef } from "react";
+import { type CSSProperties, type ReactNode, type RefObject, useLayoutEffect, useRef } from "react";
 import { ResourceName } from "./day-grids.tsx";
 import { DayButton, DayRow } from "./day-row.tsx";
 import { EntryChip, SketchChip } from "./entry-chip.tsx";
@@ -9,7 +9,8 @@ import { type Cell, covers, DAY, dayAt, HOUR, minuteOf, type Span } from "./span
 import { useTimeText } from "./use-time-text.ts";
 
 const HOURS = Array.from({ length: 24 }, (_, hour) => hour * HOUR);
-const FIRST_IN_SIGHT = 7.5 * HOUR;
+const MORNING = 8 * HOUR;
+const LATE = 15 * HOUR;
 const COLUMN_PX = 104;
 const LANE_PX = 34;
 
@@ -31,11 +32,10 @@ export function HourGrid({ sheet, days }: { readonly sheet: Sheet; readonly days
   const long = sheet.entries.filter((entry) => isLong(entry) && cells.some((cell) => covers(entry, cell)));
   const widths = columns.map(({ blocks }) => `minmax(${Math.max(COLUMN_PX, laneCount(blocks) * LANE_PX)}px, 1fr)`);
 
-  const scale = useRef<HTMLDivElement>(null);
-  useLayoutEffect(() => {
-    const hours = scale.current;
-    hours?.closest(".calendar-scroll")?.scrollTo({ top: (hours.clientHeight * FIRST_IN_SIGHT) / DAY });
-  }, []);
+  const scale = useFirstSight(
+    columns.flatMap(({ blocks }) => blocks),
+    sheet.loading,
+  );
 
   return (
     <div className="calendar-grid" style={{ gridTemplateColumns: `52px [days] ${widths.join(" ")}` }}>
@@ -63,6 +63,21 @@ export function HourGrid({ sheet, days }: { readonly sheet: Sheet; readonly days
       ))}
     </div>
   );
+}
+
+/** Scrolls to the morning, and once more if the first entries to arrive would be missed from there. */
+function useFirstSight(blocks: readonly Block<Entry>[], loading: boolean): RefObject<HTMLDivElement | null> {
+  const scale = useRef<HTMLDivElement>(null);
+  const settled = useRef(false);
+  const earliest = Math.min(...blocks.filter(({ from }) => from > 0).map(({ from }) => from));
+  useLayoutEffect(() => {
+    const hours = scale.current;
+    if (settled.current || !hours) return;
+    settled.current = !loading;
+    const first = Number.isFinite(earliest) && (earliest < MORNING || earliest >= LATE) ? earliest : MORNING;
+    hours.closest(".calendar-scroll")?.scrollTo({ top: (hours.clientHeight * (first - HOUR / 2)) / DAY });
+  }, [earliest, loading]);
+  return scale;
 }
 
 interface HourColumnProps {

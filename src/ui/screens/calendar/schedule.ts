@@ -6,6 +6,7 @@ import type { ListQuery } from "../../api/records.ts";
 import { addDays, instantOf, wallClockOf } from "../../format/wall-clock.ts";
 import { type Column, columnsAt, selectionFor } from "../../values/column.ts";
 import { idOf, textAt, valueAt } from "../../values/record-json.ts";
+import { namingFields } from "../../values/value-text.ts";
 import { DAY, dayAt, HOUR, minuteOf, type Span, wallClockAt } from "./span.ts";
 
 /** How one entity's fields map to a calendar, in both directions. */
@@ -44,12 +45,11 @@ export function queryFor(schedule: Schedule, first: string, last: string): ListQ
   const { entity, panel, from, to, by, details } = schedule;
   const reaches = [from, ...(to ? [to] : [])].map(({ name }) => `${name} >= ${first}`).join(" or ");
   const { fields, expand } = selectionFor(details);
-  const naming = entity.fields.filter(({ name, origin }) => origin === "serial" || name === "state");
-  const needed = [from, to, by, ...naming].flatMap((field) => (field?.readable ? field.name : []));
+  const placing = [from, to, by].flatMap((field) => field?.name ?? []);
   return {
     panel: panel.id,
     where: `${from.name} < ${addDays(last, 1)} and (${reaches})`,
-    fields: [...new Set([...fields, ...needed, "version"])],
+    fields: [...new Set([...fields, ...placing, ...namingFields(entity), "version"])],
     expand,
     sort: [from.name, ...panel.sort.filter((key) => key.replace(/^-/, "") !== from.name)],
   };

@@ -6,6 +6,7 @@ import type { Resource } from "./use-resources.ts";
 export interface Sheet {
   readonly schedule: Schedule;
   readonly entries: readonly Entry[];
+  readonly loading: boolean;
   /** None unless the calendar is `by` something. */
   readonly resources: readonly Resource[];
   readonly gestures: Gestures;

@@ -6,8 +6,7 @@ import { DATA, refreshData } from "../../api/queries.ts";
 import { updateRecord } from "../../api/records.ts";
 import { useToast } from "../../components/toasts.tsx";
 import { numberAt } from "../../values/record-json.ts";
-import { titleOf } from "../../values/value-text.ts";
-import { useWords } from "../../words/use-words.ts";
+import { titleOf, useDisplay } from "../../values/value-text.ts";
 import { changesFor, type Entry, entryOf, queryFor, type Schedule } from "./schedule.ts";
 import type { Span } from "./span.ts";
 import { useTimeText } from "./use-time-text.ts";
@@ -29,12 +28,12 @@ interface Entries {
 
 export function useEntries(schedule: Schedule, first: string, last: string): Entries {
   const { entity } = schedule;
-  const [words, toast, timeText] = [useWords(), useToast(), useTimeText()];
+  const [{ app, words }, toast, timeText] = [useDisplay(), useToast(), useTimeText()];
   const [saving, setSaving] = useState<readonly Entry[]>([]);
   const query = queryFor(schedule, first, last);
   const { data, error, refetch, isPending, isPlaceholderData } = useQuery({
     queryKey: [DATA, entity.name, "calendar", query],
-    queryFn: ({ signal }) => listLeading(entity, query, MOST_ENTRIES, signal),
+    queryFn: ({ signal }) => listLeading(app, entity, query, MOST_ENTRIES, signal),
     placeholderData: keepPreviousData,
   });
 

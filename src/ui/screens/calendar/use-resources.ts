@@ -4,7 +4,7 @@ import { entityNamedIn } from "../../../protocol/field-path.ts";
 import { listLeading } from "../../api/pages.ts";
 import { DATA } from "../../api/queries.ts";
 import { type Tone, toneAt } from "../../components/tone.ts";
-import { fieldText, titleOf, useDisplay } from "../../values/value-text.ts";
+import { fieldText, namingFields, titleOf, useDisplay } from "../../values/value-text.ts";
 import type { Entry, Schedule } from "./schedule.ts";
 
 /** One value of the field that a calendar is `by`. */
@@ -25,7 +25,13 @@ export function useResources({ by }: Schedule, entries: readonly Entry[]): Resou
     queryFn: async ({ signal }) => {
       if (!target?.may.read) return [];
       const sort = target.titleField === undefined ? ["id"] : [target.titleField];
-      const { items } = await listLeading(target, { fields: ["id"], sort }, MOST_RESOURCES, signal);
+      const { items } = await listLeading(
+        display.app,
+        target,
+        { fields: namingFields(target), sort },
+        MOST_RESOURCES,
+        signal,
+      );
       return items.map((record) => ({ value: String(record.id), label: titleOf(target, record) }));
     },
   });

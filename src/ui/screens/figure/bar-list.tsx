@@ -3,7 +3,7 @@ import { Link } from "react-router";
 import { Button } from "../../components/button.tsx";
 import { useWords } from "../../words/use-words.ts";
 import type { Bar } from "./figure.ts";
-import { extentOf, scaleFor } from "./scale.ts";
+import { extentOf, tightScale } from "./scale.ts";
 
 const FIRST_BARS = 8;
 const FURTHER_BARS = 50;
@@ -12,10 +12,7 @@ const FURTHER_BARS = 50;
 export function BarList({ bars }: { readonly bars: readonly Bar[] }): ReactNode {
   const words = useWords();
   const [shown, setShown] = useState(FIRST_BARS);
-  const scale = scaleFor(
-    bars.map(({ size }) => size),
-    false,
-  );
+  const scale = tightScale(bars.map(({ size }) => size));
   return (
     <div className="bar-list">
       <ul className="bar-rows">

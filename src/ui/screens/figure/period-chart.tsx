@@ -4,6 +4,7 @@ import { Link } from "react-router";
 import type { Period } from "../../../protocol/app.ts";
 import { Button } from "../../components/button.tsx";
 import { lastDayOf, stepPeriod, stepsBetween } from "../../format/periods.ts";
+import { dayOf } from "../../format/wall-clock.ts";
 import type { Column } from "../../values/column.ts";
 import { figureWords } from "../../words/figure.ts";
 import { useTranslated } from "../../words/use-words.ts";
@@ -59,7 +60,8 @@ export function PeriodChart({ figure, by, period, totals }: PeriodChartProps): R
   const fitting = Math.max(Math.floor((width - AXIS_PX) / COLUMN_PX), 1);
   const { days, earlier, later } = windowOf(filled, period, fitting, pagesBack);
   const bars = days.map(barAt);
-  const inFocus = bars.find(({ key }) => key === pointed) ?? bars.at(-1);
+  const today = dayOf(Date.now(), figure.display.app.timeZone);
+  const inFocus = bars.find(({ key }) => key === pointed) ?? bars[days.findLastIndex((day) => day <= today)] ?? bars[0];
   const labelEvery = Math.ceil((TICK_LABEL_PX * days.length) / Math.max(width - AXIS_PX, 1));
   const tickLabels = days.map((day, index) =>
     (days.length - 1 - index) % labelEvery === 0 ? formats.date(day, SHORT_NAMES[period]) : "",

@@ -1,4 +1,4 @@
-/** An axis that has 0 on it and ends on round numbers. */
+/** An axis that has 0 on it. */
 export interface Scale {
   /** Ascending. */
   readonly ticks: readonly number[];
@@ -8,9 +8,20 @@ export interface Scale {
 
 const STEPS_WANTED = 4;
 
+const rangeOf = (values: readonly number[]): [number, number] => [
+  values.reduce((left, right) => Math.min(left, right), 0),
+  values.reduce((left, right) => Math.max(left, right), 0),
+];
+
+/** It has no ticks, and the longest bars reach its ends. */
+export function tightScale(values: readonly number[]): Scale {
+  const [least, most] = rangeOf(values);
+  return { ticks: [], at: (value) => ((value - least) / (most - least || 1)) * 100 };
+}
+
+/** It ends on round numbers. */
 export function scaleFor(values: readonly number[], wholeNumbers: boolean): Scale {
-  const least = values.reduce((left, right) => Math.min(left, right), 0);
-  const most = values.reduce((left, right) => Math.max(left, right), 0);
+  const [least, most] = rangeOf(values);
   const rough = Math.max((most - least) / STEPS_WANTED || 1, wholeNumbers ? 1 : 0);
   const magnitude = 10 ** Math.floor(Math.log10(rough));
   const step = magnitude * ([1, 2, 5].find((factor) => factor * magnitude >= rough) ?? 10);

@@ -1,0 +1,86 @@
+import type { Locator, Page } from "playwright-core";
+import { expect, test } from "vitest";
+import { visit } from "./support/browser.ts";
+import { expectGoodLooks, expectText } from "./support/looks.ts";
+import { servePlanning } from "./support/planning.ts";
+import { carry, drag, hourIn, pointIn } from "./support/pointer.ts";
+
+const entry = (page: Page, title: string): Locator => page.getByRole("link", { name: new RegExp(`^${title},`) });
+const day = (page: Page, date: string): Locator => page.locator(`[data-day="${date}"]`);
+const saved = (page: Page, text: RegExp): Promise<void> => page.locator(".toast", { hasText: text }).waitFor();
+
+test("dragging moves, stretches and creates by TIME_ZONE's clocks, also on the day that they change", async () => {
+  const { url, people, create, read } = await servePlanning();
+  const meeting = (title: string, starts: string, ends: string) =>
+    create(people.pia, "Meeting", { title, place: "Attic", starts, ends });
+  const { id } = await meeting("Brunch", "2027-03-27T09:00:00Z", "2027-03-27T10:00:00Z");
+  await meeting("Choir", "2027-03-24T09:00:00Z", "2027-03-24T11:00:00Z");
+  const stored = () => read(people.pia, "Meeting", id);
+  const page = await visit(`${url}/meetings?date=2027-03-27`, {
+    as: "pia",
+    timezoneId: "Pacific/Auckland",
+    refusals: [409],
+  });
+  await expectText(entry(page, "Brunch"), "10:00–11:00");
+
+  await drag(page, await pointIn(entry(page, "Brunch")), await hourIn(day(page, "2027-03-28"), 10.5));
+  await saved(page, /28 Mar 2027, 10:00–11:00/);
+  expect(await stored()).toMatchObject({ starts: "2027-03-28T08:00:00.000Z", ends: "2027-03-28T09:00:00.000Z" });
+
+  const grip = await pointIn(entry(page, "Brunch").locator(".calendar-entry-grip"));
+  await drag(page, grip, await hourIn(day(page, "2027-03-28"), 12.4));
+  await saved(page, /10:00–12:30/);
+
+  const before = { stored: await stored(), place: await pointIn(entry(page, "Brunch")) };
+  await drag(page, before.place, await hourIn(day(page, "2027-03-24"), 11));
+  await expectText(page.getByRole("alert"), "That place is taken then.");
+  await expect.poll(() => pointIn(entry(page, "Brunch"))).toEqual(before.place);
+
+  await carry(page, before.place, await hourIn(day(page, "2027-03-22"), 14));
+  await page.keyboard.press("Escape");
+  await page.mouse.up();
+  expect(await stored()).toEqual(before.stored);
+
+  await page.getByRole("button", { name: /28 March 2027/ }).click();
+  const cellar = page.locator('[data-resource="Cellar"]');
+  await drag(page, await hourIn(page.locator('[data-resource="Attic"]'), 11), await hourIn(cellar, 11));
+  await expect.poll(stored).toMatchObject({ place: "Cellar", starts: before.stored?.starts });
+
+  await drag(page, await hourIn(cellar, 15.4), await hourIn(cellar, 14.1));
+  await page.waitForURL(/\/new/);
+  expect(Object.fromEntries(new URL(page.url()).searchParams)).toEqual({
+    starts: "2027-03-28T12:00:00.000Z",
+    ends: "2027-03-28T13:30:00.000Z",
+    place: "Cellar",
+  });
+});
+
+test("dates stay on their days west of UTC, include their last day, and move between people", async () => {
+  const { url, people, create, read } = await servePlanning();
+  const leave = (title: string, first: string, last: string) =>
+    create(people.pia, "Leave", { title, person: people.pia.user, first, last });
+  const { id } = await leave("Skiing", "2027-03-01", "2027-03-03");
+  for (const title of ["One", "Two", "Three", "Four", "Five"]) await leave(title, "2027-03-24", "2027-03-24");
+  const stored = () => read(people.pia, "Leave", id);
+  const page = await visit(`${url}/leave?date=2027-03-01`, { as: "pia", timezoneId: "America/Los_Angeles" });
+
+  const middle = await pointIn(entry(page, "Skiing"));
+  expect(Math.abs(middle.x - (await pointIn(day(page, "2027-03-02"))).x)).toBeLessThan(5);
+  await drag(page, middle, await pointIn(day(page, "2027-03-10")));
+  await saved(page, /9\s*–\s*11 Mar 2027/);
+  await drag(page, await pointIn(page.locator(".calendar-entry-grip").first()), await pointIn(day(page, "2027-03-16")));
+  await saved(page, /9\s*–\s*16 Mar 2027/);
+  expect(await stored()).toMatchObject({ first: "2027-03-09", last: "2027-03-16" });
+  expect(await entry(page, "Skiing").count()).toBe(2);
+
+  await page.getByRole("button", { name: "2 more" }).click();
+  await expect.poll(() => page.locator(".calendar-entry").count()).toBe(5);
+
+  await page.goto("/leave?view=week&date=2027-03-10");
+  const from = await pointIn(entry(page, "Skiing"), 0.1);
+  const { y } = await pointIn(page.locator(`[data-resource="${people.hal.user}"]`).first());
+  await drag(page, from, { x: from.x, y });
+  await saved(page, /Skiing/);
+  expect(await stored()).toMatchObject({ person: people.hal.user, first: "2027-03-09", last: "2027-03-16" });
+  await expectGoodLooks(page, "calendar-dates");
+});

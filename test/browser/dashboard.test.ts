@@ -1,0 +1,39 @@
+import { expect, test } from "vitest";
+import { visit } from "./support/browser.ts";
+import { expectText } from "./support/looks.ts";
+import { servePlanning } from "./support/planning.ts";
+
+test("figures are exact, periods have no gaps, and each bar leads to just its records", async () => {
+  const { url, people, create, act } = await servePlanning();
+  const task = (title: string, cost: string, size: string | null, due: string | null, by = people.pia) =>
+    create(by, "Task", { title, cost, size, due });
+  await task("Tower", "9007199254740993.01", "Very large", "2026-11-30");
+  await task("Latch", "0.10", "Small", "2027-02-01");
+  await task("Hinge", "0.20", "Small", "2027-02-28", people.hal);
+  await task("Someday", "5.00", null, null);
+  const dropped = await task("Moat", "70.00", "Small", "2027-02-10");
+  await act(people.pia, "Task", dropped.id, "start");
+  await act(people.pia, "Task", dropped.id, "drop");
+  const page = await visit(`${url}/numbers`, { as: "pia" });
+  const chart = (name: string) => page.getByRole("region", { name });
+
+  await page.getByRole("link", { name: "Total: €9,007,199,254,740,998.31" }).waitFor();
+  await expectText(chart("By size"), "Small €0.30 Very large €9,007,199,254,740,993.01 Not set €5.00");
+  await expectText(chart("By owner"), "pia 4 hal 1");
+  await chart("By month").getByRole("link", { name: "December 2026: €0.00" }).waitFor();
+  expect(await chart("By month").getByRole("listitem").count()).toBe(4);
+  await chart("By month").getByRole("button", { name: "Show as a table" }).click();
+  await expectText(chart("By month"), "February 2027 €0.30 November 2026 €9,007,199,254,740,993.01 Not set €5.00");
+
+  async function titlesBehind(name: string, bar: RegExp): Promise<string[]> {
+    await chart(name).getByRole("link", { name: bar }).click();
+    await page.getByRole("table").getByRole("link").first().waitFor();
+    const text = await page.getByRole("table").innerText();
+    await page.goBack();
+    return ["Tower", "Latch", "Hinge", "Someday", "Moat"].filter((title) => text.includes(title));
+  }
+  expect(await titlesBehind("By size", /^Small/)).toEqual(["Latch", "Hinge"]);
+  expect(await titlesBehind("By size", /^Not set/)).toEqual(["Someday"]);
+  expect(await titlesBehind("By owner", /^hal/)).toEqual(["Hinge"]);
+  expect(await titlesBehind("By month", /^February/)).toEqual(["Latch", "Hinge"]);
+});
