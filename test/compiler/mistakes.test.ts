@@ -12,7 +12,7 @@ function casesIn(file: string) {
   const parts = readFileSync(join(folder, file), "utf8").split(/^=== /m).slice(1);
   const shared = parts[0]?.startsWith("shared\n") ? (parts.shift() ?? "").slice("shared\n".length) : "";
   return parts.map((part) => {
-    const [, name, code, own = ""] = /^(.*) \[(.*)\]\n([^]*)$/.exec(part) ?? [];
+    const [, name, code, own = ""] = /^([^\n]*) \[([a-z-]+)\]\n(.*)$/s.exec(part) ?? [];
     return { name, code, own, source: `${own}\n${shared}` };
   });
 }

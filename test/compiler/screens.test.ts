@@ -13,6 +13,7 @@ test.each([
     "calendar of Order from placed_on to due_at by owner",
     { kind: "calendar", from: "placed_on", to: "due_at", by: "owner" },
   ],
+  ["sum(lines.price) of Order", { kind: "figure", aggregate: "sum", field: "lines.price" }],
   ["count of Order", { kind: "figure", aggregate: "count" }],
   ["avg(total) of Order by owner.name", { kind: "figure", aggregate: "avg", field: "total", by: "owner.name" }],
   [

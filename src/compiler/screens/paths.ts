@@ -1,7 +1,7 @@
 import { describeType } from "../../expr/check/index.ts";
 import type { TokenStream } from "../../expr/syntax/tokens.ts";
 import type { Span } from "../../expr/tree.ts";
-import type { Type } from "../../expr/type.ts";
+import { itemType, type Type } from "../../expr/type.ts";
 import { type Context, type EntityOutline, findField } from "../context.ts";
 import { parseDottedName } from "../names.ts";
 import { quoted } from "../wording.ts";
@@ -19,6 +19,8 @@ export interface Fit {
   readonly accepts: (type: Type) => boolean;
   /** It cannot lead through a reference. */
   readonly own?: boolean;
+  /** It may lead through lists, and so to several values of each record. */
+  readonly several?: boolean;
 }
 
 export const ofKinds = (wanted: string, ...kinds: Type["kind"][]): Fit => ({
@@ -57,7 +59,7 @@ export function checkPath(context: Context, entity: EntityOutline, { text, path,
     const field = findField(context, owner, { text: step, span });
     if (field === undefined || field.type.kind === "invalid") return text;
     if (field.hidden) return refuse(`${quoted(step)} is hidden, so no screen can use it`);
-    type = field.type;
+    type = fit.several ? itemType(field.type) : field.type;
   }
   if (fit.own && path.length > 1) return refuse(`Expected a field of ${entity.name} itself`);
   return fit.accepts(type) ? text : refuse(`Expected ${fit.wanted}, but ${quoted(text)} is ${describeType(type)}`);

@@ -44,7 +44,7 @@ function parseShows(context: Context, stream: TokenStream): Shown | undefined {
   if (aggregate === undefined) return { entity, shows: { kind: PLAIN.find((plain) => plain === kind) ?? "list" } };
   const summed = aggregate === "sum" || aggregate === "avg";
   const fit = summed ? ofKinds("a number", "number") : ofKinds("a number or a date", "number", "date", "datetime");
-  const field = measured && check(measured, fit);
+  const field = measured && check(measured, { ...fit, several: true });
   return { entity, shows: { kind: "figure", aggregate, field, ...parseGrouping(stream, nextPath) } };
 }
 
