@@ -68,6 +68,9 @@ export const parameter = (slot: Slot): Sql => ({ parts: [slot], size: 4, raises:
 
 export const raising = (fragment: Sql): Sql => ({ ...fragment, raises: true });
 
+/** Short enough to be written twice, however deeply that is nested. */
+export const isShort = (fragment: Sql): boolean => fragment.size <= 300 && !fragment.raises;
+
 export const joined = (fragments: readonly Sql[], separator = ", "): Sql =>
   assemble(fragments.flatMap((fragment, index) => (index === 0 ? [fragment] : [separator, fragment])));
 

@@ -89,6 +89,12 @@ describe.each(engines)("%s", (engine) => {
     await expect(valueOn(item, source)).rejects.toEqual(new InvalidValue(message));
   });
 
+  test("a record that a query does not reach raises no error", async () => {
+    await valueOn({ due: "9999-12-31" }, "due");
+    expect(await valueOn({ due: "2027-01-04" }, "count(i in (this, this) where i.due + 1 day > today)")).toBe(2);
+    expect(await valueOn({ qty: 77n }, "count(i in Item where i.next.qty = qty and i.due + 1 day > today)")).toBe(0);
+  });
+
   test("every letter changes case as in the evaluator", async () => {
     const notes = [...caseTable("lower").keys(), ...caseTable("upper").keys()].join("");
     expect(await valueOn({ notes }, "lower(notes)")).toBe(lower(notes));

@@ -3,7 +3,7 @@ import { type Comparison, type Expr, type Primitive, USER } from "../../expr/tre
 import { booleanType, itemType } from "../../expr/type.ts";
 import { entityNamed, fieldNamed, rolesIncluding } from "../../model/lookup.ts";
 import { ANYONE, MEMBER } from "../../model/permissions.ts";
-import { and, FALSE, keyword, or, type Sql, sql, TRUE, unless } from "../fragment.ts";
+import { and, FALSE, isShort, keyword, or, type Sql, sql, TRUE, unless } from "../fragment.ts";
 import { FOLDED_CHARACTERS } from "../names.ts";
 import { computed, folded } from "./calls.ts";
 import { constantTerm, knownValue } from "./constants.ts";
@@ -13,7 +13,7 @@ import { openList } from "./lists.ts";
 import { emitMembership } from "./membership.ts";
 import { findsItem, hasRows } from "./queries.ts";
 import type { Scope, Statement } from "./scope.ts";
-import { isAbsent, isPresent, isShort, type Term } from "./term.ts";
+import { isAbsent, isPresent, type Term } from "./term.ts";
 import { emitValue } from "./values.ts";
 import { isPermitted, isRowVisible } from "./visibility.ts";
 

@@ -59,15 +59,18 @@ export function readField(scope: Scope, record: Term, field: Field): Term {
   return { ...value, sql: sql`(${frame.select([value.sql])})` };
 }
 
+/**
+ * Even a stored value says that its row must exist. That lets SQLite start from the far end of a path, and keeps
+ * PostgreSQL from trying what can raise on rows that the join does not reach.
+ */
 function readFromRow(scope: Scope, row: Row, field: Field): Term {
   const { statement } = scope;
-  const visible = isFieldVisible(scope, row, field);
+  const visible = and(row.exists, isFieldVisible(scope, row, field));
   if (visible === FALSE) return emptyTerm(statement.dialect, field.type);
   if (field.origin.kind === "computed" && storageOf(statement.model, field) === "derived") {
-    return masked(emitValue(field.origin.expr, ownScope(statement, row)), and(row.exists, visible));
+    return masked(emitValue(field.origin.expr, ownScope(statement, row)), visible);
   }
-  // Where a path goes on, SQLite has to be told that this row exists before it will start from the path's far end.
-  return masked(storedValue(scope, row, field), field.type.kind === "record" ? and(row.exists, visible) : visible);
+  return masked(storedValue(scope, row, field), visible);
 }
 
 function storedValue({ statement: { model } }: Scope, row: Row, field: Field): Term {

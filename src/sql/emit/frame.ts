@@ -1,6 +1,6 @@
 import type { Entity } from "../../model/entity.ts";
 import type { Grant } from "../../model/permissions.ts";
-import { and, guarded, identifier, joined, NOTHING, QueryTooLarge, type Sql, sql, TRUE } from "../fragment.ts";
+import { and, guarded, identifier, isShort, joined, NOTHING, QueryTooLarge, type Sql, sql, TRUE } from "../fragment.ts";
 import { tableName } from "../names.ts";
 import type { Statement } from "./scope.ts";
 
@@ -98,7 +98,8 @@ export class Frame {
   select(columns: readonly Sql[], ending: Sql = NOTHING): Sql {
     const safe = this.conditions.filter(({ raises }) => !raises);
     const risky = this.conditions.filter(({ raises }) => raises);
-    const checked = risky.length === 0 ? TRUE : guarded(this.admission, and(...risky));
+    // The admission is what keeps hidden data out. The rest spares the query errors from rows that it does not want.
+    const checked = risky.length === 0 ? TRUE : guarded(and(this.admission, ...safe.filter(isShort)), and(...risky));
     const where = and(...this.ticks, ...this.admissions, ...safe, checked);
     const filter = where === TRUE ? NOTHING : sql` WHERE ${where}`;
     return sql`SELECT ${joined(columns)} FROM ${joined(this.tables, " ")}${filter}${ending}`;

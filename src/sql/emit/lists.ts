@@ -4,13 +4,13 @@ import { conjunctsOf } from "../../expr/walk.ts";
 import type { Entity, Field } from "../../model/entity.ts";
 import { entityNamed, fieldNamed } from "../../model/lookup.ts";
 import { fieldRead } from "../../model/storage.ts";
-import { guarded, identifier, joined, NOTHING, type Sql, sql } from "../fragment.ts";
+import { guarded, identifier, isShort, joined, NOTHING, type Sql, sql } from "../fragment.ts";
 import { linkTableName } from "../names.ts";
 import { emitCondition } from "./conditions.ts";
 import { addRecord, columnOf, entityOfTerm, isRelation, joinedRow, referenceAt } from "./fields.ts";
 import { Frame } from "./frame.ts";
 import { type Scope, withVariable } from "./scope.ts";
-import { isPresent, isShort, recordAt, settled, type Term } from "./term.ts";
+import { isPresent, recordAt, settled, type Term } from "./term.ts";
 import { emitValue } from "./values.ts";
 import { addVisibleRecords, isAlwaysVisible, isFieldVisible } from "./visibility.ts";
 

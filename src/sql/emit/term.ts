@@ -42,6 +42,3 @@ export const isPresent = (term: Term): Sql => and(term.when, sql`(${term.sql} IS
 export const isAbsent = (term: Term): Sql => or(unless(term.when ?? TRUE), sql`(${term.sql} IS NULL)`);
 
 export const recordAt = (row: Row): Term => ({ sql: row.id, type: recordType(row.entity.name), bound: 0n, row });
-
-/** Short enough to be written twice, however deeply that is nested. */
-export const isShort = (fragment: Sql): boolean => fragment.size <= 300 && !fragment.raises;
