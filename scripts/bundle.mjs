@@ -28,8 +28,8 @@ async function bundle(options) {
     target: "node20",
     sourcemap: "linked",
     sourcesContent: false,
-    // Native code cannot be bundled. Everything else is, which cuts the start-up time and the install.
-    external: ["@photostructure/sqlite", "@node-rs/argon2", "pg-native"],
+    // Native code and WebAssembly cannot be bundled. Everything else is, which cuts the start-up time and the install.
+    external: ["@photostructure/sqlite", "@node-rs/argon2", "pg-native", "z3-solver"],
     // Bundled CommonJS packages still call `require` for Node's own modules.
     banner: {
       js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',

@@ -1,0 +1,15 @@
+import type { Model } from "../model/model.ts";
+import type { Finding } from "./finding.ts";
+import { checkPromises, type PromiseResult } from "./promises/promises.ts";
+
+export interface Analysis {
+  /** In the document's order. */
+  readonly diagnostics: Finding[];
+  readonly promises: PromiseResult[];
+}
+
+/** What can be said of a specification that compiles. The solver is loaded only if some question needs it. */
+export async function analyse(model: Model): Promise<Analysis> {
+  const { diagnostics, promises } = await checkPromises(model);
+  return { diagnostics: diagnostics.toSorted((one, other) => one.span.start - other.span.start), promises };
+}

@@ -1,0 +1,170 @@
+import { powerOfTen } from "../../expr/decimal.ts";
+import type { Expr, Query } from "../../expr/tree.ts";
+import { itemType, scaleOf, type Type } from "../../expr/type.ts";
+import {
+  and,
+  atMost,
+  below,
+  dividedBy,
+  equal,
+  FALSE,
+  integer,
+  ite,
+  not,
+  or,
+  placeholder,
+  plus,
+  type Term,
+  TRUE,
+  times,
+} from "../logic/term.ts";
+import { compared } from "./expression.ts";
+import type { Scene } from "./scene.ts";
+import {
+  EMPTY,
+  either,
+  every,
+  filtered,
+  flatMapped,
+  fromTruth,
+  type Item,
+  isItem,
+  isTrue,
+  type List,
+  listOf,
+  present,
+  type Scalar,
+  type Symbolic,
+  scalarOf,
+  some,
+} from "./symbolic.ts";
+import type { World } from "./world.ts";
+
+type QueryExpr = Query & { readonly type: Type };
+
+/** Encodes a part of the query, with its variable bound to the item if there is one. */
+type Inside = (part: Expr, item?: Term) => Symbolic;
+
+/** Exact over a list of known length. Over any other, a total is free but for its being empty or not. */
+export function encodeQuery(query: QueryExpr, { scene }: World, inside: Inside): Symbolic {
+  const { aggregate, source, where, value, type } = query;
+  const { binders } = scene;
+  const matches = filtered(listOf(inside(source)), (item) => (where ? isTrue(inside(where, item)) : TRUE));
+  const valueFor = (item: Term): Symbolic => (value ? inside(value, item) : present(item));
+  const values = (): List => (value ? flatMapped(matches, (item) => listOf(valueFor(item))) : matches);
+
+  switch (aggregate) {
+    case "exists":
+      return fromTruth(some(binders, matches, () => TRUE));
+    case "all":
+      return fromTruth(every(binders, matches, (item) => isTrue(valueFor(item))));
+    case "count":
+      return present(countOf(scene, matches));
+    case "sum":
+      return present(sumOf(scene, values()));
+    case "avg":
+      return averageOf(scene, values(), scaleOf(type) - scaleOf(value?.type ?? itemType(source.type)));
+    case "min":
+    case "max":
+      return extremeOf(scene, values(), type, aggregate);
+    case "first":
+      return firstOf(scene, query, matches, inside);
+    case "collect":
+      return values();
+  }
+}
+
+/** A number that depends only on these columns of the list's items. */
+function guessed(scene: Scene, name: string, list: List, columns: (item: Term) => Term[]): Term {
+  const describe = (parts: List): Term[] => [
+    integer(parts.length),
+    ...parts.flatMap((part) => {
+      if (isItem(part)) return [integer(0), part.when, ...columns(part.value)];
+      const thing = placeholder();
+      return [
+        scene.codes.text(part.kind),
+        thing,
+        part.when(thing),
+        ...describe(part.each?.(thing) ?? listOf(present(thing))),
+      ];
+    }),
+  ];
+  return scene.binders.opaque(name, `\`${name.split(" ")[0]}\` over other records`, () => describe(list));
+}
+
+const hasItems = (scene: Scene, list: List): Term => some(scene.binders, list, () => TRUE);
+
+function countOf(scene: Scene, list: List): Term {
+  if (list.every(isItem)) return plus(...list.map(({ when }) => ite(when, integer(1), integer(0))));
+  const count = guessed(scene, "count", list, () => []);
+  return ite(hasItems(scene, list), ite(below(count, integer(1)), integer(1), count), integer(0));
+}
+
+function sumOf(scene: Scene, list: List): Term {
+  if (list.every(isItem)) return plus(...list.map(({ when, value }) => ite(when, value, integer(0))));
+  return ite(
+    hasItems(scene, list),
+    guessed(scene, "sum", list, (item) => [item]),
+    integer(0),
+  );
+}
+
+function averageOf(scene: Scene, list: List, addedPlaces: number): Scalar {
+  const empty = not(hasItems(scene, list));
+  if (!list.every(isItem) || addedPlaces < 0) {
+    return { empty, value: guessed(scene, `avg ${addedPlaces}`, list, (item) => [item]) };
+  }
+  const [sum, count] = [times(2n * powerOfTen(addedPlaces), sumOf(scene, list)), countOf(scene, list)];
+  const rounded = (doubled: Term, divisor: number): Term =>
+    dividedBy(plus(doubled, integer(divisor)), BigInt(2 * divisor));
+  const over = (divisor: number): Term =>
+    ite(atMost(integer(0), sum), rounded(sum, divisor), times(-1n, rounded(times(-1n, sum), divisor)));
+  return {
+    empty,
+    value: list.reduce((rest, _, at) => ite(equal(count, integer(at + 1)), over(at + 1), rest), integer(0)),
+  };
+}
+
+export function extremeOf(scene: Scene, list: List, type: Type, which: "min" | "max"): Scalar {
+  const name = `${which} ${type.kind}`;
+  if (!list.every(isItem))
+    return { empty: not(hasItems(scene, list)), value: guessed(scene, name, list, (item) => [item]) };
+  return bestOf(list, (one, other) => compared(scene, which === "min" ? "<" : ">", [one, type], [other, type]));
+}
+
+/** A list as text. Lists are encoded without their order, so each place that asks gets a guess of its own. */
+export function joined(scene: Scene, list: List): Scalar {
+  const value = guessed(scene, `text ${placeholder().id}`, list, (item) => [item]);
+  return { empty: not(hasItems(scene, list)), value };
+}
+
+function bestOf(items: readonly Item[], precedes: (one: Term, other: Term) => Term): Scalar {
+  return items.reduce((best: Scalar, { when, value }) => {
+    const better = and(when, best.empty === TRUE ? TRUE : or(best.empty, precedes(value, best.value)));
+    return { empty: and(best.empty, not(when)), value: best.empty === TRUE ? value : ite(better, value, best.value) };
+  }, EMPTY);
+}
+
+function firstOf(scene: Scene, { order, source, value }: QueryExpr, matches: List, inside: Inside): Symbolic {
+  const keysOf = (item: Term): Scalar[] => order.map(({ key }) => scalarOf(inside(key, item)));
+  const type = itemType(source.type);
+  const precedes = (one: Term, other: Term): Term => {
+    const [ours, theirs] = [keysOf(one), keysOf(other)];
+    return order.reduceRight(
+      (tied, { key, descending }, at) => {
+        const [left = EMPTY, right = EMPTY] = [ours[at], theirs[at]];
+        const ahead = compared(scene, descending ? ">" : "<", [left.value, key.type], [right.value, key.type]);
+        const byValue = ite(equal(left.value, right.value), tied, ahead);
+        return ite(left.empty, ite(right.empty, tied, FALSE), or(right.empty, byValue));
+      },
+      compared(scene, "<", [one, type], [other, type]),
+    );
+  };
+
+  const name = `first ${type.kind} ${order.map(({ key, descending }) => `${key.type.kind} ${descending}`)}`;
+  const columns = (item: Term): Term[] => [item, ...keysOf(item).flatMap((key) => [key.empty, key.value])];
+  const chosen = matches.every(isItem)
+    ? bestOf(matches, precedes)
+    : { empty: not(hasItems(scene, matches)), value: guessed(scene, name, matches, columns) };
+  return value ? either(chosen.empty, EMPTY, inside(value, chosen.value)) : chosen;
+}

@@ -1,0 +1,76 @@
+import { USER } from "../../expr/tree.ts";
+import { MINUTE_MS } from "../../expr/zone.ts";
+import type { Entity } from "../../model/entity.ts";
+import type { Model } from "../../model/model.ts";
+import { Binders } from "../logic/binders.ts";
+import { apply, between, declare, implies, type Term, times, type Unknown } from "../logic/term.ts";
+import { Codes } from "./codes.ts";
+import { Samples } from "./samples.ts";
+import { Store } from "./store.ts";
+import type { Scalar } from "./symbolic.ts";
+
+/** About 1,900 years, which keeps a counterexample's times inside the calendar. */
+const MOST_MINUTES = 1e9;
+
+/**
+ * Everything that one question leaves to the solver: the stored data, the caller, the clock and the settings.
+ *
+ * - Without `size`, the scene takes in all that can happen and, where something is not modelled, more. What is
+ *   impossible here is impossible.
+ * - With it, each entity has at most that many records and each function is worked out on sample values. Nothing is
+ *   guessed, so what is possible there is possible.
+ */
+export class Scene {
+  readonly model: Model;
+  readonly size: number | undefined;
+  readonly binders = new Binders();
+  readonly codes = new Codes();
+  readonly store: Store = new Store(this);
+  readonly samples: Samples;
+  readonly now: Term;
+  readonly signedIn: Term;
+  /** The caller's id, which means nothing unless they are signed in. */
+  readonly user: Term;
+  /** What keeps a small scene small and exact. */
+  readonly limits = new Set<Term>();
+  readonly settings = new Map<string, Scalar>();
+  readonly #unknowns = new Map<string, Unknown>();
+
+  /** A small scene takes its samples from the literals that the full one met. */
+  constructor(model: Model, small?: { readonly size: number; readonly of: Scene }) {
+    this.model = model;
+    this.size = small?.size;
+    this.samples = new Samples(this, small?.of.samples);
+    this.now = this.instant(this.choose("now", { sort: "Int" }));
+    this.signedIn = this.choose("signed in", { sort: "Bool" });
+    const facts = (user: Term): Term => implies(this.signedIn, this.store.holds(USER, user));
+    this.user = this.choose("me", { sort: "Int", yields: USER, facts });
+  }
+
+  /** Any stored record of the entity. Two names may or may not be one record. */
+  record(entity: Pick<Entity, "name">, name = "this"): Term {
+    const facts = (id: Term): Term => this.store.holds(entity.name, id);
+    return this.choose(`record ${entity.name} ${name}`, { sort: "Int", yields: entity.name, facts });
+  }
+
+  setting(name: string): Scalar {
+    const empty = this.choose(`no setting ${name}`, { sort: "Bool", fallback: 1n });
+    const setting = { empty, value: this.choose(`setting ${name}`, { sort: "Int" }) };
+    this.settings.set(name, setting);
+    return setting;
+  }
+
+  /** One name is one unknown function, which `parts` describes when it is first met. */
+  choose(name: string, parts: Omit<Unknown, "id">, ...args: Term[]): Term {
+    const unknown = this.#unknowns.get(name) ?? declare(parts);
+    this.#unknowns.set(name, unknown);
+    return apply(unknown, ...args);
+  }
+
+  /** A small scene keeps to whole minutes, which read better. */
+  instant(chosen: Term): Term {
+    if (this.size === undefined) return chosen;
+    this.limits.add(between(-MOST_MINUTES, chosen, MOST_MINUTES));
+    return times(BigInt(MINUTE_MS), chosen);
+  }
+}

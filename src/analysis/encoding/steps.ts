@@ -1,0 +1,211 @@
+import { entityOf } from "../../expr/type.ts";
+import { type Entity, type Field, TARGET } from "../../model/entity.ts";
+import { entityNamed, fieldNamed } from "../../model/lookup.ts";
+import type { Transition } from "../../model/workflow.ts";
+import { and, FALSE, integer, not, or, plus, type Term, TRUE } from "../logic/term.ts";
+import { constantOf } from "./expression.ts";
+import { either, every, includes, listOf, present, type Symbolic, same, scalarOf } from "./symbolic.ts";
+import type { Values, World } from "./world.ts";
+
+// The steps that callers' requests and effects have in common. Each mirrors one in src/runtime/write.
+
+/** A value that a request or an effect may give. */
+export interface Input {
+  readonly field: Field;
+  readonly given: Term;
+  readonly value: Symbolic;
+}
+
+/** A row, and the condition under which it is the one. */
+export interface Taken {
+  readonly row: Transition;
+  readonly when: Term;
+}
+
+export interface Draft {
+  readonly id: Term;
+  /** With its defaults and first state. It is not yet among its entity's records. */
+  readonly world: World;
+  readonly rows: readonly Taken[];
+  /** There is no `create` row, or one holds. */
+  readonly accepted: Term;
+}
+
+export const rowsOf = (entity: Entity, action: string): Transition[] =>
+  entity.transitions.filter((row) => row.action === action);
+
+export const conditionsHold = (world: World, row: Transition, record: Term, variables?: Values): Term =>
+  and(...row.when.map(({ expr }) => world.holds(expr, record, variables)));
+
+/** Whether the caller is among those whom `Who` names. */
+export const mayTake = (world: World, { who }: Transition, record: Term): Term =>
+  who.kind === "roles"
+    ? or(...who.takers.map(({ role, where }) => and(world.callerIs(role), world.holds(where, record))))
+    : FALSE;
+
+/** Of rows that are tried in order, each is taken where it fits and no earlier one does. */
+export function firstFitting(rows: readonly Transition[], fits: (row: Transition) => Term): Taken[] {
+  let passed = TRUE;
+  return rows.map((row) => {
+    const fit = fits(row);
+    const when = and(passed, fit);
+    passed = and(passed, not(fit));
+    return { row, when };
+  });
+}
+
+/** The world with the inputs in place, where `when` holds. */
+export function assigned(world: World, entity: Entity, id: Term, inputs: readonly Input[], when: Term = TRUE): World {
+  if (inputs.length === 0) return world;
+  const next = inputs.reduce(
+    (last, { field, given, value }) => last.with(entity, id, [[field.name, value]], and(when, given)),
+    world,
+  );
+  const { scene } = world;
+  if (scene.size === undefined) {
+    // In a batch an earlier request may have stamped the record, or this one may undo what that one did.
+    return next.with(
+      entity,
+      id,
+      ["version", "updated_at"].map((name) => [name, present(scene.choose(`new ${name}`, { sort: "Int" }))]),
+      when,
+    );
+  }
+  if (world.drafts.some((draft) => draft.id === id)) return next;
+  const changed = or(
+    ...inputs.map(({ field }) =>
+      not(same(scene.binders, world.field(entity, id, field.name), next.field(entity, id, field.name))),
+    ),
+  );
+  const version = plus(scalarOf(world.start.field(entity, id, "version")).value, integer(1));
+  return next.with(
+    entity,
+    id,
+    new Map([
+      ["version", present(version)],
+      ["updated_at", present(scene.now)],
+    ]),
+    and(when, changed),
+  );
+}
+
+/** Whether each reference that the inputs add meets its field's condition. */
+export function withinLimits(
+  before: World,
+  after: World,
+  entity: Entity,
+  id: Term,
+  inputs: readonly Input[],
+  stored = true,
+): Term {
+  const { binders } = after.scene;
+  return and(
+    ...inputs.map(({ field, given, value }) => {
+      if (field.limit === undefined) return TRUE;
+      const had = stored ? listOf(before.field(entity, id, field.name)) : [];
+      const fits = (target: Term): Term =>
+        or(includes(binders, had, target), after.holds(field.limit, id, [[TARGET, present(target)]]));
+      return or(not(given), every(binders, listOf(value), fits));
+    }),
+  );
+}
+
+/** A caller can point only to records that they may read, or leave in place those that they see there. */
+export function withinSight(world: World, { field, value }: Input, current?: { entity: Entity; id: Term }): Term {
+  const target = entityOf(field.type);
+  if (target === undefined) return TRUE;
+  const { binders } = world.scene;
+  const entity = entityNamed(world.model, target);
+  const kept = (id: Term): Term =>
+    current?.entity.fields.has(field.name)
+      ? and(
+          world.can("read", current.entity, current.id, field.name),
+          includes(binders, listOf(world.field(current.entity, current.id, field.name)), id),
+        )
+      : FALSE;
+  return every(binders, listOf(value), (id) =>
+    or(kept(id), and(world.exists(entity, id), world.can("read", entity, id))),
+  );
+}
+
+/** The `update` or `delete` rows that run, and whether a failing condition with an `else` refuses the write. */
+export function reactions(world: World, entity: Entity, id: Term, action: string): { rows: Taken[]; refused: Term } {
+  const refusals: Term[] = [];
+  const rows = rowsOf(entity, action).map((row) => {
+    let when = world.inState(entity, id, row.from);
+    for (const { expr, refusal } of row.when) {
+      const holds = world.holds(expr, id);
+      if (refusal) refusals.push(and(when, not(holds)));
+      when = and(when, holds);
+    }
+    return { row, when };
+  });
+  return { rows, refused: or(...refusals) };
+}
+
+export function newDraft(before: World, entity: Entity, inputs: readonly Input[]): Draft {
+  const { scene, layout } = before;
+  const id =
+    scene.size === undefined
+      ? scene.store.nextId(layout.table(entity.name))
+      : integer(scene.size + before.drafts.length + 1);
+  let world = before.withDraft(entity, id).with(entity, id, blankValues(before, entity));
+  for (const { field, given, value } of inputs) world = world.with(entity, id, [[field.name, value]], given);
+  for (const field of entity.fields.values()) {
+    const given = inputs.find((input) => input.field === field)?.given ?? FALSE;
+    if (field.default) world = world.with(entity, id, [[field.name, world.value(field.default, id)]], not(given));
+  }
+
+  const inState = (state: string | undefined, when: Term, base: World): World =>
+    state === undefined ? base : base.with(entity, id, [["state", present(scene.codes.text(state))]], when);
+  const rows = firstFitting(rowsOf(entity, "create"), (row) => conditionsHold(inState(row.to, TRUE, world), row, id));
+  return {
+    id,
+    world: rows.reduce((last, { row, when }) => inState(row.to, when, last), world),
+    rows,
+    accepted: rows.length === 0 ? TRUE : or(...rows.map(({ when }) => when)),
+  };
+}
+
+function blankValues(world: World, entity: Entity): Map<string, Symbolic> {
+  const { scene } = world;
+  const values = new Map<string, Symbolic>();
+  for (const field of entity.fields.values()) {
+    const { name, type, origin } = field;
+    if (origin.kind === "serial" && origin.on === undefined) values.set(name, newSerial(world, entity, field));
+    else if (name !== "id" && origin.kind !== "computed" && origin.kind !== "via")
+      values.set(name, constantOf(scene, type, null));
+  }
+  const now = present(scene.now);
+  values
+    .set("version", present(integer(1)))
+    .set("created_by", world.me)
+    .set("created_at", now)
+    .set("updated_at", now);
+  return entity.states.length > 0 ? values.set("state_since", now) : values;
+}
+
+export function newSerial({ scene, layout, drafts }: World, entity: Entity, field: Field): Symbolic {
+  const name = `serial ${layout.column(entity, field).key} ${drafts.length}`;
+  return present(scene.choose(name, { sort: "Int", guess: "the text of a new serial" }));
+}
+
+/** What `When` and `Then` see once the row's questions are answered. */
+export function answered(
+  world: World,
+  entity: Entity,
+  id: Term,
+  row: Transition,
+  answers: readonly Input[],
+  when: Term = TRUE,
+): { world: World; variables: Map<string, Symbolic> } {
+  const variables = new Map<string, Symbolic>();
+  const stored: Input[] = [];
+  for (const { field, stored: isStored } of row.asks) {
+    const answer = answers.find((one) => one.field.name === field.name);
+    const empty = constantOf(world.scene, field.type, null);
+    if (!isStored) variables.set(field.name, answer ? either(answer.given, answer.value, empty) : empty);
+    else if (answer) stored.push({ ...answer, field: fieldNamed(entity, field.name) });
+  }
+  return { world: assigned(world, entity, id, stored, when), variables };
+}

@@ -1,0 +1,122 @@
+import { USER } from "../../expr/tree.ts";
+import { itemType, type Type } from "../../expr/type.ts";
+import type { Field } from "../../model/entity.ts";
+import {
+  and,
+  atMost,
+  below,
+  between,
+  equal,
+  FALSE,
+  implies,
+  integer,
+  not,
+  or,
+  type Term,
+  TRUE,
+  type Unknown,
+} from "../logic/term.ts";
+import type { Scene } from "./scene.ts";
+import { fromTruth, type List, type Scalar, type Symbolic } from "./symbolic.ts";
+
+/** Somewhere that the solver may put any value of a type: a stored field, or a value in a request. */
+export interface Column {
+  /** Unique in the scene. */
+  readonly key: string;
+  readonly type: Type;
+  readonly format?: Field["format"];
+  readonly neverEmpty: boolean;
+}
+
+const MOST_UNITS = 10n ** 15n;
+const MOST_DAYS = 700_000;
+
+/** The data before a request. It assumes only what no write, import or migration can make untrue. */
+export class Store {
+  /** The entities that the question has touched, in order. In a counterexample the others have no records. */
+  readonly entities = new Set([USER]);
+  /** Which column each unknown belongs to. */
+  readonly columns = new Map<Unknown | undefined, Column>();
+  /** The values that must be email or web addresses. */
+  readonly addresses = new Map<Term, "email" | "url">();
+  readonly #scene: Scene;
+
+  constructor(scene: Scene) {
+    this.#scene = scene;
+  }
+
+  /** An id above those of all the entity's records, past and present. */
+  nextId(entity: string): Term {
+    const { size } = this.#scene;
+    const facts = (next: Term): Term => (size === undefined ? TRUE : between(1, next, size + 1));
+    this.entities.add(entity);
+    return this.#scene.choose(`next ${entity}`, { sort: "Int", facts, fallback: 1n });
+  }
+
+  /** Whether the entity has a record with this id. */
+  holds(entity: string, id: Term): Term {
+    const issued = this.#issued(entity, id);
+    if (this.#scene.size !== undefined) return issued;
+    return and(issued, this.#scene.choose(`live ${entity}`, { sort: "Bool" }, id));
+  }
+
+  /** The ids that a small scene can use. */
+  slots(): Term[] {
+    return Array.from({ length: this.#scene.size ?? 0 }, (_, index) => integer(index + 1));
+  }
+
+  /** `at` is the record's id, or nothing for a value in a request. */
+  read(column: Column, ...at: Term[]): Symbolic {
+    const item = itemType(column.type);
+    if (item.kind === "record") this.entities.add(item.entity);
+    return column.type.kind === "list" ? this.#list(column, item, at) : this.#scalar(column, at);
+  }
+
+  /** Within one batch a reference can outlive its target, so it is only known to have had one. */
+  #issued(entity: string, id: Term): Term {
+    return and(atMost(integer(1), id), below(id, this.nextId(entity)));
+  }
+
+  #choose(column: Column, part: string, parts: Omit<Unknown, "id">, at: readonly Term[]): Term {
+    const term = this.#scene.choose(`${column.key} ${part}`, parts, ...at);
+    this.columns.set(term.unknown, column);
+    return term;
+  }
+
+  #scalar(column: Column, at: readonly Term[]): Scalar {
+    const { type, format, neverEmpty } = column;
+    const facts = ({ args }: Term): Term => {
+      const { empty, value } = this.#scalar(column, args);
+      return implies(not(empty), this.#fits(type, value));
+    };
+    const empty = neverEmpty ? FALSE : this.#choose(column, "empty", { sort: "Bool", facts, fallback: 1n }, at);
+    if (type.kind === "boolean") return { ...fromTruth(this.#choose(column, "value", { sort: "Bool" }, at)), empty };
+
+    const yields = type.kind === "record" ? type.entity : undefined;
+    const [option] = type.kind === "choice" ? type.options : [];
+    const fallback = option === undefined ? 1n : this.#scene.codes.numberOf(type, option);
+    const value = this.#choose(column, "value", { sort: "Int", facts, yields, fallback }, at);
+    if (format === "email" || format === "url") this.addresses.set(value, format);
+    return { empty, value: type.kind === "datetime" && this.#scene.size ? this.#scene.instant(value) : value };
+  }
+
+  #fits(type: Type, value: Term): Term {
+    const { codes, size } = this.#scene;
+    if (type.kind === "record") return this.#issued(type.entity, value);
+    if (type.kind === "choice") return or(...type.options.map((option) => equal(value, codes.text(option))));
+    if (size === undefined) return TRUE;
+    if (type.kind === "date") return between(-MOST_DAYS, value, MOST_DAYS);
+    return type.kind === "number" ? between(-MOST_UNITS, value, MOST_UNITS) : TRUE;
+  }
+
+  #list(column: Column, item: Type, at: readonly Term[]): List {
+    const has = (value: Term): Term => this.#choose(column, "has", { sort: "Bool" }, [...at, value]);
+    if (item.kind === "choice") {
+      return item.options.map((option) => this.#scene.codes.text(option)).map((value) => ({ when: has(value), value }));
+    }
+    if (item.kind !== "record") return [{ kind: item.kind, when: has }];
+    const when = (id: Term): Term => and(has(id), this.#issued(item.entity, id));
+    if (this.#scene.size === undefined) return [{ kind: item.entity, when }];
+    return this.slots().map((id) => ({ when: when(id), value: id }));
+  }
+}

@@ -1,0 +1,102 @@
+import { type Expr, USER } from "../../expr/tree.ts";
+import { entityOf } from "../../expr/type.ts";
+import { someNode } from "../../expr/walk.ts";
+import type { Entity, Rule } from "../../model/entity.ts";
+import { entityNamed, remembered } from "../../model/lookup.ts";
+import { ADMIN } from "../../model/permissions.ts";
+import { ruleCondition, ruleInputs } from "../../model/rule-condition.ts";
+import { and, equal, implies, not, or, type Term, TRUE } from "../logic/term.ts";
+import { every, isEmpty, isTrue, listOf, some } from "./symbolic.ts";
+import type { World } from "./world.ts";
+
+/** Whether the record meets the rule, with `When` taken into account. */
+export const meetsRule = (world: World, entity: Entity, record: Term, rule: Rule): Term =>
+  implies(world.holds(rule.when, record), world.holds(ruleCondition(entity, rule), record));
+
+/** Whether no `required` field of the record is empty. */
+export function isComplete(world: World, entity: Entity, record: Term): Term {
+  const needed = [...entity.fields.values()].filter(({ required, origin }) => required && origin.kind === "input");
+  return and(...needed.map(({ name }) => not(isEmpty(world.scene.binders, world.field(entity, record, name)))));
+}
+
+/**
+ * In a small scene: the data is such as the application leaves behind, both before a request and after it. It takes
+ * in each entity that the question has touched, and those that their fields and rules lead to.
+ */
+export function isValid(before: World, after: World): Term {
+  const { scene, model, layout } = before;
+  const entities = new Map([...model.entities.values()].map((entity) => [layout.table(entity.name), entity]));
+  for (const { entity } of after.drafts) scene.store.entities.add(layout.table(entity.name));
+  const parts = [keepsAnAdmin(before, after)];
+  for (const table of scene.store.entities) {
+    const entity = entities.get(table);
+    if (entity === undefined) continue;
+    const each = (world: World, test: (id: Term) => Term): Term => every(scene.binders, world.records(entity), test);
+    parts.push(each(before, (id) => isAtRest(before, entity, id)));
+    if (after !== before) parts.push(each(after, (id) => passesChecks(before, after, entity, id)));
+  }
+  return and(...parts);
+}
+
+function isAtRest(world: World, entity: Entity, id: Term): Term {
+  const lasting = rulesOf(entity).filter((rule) => !ruleInputs(rule).some(isOfTheMoment));
+  return and(isComplete(world, entity, id), ...lasting.map((rule) => meetsRule(world, entity, id, rule)));
+}
+
+const MOMENTARY: ReadonlySet<Expr["kind"]> = new Set(["me", "now", "can", "old", "changed"]);
+const isOfTheMoment = (expr: Expr): boolean => someNode(expr, ({ kind }) => MOMENTARY.has(kind));
+
+/** A rule is checked only where something that it reads was written, and only then does its term differ. */
+function passesChecks(before: World, after: World, entity: Entity, id: Term): Term {
+  const { binders } = after.scene;
+  const rules = rulesOf(entity).map((rule) => {
+    const met = meetsRule(after, entity, id, rule);
+    const isNew = after.drafts.some((draft) => draft.id === id);
+    if (isNew) return met;
+    if (met === meetsRule(before, entity, id, rule)) return TRUE;
+    return implies(wasWritten(after, entity, id, rule), met);
+  });
+  const removed = new Set(
+    after.writes.filter((write) => write.field === undefined && !write.exists).map((write) => write.entity.name),
+  );
+  const targetsRemain = [...entity.fields.values()].map(({ name, type, origin }) => {
+    const target = entityOf(type);
+    if (target === undefined || !removed.has(target) || origin.kind === "computed" || origin.kind === "via")
+      return TRUE;
+    return every(binders, listOf(after.field(entity, id, name)), (other) =>
+      after.exists(entityNamed(after.model, target), other),
+    );
+  });
+  return and(isComplete(after, entity, id), ...rules, ...targetsRemain);
+}
+
+/** A rule that reads only its own record spares the records that the request leaves alone. */
+function wasWritten(after: World, entity: Entity, id: Term, rule: Rule): Term {
+  const isOwn = (node: Expr): boolean =>
+    node.kind === "field"
+      ? node.of.kind === "variable" && entity.fields.get(node.name)?.origin.kind === "input"
+      : node.kind !== "can" && node.kind !== "query";
+  if (ruleInputs(rule).some((input) => someNode(input, (node) => !isOwn(node)))) return TRUE;
+  return or(
+    ...after.writes.filter((write) => write.entity === entity).map((write) => and(write.when, equal(write.id, id))),
+  );
+}
+
+/** The texts in a counterexample never differ by letter case alone, so `unique` need not fold them. */
+const rulesOf = remembered((entity: Entity): Rule[] =>
+  entity.rules.map((rule) => {
+    if (rule.check.kind !== "unique") return rule;
+    const keys = rule.check.keys.map((key) => (key.kind === "call" && key.primitive === "fold" && key.args[0]) || key);
+    return { ...rule, check: { kind: "unique", keys } };
+  }),
+);
+
+function keepsAnAdmin(before: World, after: World): Term {
+  const users = entityNamed(before.model, USER);
+  if (!after.writes.some((write) => write.entity === users && !before.writes.includes(write))) return TRUE;
+  const hasAdmin = (world: World): Term =>
+    some(world.scene.binders, world.records(users), (id) =>
+      and(isTrue(world.field(users, id, "active")), world.holdsRole(id, ADMIN)),
+    );
+  return implies(hasAdmin(before), hasAdmin(after));
+}

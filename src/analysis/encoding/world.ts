@@ -1,0 +1,219 @@
+import { type Expr, type Operation, THIS, USER } from "../../expr/tree.ts";
+import { grantsDeciding } from "../../model/access.ts";
+import type { Entity, Field } from "../../model/entity.ts";
+import { entityNamed, fieldNamed, rolesIncluding } from "../../model/lookup.ts";
+import type { Model } from "../../model/model.ts";
+import { ANYONE, type Grant, MEMBER } from "../../model/permissions.ts";
+import { and, equal, FALSE, ite, not, or, type Term, TRUE } from "../logic/term.ts";
+import { encode } from "./expression.ts";
+import { type Layout, OWN_LAYOUT } from "./layout.ts";
+import type { Scene } from "./scene.ts";
+import {
+  EMPTY,
+  either,
+  filtered,
+  includes,
+  isTrue,
+  type List,
+  listOf,
+  present,
+  type Scalar,
+  type Symbolic,
+} from "./symbolic.ts";
+
+export type Variables = ReadonlyMap<string, Symbolic>;
+export type Values = Iterable<readonly [string, Symbolic]>;
+
+/** Where `when` holds, it gives a record's field a value, or without a field makes the record come or go. */
+export type Write = { readonly when: Term; readonly entity: Entity; readonly id: Term } & (
+  | { readonly field: string; readonly value: Symbolic }
+  | { readonly field?: undefined; readonly exists: boolean }
+);
+
+interface Parts {
+  readonly model: Model;
+  readonly layout: Layout;
+  readonly me: Scalar;
+  readonly writes: readonly Write[];
+  /** The records that the request makes, which have no past. */
+  readonly drafts: readonly { readonly entity: Entity; readonly id: Term }[];
+  /** The world before the request. Absent in that world itself. */
+  readonly start?: World;
+}
+
+/** The data and the caller at one moment of a request, as one specification sees them. It never changes. */
+export class World {
+  readonly scene: Scene;
+  readonly model: Model;
+  readonly layout: Layout;
+  readonly me: Scalar;
+  readonly writes: Parts["writes"];
+  readonly drafts: Parts["drafts"];
+  readonly start: World;
+  readonly #fields = new Map<string, Symbolic>();
+  readonly #rights = new Map<string, Term>();
+
+  constructor(scene: Scene, parts: Partial<Parts> = {}) {
+    this.scene = scene;
+    this.model = parts.model ?? scene.model;
+    this.layout = parts.layout ?? OWN_LAYOUT;
+    this.me = parts.me ?? { empty: not(scene.signedIn), value: scene.user };
+    this.writes = parts.writes ?? [];
+    this.drafts = parts.drafts ?? [];
+    this.start = parts.start ?? this;
+  }
+
+  // Asking
+
+  value(expr: Expr, record: Term | undefined, variables: Values = []): Symbolic {
+    const all = new Map(variables);
+    if (record) all.set(THIS, present(record));
+    this.scene.samples.learnFrom(expr);
+    return encode(expr, this, all);
+  }
+
+  /** With `record` as `this`. No condition holds always. */
+  holds(condition: Expr | undefined, record: Term | undefined, variables?: Values): Term {
+    return condition === undefined ? TRUE : isTrue(this.value(condition, record, variables));
+  }
+
+  /** Whether the caller holds the role, given or included. It stays as it was when the request began. */
+  callerIs(role: string): Term {
+    return role === ANYONE ? TRUE : and(not(this.me.empty), this.start.holdsRole(this.me.value, role));
+  }
+
+  userIs(user: Term, role: string): Term {
+    const isCaller = and(not(this.me.empty), equal(user, this.me.value));
+    return ite(isCaller, this.start.holdsRole(user, role), this.holdsRole(user, role));
+  }
+
+  /** By the stored roles, which a request may have changed. */
+  holdsRole(user: Term, role: string): Term {
+    if (role === MEMBER || role === ANYONE) return TRUE;
+    const { binders, codes } = this.scene;
+    const given = listOf(this.field(entityNamed(this.model, USER), user, "roles"));
+    return or(...rolesIncluding(this.model, role).map((name) => includes(binders, given, codes.text(name))));
+  }
+
+  /** Whether the caller has the grant's role, and its `Where` holds. */
+  granted(grant: Grant, record: Term): Term {
+    const held = this.callerIs(grant.role);
+    return held === FALSE ? FALSE : and(held, this.holds(grant.where, record));
+  }
+
+  /** `can(operation, record)`, or `can(operation, record.field)`. */
+  can(operation: Operation, entity: Entity, record: Term, field?: string): Term {
+    const key = `${operation} ${entity.name} ${record.id} ${field ?? ""}`;
+    let right = this.#rights.get(key);
+    if (right === undefined) {
+      const grants = grantsDeciding(entity, new Set(this.model.roles.keys()), operation, field);
+      right = or(...grants.map((grant) => this.granted(grant, record)));
+      this.#rights.set(key, right);
+    }
+    return right;
+  }
+
+  inState(entity: Entity, record: Term, states: Iterable<string> | undefined): Term {
+    if (states === undefined) return TRUE;
+    const state = listOf(this.field(entity, record, "state"));
+    return or(...[...states].map((name) => includes(this.scene.binders, state, this.scene.codes.text(name))));
+  }
+
+  field(entity: Entity, record: Term, name: string): Symbolic {
+    const key = `${entity.name} ${record.id} ${name}`;
+    const value = this.#fields.get(key) ?? this.#read(entity, record, fieldNamed(entity, name));
+    this.#fields.set(key, value);
+    return value;
+  }
+
+  #read(entity: Entity, record: Term, field: Field): Symbolic {
+    const { name, origin } = field;
+    if (name === "id") return present(record);
+    if (origin.kind === "computed") return this.value(origin.expr, record);
+    if (origin.kind === "via") {
+      const source = entityNamed(this.model, origin.entity);
+      const pointsHere = (id: Term): Term =>
+        includes(this.scene.binders, listOf(this.field(source, id, origin.field)), record);
+      return filtered(this.records(source), pointsHere);
+    }
+    let value = this.layout.seen(
+      this.scene,
+      entity,
+      field,
+      this.scene.store.read(this.layout.column(entity, field), record),
+    );
+    for (const write of this.writes) {
+      if (write.entity !== entity || write.field === undefined || write.field !== name) continue;
+      value = either(and(write.when, equal(write.id, record)), write.value, value);
+    }
+    return value;
+  }
+
+  /** A request may be one of a batch, so all that is known of `old` is that a new record has none. */
+  old(entity: Entity, record: Term, name: string): Symbolic {
+    const field = fieldNamed(entity, name);
+    if (this.drafts.some((draft) => draft.entity === entity && draft.id === record)) {
+      return field.type.kind === "list" ? [] : EMPTY;
+    }
+    if (this.scene.size !== undefined) return this.start.field(entity, record, name);
+    const column = this.layout.column(entity, field);
+    const key = `old ${column.key}`;
+    if (field.type.kind === "list" && field.origin.kind === "computed") {
+      return [{ kind: key, when: (item) => this.scene.choose(key, { sort: "Bool" }, record, item) }];
+    }
+    return this.layout.seen(
+      this.scene,
+      entity,
+      field,
+      this.scene.store.read({ ...column, key, neverEmpty: false }, record),
+    );
+  }
+
+  exists(entity: Entity, record: Term): Term {
+    let exists = this.scene.store.holds(this.layout.table(entity.name), record);
+    for (const write of this.writes) {
+      if (write.entity !== entity || write.field !== undefined) continue;
+      exists = ite(and(write.when, equal(write.id, record)), write.exists ? TRUE : FALSE, exists);
+    }
+    return exists;
+  }
+
+  records(entity: Entity): List {
+    const { size, store } = this.scene;
+    if (size === undefined) return [{ kind: this.layout.table(entity.name), when: (id) => this.exists(entity, id) }];
+    const admitted = this.writes.filter(
+      (write) => write.entity === entity && write.field === undefined && write.exists,
+    );
+    const ids = new Set([...store.slots(), ...admitted.map(({ id }) => id)]);
+    return [...ids].map((id) => ({ when: this.exists(entity, id), value: id }));
+  }
+
+  // Deriving other worlds
+
+  /** The same world after these stored fields have been set, where `when` holds. */
+  with(entity: Entity, id: Term, values: Values, when: Term = TRUE): World {
+    return this.#after([...values].map(([field, value]) => ({ when, entity, id, field, value })));
+  }
+
+  withExistence(entity: Entity, id: Term, exists: boolean, when: Term = TRUE): World {
+    return this.#after([{ when, entity, id, exists }]);
+  }
+
+  withDraft(entity: Entity, id: Term): World {
+    return new World(this.scene, { ...this, drafts: [...this.drafts, { entity, id }] });
+  }
+
+  /** The same data for a caller who has been given exactly these roles, or without any list is signed out. */
+  as(roles: readonly string[] | undefined): World {
+    const { scene, model, layout } = this;
+    if (roles === undefined) return new World(scene, { model, layout, me: EMPTY });
+    const value = roles.map((role) => ({ when: TRUE, value: scene.codes.text(role) }));
+    const write = { when: TRUE, entity: entityNamed(model, USER), id: scene.user, field: "roles", value };
+    return new World(scene, { model, layout, me: present(scene.user), writes: [write] });
+  }
+
+  #after(writes: readonly Write[]): World {
+    const effective = writes.filter(({ when }) => when !== FALSE);
+    return effective.length === 0 ? this : new World(this.scene, { ...this, writes: [...this.writes, ...effective] });
+  }
+}

@@ -1,0 +1,82 @@
+import { divideDown } from "../../expr/decimal.ts";
+import type { Term } from "./term.ts";
+
+const bit = (value: boolean): bigint => (value ? 1n : 0n);
+
+/** A choice for every unknown, and so a value for every term. */
+export class Assignment {
+  readonly #chosen = new Map<string, bigint>();
+  readonly #values = new Map<Term, bigint>();
+
+  /** An application comes after those in its arguments. */
+  constructor(applications: Iterable<readonly [Term, bigint]>) {
+    for (const [application, value] of applications) this.#chosen.set(this.#keyOf(application), value);
+  }
+
+  holds(term: Term): boolean {
+    return this.numberOf(term) !== 0n;
+  }
+
+  numberOf(term: Term): bigint {
+    let value = term.value ?? this.#values.get(term);
+    if (value === undefined) {
+      value = this.#workOut(term);
+      this.#values.set(term, value);
+    }
+    return value;
+  }
+
+  /** Applications that are enough to give the term its value, whatever the others are. */
+  reasonsFor(root: Term): Term[] {
+    const seen = new Set<Term>();
+    const visit = (term: Term): void => {
+      if (seen.has(term)) return;
+      for (const argument of this.#deciding(term)) visit(argument);
+      seen.add(term);
+    };
+    visit(root);
+    return [...seen].filter(({ unknown }) => unknown !== undefined);
+  }
+
+  #deciding(term: Term): readonly Term[] {
+    const { operator, args } = term;
+    const [first = term, second = term, third = term] = args;
+    if (operator === "ite") return [first, this.holds(first) ? second : third];
+    if (operator !== "and" && operator !== "or") return args;
+    const decisive = args.find((argument) => this.holds(argument) === (operator === "or"));
+    return decisive ? [decisive] : args;
+  }
+
+  #keyOf({ unknown, args }: Term): string {
+    return `${unknown?.id} ${args.map((argument) => this.numberOf(argument))}`;
+  }
+
+  #workOut(term: Term): bigint {
+    const values = term.args.map((argument) => this.numberOf(argument));
+    const [first = 0n, second = 0n, third = 0n] = values;
+    switch (term.operator) {
+      case "constant":
+      case "placeholder":
+      case "apply":
+        return this.#chosen.get(this.#keyOf(term)) ?? term.unknown?.fallback ?? 0n;
+      case "not":
+        return 1n - first;
+      case "and":
+        return bit(!values.includes(0n));
+      case "or":
+        return bit(values.includes(1n));
+      case "ite":
+        return first === 0n ? third : second;
+      case "=":
+        return bit(first === second);
+      case "<=":
+        return bit(first <= second);
+      case "+":
+        return values.reduce((sum, value) => sum + value);
+      case "*":
+        return first * second;
+      case "div":
+        return divideDown(first, second);
+    }
+  }
+}

@@ -1,0 +1,24 @@
+import type { Request } from "./encoding/requests.ts";
+import { and, type Term, TRUE } from "./logic/term.ts";
+import { storyOf } from "./story.ts";
+import type { Witness } from "./witness.ts";
+
+/**
+ * A permitted request as a sentence without its full stop, with the line that allows it: "A Manager who is their own
+ * manager can approve their own Claim (line 64)". It also tells what makes `stress` true.
+ */
+export function sentenceFor(witness: Witness, request: Request, field: string | undefined, stress: Term): string {
+  const [sent] = request.verb === "update" ? witness.inputsOf(request).keys() : [];
+  const named = field ?? sent?.name;
+  const way = request.ways(named).find(({ when }) => witness.holds(when));
+  const { who, what, when } = storyOf(witness, request, and(stress, way?.reason ?? TRUE));
+  const source = way?.line ? `line ${way.line}` : "a built-in right";
+  return `${who} can ${deed(request.verb, named, what)}${when} (${source})`;
+}
+
+function deed(verb: string, field: string | undefined, record: string): string {
+  if (field === undefined) return /^\p{L}+$/u.test(verb) ? `${verb} ${record}` : `take \`${verb}\` on ${record}`;
+  if (verb === "read") return `read the ${field} of ${record}`;
+  if (verb === "create") return `create ${record} with ${field} filled in`;
+  return `${verb === "update" ? "" : `use \`${verb}\` to `}change the ${field} of ${record}`;
+}

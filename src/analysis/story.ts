@@ -1,0 +1,206 @@
+import { USER } from "../expr/tree.ts";
+import { entityOf, type Type } from "../expr/type.ts";
+import { idsOf, isEmpty, type Value } from "../expr/value.ts";
+import { valueText } from "../expr/value-text.ts";
+import type { Entity, Field } from "../model/entity.ts";
+import { entityNamed } from "../model/lookup.ts";
+import type { Request } from "./encoding/requests.ts";
+import type { Term } from "./logic/term.ts";
+import type { Subject } from "./solve.ts";
+import type { Witness } from "./witness.ts";
+import { listed, someoneWith, withArticle } from "./wording.ts";
+
+/** A witness in words. `${who} can ${verb} ${what}${when}` is a sentence. */
+export interface Story {
+  /** "A Manager who is their own manager" */
+  readonly who: string;
+  /** "their own Claim" */
+  readonly what: string;
+  /** " when its state is Paid", or "". */
+  readonly when: string;
+}
+
+/** A stored value that the situation depends on. For a list, only whether it has `item`. */
+interface Fact {
+  readonly entity: Entity;
+  readonly id: number;
+  readonly field: Field;
+  readonly item?: bigint;
+}
+
+interface Name {
+  readonly subject: string;
+  readonly possessive: string;
+}
+
+const MOST_CLAUSES = 5;
+const CALLER: Name = { subject: "the caller", possessive: "their" };
+
+/** Tells only of the values that make `reason` true. */
+export function storyOf(witness: Witness, about: Request | Subject, reason: Term): Story {
+  return new Narrator(witness, about, witness.assignment.reasonsFor(reason)).story();
+}
+
+const keyOf = (entity: string, id: number): string => `${entity} ${id}`;
+
+class Narrator {
+  readonly #witness: Witness;
+  readonly #about: Request | Subject;
+  readonly #reasons: readonly Term[];
+  readonly #facts: Set<Fact>;
+  readonly #names = new Map<string, Name>();
+  readonly #clauses: string[] = [];
+  readonly #id: number;
+
+  constructor(witness: Witness, about: Request | Subject, reasons: readonly Term[]) {
+    this.#witness = witness;
+    this.#about = about;
+    this.#reasons = reasons;
+    this.#facts = new Set(factsIn(witness, reasons));
+    this.#id = witness.idOf(about.record);
+    this.#names.set(keyOf(about.entity.name, this.#id), { subject: "it", possessive: "its" });
+    if (witness.caller) this.#names.set(keyOf(USER, witness.caller.user), CALLER);
+  }
+
+  story(): Story {
+    const [who, what] = [this.#who(), this.#what()];
+    this.#tellInputs();
+    // Telling a fact can name more records, whose facts then follow.
+    for (const [key, name] of this.#names) this.#tellFacts(key, name);
+    for (const fact of this.#facts) this.#tellOther(fact);
+    const clauses = [...new Set(this.#clauses)].slice(0, MOST_CLAUSES);
+    return { who, what, when: clauses.length === 0 ? "" : ` when ${listed(clauses)}` };
+  }
+
+  #take(test: (fact: Fact) => boolean): Fact[] {
+    const taken = [...this.#facts].filter(test);
+    for (const fact of taken) this.#facts.delete(fact);
+    return taken;
+  }
+
+  #valueOf({ entity, id, field }: Fact): Value {
+    return this.#witness.fieldOf(entity, id, field.name);
+  }
+
+  #isCaller(fact: Fact): boolean {
+    const { type } = fact.field;
+    return type.kind === "record" && type.entity === USER && this.#valueOf(fact) === this.#witness.caller?.user;
+  }
+
+  #who(): string {
+    const { caller } = this.#witness;
+    if (caller === undefined) return "A visitor who is not signed in";
+    const isTheirs = ({ entity, id }: Fact): boolean => entity.name === USER && id === caller.user;
+    this.#take((fact) => isTheirs(fact) && fact.field.name === "roles");
+    const own = this.#take((fact) => isTheirs(fact) && this.#isCaller(fact)).map(({ field }) => field.name);
+    return `${someoneWith(caller.roles)}${own.length === 0 ? "" : ` who is their own ${listed(own)}`}`;
+  }
+
+  #what(): string {
+    const { entity } = this.#about;
+    if (entity.name === USER) return this.#id === this.#witness.caller?.user ? "their own account" : "another User";
+    const meansOwner = ({ name, default: initial }: Field): boolean =>
+      name === "owner" || name === "created_by" || initial?.kind === "me";
+    const owning = this.#take(
+      (fact) => fact.entity === entity && fact.id === this.#id && meansOwner(fact.field) && this.#isCaller(fact),
+    );
+    return owning.length > 0 ? `their own ${entity.name}` : withArticle(entity.name);
+  }
+
+  #tellInputs(): void {
+    if (!("verb" in this.#about)) return;
+    for (const { field, given, value } of this.#about.inputs) {
+      if (!this.#reasons.includes(given) || !this.#witness.holds(given)) continue;
+      const sent = this.#witness.valueOf(field.type, value);
+      const name = this.#about.verb === "create" ? field.name : `new ${field.name}`;
+      if (field.type.kind === "record") this.#tellReference("its", name, field.type.entity, sent);
+      else if (entityOf(field.type) === undefined)
+        this.#clauses.push(`its ${name} is ${this.#shown(field.type, sent)}`);
+    }
+  }
+
+  #tellFacts(key: string, { subject, possessive }: Name): void {
+    for (const fact of this.#take(({ entity, id }) => keyOf(entity.name, id) === key)) {
+      const { field, item } = fact;
+      const target = entityOf(field.type);
+      const value = this.#valueOf(fact);
+      if (field.type.kind === "record" && target) this.#tellReference(possessive, field.name, target, value);
+      else if (target === undefined) this.#clauses.push(this.#plainClause(fact, { subject, possessive }));
+      else {
+        const member = this.#names.get(keyOf(target, Number(item)));
+        const among = idsOf(value).includes(Number(item)) ? "among" : "not among";
+        if (member) this.#clauses.push(`${member.subject} is ${among} ${possessive} ${field.name}`);
+      }
+    }
+  }
+
+  #plainClause(fact: Fact, { subject, possessive }: Name): string {
+    const value = this.#valueOf(fact);
+    const { name, type } = fact.field;
+    if (type.kind === "boolean" && value === true) return `${subject} is marked ${name}`;
+    return `${possessive} ${name} ${type.kind === "list" ? "are" : "is"} ${this.#shown(type, value)}`;
+  }
+
+  #tellReference(possessive: string, field: string, target: string, value: Value): void {
+    const subject = `${possessive} ${field}`;
+    const key = keyOf(target, Number(value));
+    const known = this.#names.get(key);
+    if (value === null) this.#clauses.push(`${subject} is empty`);
+    else if (known) this.#clauses.push(`${subject} is ${known.subject === "it" ? "itself" : known.subject}`);
+    else {
+      this.#names.set(key, { subject, possessive: `${subject}'s` });
+      const leadsOn = [...this.#facts].some(({ entity, id }) => keyOf(entity.name, id) === key);
+      if (!leadsOn && target === USER) this.#clauses.push(`${subject} is someone else`);
+      else if (!leadsOn) this.#clauses.push(`${subject} is ${this.#isFirstOf(target) ? "set" : "another one"}`);
+    }
+  }
+
+  #isFirstOf(entity: string): boolean {
+    return [...this.#names.keys()].filter((key) => key.startsWith(`${entity} `)).length === 1;
+  }
+
+  /** A record that no path leads to was found by a query. */
+  #tellOther({ entity, id }: Fact): void {
+    const facts = this.#take((fact) => fact.entity === entity && fact.id === id);
+    const points = (fact: Fact): boolean =>
+      entityOf(fact.field.type) === this.#about.entity.name && this.#valueOf(fact) === this.#id;
+    const details = facts
+      .filter((fact) => !points(fact))
+      .flatMap((fact) => {
+        const { name, type } = fact.field;
+        const [target, value] = [entityOf(type), this.#valueOf(fact)];
+        if (target === undefined) return [`${name} is ${this.#shown(type, value)}`];
+        const known = idsOf(value).flatMap((other) => this.#names.get(keyOf(target, other)) ?? []);
+        return known.map(({ subject }) => `${name} ${type.kind === "list" ? "include" : "is"} ${subject}`);
+      });
+    const whose = details.length === 0 ? "" : ` whose ${details.join(" and whose ")}`;
+    if (facts.some(points)) this.#clauses.push(`it has ${withArticle(entity.name)}${whose}`);
+    else if (details.length > 0) this.#clauses.push(`there is ${withArticle(entity.name)}${whose}`);
+  }
+
+  #shown(type: Type, value: Value): string {
+    if (isEmpty(value)) return "empty";
+    if (type.kind === "file") return "attached";
+    const text = valueText(type, value, this.#witness.world.model.options.timeZone);
+    return type.kind === "text" ? `"${text}"` : text;
+  }
+}
+
+function factsIn({ world, assignment }: Witness, reasons: readonly Term[]): Fact[] {
+  const { scene, model, layout } = world;
+  const owners = new Map<string | undefined, { entity: Entity; field: Field }>();
+  for (const { name } of model.entities.values()) {
+    if (!scene.store.entities.has(layout.table(name))) continue;
+    const entity = entityNamed(model, name);
+    for (const field of entity.fields.values()) owners.set(layout.column(entity, field).key, { entity, field });
+  }
+  const facts = new Map<string, Fact>();
+  for (const { unknown, args } of reasons) {
+    const owner = owners.get(scene.store.columns.get(unknown)?.key);
+    const [id, item] = args.map((argument) => assignment.numberOf(argument));
+    if (owner === undefined || !assignment.holds(world.exists(owner.entity, args[0] ?? scene.user))) continue;
+    const member = entityOf(owner.field.type) === undefined ? undefined : item;
+    facts.set(`${owner.entity.name} ${id} ${owner.field.name} ${member}`, { ...owner, id: Number(id), item: member });
+  }
+  return [...facts.values()];
+}

@@ -1,0 +1,20 @@
+const CONJUNCTION = new Intl.ListFormat("en-GB");
+
+export const listed = (items: readonly string[]): string => CONJUNCTION.format(items);
+
+export const withArticle = (noun: string): string => `${/^(?!Us|Uni|Eu|One)[AEIOU]/i.test(noun) ? "an" : "a"} ${noun}`;
+
+export const capitalised = (text: string): string => text.replace(/^./u, (first) => first.toUpperCase());
+
+/** "Manager" names a person, while "Finance" needs a noun after it. */
+const namesPerson = (role: string): boolean =>
+  /(er|or|ee|ent|ant|ist|ian|Admin|Lead|Guest|Clerk|User|Nurse|Coach)$/.test(role);
+
+export const holderOf = (role: string): string => (namesPerson(role) ? role : `${role} user`);
+
+/** "A Manager", to begin a sentence. */
+export function someoneWith(roles: readonly string[]): string {
+  const [first, second] = roles;
+  if (first === undefined) return "A signed-in user";
+  return second === undefined ? capitalised(withArticle(holderOf(first))) : `A user with the roles ${listed(roles)}`;
+}
