@@ -6,6 +6,7 @@ import { asRefusal } from "../runtime/refusal.ts";
 import { registerCheck } from "./check.ts";
 import { CommandFailure } from "./failure.ts";
 import { registerInit } from "./init.ts";
+import { registerOperations } from "./operations.ts";
 import { registerRun } from "./run.ts";
 import { registerTest } from "./test.ts";
 import { registerUser } from "./user.ts";
@@ -17,7 +18,8 @@ const program = new Command("ninefold")
   .showHelpAfterError("Add --help to see how it is used.")
   .exitOverride();
 
-for (const register of [registerInit, registerCheck, registerTest, registerRun, registerUser]) register(program);
+for (const register of [registerInit, registerCheck, registerTest, registerRun, registerUser, registerOperations])
+  register(program);
 
 /** Tells the user what went wrong, and gives the exit status. Only a bug in Ninefold is thrown on, with its stack. */
 function report(error: unknown): number {

@@ -93,6 +93,8 @@ describe.each(engines)("%s", (engine) => {
     expect(await zoe.outcome("GET /api/records/job")).toBe("403 FORBIDDEN");
     await ada.ok(`PATCH /api/records/user/${id}`, { active: false });
     expect(await zoe.outcome(ME)).toBe("401 NOT_SIGNED_IN");
+    await ada.ok(`PATCH /api/records/user/${id}`, { active: true });
+    expect([await zoe.outcome(ME), await (await session()).outcome(ME)]).toEqual(["401 NOT_SIGNED_IN", "200"]);
     await ada.ok(`DELETE /api/records/user/${id}`);
     expect(await countRows(app, "_passwords")).toBe(0);
   });
