@@ -23,8 +23,9 @@ export class Admission {
   }
 
   async admit(site: Site, route: Route, request: FastifyRequest, reply: FastifyReply): Promise<Exchange> {
-    const bearer = route.signsIn ? undefined : bearerToken(request);
-    const token = route.signsIn ? undefined : (bearer ?? this.#cookie.read(request));
+    const anonymous = route.signsIn || route.foreign;
+    const bearer = anonymous ? undefined : bearerToken(request);
+    const token = anonymous ? undefined : (bearer ?? this.#cookie.read(request));
     const ridesOnCookie = bearer === undefined && token !== undefined;
     if (route.signsIn || (ridesOnCookie && route.method !== "GET")) requireSameOrigin(request, this.#publicUrl);
 
@@ -37,7 +38,7 @@ export class Admission {
       throw refused("NOT_SIGNED_IN", "This token is not valid, or no longer. Sign in again.");
     }
 
-    const parameters = new Parameters(request.url, route.parameters ?? []);
+    const parameters = new Parameters(route.foreign ? "" : request.url, route.parameters ?? []);
     const path = request.params as Exchange["path"];
     const { app, caller, connection, now } = context;
     return {

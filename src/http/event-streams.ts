@@ -43,6 +43,8 @@ export class EventStreams {
     const unsubscribe = this.#feed.subscribe({
       signIn: signIn?.digest,
       changed: ({ slug }, ids) => send(stream, ids.map((id) => hintEvent({ entity: slug, id })).join("")),
+      user: caller.user,
+      notified: () => send(stream, "event: notification\ndata: {}\n\n"),
       end: () => stream.end(),
     });
     this.#streams.set(stream, key);

@@ -17,6 +17,8 @@ export interface Route {
   readonly parameters?: readonly string[];
   /** It starts a sign-in, so whatever sign-in the request carries is ignored. */
   readonly signsIn?: boolean;
+  /** It is another system's to call, and checks a signature itself: sign-ins and the query string are ignored. */
+  readonly foreign?: boolean;
   /** Its body is a multipart form, which it reads as a stream. */
   readonly multipart?: boolean;
   /** Returns the body of the answer; nothing makes it a 204. */

@@ -36,6 +36,7 @@ export function appViewFor(model: Model, viewer: Viewer): AppView {
     maxUploadBytes,
     maxPage,
     live: viewer.diagnostics !== undefined || entities.some((entity) => entity.may.read),
+    notifies: viewer.account !== null && [...model.calls.values()].some(({ kind }) => kind === "notify"),
     account: viewer.account,
     isAdmin,
     demoPeople: demoPeople?.map((person) => ({ name: person.name, roles: person.roles.map(roleLabel) })) ?? null,

@@ -17,6 +17,8 @@ export interface AppView {
   readonly maxPage: number;
   /** Whether `GET /api/events` has anything to tell this caller. */
   readonly live: boolean;
+  /** Whether the specification notifies anyone in the app. */
+  readonly notifies: boolean;
   /** `null` while signed out. */
   readonly account: Account | null;
   readonly isAdmin: boolean;

@@ -7,6 +7,9 @@ export interface LoggedCall {
   readonly status: "waiting" | "skipped" | "succeeded" | "failed" | "parked";
   readonly error: string | null;
   readonly at: string;
+  readonly attempts: number;
+  /** When a waiting call that has gone wrong is tried again. */
+  readonly retry_at: string | null;
   /** As the specification names it. */
   readonly entity: string | null;
   readonly record: number | null;
@@ -16,6 +19,17 @@ export interface LoggedCall {
   readonly users: readonly number[];
   readonly subject: string | null;
   readonly body: string | null;
+}
+
+/** An item of `GET /api/timers`. */
+export interface LoggedTimer {
+  readonly id: number;
+  readonly entity: string;
+  readonly record: number;
+  readonly action: string;
+  readonly due_at: string;
+  readonly status: "waiting" | "parked";
+  readonly error: string | null;
 }
 
 export { labelOf as callLabel } from "../model/label.ts";

@@ -144,3 +144,15 @@ export interface SavedView {
   readonly name: string;
   readonly query: string;
 }
+
+export interface Notifications {
+  /** Newest first. `link` is the path of the page of the record that it is about. */
+  readonly items: readonly {
+    readonly id: number;
+    readonly subject: string;
+    readonly at: string;
+    readonly read: boolean;
+    readonly link: string | null;
+  }[];
+  readonly unread: number;
+}

@@ -1,4 +1,7 @@
 import type { Application } from "./application.ts";
+import { forgetOldDeliveries } from "./calls/inbound.ts";
+import { forgetOldCalls } from "./calls/log.ts";
+import { forgetOldNotifications } from "./calls/notifications.ts";
 import { sweepUploads } from "./files/sweep.ts";
 import { forgetOldRequests } from "./write/idempotency.ts";
 
@@ -12,7 +15,14 @@ async function sweepAccounts({ database, clock }: Application): Promise<void> {
 
 /** Deletes what has expired. It only frees space: whoever reads such a row checks its time too. */
 export async function keepHouse(app: Application): Promise<void> {
-  for (const sweep of [sweepAccounts, sweepUploads, forgetOldRequests]) {
+  for (const sweep of [
+    sweepAccounts,
+    sweepUploads,
+    forgetOldRequests,
+    forgetOldCalls,
+    forgetOldNotifications,
+    forgetOldDeliveries,
+  ]) {
     try {
       await sweep(app);
     } catch (error) {

@@ -63,3 +63,48 @@ export interface Log {
   warn(facts: object, message: string): void;
   error(facts: object, message: string): void;
 }
+
+/** How one attempt at a call went. A `reason` is fit to store and show: it quotes nothing that was sent or received. */
+export type Attempt =
+  /** `reply` is the answer's text, or absent if that was too long to keep. */
+  | { readonly result: "answered"; readonly reply?: string }
+  | { readonly result: "failed"; readonly reason: string }
+  /** Another attempt may do better, though not before `notBeforeMs` have passed. */
+  | { readonly result: "interrupted"; readonly reason: string; readonly notBeforeMs?: number };
+
+export interface OutgoingRequest {
+  readonly method: string;
+  /** Sent as it is: `%2E%2E` in its path is not taken for `..`. */
+  readonly url: string;
+  readonly headers: Readonly<Record<string, string>>;
+  readonly body?: string;
+}
+
+export interface Mail {
+  /** The same for each attempt, so that receivers can drop a repeat. */
+  readonly id: string;
+  readonly to: readonly string[];
+  readonly subject: string;
+  readonly text: string;
+  readonly html: string;
+  readonly attachments?: readonly { readonly name: string; readonly type: string; readonly bytes: Uint8Array }[];
+}
+
+export interface CodeCall {
+  /** Relative to the specification. */
+  readonly module: string;
+  readonly exported: string;
+  /** JSON. */
+  readonly argument: string;
+  readonly idempotencyKey: string;
+}
+
+/** Gives up when the signal fires, and never throws. */
+export type Courier<Message> = (message: Message, signal: AbortSignal) => Promise<Attempt>;
+
+/** The ways out of the process. Calls of a kind that has none stay waiting. */
+export interface Couriers {
+  readonly http?: Courier<OutgoingRequest>;
+  readonly email?: Courier<Mail>;
+  readonly code?: Courier<CodeCall>;
+}

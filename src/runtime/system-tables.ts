@@ -57,9 +57,46 @@ const CALLS: SystemTable = {
     /** A `CallStatus`. */
     status: "text",
     error: "text?",
+    /** JSON: the `Outcome` of a parked call, to be applied again. */
+    outcome: "text?",
+    attempts: "integer",
+    /** When it may next be tried. During an attempt, that is the end of the lease. */
+    due_at: "integer",
     created_at: "integer",
   },
-  indexes: [["status", "id"]],
+  indexes: [["status", "name", "due_at", "id"]],
+};
+
+/** The files that mails still have to send. */
+const CALL_FILES: SystemTable = {
+  name: "_call_files",
+  columns: { idempotency_key: "text", file_id: "text" },
+  primaryKey: ["idempotency_key", "file_id"],
+  indexes: [["file_id"]],
+};
+
+const NOTIFICATIONS: SystemTable = {
+  name: "_notifications",
+  columns: {
+    id: "serial",
+    user_id: "integer",
+    subject: "text",
+    page: "text?",
+    created_at: "integer",
+    unread: "integer",
+  },
+  indexes: [
+    ["user_id", "id"],
+    ["unread", "user_id"],
+  ],
+};
+
+/** The inbound calls that have been applied. */
+const DELIVERIES: SystemTable = {
+  name: "_deliveries",
+  columns: { digest: "text", received_at: "integer" },
+  primaryKey: ["digest"],
+  indexes: [["received_at"]],
 };
 
 /** The answers to requests that carried an `Idempotency-Key`. */
@@ -76,6 +113,9 @@ export const SYSTEM_TABLES: readonly SystemTable[] = [
   SERIALS,
   TIMERS,
   CALLS,
+  CALL_FILES,
+  NOTIFICATIONS,
+  DELIVERIES,
   REQUESTS,
   ...ACCOUNT_TABLES,
   ...FILE_TABLES,

@@ -1,10 +1,12 @@
 import type { Site } from "../../http/site.ts";
 import type { Model } from "../../model/model.ts";
 import { copySignIns } from "../../runtime/accounts/sign-ins.ts";
+import { Outbox } from "../../runtime/calls/outbox.ts";
 import { startHousekeeping } from "../../runtime/housekeeping.ts";
-import type { Database, Log } from "../../runtime/ports.ts";
+import type { Couriers, Database, Log } from "../../runtime/ports.ts";
 import { openApplication } from "../../runtime/setup/open.ts";
 import { startTimers } from "../../runtime/timers/scheduler.ts";
+import { couriersFor } from "../couriers.ts";
 import { readSettings, systemClock } from "../environment.ts";
 import { CommandFailure } from "../failure.ts";
 import { openStorage, openThrowawayStorage, type StorageOptions } from "../storage.ts";
@@ -12,6 +14,8 @@ import { openStorage, openThrowawayStorage, type StorageOptions } from "../stora
 /** One version of the specification at work, with its timers and housekeeping. */
 export interface Edition {
   readonly site: Site;
+  /** Calls hold links, so they wait until the server knows its address. */
+  sendCalls(publicUrl: string): void;
   stop(): Promise<void>;
 }
 
@@ -23,10 +27,11 @@ export interface Editions {
   close(): Promise<void>;
 }
 
-function atWork(site: Site, afterwards?: () => Promise<void>): Edition {
+function atWork(site: Site, couriers: Couriers, afterwards?: () => Promise<void>): Edition {
   const loops = [startTimers(site.app), startHousekeeping(site.app)];
   return {
     site,
+    sendCalls: (publicUrl) => void loops.push(new Outbox(site.app, { couriers, publicUrl })),
     async stop() {
       await Promise.all(loops.map((loop) => loop.stop()));
       await afterwards?.();
@@ -40,8 +45,12 @@ export function storedEditions(path: string, storage: StorageOptions, log: Log):
   return {
     async start(model) {
       const settings = requireSettings(model);
+      const couriers = await couriersFor(path);
+      if (!couriers.email && [...model.calls.values()].some(({ kind }) => kind === "email")) {
+        log.warn({}, "Mail will wait until the server is started with SMTP_URL and MAIL_FROM");
+      }
       database ??= await openStorage(path, storage);
-      return atWork({ app: await openApplication({ model, database, clock: systemClock, log, settings }) });
+      return atWork({ app: await openApplication({ model, database, clock: systemClock, log, settings }) }, couriers);
     },
     close: async () => database?.close(),
   };
@@ -61,7 +70,8 @@ export function demoEditions(storage: StorageOptions, log: Log): Editions {
       const { startDemo } = await import("../../runtime/examples/demo.ts");
       const site = await startDemo({ model, openDatabase: () => openThrowawayStorage(storage), log });
       if (previous) await keepSignedIn(previous.site, site);
-      return atWork(site, () => site.app.database.close());
+      // With no couriers, nothing leaves the process, but notifications still arrive.
+      return atWork(site, {}, () => site.app.database.close());
     },
     close: async () => undefined,
   };

@@ -10,6 +10,7 @@ import { watchPath } from "./watch.ts";
 
 interface Parts {
   readonly path: string;
+  readonly publicUrl: string;
   readonly server: Server;
   readonly editions: Editions;
   readonly edition: Edition;
@@ -52,6 +53,7 @@ export class Reloader {
     const previous = this.#edition;
     this.#edition = await editions.start(compilation.model, previous);
     this.#serve([]);
+    this.#edition.sendCalls(this.#parts.publicUrl);
     await previous.stop();
   }
 

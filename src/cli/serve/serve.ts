@@ -26,7 +26,9 @@ export async function serve(path: string, options: RunOptions): Promise<void> {
   try {
     edition = await editions.start(model);
     server = await listen({ ...edition.site, diagnostics: options.watch ? [] : undefined }, options);
-    if (options.watch) reloader = new Reloader({ path, server, editions, edition, log });
+    const publicUrl = options.url?.origin ?? server.url;
+    edition.sendCalls(publicUrl);
+    if (options.watch) reloader = new Reloader({ path, publicUrl, server, editions, edition, log });
     await announce(edition.site, server, options);
     await stopRequested;
   } finally {

@@ -6,6 +6,9 @@ import { batchRoute } from "./batch.ts";
 import { eventsRoute } from "./events.ts";
 import { fileRoutes } from "./files.ts";
 import { formRoutes } from "./forms.ts";
+import { hookRoute } from "./hooks.ts";
+import { notificationRoutes } from "./notifications.ts";
+import { operationRoutes } from "./operations.ts";
 import { readRoutes } from "./reads.ts";
 import { viewRoutes } from "./views.ts";
 import { writeRoutes } from "./writes.ts";
@@ -19,5 +22,8 @@ export const apiRoutes = (streams: EventStreams): Route[] => [
   eventsRoute(streams),
   ...formRoutes,
   ...viewRoutes,
+  ...notificationRoutes,
+  ...operationRoutes,
+  hookRoute,
   ...applicationRoutes,
 ];

@@ -1,3 +1,4 @@
+import { forgetNotifications } from "../calls/notifications.ts";
 import type { Connection } from "../ports.ts";
 import { forgetViews } from "../views/saved-views.ts";
 
@@ -6,6 +7,7 @@ export async function forgetAccount(connection: Connection, user: number): Promi
   await connection.query("DELETE FROM _passwords WHERE user_id = $1", [user]);
   await endSignIns(connection, user);
   await forgetViews(connection, user);
+  await forgetNotifications(connection, user);
 }
 
 /** Call it when a user is deactivated, so that a stolen token does not come back to life with the account. */

@@ -66,7 +66,8 @@ export class Composer {
       }
       case "notify": {
         const { users } = await this.#recipients(call.to);
-        return { kind: "notify", users, subject: await this.#text(call.subject, "line", forPeople) };
+        const subject = await this.#text(call.subject, "line", forPeople);
+        return { kind: "notify", users, subject, page: this.#entry && this.#page() };
       }
       case "code":
         return { kind: "code", body: await this.#object(call.sends, this.#variables) };

@@ -20,7 +20,7 @@ export type CallContent =
       readonly body: OpenText;
       readonly files: readonly string[];
     }
-  | { readonly kind: "notify"; readonly users: readonly number[]; readonly subject: OpenText }
+  | { readonly kind: "notify"; readonly users: readonly number[]; readonly subject: OpenText; readonly page?: string }
   | { readonly kind: "code"; readonly body: OpenText };
 
 /** Text with gaps that are closed only when the call is made: secrets, and the public address of a page. */

@@ -9,9 +9,15 @@ export interface StoredCall {
   readonly name: string;
   readonly entity: string | null;
   readonly recordId: number | null;
+  /** The same for each attempt. */
+  readonly key: string;
   readonly content: CallContent;
   readonly status: CallStatus;
   readonly error: string | null;
+  /** JSON, for a parked call whose outcome is known. */
+  readonly outcome: string | null;
+  readonly attempts: number;
+  readonly dueAt: number;
   readonly createdAt: number;
 }
 
@@ -23,6 +29,9 @@ export interface LoggedCall {
   readonly status: CallStatus;
   readonly error: string | null;
   readonly at: string;
+  readonly attempts: number;
+  /** When a waiting call that has gone wrong is tried again. */
+  readonly retry_at: string | null;
   /** As the specification names it. */
   readonly entity: string | null;
   readonly record: number | null;
@@ -40,35 +49,49 @@ export async function findCalls(
   clauses: string,
   parameters: readonly SqlValue[],
 ): Promise<StoredCall[]> {
-  const columns = "id, name, entity, record_id, content, status, error, created_at";
+  const columns =
+    "id, name, entity, record_id, idempotency_key, content, status, error, outcome, attempts, due_at, created_at";
   const rows = await connection.query(`SELECT ${columns} FROM _calls ${clauses}`, parameters);
-  return rows.map(([id, name, entity, recordId, content, status, error, createdAt]) => ({
+  return rows.map(([id, name, entity, recordId, key, content, status, error, outcome, attempts, dueAt, createdAt]) => ({
     id: Number(id),
     name: String(name),
     entity: typeof entity === "string" ? entity : null,
     recordId: recordId === null ? null : Number(recordId),
+    key: String(key),
     content: JSON.parse(String(content)) as CallContent,
     status: status as CallStatus,
     error: typeof error === "string" ? error : null,
+    outcome: typeof outcome === "string" ? outcome : null,
+    attempts: Number(attempts),
+    dueAt: Number(dueAt),
     createdAt: Number(createdAt),
   }));
 }
 
+/** `open` stands for waiting, failed and parked. */
+export const CALL_STATUSES = ["open", "waiting", "failed", "parked", "succeeded", "skipped"] as const;
+
+const KEPT_MS = 30 * 24 * 60 * 60 * 1000;
+
 /** Newest first. */
-export async function listCalls(app: Application, { limit }: { readonly limit: number }): Promise<LoggedCall[]> {
-  return (await findCalls(app.database, "ORDER BY id DESC LIMIT $1", [limit])).map(describeCall);
+export async function listCalls(
+  { database }: Application,
+  { limit, status }: { readonly limit: number; readonly status?: (typeof CALL_STATUSES)[number] },
+): Promise<LoggedCall[]> {
+  const statuses = status === "open" ? ["waiting", "failed", "parked"] : status ? [status] : [];
+  const where = statuses.length > 0 ? `WHERE status IN (${statuses.map((_, index) => `$${index + 2}`)})` : "";
+  return (await findCalls(database, `${where} ORDER BY id DESC LIMIT $1`, [limit, ...statuses])).map(describeCall);
 }
 
-export function describeCall({
-  id,
-  name,
-  entity,
-  recordId,
-  content,
-  status,
-  error,
-  createdAt,
-}: StoredCall): LoggedCall {
+/** Those that went wrong stay until someone has seen to them. */
+export async function forgetOldCalls({ database, clock }: Application): Promise<void> {
+  await database.query("DELETE FROM _calls WHERE status IN ('succeeded', 'skipped') AND due_at <= $1", [
+    clock.now() - KEPT_MS,
+  ]);
+}
+
+export function describeCall(stored: StoredCall): LoggedCall {
+  const { id, name, entity, recordId, content, status, error, attempts, dueAt, createdAt } = stored;
   const addresses = content.kind === "email" ? content.addresses : [];
   return {
     id,
@@ -77,6 +100,8 @@ export function describeCall({
     status,
     error,
     at: formatInstant(createdAt),
+    attempts,
+    retry_at: status === "waiting" && error !== null ? formatInstant(dueAt) : null,
     entity,
     record: recordId,
     to: content.kind === "http" ? [`${content.method} ${shown(content.url)}`] : addresses,

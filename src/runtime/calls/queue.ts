@@ -18,7 +18,17 @@ interface Asked {
   content?: CallContent;
 }
 
-const COLUMNS = ["name", "entity", "record_id", "idempotency_key", "content", "status", "created_at"];
+const COLUMNS = [
+  "name",
+  "entity",
+  "record_id",
+  "idempotency_key",
+  "content",
+  "status",
+  "attempts",
+  "due_at",
+  "created_at",
+];
 
 export function outgoingCall(model: Model, name: string): OutgoingCall {
   const call = model.calls.get(name);
@@ -51,24 +61,34 @@ export class CallQueue {
     for (const asked of this.#byRecord.get(entry) ?? []) await this.#contentOf(asked);
   }
 
-  async store(): Promise<void> {
-    const { connection, now } = this.#workspace.context;
-    const rows: SqlValue[][] = [];
+  /** Returns whether there is anything to send. */
+  async store(): Promise<boolean> {
+    const { connection, now, app } = this.#workspace.context;
+    const calls: SqlValue[][] = [];
+    const files: SqlValue[][] = [];
     for (const asked of this.#asked) {
       const { call, entry } = asked;
       const content = await this.#contentOf(asked);
       const status: CallStatus = hasRecipients(content) ? "waiting" : "skipped";
-      rows.push([
+      const key = randomUUID();
+      calls.push([
         call.name,
         entry?.entity.name ?? null,
         entry?.id ?? null,
-        randomUUID(),
+        key,
         JSON.stringify(content),
         status,
+        0,
+        now,
         now,
       ]);
+      if (status === "skipped")
+        app.log.info({ call: call.name, entity: entry?.entity.name, id: entry?.id }, "A call has no recipients");
+      else if (content.kind === "email") files.push(...content.files.map((file) => [key, file]));
     }
-    await insertMany(connection, "_calls", COLUMNS, rows);
+    await insertMany(connection, "_calls", COLUMNS, calls);
+    await insertMany(connection, "_call_files", ["idempotency_key", "file_id"], files);
+    return calls.length > 0;
   }
 
   async #contentOf(asked: Asked): Promise<CallContent> {

@@ -4,6 +4,7 @@ import { findSignIn } from "../accounts/sign-ins.ts";
 import type { Application } from "../application.ts";
 import { type Caller, SIGNED_OUT } from "../caller.ts";
 import { contextFor } from "../context.ts";
+import { userNotified } from "../topics.ts";
 import { parseChanges } from "../write/changes.ts";
 import { type ChangedRecords, visibleChanges } from "./visible-changes.ts";
 
@@ -11,6 +12,9 @@ export interface Subscriber {
   /** The digest of the sign-in. Absent for someone signed out. */
   readonly signIn?: string;
   changed(entity: Entity, ids: readonly number[]): void;
+  /** The user, for whom `notified` is called when their notifications change. */
+  readonly user: number | null;
+  notified(): void;
   /** Nothing more will come: the sign-in is over, or changes were missed. */
   end(): void;
 }
@@ -71,11 +75,13 @@ export class ChangeFeed {
   }
 
   #gather(message: string): void {
+    const notified = userNotified(message);
+    if (notified !== undefined) for (const one of this.#subscribers) if (one.user === notified) one.notified();
     for (const { entity, id, deleted } of parseChanges(message)) {
       const records = this.#pending.get(entity) ?? new Map<number, boolean>();
       this.#pending.set(entity, records.set(id, deleted || records.get(id) === true));
     }
-    this.deliverSoon();
+    if (this.#pending.size > 0) this.deliverSoon();
   }
 
   async #deliverWhileDue(): Promise<void> {

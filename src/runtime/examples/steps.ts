@@ -5,7 +5,7 @@ import type { Entity, Field } from "../../model/entity.ts";
 import type { Doing, Step } from "../../model/examples.ts";
 import { entityNamed } from "../../model/lookup.ts";
 import { type Caller, SIGNED_OUT } from "../caller.ts";
-import { receive } from "../calls/inbound.ts";
+import { receive, requestVariables } from "../calls/inbound.ts";
 import { findCalls } from "../calls/log.ts";
 import { applyOutcome } from "../calls/outcome.ts";
 import { contextFor } from "../context.ts";
@@ -166,7 +166,7 @@ async function playCall(stage: Stage, does: DoingOf<"reply" | "fail" | "receive"
     byName(call.kind === "inbound" ? call.receives : call.reply),
     does.values,
   );
-  if (call.kind === "inbound") return receive(app, call, payload);
+  if (call.kind === "inbound") return receive(app, call, requestVariables(app, call, payload));
 
   const [oldest] = await findCalls(app.database, "WHERE status = 'waiting' AND name = $1 ORDER BY id LIMIT 1", [
     call.name,

@@ -9,6 +9,7 @@ import type { Model } from "../../model/model.ts";
 import type { Caller } from "../caller.ts";
 import type { Context } from "../context.ts";
 import { compute } from "../store/compute.ts";
+import { queryIn } from "./stored-file.ts";
 
 /** A field that can hold a file. */
 interface Holder {
@@ -51,9 +52,11 @@ export async function readableThroughField(context: Context, id: string): Promis
   return false;
 }
 
-/** Those of the files that no stored field holds. */
+/** Those of the files that no stored field holds, and that no mail has yet to send. */
 export async function unheldFiles(context: Context, ids: Iterable<string>): Promise<string[]> {
   const unheld = new Set(ids);
+  const mailed = await queryIn(context.connection, "SELECT file_id FROM _call_files WHERE file_id IN", unheld);
+  for (const [id] of mailed) unheld.delete(String(id));
   for (const { heldFiles } of holdersOf(context.app.model)) {
     if (heldFiles === undefined || unheld.size === 0) break;
     const held = await compute(context, heldFiles, new Map([["files", [...unheld]]]), "all");

@@ -7,6 +7,7 @@ import { type Reach, reachOf } from "../../model/reach.ts";
 import type { Timer, Transition } from "../../model/workflow.ts";
 import { insertMany } from "../insert-many.ts";
 import type { SqlValue } from "../ports.ts";
+import { TOPICS } from "../topics.ts";
 import { type Change, recordsAffected } from "../workspace/backtrack.ts";
 import { type Entry, recordLock } from "../workspace/record-cache.ts";
 import type { Workspace } from "../workspace/workspace.ts";
@@ -50,7 +51,10 @@ export const stayBegan = ({ entity, values }: Entry): number =>
 const COLUMNS = ["entity", "record_id", "timer", "due_at", "status"];
 
 /** Starts the timers of each new stay, moves those whose moment has changed, and drops those of deleted records. */
-export async function scheduleTimers({ workspace, newStays }: Writing, changes: readonly Change[]): Promise<void> {
+export async function scheduleTimers(
+  { workspace, newStays, topics }: Writing,
+  changes: readonly Change[],
+): Promise<void> {
   const { connection } = workspace.context;
   const additions: SqlValue[][] = [];
   const add = (entry: Entry, { key }: Alarm, moment: number | undefined): void => {
@@ -77,6 +81,7 @@ export async function scheduleTimers({ workspace, newStays }: Writing, changes: 
     }
   }
   await insertMany(connection, "_timers", COLUMNS, additions);
+  if (additions.length > 0) topics.add(TOPICS.timers);
 }
 
 export async function addTimer({ context }: Workspace, entry: Entry, alarm: Alarm, moment: number): Promise<void> {

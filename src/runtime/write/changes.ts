@@ -25,6 +25,7 @@ export function announceChanges({ database }: Application, entries: Iterable<Ent
 
 /** Anyone with access to the database can send a message, so whatever is not ours is ignored. */
 export function parseChanges(message: string): RecordChange[] {
+  if (!message.startsWith("[")) return [];
   let parsed: unknown;
   try {
     parsed = JSON.parse(message);

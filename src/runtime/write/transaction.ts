@@ -4,7 +4,8 @@ import type { Lock } from "../ports.ts";
 import { asRefusal } from "../refusal.ts";
 import { requireCurrentModel } from "../setup/current-model.ts";
 import { scheduleTimers } from "../timers/schedule.ts";
-import { netChange } from "../workspace/backtrack.ts";
+import { TOPICS } from "../topics.ts";
+import { type Change, netChange } from "../workspace/backtrack.ts";
 import { accountFaults, closeAccounts } from "./accounts.ts";
 import { settleAttachments } from "./attachments.ts";
 import { announceChanges } from "./changes.ts";
@@ -14,7 +15,7 @@ import { brokenRules } from "./rules.ts";
 import { refuseAny, Writing } from "./writing.ts";
 
 export interface TransactionOptions {
-  readonly locks?: readonly Lock[];
+  readonly locks?: readonly Lock[] | "everything";
   readonly dryRun?: boolean;
 }
 
@@ -29,7 +30,7 @@ export async function transact<Result>(
   work: Work<Result>,
 ): Promise<Result> {
   try {
-    const { result, touched } = await app.database.transaction(async (transaction) => {
+    const { result, touched, topics } = await app.database.transaction(async (transaction) => {
       await requireCurrentModel(app, transaction);
       const writing = new Writing({ app, caller, connection: transaction, now: app.clock.now() }, transaction);
       let concluded = false;
@@ -40,9 +41,10 @@ export async function transact<Result>(
       if (dryRun) throw new Rehearsed(result);
       const { touched } = writing.workspace.cache;
       if (touched.size > 0 && !concluded) throw new Error("Records were changed, but the rules were not checked");
-      return { result, touched };
+      return { result, touched, topics: writing.topics };
     }, locks);
     announceChanges(app, touched);
+    for (const topic of topics) app.database.announce(topic);
     return result;
   } catch (error) {
     if (error instanceof Rehearsed) return error.result as Result;
@@ -64,10 +66,15 @@ async function conclude(writing: Writing): Promise<void> {
     ...(await brokenRules(writing, changes)),
     ...(await accountFaults(workspace, changes)),
   ]);
+  await storeChanges(writing, changes);
+}
 
+/** Stores the records with their timers, history and calls. The caller sees to it that the rules hold. */
+export async function storeChanges(writing: Writing, changes: readonly Change[]): Promise<void> {
+  const { workspace } = writing;
   await scheduleTimers(writing, changes);
   await writing.journal.store(writing.context);
-  await writing.calls.store();
+  if (await writing.calls.store()) writing.topics.add(TOPICS.calls);
   await workspace.cache.flush();
   await settleAttachments(workspace, changes);
   await closeAccounts(workspace, changes);

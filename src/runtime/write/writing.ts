@@ -35,6 +35,8 @@ export class Writing {
   /** The records that began a stay in a state, which starts their timers afresh. */
   readonly newStays = new Set<Entry>();
   readonly leaving = new Set<Entry>();
+  /** What to announce after the commit. */
+  readonly topics = new Set<string>();
   readonly places = new Map<Entry, Place>();
   /**
    * Set for a form's preview, which is never committed. Missing values are then collected here instead of ending

@@ -8,6 +8,7 @@ import { Dialog } from "../components/dialog.tsx";
 import { ErrorBoundary } from "../components/error-boundary.tsx";
 import { useIsPhone } from "../components/use-phone.ts";
 import { homePath, PATHS, signInPath } from "../navigation/paths.ts";
+import { Bell } from "../notifications/bell.tsx";
 import { useWords } from "../words/use-words.ts";
 import { Banners } from "./banners.tsx";
 import { Brand } from "./brand.tsx";
@@ -46,6 +47,7 @@ export function Shell({ children }: { readonly children: ReactNode }): ReactNode
 
 function MemberNavigation(): ReactNode {
   const words = useWords();
+  const { notifies } = useApp();
   const isPhone = useIsPhone();
   const [overlay, setOverlay] = useState<"palette" | "menu">();
   const close = (): void => setOverlay(undefined);
@@ -67,11 +69,15 @@ function MemberNavigation(): ReactNode {
         <header className="top-bar">
           <Button variant="quiet" icon={Menu} aria-label={words.shell.menu} onClick={() => setOverlay("menu")} />
           <Brand />
+          {notifies && <Bell />}
           <Button variant="quiet" icon={Search} aria-label={words.shell.search} onClick={search} />
         </header>
       ) : (
         <header className="side">
-          <Brand />
+          <div className="side-head">
+            <Brand />
+            {notifies && <Bell />}
+          </div>
           <Sidebar onSearch={search} />
         </header>
       )}

@@ -29,11 +29,11 @@ const en = {
   },
   specification: {
     part: "Part",
-    parts: { document: "Document", entities: "Entities", states: "States", rights: "Who may do what" },
+    parts: { document: "Document", entities: "Entities", states: "States", rights: "Rights" },
     entitiesHint:
       "An arrow is a reference. A diamond marks the whole that a part belongs to, and a double head several.",
     statesHint: "A dashed arrow is taken by a timer or an effect, and not by a person. A double outline is an end.",
-    rightsHint: "For someone who has just that role. Choose a mark to see the rows that decide it.",
+    rightsHint: "Who may do what, if they have just that role. Choose a mark to see the rows that decide it.",
     noStates: "No entity has states",
     asText: "As text",
     moreFields: (count: number) => `and ${count} more`,
@@ -64,6 +64,14 @@ const en = {
     kinds: { http: "Request", email: "Email", notify: "Notification", code: "Own code" },
     statuses: { waiting: "Waiting", skipped: "No recipients", succeeded: "Done", failed: "Failed", parked: "Parked" },
     notSent: "Not sent",
+    show: "Show",
+    tabs: { all: "All calls", open: "Unfinished calls", timers: "Timers" },
+    noneOpen: "Every call has gone through",
+    noTimers: "No timer is set",
+    attempts: "Attempts",
+    nextAttempt: "Next",
+    retry: "Try again",
+    retried: "It has been taken up again.",
   },
 };
 
@@ -99,12 +107,12 @@ export const adminWords: Translations<typeof en> = {
     },
     specification: {
       part: "Teil",
-      parts: { document: "Dokument", entities: "Entitäten", states: "Zustände", rights: "Wer darf was" },
+      parts: { document: "Dokument", entities: "Entitäten", states: "Zustände", rights: "Rechte" },
       entitiesHint:
         "Ein Pfeil ist ein Verweis. Eine Raute zeigt auf das Ganze, zu dem ein Teil gehört, eine Doppelspitze auf mehrere.",
       statesHint:
         "Einen gestrichelten Pfeil löst ein Zeitgeber oder ein Effekt aus, keine Person. Ein doppelter Rand ist ein Ende.",
-      rightsHint: "Für eine Person mit genau dieser Rolle. Wählen Sie einen Eintrag, um die Zeilen dazu zu sehen.",
+      rightsHint: "Wer was darf, mit genau dieser Rolle. Wählen Sie einen Eintrag, um die Zeilen dazu zu sehen.",
       noStates: "Keine Entität hat Zustände",
       asText: "Als Text",
       moreFields: (count) => `und ${count} weitere`,
@@ -141,6 +149,14 @@ export const adminWords: Translations<typeof en> = {
         parked: "Angehalten",
       },
       notSent: "Nicht gesendet",
+      show: "Anzeigen",
+      tabs: { all: "Alle Aufrufe", open: "Offene Aufrufe", timers: "Zeitgeber" },
+      noneOpen: "Alle Aufrufe sind erledigt",
+      noTimers: "Kein Zeitgeber ist gestellt",
+      attempts: "Versuche",
+      nextAttempt: "Nächster",
+      retry: "Erneut versuchen",
+      retried: "Der Vorgang wurde wieder aufgenommen.",
     },
   },
 };

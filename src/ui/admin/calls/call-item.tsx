@@ -1,19 +1,16 @@
 import { Bell, Code, Globe, type LucideIcon, Mail } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { Link } from "react-router";
 import { USER } from "../../../expr/tree.ts";
-import type { EntityView } from "../../../protocol/app.ts";
 import { entityNamedIn } from "../../../protocol/field-path.ts";
 import { callLabel, type LoggedCall } from "../../../protocol/logged-call.ts";
-import { useRecords } from "../../api/queries.ts";
 import { useApp } from "../../app/app-context.ts";
 import { Badge } from "../../components/badge.tsx";
 import type { Tone } from "../../components/tone.ts";
 import { useFormats } from "../../format/use-formats.ts";
-import { recordPath } from "../../navigation/paths.ts";
-import { titleOf } from "../../values/value-text.ts";
 import { adminWords } from "../../words/admin.ts";
-import { useTranslated, useWords } from "../../words/use-words.ts";
+import { useTranslated } from "../../words/use-words.ts";
+import { RecordLinks } from "./record-links.tsx";
+import { RetryButton } from "./retry-button.tsx";
 
 const ICONS: Record<LoggedCall["kind"], LucideIcon> = { http: Globe, email: Mail, notify: Bell, code: Code };
 
@@ -24,8 +21,6 @@ const TONES: Record<LoggedCall["status"], Tone> = {
   failed: "red",
   parked: "red",
 };
-
-const MOST_NAMES = 20;
 
 export function CallItem({ call }: { readonly call: LoggedCall }): ReactNode {
   const [app, formats, words] = [useApp(), useFormats(), useTranslated(adminWords).calls];
@@ -51,7 +46,7 @@ export function CallItem({ call }: { readonly call: LoggedCall }): ReactNode {
 }
 
 function CallContent({ call }: { readonly call: LoggedCall }): ReactNode {
-  const [{ entities }, words] = [useApp(), useTranslated(adminWords).calls];
+  const [{ entities }, formats, words] = [useApp(), useFormats(), useTranslated(adminWords).calls];
   const { kind, to, users, record, subject, body, error } = call;
   const [user, about] = [entityNamedIn(entities, USER), entityNamedIn(entities, call.entity ?? undefined)];
   const notified = user && users.length > 0 && <RecordLinks entity={user} ids={users} />;
@@ -59,6 +54,8 @@ function CallContent({ call }: { readonly call: LoggedCall }): ReactNode {
     [kind === "http" ? words.request : words.to, to.join(", ") || notified],
     [words.about, about?.may.read && record !== null && <RecordLinks entity={about} ids={[record]} />],
     [words.fault, error],
+    [words.attempts, error !== null && call.attempts],
+    [words.nextAttempt, call.retry_at && formats.datetime(call.retry_at)],
   ];
   return (
     <div className="call-content">
@@ -72,6 +69,7 @@ function CallContent({ call }: { readonly call: LoggedCall }): ReactNode {
             </div>
           ))}
       </dl>
+      {error !== null && <RetryButton path={`/calls/${call.id}/retry`} />}
       {(subject ?? body) && (
         <div className="call-message">
           {subject && <p className="call-name">{subject}</p>}
@@ -89,23 +87,4 @@ function indented(json: string): string {
   } catch {
     return json;
   }
-}
-
-/** Seeing the calls gives no right to the records, so only the readable ones are named. */
-function RecordLinks({ entity, ids }: { readonly entity: EntityView; readonly ids: readonly number[] }): ReactNode {
-  const [app, { common }, words] = [useApp(), useWords(), useTranslated(adminWords).calls];
-  const where = ids.slice(0, MOST_NAMES).map((id) => `id = ${id}`);
-  const { data } = useRecords(entity, { where: where.join(" or ") });
-  if (!data) return null;
-  const unnamed = ids.length - data.items.length;
-  return (
-    <span className="row">
-      {data.items.map((record) => (
-        <Link key={record.id} className="link" to={recordPath(app, entity, record.id)}>
-          {titleOf(entity, record)}
-        </Link>
-      ))}
-      {unnamed > 0 && <span className="muted">{entity.name === USER ? words.people(unnamed) : common.restricted}</span>}
-    </span>
-  );
 }

@@ -1,0 +1,62 @@
+import { readFileSync } from "node:fs";
+import { expect } from "vitest";
+import { codeCourier } from "../../src/adapters/couriers/code.ts";
+import { httpCourier } from "../../src/adapters/couriers/http.ts";
+import { findAccount } from "../../src/runtime/accounts/account.ts";
+import { startSignIn } from "../../src/runtime/accounts/sign-ins.ts";
+import { findCalls } from "../../src/runtime/calls/log.ts";
+import { Outbox } from "../../src/runtime/calls/outbox.ts";
+import type { Couriers } from "../../src/runtime/ports.ts";
+import { TOPICS } from "../../src/runtime/topics.ts";
+import { startApplication } from "../support/application.ts";
+import { cleanUpLater, type Engine } from "../support/databases.ts";
+import { Client } from "../support/http-client.ts";
+import { serveSite } from "../support/server.ts";
+
+export const SHOP = readFileSync("test/calls/shop.md", "utf8");
+export const SHOP_KEY = "whsec_dGhlIHNob3AncyBvd24gc2VjcmV0IGtleQ==";
+export const PATIENCE = { timeout: 30_000, interval: 10 };
+
+/** The shop, served and sending. Its clock stands still, so a call is tried again only when a test moves it. */
+export async function openShop(engine: Engine, receiverUrl = "http://127.0.0.1", couriers: Couriers = {}) {
+  const shop = await startApplication(SHOP, engine, { SHOP_URL: receiverUrl, SHOP_KEY });
+  const { app, clock } = shop;
+  const anyone = new Client((await serveSite({ app })).url);
+  const outside = {
+    publicUrl: "https://shop.example",
+    couriers: { http: httpCourier, code: codeCourier("test/calls"), ...couriers },
+  };
+  const outbox = new Outbox(app, outside);
+  cleanUpLater(() => outbox.stop());
+
+  const signedIn = async (name: string, roles: string[]) => {
+    const account = await findAccount(app, (await shop.person(name, roles)).user);
+    if (account === undefined) throw new Error(`${name} was not created`);
+    return anyone.withToken((await startSignIn(app, app.database, account)).token);
+  };
+  const admin = await signedIn("ann", ["Admin"]);
+  const call = async (id: number) => (await findCalls(app.database, "WHERE id = $1", [id]))[0];
+
+  return {
+    ...shop,
+    anyone,
+    admin,
+    signedIn,
+    outside,
+    call,
+    /** Creates an order, takes the action, and gives the order's path. */
+    async order(action: string, values: object = { title: "Sale" }): Promise<string> {
+      const path = `/api/records/order/${(await admin.ok("POST /api/records/order", values)).id}`;
+      await admin.ok(`POST ${path}/actions/${action}`);
+      return path;
+    },
+    callBecomes: (id: number, fields: object) => expect.poll(() => call(id), PATIENCE).toMatchObject(fields),
+    /** Moves the clock to the call's next attempt, and gives how far that was. */
+    async skipToRetry(id: number): Promise<number> {
+      const wait = Number((await call(id))?.dueAt) - clock.now();
+      clock.time = clock.now() + wait;
+      app.database.announce(TOPICS.calls);
+      return wait;
+    },
+  };
+}
