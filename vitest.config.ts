@@ -11,5 +11,7 @@ export default defineConfig({
     maxWorkers: Math.min(availableParallelism(), 8),
     testTimeout: 60_000,
     hookTimeout: 60_000,
+    // A poll ends as soon as it holds, so a long limit costs nothing and spares a busy machine.
+    expect: { poll: { timeout: 20_000 } },
   },
 });

@@ -76,7 +76,7 @@ test("an Admin reads the specification as a document, as diagrams and as a table
     .toEqual(["Doing", "Done", "Drop", "Dropped", "Finish", "Merge", "Open", "Start"]);
   await expectGoodLooks(page, "state-diagram");
 
-  await main.getByRole("button", { name: "Who may do what" }).click();
+  await main.getByRole("button", { name: "Rights" }).click();
   await expectGoodLooks(page, "rights");
   const start = page.getByRole("row", { name: /^Start/ });
   await expectText(start, "Start No Partly No No No");

@@ -55,6 +55,21 @@ test("dragging moves, stretches and creates by TIME_ZONE's clocks, also on the d
   });
 });
 
+test("a calendar by another record's field groups by it, and a drag changes only the date", async () => {
+  const { url, people, create, read } = await servePlanning();
+  const { id } = await create(people.pia, "Task", { title: "Gutter", due: "2027-03-02" });
+  await create(people.hal, "Task", { title: "Fence", due: "2027-03-03" });
+  const page = await visit(`${url}/due?view=week&date=2027-03-01`, { as: "pia" });
+
+  const halsFriday = page.locator('[data-resource="hal"][data-day="2027-03-05"]');
+  await drag(page, await pointIn(entry(page, "Gutter")), await pointIn(halsFriday));
+  await saved(page, /Gutter: 5 Mar 2027/);
+  expect(await read(people.pia, "Task", id)).toMatchObject({ due: "2027-03-05", owner: people.pia.user });
+
+  await page.getByRole("button", { name: "hal", exact: true }).click();
+  await expect.poll(() => page.locator(".calendar-entry").allInnerTexts()).toEqual(["Fence"]);
+});
+
 test("dates stay on their days west of UTC, include their last day, and move between people", async () => {
   const { url, people, create, read } = await servePlanning();
   const leave = (title: string, first: string, last: string) =>

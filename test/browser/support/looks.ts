@@ -21,7 +21,7 @@ export async function expectGoodLooks(page: Page, name: string): Promise<void> {
     await page.setViewportSize(viewport);
     for (const colorScheme of ["light", "dark"] as const) {
       await page.emulateMedia({ colorScheme });
-      await page.waitForFunction(`document.querySelector("main [aria-busy=true]") === null`);
+      await page.locator("main [aria-busy=true]").first().waitFor({ state: "detached" });
       const look = `${name}-${viewport.width}-${colorScheme}`;
       if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, `${look}.png`) });
       expect.soft(await violationsOn(page, colorScheme), look).toEqual([]);

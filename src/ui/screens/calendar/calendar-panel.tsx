@@ -56,7 +56,7 @@ function Calendar({ schedule, alone }: { readonly schedule: Schedule; readonly a
   return (
     <div className="calendar" data-alone={alone || undefined}>
       <CalendarToolbar position={position} turn={turn} heading={heading} />
-      {schedule.by && <ResourceFilter position={position} turn={turn} by={schedule.by} resources={resources} />}
+      {schedule.by && <ResourceFilter position={position} turn={turn} by={schedule.by.field} resources={resources} />}
       {more && <Notice tone="amber">{words.tooMany(formats.count(MOST_ENTRIES))}</Notice>}
       {error ? (
         <ErrorState error={error} onRetry={retry} />

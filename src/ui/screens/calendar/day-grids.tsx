@@ -41,10 +41,11 @@ export function MonthGrid({ sheet, weeks, month }: MonthGridProps): ReactNode {
 
 /** A week or a day of entries that have dates and no times: a row for each resource, or one for all. */
 export function DateGrid({ sheet, days }: { readonly sheet: Sheet; readonly days: readonly string[] }): ReactNode {
-  const rows = sheet.resources.length > 0 ? sheet.resources : [undefined];
+  const byResource = sheet.resources.length > 0;
+  const rows = byResource ? sheet.resources : [undefined];
   const style = {
-    gridTemplateColumns: `fit-content(min(180px, 32vw)) [days] repeat(${days.length}, minmax(88px, 1fr))`,
-    gridTemplateRows: `repeat(${rows.length}, auto) 1fr`,
+    gridTemplateColumns: `${byResource ? "min(160px, 30vw)" : 0} [days] repeat(${days.length}, minmax(88px, 1fr))`,
+    gridTemplateRows: `38px repeat(${rows.length}, auto)`,
   };
   return (
     <div className="calendar-grid" style={style}>

@@ -39,7 +39,6 @@ export function DayRow({ sheet, cells, entries, month }: DayRowProps): ReactNode
   return (
     <div
       className="calendar-row"
-      data-week={month && true}
       style={{ gridTemplateRows: `repeat(${firstLane - 1 + lanes}, 26px) minmax(4px, 1fr)` }}
     >
       {cells.map((cell, index) => (

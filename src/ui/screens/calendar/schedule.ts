@@ -4,7 +4,7 @@ import { fieldOf } from "../../../protocol/field-path.ts";
 import type { RecordJson } from "../../../protocol/wire.ts";
 import type { ListQuery } from "../../api/records.ts";
 import { addDays, instantOf, wallClockOf } from "../../format/wall-clock.ts";
-import { type Column, columnsAt, selectionFor } from "../../values/column.ts";
+import { type Column, columnAt, columnsAt, holdersOf, selectionFor } from "../../values/column.ts";
 import { idOf, textAt, valueAt } from "../../values/record-json.ts";
 import { namingFields } from "../../values/value-text.ts";
 import { DAY, dayAt, HOUR, minuteOf, type Span, wallClockAt } from "./span.ts";
@@ -16,7 +16,9 @@ export interface Schedule {
   readonly timeZone: string;
   readonly from: FieldView;
   readonly to?: FieldView;
-  readonly by?: FieldView;
+  readonly by?: Column;
+  /** `by`, unless it is a path into another record, which a drag must not change. */
+  readonly assigned?: FieldView;
   /** It starts at an instant, and not on a date. */
   readonly timed: boolean;
   /** What an entry shows besides its title and its time. */
@@ -33,19 +35,30 @@ export function scheduleOf(
   panel: PanelView,
   shows: Shows & { readonly kind: "calendar" },
 ): Schedule | undefined {
-  const [from, to, by] = [shows.from, shows.to, shows.by].map((name) => fieldOf(entity, name));
+  const [from, to, assigned] = [shows.from, shows.to, shows.by].map((name) => fieldOf(entity, name));
+  const by = shows.by === undefined ? undefined : columnAt(app, entity, shows.by);
   if (from === undefined) return undefined;
   const others = panel.fields.filter((path) => ![shows.from, shows.to, shows.by, entity.titleField].includes(path));
   const details = columnsAt(app, entity, others);
-  return { entity, panel, timeZone: app.timeZone, from, to, by, timed: from.type.kind === "datetime", details };
+  return {
+    entity,
+    panel,
+    timeZone: app.timeZone,
+    from,
+    to,
+    by,
+    assigned,
+    timed: from.type.kind === "datetime",
+    details,
+  };
 }
 
 /** The records that touch these days. The server reads a date as its first moment in TIME_ZONE. */
 export function queryFor(schedule: Schedule, first: string, last: string): ListQuery {
   const { entity, panel, from, to, by, details } = schedule;
   const reaches = [from, ...(to ? [to] : [])].map(({ name }) => `${name} >= ${first}`).join(" or ");
-  const { fields, expand } = selectionFor(details);
-  const placing = [from, to, by].flatMap((field) => field?.name ?? []);
+  const { fields, expand } = selectionFor(by ? [...details, by] : details);
+  const placing = [from, to].flatMap((field) => field?.name ?? []);
   return {
     panel: panel.id,
     where: `${from.name} < ${addDays(last, 1)} and (${reaches})`,
@@ -65,22 +78,30 @@ export function entryOf({ timeZone, from, to, by, timed }: Schedule, record: Rec
   const start = read(from, 0);
   if (start === undefined) return undefined;
   const end = Math.max(read(to, DAY) ?? start, timed ? start : start + DAY);
-  const resource = by && valueAt(record, by.name);
+  const resource = by && valueAt(holdersOf(record, by)[0], by.field.name);
   return { record, start, end, resource: String(idOf(resource) ?? resource ?? "") };
 }
+
+export const canCreate = ({ entity, from }: Schedule): boolean => entity.may.create && from.creatable;
 
 export const canMove = ({ from, to }: Schedule): boolean =>
   from.updatable && (to === undefined || to.updatable || to.origin === "computed");
 
 export const canStretch = ({ to }: Schedule): boolean => to?.updatable ?? false;
 
-function fieldValues({ timeZone, from, to, by }: Schedule, { start, end, resource }: Span): Map<FieldView, Json> {
+function fieldValues({ timeZone, from, to, assigned }: Schedule, { start, end, resource }: Span): Map<FieldView, Json> {
   const write = ({ type }: FieldView, minute: number, day: string): Json =>
     type.kind === "date" ? day : (instantOf(wallClockAt(minute), timeZone) ?? null);
   const values = new Map([[from, write(from, start, dayAt(start))]]);
   if (to) values.set(to, write(to, end, dayAt(end - 1)));
-  if (by) values.set(by, resource === "" ? null : by.type.kind === "record" ? Number(resource) : resource);
+  if (assigned) values.set(assigned, resourceValue(assigned, resource));
   return values;
+}
+
+function resourceValue({ type }: FieldView, resource: string): Json {
+  if (resource === "") return null;
+  if (type.kind === "boolean") return resource === "true";
+  return type.kind === "record" ? Number(resource) : resource;
 }
 
 /** Only what differs is sent. Moving gives no end to an entry that has none. */

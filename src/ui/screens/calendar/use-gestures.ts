@@ -2,7 +2,7 @@ import { type MouseEvent, type PointerEvent, useState } from "react";
 import { useNavigate } from "react-router";
 import { type Point, pointOf, useDrag } from "../../components/use-drag.ts";
 import { newRecordPath } from "../../navigation/paths.ts";
-import { canMove, type Entry, type Schedule, valuesForNew } from "./schedule.ts";
+import { canCreate, canMove, type Entry, type Schedule, valuesForNew } from "./schedule.ts";
 import { type Cell, DAY, HOUR, minuteOf, moved, type Span, type Spot, stretched, swept } from "./span.ts";
 
 /** Where a drag would put an entry, or without one, a new record. */
@@ -67,14 +67,14 @@ export function useGestures(
       "data-day": day,
       "data-resource": resource,
       "data-hours": wholeDays ? undefined : true,
-      ...(schedule.entity.may.create && {
+      ...(canCreate(schedule) && {
         onPointerDown: (event: PointerEvent) => follow(event, undefined, swept),
         onClick: click,
       }),
     }),
     move(event, entry) {
       if (!canMove(schedule)) return;
-      const reassignable = schedule.by?.updatable;
+      const reassignable = schedule.assigned?.updatable;
       follow(event, entry, (from, to) => moved(entry, from, reassignable ? to : { ...to, resource: undefined }));
     },
     stretch(event, entry) {

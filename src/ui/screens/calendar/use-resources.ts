@@ -4,6 +4,7 @@ import { entityNamedIn } from "../../../protocol/field-path.ts";
 import { listLeading } from "../../api/pages.ts";
 import { DATA } from "../../api/queries.ts";
 import { type Tone, toneAt } from "../../components/tone.ts";
+import { holdersOf } from "../../values/column.ts";
 import { fieldText, namingFields, titleOf, useDisplay } from "../../values/value-text.ts";
 import type { Entry, Schedule } from "./schedule.ts";
 
@@ -19,7 +20,7 @@ const MOST_RESOURCES = 40;
 /** The choices, or the first records that the field may point to; then whatever else the entries have. */
 export function useResources({ by }: Schedule, entries: readonly Entry[]): Resource[] {
   const display = useDisplay();
-  const target = entityNamedIn(display.app.entities, by && entityOf(by.type));
+  const target = entityNamedIn(display.app.entities, by && entityOf(by.field.type));
   const { data: records = [] } = useQuery({
     queryKey: [DATA, target?.name, "resources"],
     queryFn: async ({ signal }) => {
@@ -37,9 +38,11 @@ export function useResources({ by }: Schedule, entries: readonly Entry[]): Resou
   });
   if (by === undefined) return [];
 
-  const labels = new Map([...by.options, ...records].map(({ value, label }) => [value, label]));
+  const labels = new Map([...by.field.options, ...records].map(({ value, label }) => [value, label]));
   for (const { resource, record } of entries) {
-    if (!labels.has(resource)) labels.set(resource, fieldText(display, by, record) || display.words.common.notSet);
+    if (labels.has(resource)) continue;
+    const [holder = {}] = holdersOf(record, by);
+    labels.set(resource, fieldText(display, by.field, holder) || display.words.common.notSet);
   }
   return [...labels].map(([value, label], index) => ({ value, label, tone: value === "" ? "grey" : toneAt(index) }));
 }
