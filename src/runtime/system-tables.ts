@@ -107,6 +107,14 @@ const REQUESTS: SystemTable = {
   indexes: [["created_at"]],
 };
 
+/** How much of a limit that all instances share has been used in its current minute. */
+const QUOTAS: SystemTable = {
+  name: "_quotas",
+  columns: { key_hash: "text", used: "integer", expires_at: "integer" },
+  primaryKey: ["key_hash"],
+  indexes: [["expires_at"]],
+};
+
 /** Changing any of these makes a new format version. */
 export const SYSTEM_TABLES: readonly SystemTable[] = [
   HISTORY,
@@ -117,6 +125,7 @@ export const SYSTEM_TABLES: readonly SystemTable[] = [
   NOTIFICATIONS,
   DELIVERIES,
   REQUESTS,
+  QUOTAS,
   ...ACCOUNT_TABLES,
   ...FILE_TABLES,
   ...VIEW_TABLES,
