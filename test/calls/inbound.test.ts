@@ -1,7 +1,14 @@
 import { createHmac } from "node:crypto";
+import { readFileSync } from "node:fs";
 import { Webhook } from "standardwebhooks";
 import { describe, expect, test } from "vitest";
-import { engines } from "../support/databases.ts";
+import { listCalls } from "../../src/runtime/calls/log.ts";
+import { examplesBegin, Stage } from "../../src/runtime/examples/stage.ts";
+import { playStep } from "../../src/runtime/examples/steps.ts";
+import { compiled, silentLog } from "../support/application.ts";
+import { engines, openTestDatabase } from "../support/databases.ts";
+import { Client } from "../support/http-client.ts";
+import { serveSite } from "../support/server.ts";
 import { openShop, SHOP_KEY } from "./shop.ts";
 
 // The spaces are there to show that the signature covers the bytes, and not what they parse to.
@@ -49,6 +56,27 @@ describe.each(engines)("inbound calls on %s", (engine) => {
     expect((await send(`sha256=${mac.toString("hex")}`, "a")).outcome).toBe("200");
     expect((await send(mac.toString("base64"), "another")).outcome).toBe("200");
     expect(await admin.ok("GET /api/records/order/1")).toMatchObject({ log: "hashed " });
+  });
+
+  test("the orders example takes its provider's callback as a form", async () => {
+    const model = compiled(readFileSync("examples/orders.md", "utf8"));
+    const { given, cases } = model.examples;
+    const paying = cases.find(({ name }) => name === "A callback that comes twice pays once")?.steps ?? [];
+    const stage = await Stage.open(
+      { model, database: await openTestDatabase(engine), log: silentLog },
+      examplesBegin(model),
+    );
+    await stage.addPeople(model.examples.people);
+    for (const step of [...given, ...paying.slice(0, paying.findIndex(({ does }) => does.kind === "reply") + 1)])
+      await playStep(stage, step);
+
+    const provider = new Client((await serveSite({ app: stage.app })).url);
+    await provider.ok("POST /api/hooks/payment_changed", "id=p_1", {
+      "content-type": "application/x-www-form-urlencoded",
+    });
+    expect(await listCalls(stage.app, { limit: 1 })).toMatchObject([
+      { name: "fetch_payment", to: [expect.stringMatching(/^GET .*p_1$/)] },
+    ]);
   });
 
   test("a form is read by its paths, and without an id each delivery counts", async () => {
