@@ -42,7 +42,7 @@ export function ActionProvider({ children }: { readonly children: ReactNode }): 
       const state = stateOf(entity, result);
       const reached = entity.states.find(({ name }) => name === state && name !== stateOf(entity, record));
       const title = titleOf(entity, record);
-      if (!isReadable(result)) await onOutOfReach?.();
+      if (!isReadable(result)) onOutOfReach?.();
       await refreshData();
       toast(reached ? words.record.movedTo(title, reached.label) : words.record.actionDone(action.label, title));
     },

@@ -7,7 +7,7 @@ export interface ActionRequest {
   readonly record: RecordJson;
   readonly action: ActionView;
   /** Called before the screen is refreshed, if the person may no longer read the record afterwards. */
-  readonly onOutOfReach?: () => unknown;
+  readonly onOutOfReach?: () => void;
 }
 
 /**

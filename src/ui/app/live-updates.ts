@@ -33,6 +33,7 @@ function listen(afterPause: boolean, setBroken: (broken: boolean) => void): () =
     stream = new EventSource("/api/events");
     stream.addEventListener("message", refresh);
     stream.addEventListener("refresh", refresh);
+    stream.addEventListener("notification", refresh);
     stream.addEventListener("specification", refreshAll);
     stream.addEventListener("open", () => {
       if (afterPause || failures > 0) refreshAll();

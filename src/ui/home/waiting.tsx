@@ -97,7 +97,7 @@ function WaitingGroup({ entity, page }: { readonly entity: EntityView; readonly 
                 <Link className="truncate" to={recordPath(app, entity, record.id)}>
                   {titleOf(entity, record)}
                 </Link>
-                <p className="truncate">{[serialOf(entity, record), ...context].filter(Boolean).join(" · ")}</p>
+                <p>{[serialOf(entity, record), ...context].filter(Boolean).join(" · ")}</p>
               </div>
               <span className="waiting-actions truncate">{offered.map(({ label }) => label).join(" · ")}</span>
               {state && <StateBadge entity={entity} state={state} />}

@@ -54,7 +54,7 @@ export function holdersOf(record: JsonObject, { path }: Column): JsonObject[] {
 }
 
 const BOOKKEEPING = new Set(["id", "version"]);
-const USUAL_COLUMNS = 6;
+const USUAL_COLUMNS = 5;
 
 export const isLongText = ({ format }: FieldView): boolean => format === "long text" || format === "markdown";
 

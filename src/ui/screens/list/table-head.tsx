@@ -8,10 +8,10 @@ import { isSortable, type List, sortPath } from "./use-list.ts";
 import type { Selection } from "./use-selection.ts";
 
 const SELECT_WIDTH = 40;
-const LEAST_TEXT_WIDTH = 140;
+const TEXT_WIDTH = 170;
 
 /** Widths go by type, not content, so that they stand still while rows scroll by. Text shares what is left. */
-function widthOf({ field }: Column): number | undefined {
+function typeWidth({ field }: Column): number | undefined {
   if (field.origin === "serial") return 140;
   switch (field.type.kind) {
     case "boolean":
@@ -28,8 +28,15 @@ function widthOf({ field }: Column): number | undefined {
   }
 }
 
+/** Among many columns of text, the title gets all that is left. */
+function widthOf({ entity, columns }: List, column: Column): number | undefined {
+  const texts = columns.filter((other) => typeWidth(other) === undefined);
+  const title = texts.length > 2 ? texts.find(({ path }) => path === entity.titleField) : undefined;
+  return typeWidth(column) ?? (title && column !== title ? TEXT_WIDTH : undefined);
+}
+
 export const minimumWidth = ({ columns }: List): number =>
-  columns.reduce((sum, column) => sum + (widthOf(column) ?? LEAST_TEXT_WIDTH), SELECT_WIDTH);
+  columns.reduce((sum, column) => sum + (typeWidth(column) ?? TEXT_WIDTH), SELECT_WIDTH);
 
 interface TableHeadProps {
   readonly list: List;
@@ -66,7 +73,12 @@ function ColumnHeader({ list, column }: { readonly list: List; readonly column: 
   const direction = key === column.path ? "ascending" : "descending";
   const sorted = sortPath(key) === column.path ? direction : undefined;
   return (
-    <th scope="col" aria-sort={sorted} data-numeric={isNumeric(column) || undefined} style={{ width: widthOf(column) }}>
+    <th
+      scope="col"
+      aria-sort={sorted}
+      data-numeric={isNumeric(column) || undefined}
+      style={{ width: widthOf(list, column) }}
+    >
       {isSortable(column) ? (
         <button
           type="button"

@@ -25,7 +25,7 @@ interface ActionsProps {
 
 type ActionBarProps = ActionsProps & {
   /** Leaves the page, once its record is gone or out of reach. */
-  readonly leave: () => unknown;
+  readonly leave: () => void;
 };
 
 const reasonId = ({ action }: Offer): string => `reason-${action.name}`;
@@ -93,7 +93,7 @@ function MoreMenu({ entity, record, why, leave }: ActionBarProps): ReactNode {
   const deletion = useMutation({
     mutationFn: () => deleteRecord(entity, record.id),
     async onSuccess() {
-      await leave();
+      leave();
       toast(words.record.deleted(title));
       await refreshData();
     },

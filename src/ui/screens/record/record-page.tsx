@@ -1,7 +1,8 @@
 import "./record.css";
 import { ChevronRight } from "lucide-react";
-import type { ReactNode } from "react";
-import { Link, useNavigate } from "react-router";
+import { type ReactNode, useState } from "react";
+import { flushSync } from "react-dom";
+import { Link, Navigate } from "react-router";
 import type { EntityView, PageView } from "../../../protocol/app.ts";
 import type { RecordJson } from "../../../protocol/wire.ts";
 import { hasCode } from "../../api/failure.ts";
@@ -26,20 +27,26 @@ interface RecordPageProps {
   readonly page?: PageView;
 }
 
-export default function RecordPage({ entity, id, page }: RecordPageProps): ReactNode {
+/** The page is taken down at once when its record is gone, so that no refresh asks for that record again. */
+export default function RecordPage(props: RecordPageProps): ReactNode {
+  const [leavingFor, setLeavingFor] = useState<string>();
+  if (leavingFor !== undefined) return <Navigate replace to={leavingFor} />;
+  return <LiveRecord {...props} onGone={(path) => flushSync(() => setLeavingFor(path))} />;
+}
+
+type LiveRecordProps = RecordPageProps & { readonly onGone: (path: string) => void };
+
+function LiveRecord(props: LiveRecordProps): ReactNode {
+  const { entity, id } = props;
   const { data: record, error, refetch } = useRecord(entity, id);
   if (hasCode(error, "NOT_FOUND")) return <NotFound />;
   if (record === undefined) return error ? <ErrorState error={error} onRetry={refetch} /> : <Loading />;
-  return <LoadedRecord entity={entity} record={record} page={page} />;
+  return <LoadedRecord {...props} record={record} />;
 }
 
-function LoadedRecord({
-  entity,
-  record,
-  page,
-}: Omit<RecordPageProps, "id"> & { readonly record: RecordJson }): ReactNode {
+function LoadedRecord({ entity, record, page, onGone }: LiveRecordProps & { readonly record: RecordJson }): ReactNode {
   const { app, words } = useDisplay();
-  const navigate = useNavigate();
+
   const why = useWhy(entity, record.id).data;
   const panel = page?.panels.find(({ shows }) => shows.kind === "record");
   const named = panel?.fields ?? [];
@@ -48,7 +55,7 @@ function LoadedRecord({
   const up = parent
     ? { path: recordPath(app, parent.entity, parent.id), label: parent.title }
     : { path: overviewPath(app, entity), label: words.common.plural(entity.label) };
-  const leave = (): unknown => navigate(up.path, { replace: true, flushSync: true });
+
   useDocumentTitle(title);
 
   return (
@@ -64,7 +71,7 @@ function LoadedRecord({
         </div>
         <div className="page-header">
           <h1>{title}</h1>
-          {why && <ActionBar entity={entity} record={record} why={why} leave={leave} />}
+          {why && <ActionBar entity={entity} record={record} why={why} leave={() => onGone(up.path)} />}
         </div>
         <WorkflowTrail entity={entity} record={record} why={why} />
         {why && <UnavailableActions entity={entity} record={record} why={why} />}

@@ -11,6 +11,7 @@ import { idOf, itemsOf } from "../../../values/record-json.ts";
 import { itemText, untitled, useDisplay } from "../../../values/value-text.ts";
 import type { Words } from "../../../words/en.ts";
 import type { ControlProps } from "./control-props.ts";
+import { described } from "./described-choices.ts";
 import { type Picker, usePicker } from "./use-picker.ts";
 
 /** A combobox that searches the records a reference may point to. For `many`, those chosen stand below it. */
@@ -20,7 +21,7 @@ export function ReferenceControl(props: ControlProps & { readonly entityName: st
   const { words } = display;
   const target = entityNamedIn(display.app.entities, props.entityName);
   const anchor = useRef<HTMLInputElement>(null);
-  const picker = usePicker(props.findChoices);
+  const picker = usePicker(async (q, signal) => described(display, target, await props.findChoices(q, signal)));
   const isMany = field.type.kind === "list";
   const chosen = itemsOf(value);
   const textOf = (item: Json): string => itemText(display, field, item);
