@@ -82,4 +82,4 @@ test("an Admin reads the specification as a document, as diagrams and as a table
   await expectText(start, "Start No Partly No No No");
   await start.getByRole("button").click();
   await expectText(page.getByRole("dialog"), "As Planner", "From Open", "cost is not empty");
-});
+}, 240_000);

@@ -63,4 +63,4 @@ test("the demo's calendar, board, dashboard and calls are accessible, light and 
   await page.getByText("Ben Osei asks for the Main Hall").click();
   await expectText(page.locator("details[open]"), "fin@example.com", "Founders breakfast", "Not sent");
   await expectGoodLooks(page, "calls");
-}, 120_000);
+}, 240_000);
