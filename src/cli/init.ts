@@ -3,12 +3,13 @@ import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Command } from "commander";
+import { asArgument } from "./data-file.ts";
 import { CommandFailure } from "./failure.ts";
 import { reasonOf } from "./specification-file.ts";
 import { STARTER } from "./starter.ts";
 
 interface InitOptions {
-  readonly from?: string;
+  readonly from?: readonly string[];
   readonly json?: boolean;
 }
 
@@ -17,23 +18,36 @@ export function registerInit(program: Command): void {
     .command("init")
     .description("write a specification to start from")
     .argument("[file]", "the file to write (default: app.md, or the example's name)")
-    .option("--from <example>", "copy one of the examples, such as expenses")
+    .option(
+      "--from <source...>",
+      "an example to copy, such as expenses, or XLSX, CSV or JSON files to draft entities from",
+    )
     .option("--json", "print the result as JSON")
     .action(init);
 }
 
+const DATA_FILE = /\.(?:csv|tsv|txt|xlsx?|xlsm|jsonl?|ndjson)$/i;
+
 async function init(given: string | undefined, options: InitOptions): Promise<void> {
-  const example = options.from?.replace(/\.md$/, "");
-  const text = example === undefined ? STARTER : await readExample(example);
-  const file = given ?? `${example ?? "app"}.md`;
+  // `--from` takes every word after it, and so perhaps the file to write.
+  const [first, ...others] = options.from ?? [];
+  const named = given ?? (others.at(-1)?.endsWith(".md") ? others.pop() : undefined);
+  const isData = first !== undefined && (DATA_FILE.test(first) || others.length > 0);
+  const example = isData ? undefined : first?.replace(/\.md$/, "");
+  const file = named ?? `${example ?? "app"}.md`;
+  const draft = isData ? await (await import("./draft.ts")).draftFrom([first, ...others], file) : undefined;
+  const text = draft?.text ?? (example === undefined ? STARTER : await readExample(example));
   try {
     await mkdir(dirname(file), { recursive: true });
     await writeFile(file, text, { flag: "wx" });
   } catch (error) {
     throw new CommandFailure(`Cannot write ${file}: ${reasonOf(error)}.`);
   }
-  const advice = `Wrote ${file}. Try it with:\n  ninefold run ${/\s/.test(file) ? `"${file}"` : file} --demo`;
-  process.stdout.write(`${options.json ? JSON.stringify({ file }) : advice}\n`);
+  const run = `ninefold run ${asArgument(file)}`;
+  const advice = draft
+    ? [`Wrote ${file}. Check it, then load the data and try it with:`, ...draft.commands, run]
+    : [`Wrote ${file}. Try it with:`, `${run} --demo`];
+  process.stdout.write(`${options.json ? JSON.stringify({ file, commands: draft?.commands }) : advice.join("\n  ")}\n`);
 }
 
 async function readExample(name: string): Promise<string> {

@@ -4,7 +4,9 @@ import manifest from "../../package.json" with { type: "json" };
 import { DatabaseUnusable } from "../runtime/ports.ts";
 import { asRefusal } from "../runtime/refusal.ts";
 import { registerCheck } from "./check.ts";
+import { registerExport } from "./export.ts";
 import { CommandFailure } from "./failure.ts";
+import { registerImport } from "./import.ts";
 import { registerInit } from "./init.ts";
 import { registerOperations } from "./operations.ts";
 import { registerRun } from "./run.ts";
@@ -18,7 +20,16 @@ const program = new Command("ninefold")
   .showHelpAfterError("Add --help to see how it is used.")
   .exitOverride();
 
-for (const register of [registerInit, registerCheck, registerTest, registerRun, registerUser, registerOperations])
+for (const register of [
+  registerInit,
+  registerCheck,
+  registerTest,
+  registerRun,
+  registerUser,
+  registerImport,
+  registerExport,
+  registerOperations,
+])
   register(program);
 
 /** Tells the user what went wrong, and gives the exit status. Only a bug in Ninefold is thrown on, with its stack. */

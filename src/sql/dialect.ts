@@ -70,6 +70,15 @@ export interface Dialect {
   tick?(column: Sql): Sql;
 
   readonly words: WordIndex;
+  readonly ids: IdCounter;
+}
+
+/** Statements for writes that choose their own ids, while they hold every lock. The table's name comes unquoted. */
+export interface IdCounter {
+  /** Selects the highest id that has been given out, if any has. */
+  last(table: string): string;
+  /** Moves the counter past the ids in the table. A rollback may not undo it. Absent where inserting does that. */
+  catchUp?(table: string): string;
 }
 
 /** The table in which each record's tokens are kept; see `search.ts`. Tables come quoted. */

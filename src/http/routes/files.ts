@@ -67,7 +67,10 @@ async function download(exchange: Exchange): Promise<Readable> {
 }
 
 /** RFC 6266: a plain name for old clients, and the real one percent-encoded. */
-function disposition({ name, recognised }: StoredFile, asAttachment: boolean): string {
+export function disposition(
+  { name, recognised }: Pick<StoredFile, "name" | "recognised">,
+  asAttachment: boolean,
+): string {
   const plain = name.replace(/[^\x20-\x7e]|["\\%;/]/gu, "_");
   const encoded = encodeURIComponent(name).replace(/['()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`);
   return `${recognised && !asAttachment ? "inline" : "attachment"}; filename="${plain}"; filename*=UTF-8''${encoded}`;

@@ -10,6 +10,7 @@ import { hookRoute } from "./hooks.ts";
 import { notificationRoutes } from "./notifications.ts";
 import { operationRoutes } from "./operations.ts";
 import { readRoutes } from "./reads.ts";
+import { transferRoutes } from "./transfer.ts";
 import { viewRoutes } from "./views.ts";
 import { writeRoutes } from "./writes.ts";
 
@@ -22,6 +23,7 @@ export const apiRoutes = (streams: EventStreams): Route[] => [
   eventsRoute(streams),
   ...formRoutes,
   ...viewRoutes,
+  ...transferRoutes,
   ...notificationRoutes,
   ...operationRoutes,
   hookRoute,

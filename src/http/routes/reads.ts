@@ -7,6 +7,7 @@ import { findAccount } from "../../runtime/accounts/account.ts";
 import { SIGNED_OUT, signedIn } from "../../runtime/caller.ts";
 import type { Context } from "../../runtime/context.ts";
 import { readHistory } from "../../runtime/history/read.ts";
+import type { Criteria } from "../../runtime/read/criteria.ts";
 import { listRecords, readRecord, type Selection } from "../../runtime/read/records.ts";
 import { readTotals } from "../../runtime/read/totals.ts";
 import { Refused, refused } from "../../runtime/refusal.ts";
@@ -17,7 +18,7 @@ import { type Exchange, notSignedIn, type Route, requireAdmin } from "../route.t
 import { entityAt, idAt } from "./target.ts";
 import { tagVersion } from "./versions.ts";
 
-const FILTER = ["where", "q", "panel", "waiting"];
+export const FILTER = ["where", "q", "panel", "waiting"];
 const SELECTION = ["fields", "expand", "titles"];
 const PAGE = ["limit", "after"];
 
@@ -35,7 +36,7 @@ export const readRoutes: readonly Route[] = [
 ];
 
 /** Someone signed out who has no grant at all is told to sign in, whether or not the record exists. */
-function entityToRead({ app, caller, path }: Exchange): Entity {
+export function entityToRead({ app, caller, path }: Exchange): Entity {
   const entity = entityAt(app.model, path.entity);
   if (caller.user === null && grantsFor(entity, caller.roles, "read").length === 0) throw notSignedIn();
   return entity;
@@ -52,7 +53,7 @@ const pageOf = ({ parameters }: Exchange) => ({
   after: parameters.text("after"),
 });
 
-const filterOf = (exchange: Exchange, entity: Entity) => ({
+export const filterOf = (exchange: Exchange, entity: Entity): Criteria => ({
   where: exchange.parameters.text("where"),
   q: exchange.parameters.text("q"),
   conditions: panelConditions(exchange, entity),

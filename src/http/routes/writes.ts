@@ -76,7 +76,7 @@ export function perform(exchange: Exchange, commands: Command[]): Promise<(JsonO
   });
 }
 
-function idempotencyOf({ request }: Exchange): { key: string; fingerprint: string } | undefined {
+export function idempotencyOf({ request }: Exchange): { key: string; fingerprint: string } | undefined {
   const key = request.headers["idempotency-key"];
   if (key === undefined) return undefined;
   if (typeof key !== "string" || key === "" || key.length > LONGEST_KEY) {

@@ -1,8 +1,10 @@
-import type { Value } from "../../expr/value.ts";
+import { listType, recordType } from "../../expr/type.ts";
+import { idsOf, type Value } from "../../expr/value.ts";
 import type { Variables } from "../../expr/world.ts";
 import type { Entity } from "../../model/entity.ts";
 import { remembered } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
+import { anyShape } from "../../sql/bounds.ts";
 import type { Dialect } from "../../sql/dialect.ts";
 import { orderBy } from "../../sql/emit/lists.ts";
 import { COUNT } from "../../sql/emit/queries.ts";
@@ -24,6 +26,7 @@ import {
   orderOf,
   orderTerms,
   type Stretch,
+  wholeOrderTerms,
 } from "./order.ts";
 import { type PackedPosition, type Position, pack, unpack } from "./position.ts";
 import { type Cells, type Draft, Projection } from "./projection.ts";
@@ -77,6 +80,20 @@ export class Listing {
     });
     const [cells] = await run(context, this.#countPlan, variables);
     return Number(cells?.[0]);
+  }
+
+  /** The ids of the whole list. One statement gives them, so that no write can move a record in between. */
+  async ids(context: Context, variables: Variables | undefined): Promise<number[]> {
+    const id = anyShape(recordType(this.#entity.name));
+    const plan = prepare(context, (statement) => {
+      statement.mayScan = true;
+      const records = openMatches(statement, this.#entity, this.#criteria, true);
+      const order = orderBy(wholeOrderTerms(records, this.#order));
+      const select = records.frame.select([sql`${records.row.id} AS v`], order);
+      return { sql: sql`SELECT ${statement.dialect.collected(select, id)}` };
+    });
+    const [cells] = await run(context, plan, variables);
+    return idsOf(context.app.database.dialect.decode(listType(id.type), cells?.[0] ?? null));
   }
 
   /** One record more than the limit is asked for, which tells whether there is a next page. */

@@ -71,6 +71,16 @@ export function orderTerms({ scope, row }: Records, order: Order, keys: readonly
   return [...terms, order.newestFirst ? sql`${row.id} DESC` : row.id];
 }
 
+/** The `ORDER BY` terms for both stretches at once. */
+export function wholeOrderTerms(records: Records, order: Order): Sql[] {
+  const { scope, row } = records;
+  const terms = keysOf(records, order).flatMap(({ term, descending }) => {
+    const value = scope.statement.dialect.ordered(settled(term));
+    return term.constant ? [] : [descending ? sql`${value} DESC NULLS LAST` : sql`${value} NULLS LAST`];
+  });
+  return [...terms, order.newestFirst ? sql`${row.id} DESC` : row.id];
+}
+
 /** Whether a record is in the stretch. */
 export function isInStretch({ scope, row }: Records, order: Order, keys: readonly Key[], stretch: Stretch): Sql {
   const { statement } = scope;

@@ -26,6 +26,7 @@ export interface RecordPage {
 }
 
 const DEFAULT_LIMIT = 50;
+const STREAMED_PAGE = 250;
 
 const listings = new PlanCache<Listing>();
 const outlines = new PlanCache<Outline>();
@@ -42,6 +43,30 @@ export async function listRecords(context: Context, entity: Entity, query: ListQ
   if (!query.count) return page;
   const isWhole = query.after === undefined && page.next === null;
   return { ...page, count: isWhole ? page.items.length : await listing.count(context, query.variables) };
+}
+
+/**
+ * The whole list, a page at a time. Which records come, and in which order, is settled at the start; their values
+ * are read page by page, and one that has gone by then, or out of the caller's sight, is left out.
+ */
+export async function streamRecords(
+  context: Context,
+  entity: Entity,
+  shape: ListShape,
+): Promise<{ count: number; pages: AsyncIterable<JsonObject[]> }> {
+  requireReadGrant(context, entity);
+  const listing = new Listing(context.app.model, entity, shape, STREAMED_PAGE);
+  const ids = await listing.ids(context, shape.variables);
+  async function* pages(): AsyncGenerator<JsonObject[]> {
+    for (let start = 0; start < ids.length; start += STREAMED_PAGE) {
+      const wanted = ids.slice(start, start + STREAMED_PAGE);
+      const found = await readDrafts(context, listing.outline, wanted);
+      const page = wanted.map((id) => found.get(id)).filter((record) => record !== undefined);
+      await complete(context, listing.outline, page);
+      yield page;
+    }
+  }
+  return { count: ids.length, pages: pages() };
 }
 
 function limitOf({ limit }: ListQuery, most: number): number {

@@ -42,6 +42,8 @@ export const liveValues = (entry: Entry): Values | undefined => (entry.phase ===
 export class RecordCache {
   /** Every record that was created, changed or deleted, in order of first change. */
   readonly touched = new Set<Entry>();
+  /** MAX_TOUCHED, which an import on the command line lifts. */
+  mostTouched: number;
   readonly #context: Context;
   readonly #lock: Transaction["lock"];
   readonly #entries = new Map<Entity, Map<number, Entry | null>>();
@@ -49,6 +51,7 @@ export class RecordCache {
   readonly #unwritten = new Map<Entry, Values | undefined>();
 
   constructor(context: Context, lock: Transaction["lock"]) {
+    this.mostTouched = context.app.model.options.maxTouched;
     this.#context = context;
     this.#lock = lock;
   }
@@ -89,9 +92,8 @@ export class RecordCache {
   /** Gives a record its next values, or with none deletes it. */
   async put(entry: Entry, values: Values | undefined): Promise<void> {
     if (!this.touched.has(entry)) {
-      const { maxTouched } = this.#context.app.model.options;
-      if (this.touched.size >= maxTouched) {
-        throw refused("TOO_LARGE", `This would change more than ${maxTouched} records at once (MAX_TOUCHED).`);
+      if (this.touched.size >= this.mostTouched) {
+        throw refused("TOO_LARGE", `This would change more than ${this.mostTouched} records at once (MAX_TOUCHED).`);
       }
       if (entry.before) await this.#lock?.([recordLock(entry.entity.name, entry.id, true)]);
       this.touched.add(entry);

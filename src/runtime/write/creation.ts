@@ -27,11 +27,13 @@ export function blankValues(workspace: Workspace, entity: Entity): Map<string, V
   return entity.states.length > 0 ? values.set("state_since", workspace.now) : values;
 }
 
-/** A draft with the given values, its defaults and its serials. */
-export async function newDraft(writing: Writing, entity: Entity, given: Values): Promise<Entry> {
+/** A draft with the given values, its defaults and its serials. Only an import chooses its id. */
+export async function newDraft(writing: Writing, entity: Entity, given: Values, chosenId?: number): Promise<Entry> {
   const { workspace, transaction } = writing;
-  const id = await transaction.nextId(entity.name);
-  const draft = workspace.cache.addDraft(entity, id, new Map([...blankValues(workspace, entity), ...given]));
+  const id = chosenId ?? (await transaction.nextId(entity.name));
+  const values = blankValues(workspace, entity);
+  for (const [name, value] of given) values.set(name, value);
+  const draft = workspace.cache.addDraft(entity, id, values);
   for (const field of entity.fields.values()) {
     if (field.default === undefined || given.has(field.name)) continue;
     // Serials come as late as they can, because their prefixes may read fields with defaults.

@@ -22,7 +22,7 @@ const MOST_CHECKED_SINGLY = 40;
 /** Of the records that break one rule without having been named in the request, this many get a message. */
 const MOST_REPORTED = 10;
 
-interface Watch {
+export interface Watch {
   readonly entity: Entity;
   readonly rule: Rule;
   readonly reaches: readonly Reach[];
@@ -30,7 +30,7 @@ interface Watch {
   readonly sweep?: { readonly all: Expr; readonly some: Expr };
 }
 
-const watches = remembered((model: Model): Watch[] =>
+export const watches = remembered((model: Model): Watch[] =>
   [...model.entities.values()]
     .flatMap((entity) => entity.rules.map((rule) => watchOf(model, entity, rule)))
     .sort((one, other) => one.rule.line - other.rule.line),
@@ -57,18 +57,23 @@ export async function brokenRules(writing: Writing, changes: readonly Change[]):
     let unnamed = 0;
     for (const entry of await suspectsOf(workspace, watch, changes)) {
       const place = places.get(entry);
-      if ((!place && unnamed >= MOST_REPORTED) || (await holds(workspace, watch, entry))) continue;
+      const breach = place || unnamed < MOST_REPORTED ? await breachOf(workspace, watch, entry) : undefined;
+      if (breach === undefined) continue;
       if (!place) unnamed += 1;
-      const broken = placed(await wordedFault(workspace, entry, watch.rule.refusal, plainFault(watch)), place);
+      writing.context.app.observer?.exercised(watch.rule);
+      const broken = placed(breach, place);
       faults.set(JSON.stringify([watch.rule.line, broken]), broken);
     }
   }
   return [...faults.values()];
 }
 
-async function holds(workspace: Workspace, { entity, rule }: Watch, entry: Entry): Promise<boolean> {
-  if (entry.phase !== "live" || !(await workspace.holdsFor(entry, rule.when))) return true;
-  return workspace.holdsFor(entry, ruleCondition(entity, rule));
+/** The fault, if the record breaks the rule. */
+export async function breachOf(workspace: Workspace, watch: Watch, entry: Entry): Promise<Fault | undefined> {
+  const { entity, rule } = watch;
+  if (entry.phase !== "live" || !(await workspace.holdsFor(entry, rule.when))) return undefined;
+  if (await workspace.holdsFor(entry, ruleCondition(entity, rule))) return undefined;
+  return wordedFault(workspace, entry, rule.refusal, plainFault(watch));
 }
 
 async function suspectsOf(workspace: Workspace, watch: Watch, changes: readonly Change[]): Promise<Entry[]> {

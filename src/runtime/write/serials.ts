@@ -15,6 +15,10 @@ const NEXT_NUMBER = `
   ON CONFLICT (entity, field, prefix) DO UPDATE SET last_number = _serials.last_number + 1
   RETURNING last_number`;
 
+/** Each text around the number has a counter of its own. */
+export const counterName = (prefix: string, suffix: string): string =>
+  suffix === "" ? prefix : `${prefix}{}${suffix}`;
+
 const serialLock = (entity: Entity, field: Field): Lock => ({
   key: `serial:${entity.name}.${field.name}`,
   exclusive: true,
@@ -45,7 +49,7 @@ export async function assignSerials(workspace: Workspace, entry: Entry, action: 
       throw refused("INVALID_VALUE", `${field.label} would be longer than ${LONGEST_PREFIX} characters.`);
     }
     await workspace.lock([serialLock(entity, field)]);
-    const counter = suffix === "" ? prefix : `${prefix}{}${suffix}`;
+    const counter = counterName(prefix, suffix);
     const [[number] = []] = await workspace.context.connection.query(NEXT_NUMBER, [entity.name, field.name, counter]);
     const serial = `${prefix}${String(number).padStart(origin.digits, "0")}${suffix}`;
     await workspace.assign(entry, new Map([[field.name, serial.normalize("NFC")]]));

@@ -4,6 +4,7 @@ import { anyShape, fitsInt64, LARGEST } from "../bounds.ts";
 import type { Dialect, Operand } from "../dialect.ts";
 import { joined, keyword, type Sql, sql } from "../fragment.ts";
 import { checked, compute, ordered } from "./computations.ts";
+import { ids } from "./id-counter.ts";
 import { decodeValue, encodeValue, typeName } from "./values.ts";
 import { words } from "./word-index.ts";
 
@@ -53,4 +54,5 @@ export const postgresDialect: Dialect = {
   fence: keyword(" OFFSET 0"),
   leading: (condition) => condition,
   words,
+  ids,
 };

@@ -89,4 +89,5 @@ export const sqliteDialect: Dialect = {
   // The argument ties the call to its loop.
   tick: (column) => sql`nf_tick(${column})`,
   words,
+  ids: { last: (table) => `SELECT seq FROM sqlite_sequence WHERE name = '${table.replaceAll("'", "''")}'` },
 };

@@ -1,0 +1,132 @@
+import { Readable } from "node:stream";
+import { grantsFor } from "../../model/access.ts";
+import type { ImportOutcome, ImportPreview, RowFault } from "../../protocol/transfer.ts";
+import { EXPORT_FORMATS, MEDIA_TYPES } from "../../runtime/export/formats.ts";
+import { type ImportFault, ImportRefused, placeOf, type Remedy } from "../../runtime/import/faults.ts";
+import { sourceOf } from "../../runtime/import/formats/source.ts";
+import type { ImportRequest } from "../../runtime/import/intake.ts";
+import { DATE_ORDERS, DECIMAL_MARKS, UPLOAD_LIMITS } from "../../runtime/import/options.ts";
+import { Refused } from "../../runtime/refusal.ts";
+import { mayNot } from "../../runtime/write/permission.ts";
+import { rawBody } from "../json-body.ts";
+import { badRequest, type Parameters } from "../parameters.ts";
+import { type Exchange, type Route, requireSignIn } from "../route.ts";
+import { disposition } from "./files.ts";
+import { entityToRead, FILTER, filterOf } from "./reads.ts";
+import { entityAt } from "./target.ts";
+import { idempotencyOf } from "./writes.ts";
+
+// The readers and writers of files are loaded by the first request that needs them.
+
+const PARAMETERS: Readonly<Record<Remedy["option"], string>> = {
+  mapping: "columns",
+  updateBy: "update_by",
+  dateOrder: "date_order",
+  decimal: "decimal",
+  yearsFrom: "years_from",
+  encoding: "encoding",
+  delimiter: "delimiter",
+  sheet: "sheet",
+  headerRow: "header_row",
+  lastRow: "last_row",
+};
+
+const IMPORT = Object.values(PARAMETERS);
+
+export const transferRoutes: readonly Route[] = [
+  { method: "GET", path: "/api/export/:entity", parameters: [...FILTER, "format", "fields", "sort"], answer: download },
+  { method: "POST", path: "/api/import/:entity", parameters: [...IMPORT, "dry_run"], answer: upload },
+  { method: "POST", path: "/api/import/:entity/preview", parameters: IMPORT, answer: preview },
+];
+
+function oneOf<Option extends string>(
+  parameters: Parameters,
+  name: string,
+  options: readonly Option[],
+): Option | undefined {
+  const text = parameters.text(name);
+  const option = options.find((one) => one === text);
+  if (text !== undefined && option === undefined)
+    throw badRequest(`The parameter ${name} must be one of ${options.join(", ")}.`);
+  return option;
+}
+
+async function download(exchange: Exchange): Promise<Readable> {
+  const { app, parameters, reply } = exchange;
+  const entity = entityToRead(exchange);
+  const format = oneOf(parameters, "format", EXPORT_FORMATS) ?? "csv";
+  const shape = { ...filterOf(exchange, entity), fields: parameters.list("fields"), sort: parameters.list("sort") };
+  const { exportRecords } = await import("../../runtime/export/export.ts");
+  const pieces = await exportRecords(exchange, entity, { ...shape, format, byteOrderMark: true });
+  reply.headers({
+    "content-type": MEDIA_TYPES[format],
+    "content-disposition": disposition({ name: `${entity.slug}.${format}`, recognised: false }, true),
+  });
+  // Once it has begun, a failure can only break off the download, so that it does not pass for the whole.
+  return Readable.from(pieces, { objectMode: false }).on("error", (error) => {
+    app.log.warn({ err: error, entity: entity.name }, "An export broke off");
+  });
+}
+
+function requestOf(exchange: Exchange, dryRun: boolean): ImportRequest {
+  const { app, parameters, path, request } = exchange;
+  const { caller } = requireSignIn(exchange);
+  const entity = entityAt(app.model, path.entity);
+  if (grantsFor(entity, caller.roles, "create").length + grantsFor(entity, caller.roles, "update").length === 0) {
+    throw new Refused([mayNot("create", entity)]);
+  }
+  if (/^multipart\//i.test(request.headers["content-type"] ?? "")) {
+    throw badRequest("Send the file itself as the body, not a form that holds it.");
+  }
+  const options = {
+    dryRun,
+    columns: parameters.list(PARAMETERS.mapping),
+    updateBy: parameters.text(PARAMETERS.updateBy),
+    dateOrder: oneOf(parameters, PARAMETERS.dateOrder, DATE_ORDERS),
+    decimal: oneOf(parameters, PARAMETERS.decimal, DECIMAL_MARKS),
+    yearsFrom: parameters.wholeNumber(PARAMETERS.yearsFrom, 1000),
+    encoding: parameters.text(PARAMETERS.encoding),
+    delimiter: parameters.text(PARAMETERS.delimiter),
+    sheet: parameters.text(PARAMETERS.sheet),
+    headerRow: parameters.wholeNumber(PARAMETERS.headerRow, 1),
+    lastRow: parameters.wholeNumber(PARAMETERS.lastRow, 1),
+  };
+  return { model: app.model, entity, caller, source: sourceOf(rawBody(request)), options, limits: UPLOAD_LIMITS };
+}
+
+async function upload(exchange: Exchange): Promise<ImportOutcome> {
+  const dryRun = exchange.parameters.flag("dry_run");
+  const request = requestOf(exchange, dryRun);
+  const [{ openIntake }, { importAsCaller }] = await Promise.all([
+    import("../../runtime/import/intake.ts"),
+    import("../../runtime/import/as-caller.ts"),
+  ]);
+  try {
+    const intake = await openIntake(request);
+    intake.requireMatchedColumns();
+    const idempotency = dryRun ? undefined : idempotencyOf(exchange);
+    return await importAsCaller(exchange.app, request.caller, intake, idempotency);
+  } catch (error) {
+    if (!(error instanceof ImportRefused)) throw error;
+    // Section 8's wording would drop the place in the file.
+    throw new Refused(error.faults.map((fault) => ({ ...fault, message: withPlace(fault), worded: true })));
+  }
+}
+
+function withPlace(fault: ImportFault): string {
+  const { message, remedy } = fault;
+  const place = placeOf(fault);
+  const hint = remedy && `The parameter ${PARAMETERS[remedy.option]} settles it: ${remedy.values.join(" or ")}.`;
+  return [place && `In ${place}:`, message, hint].filter(Boolean).join(" ");
+}
+
+async function preview(exchange: Exchange): Promise<ImportPreview> {
+  const request = requestOf(exchange, true);
+  const { previewImport } = await import("../../runtime/import/preview.ts");
+  const { faults, ...found } = await previewImport(exchange.app, request);
+  const onWire = ({ row, column, value, code, message, remedy }: ImportFault): RowFault => {
+    const settled = remedy && { parameter: PARAMETERS[remedy.option], values: remedy.values };
+    return { row, column, value, code, message, remedy: settled };
+  };
+  return { ...found, faults: faults.map(onWire) };
+}

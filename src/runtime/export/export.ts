@@ -1,0 +1,52 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { JsonObject } from "../../expr/json.ts";
+import type { Entity } from "../../model/entity.ts";
+import type { Context } from "../context.ts";
+import type { ListShape } from "../read/listing.ts";
+import { streamRecords } from "../read/records.ts";
+import { refused } from "../refusal.ts";
+import { exportColumns } from "./columns.ts";
+import { csvOf } from "./csv.ts";
+import type { ExportFormat } from "./formats.ts";
+
+export interface ExportQuery extends Omit<ListShape, "expand" | "titles"> {
+  readonly format: ExportFormat;
+  readonly byteOrderMark?: boolean;
+}
+
+/** The records of a list as a file, oldest first unless they are sorted. Refusals come before the first piece. */
+export async function exportRecords(
+  context: Context,
+  entity: Entity,
+  { format, byteOrderMark = false, ...shape }: ExportQuery,
+): Promise<AsyncIterable<string | Uint8Array>> {
+  const list = await streamRecords(context, entity, { ...shape, sort: shape.sort ?? ["id"] });
+  const pages = takingTurns(list.pages);
+  if (format === "json") return jsonOf(pages);
+  const columns = exportColumns(context, entity, shape.fields);
+  if (format === "csv") return csvOf(columns, pages, byteOrderMark);
+
+  const { MOST_SHEET_ROWS, xlsxOf } = await import("./xlsx.ts");
+  if (list.count <= MOST_SHEET_ROWS) return xlsxOf(entity.name, columns, pages, context.app.model.options.timeZone);
+  const most = MOST_SHEET_ROWS.toLocaleString("en");
+  throw refused("TOO_LARGE", `A sheet holds ${most} records at most. Export fewer, or take CSV.`);
+}
+
+/** SQLite answers without waiting, so other requests get their turn only where the export makes way. */
+async function* takingTurns<Page>(pages: AsyncIterable<Page>): AsyncGenerator<Page> {
+  for await (const page of pages) {
+    yield page;
+    await nextTurn();
+  }
+}
+
+/** An array with a record on each line. */
+async function* jsonOf(pages: AsyncIterable<readonly JsonObject[]>): AsyncGenerator<string> {
+  let separator = "[";
+  for await (const page of pages) {
+    if (page.length === 0) continue;
+    yield `${separator}\n${page.map((record) => JSON.stringify(record)).join(",\n")}`;
+    separator = ",";
+  }
+  yield separator === "[" ? "[]\n" : "\n]\n";
+}

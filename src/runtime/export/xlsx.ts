@@ -1,0 +1,92 @@
+import { Readable } from "node:stream";
+import yazl from "yazl";
+import { dayOfDate } from "../../expr/calendar.ts";
+import type { Json, JsonObject } from "../../expr/json.ts";
+import type { Type } from "../../expr/type.ts";
+import { DAY_MS, instantOfWallClock, wallClockOf } from "../../expr/zone.ts";
+import { columnLetters } from "../import/formats/grid.ts";
+import { DAY_ZERO, FIRST_RELIABLE_DAY } from "../import/formats/sheet-days.ts";
+import { type ExportColumn, textOf } from "./columns.ts";
+import { escaped, fixedParts, MOST_PLACES, SHEET_END, SHEET_PATH, STYLE, sheetStart } from "./xlsx-parts.ts";
+
+/** Below the header. */
+export const MOST_SHEET_ROWS = 1_048_575;
+
+/** A spreadsheet's numbers are floats, which hold no more digits than these. */
+const SHEET_DIGITS = 15;
+
+const LAST_DAY = 2_958_465;
+
+/** One sheet, with typed cells. A value that a spreadsheet's number or date cannot hold exactly is written as text. */
+export async function* xlsxOf(
+  sheetName: string,
+  columns: readonly ExportColumn[],
+  pages: AsyncIterable<readonly JsonObject[]>,
+  timeZone: string,
+): AsyncGenerator<Buffer> {
+  const zip = new yazl.ZipFile();
+  const output = zip.outputStream as Readable;
+  const sheet = Readable.from(sheetOf(columns, pages, timeZone), { objectMode: false });
+  for (const emitter of [sheet, zip]) emitter.on("error", (error: Error) => output.destroy(error));
+  for (const [path, xml] of fixedParts(sheetName)) zip.addBuffer(Buffer.from(xml), path);
+  zip.addReadStream(sheet, SHEET_PATH, { compressionLevel: 3 });
+  zip.end();
+  try {
+    yield* output;
+  } finally {
+    sheet.destroy();
+  }
+}
+
+async function* sheetOf(
+  columns: readonly ExportColumn[],
+  pages: AsyncIterable<readonly JsonObject[]>,
+  timeZone: string,
+): AsyncGenerator<string> {
+  const letters = columns.map((_, at) => columnLetters(at));
+  let number = 0;
+  const rowOf = (contents: readonly string[]): string => {
+    number += 1;
+    const cells = contents.map((content, at) => content && `<c r="${letters[at]}${number}" ${content}</c>`);
+    return `<row r="${number}">${cells.join("")}</row>`;
+  };
+  yield sheetStart(columns) + rowOf(columns.map(({ header }) => textCell(header, STYLE.header)));
+  for await (const page of pages) {
+    yield page
+      .map((record) => rowOf(columns.map(({ type, valueIn }) => cellOf(type, valueIn(record), timeZone))))
+      .join("");
+  }
+  yield SHEET_END;
+}
+
+/** A cell from its attributes on, or nothing for an empty one. */
+function cellOf(type: Type, json: Json, timeZone: string): string {
+  const text = textOf(type, json);
+  if (text === "") return "";
+  if (type.kind === "boolean") return `t="b"><v>${json === true ? 1 : 0}</v>`;
+  if (type.kind === "date") return dayCell(dayOfDate(text) * DAY_MS, STYLE.date) ?? textCell(text);
+  if (type.kind === "datetime") return momentCell(Date.parse(text), timeZone) ?? textCell(text);
+  const isNumber = type.kind === "number" || type.kind === "record";
+  if (!isNumber || text.replace(/\D/g, "").replace(/^0+|0+$/g, "").length > SHEET_DIGITS) return textCell(text);
+  const places = type.kind === "number" ? Math.min(type.scale, MOST_PLACES) : 0;
+  return `s="${STYLE.number + places}"><v>${text}</v>`;
+}
+
+/** A text cell is never run. The verbatim style keeps it so when it is edited, and keeps its outer spaces on import. */
+function textCell(
+  text: string,
+  style = /^[\s=+\-@']|\s$/.test(text) ? STYLE.verbatim : (STYLE.plain as number),
+): string {
+  return `s="${style}" t="inlineStr"><is><t xml:space="preserve">${escaped(text)}</t></is>`;
+}
+
+function dayCell(wallClock: number, style: number): string | undefined {
+  const days = (wallClock - DAY_ZERO) / DAY_MS;
+  return days >= FIRST_RELIABLE_DAY && days < LAST_DAY + 1 ? `s="${style}"><v>${days}</v>` : undefined;
+}
+
+/** By the application's wall clock, which cannot tell the second 02:30 of a night from the first. */
+function momentCell(instant: number, timeZone: string): string | undefined {
+  const wallClock = wallClockOf(instant, timeZone);
+  return instantOfWallClock(wallClock, timeZone) === instant ? dayCell(wallClock, STYLE.datetime) : undefined;
+}

@@ -1,0 +1,109 @@
+import { parseDecimal } from "../../../expr/decimal.ts";
+import { type Input, isInputList, NumberText } from "../../../expr/json.ts";
+import { itemType, type NumberType, type Type } from "../../../expr/type.ts";
+import { InvalidValue, type Value } from "../../../expr/value.ts";
+import { valueFromInput } from "../../../expr/value-json.ts";
+import type { Field } from "../../../model/entity.ts";
+import type { Options } from "../../../model/model.ts";
+import { storable } from "../../write/field-values.ts";
+import { type Cell, cellText, SheetDate, SheetError, SheetNumber } from "../formats/grid.ts";
+import { sheetDateText } from "../formats/sheet-days.ts";
+import type { FileOptions } from "../options.ts";
+import { DateColumn } from "./dates.ts";
+import { NumberColumn } from "./numbers.ts";
+import { choiceFinder, itemsIn, truthOf } from "./words.ts";
+
+/** The day counts of 1927 to 2173. Another number in a column of dates is more likely a year, or a mistake. */
+const LIKELY_DAYS = /^\d{5}(?:[.,]\d+)?$/;
+
+/** The digits that a spreadsheet shows and calculates reliably. */
+const SHEET_DIGITS = 15;
+
+/** Turns cells as people write them into what the API takes, and leaves the checks to the write path's own. */
+export class ColumnReader {
+  readonly field: Field;
+  readonly numbers: NumberColumn;
+  readonly dates: DateColumn;
+  readonly #timeZone: string;
+  readonly #choice: (text: string) => string | undefined;
+
+  constructor(field: Field, options: FileOptions, { locale, timeZone }: Options) {
+    const item = itemType(field.type);
+    this.field = field;
+    this.numbers = new NumberColumn(options.decimal);
+    this.dates = new DateColumn(options, locale);
+    this.#timeZone = timeZone;
+    this.#choice = choiceFinder(item.kind === "choice" ? item.options : []);
+  }
+
+  /** A cell has been met that only other rows can explain. */
+  get isInDoubt(): boolean {
+    return this.numbers.convention.isInDoubt || this.dates.convention.isInDoubt;
+  }
+
+  /** Throws `InvalidValue`, with the end of a sentence that starts with the field's label. */
+  read(cell: Cell, row: number): Value {
+    const { field } = this;
+    const input = cell === "" || cell === null ? null : this.#input(field.type, cell, row);
+    return storable(field, valueFromInput(field.type, input, this.#timeZone));
+  }
+
+  #input(type: Type, cell: Cell, row: number): Input {
+    if (cell instanceof SheetError) throw spreadsheetError();
+    const text = cellText(cell);
+    switch (type.kind) {
+      case "number":
+        return cell instanceof NumberText ? exactDigits(type, cell) : this.#number(cell, text, row);
+      case "boolean":
+        return truthOf(text) ?? refuse("must be yes or no, or true or false.");
+      case "date":
+      case "datetime":
+        return this.#moment(type.kind, cell, text.trim(), row);
+      case "choice":
+        return this.#choice(text) ?? text;
+      case "list":
+        return this.#list(cell, text).map((item) => this.#choice(item) ?? item);
+      case "file":
+        return /\/api\/files\/([\w-]+)\)?$/.exec(text)?.[1] ?? text;
+      default:
+        // A list or an object is left for the field to refuse.
+        return typeof cell === "object" && !(cell instanceof NumberText || cell instanceof SheetDate) ? cell : text;
+    }
+  }
+
+  #number(cell: Cell, text: string, row: number): string {
+    if (cell instanceof SheetDate) refuse("must be a number, but the spreadsheet has made a date or a time of it.");
+    if (text.endsWith("%")) refuse("must be a number without %, since 15% could be meant as 15 or as 0.15.");
+    return typeof cell === "string" ? this.numbers.read(text, row) : text;
+  }
+
+  #moment(kind: "date" | "datetime", cell: Cell, text: string, row: number): string {
+    const isDayCount = LIKELY_DAYS.test(text);
+    if (isDayCount && !(cell instanceof SheetNumber)) {
+      refuse("looks like a spreadsheet's count of days. Give the column a date format, and save the file again.");
+    }
+    const written = isDayCount && cell instanceof SheetNumber ? sheetDateText(Number(text), cell.from1904) : text;
+    const { date, time = "00:00" } = this.dates.read(written ?? text, row) ?? {};
+    if (date === undefined) return text;
+    if (kind === "datetime") return `${date}T${time}`;
+    return /^[0:.]+(?:$|[Z+-])/.test(time) ? date : refuse("must be a date without a time of day.");
+  }
+
+  #list(cell: Cell, text: string): string[] {
+    if (!(cell instanceof SheetDate || cell instanceof SheetError) && isInputList(cell)) return cell.map(cellText);
+    return this.#choice(text) === undefined ? itemsIn(text) : [text];
+  }
+}
+
+/** A spreadsheet's 0.1 + 0.2 is 0.30000000000000004, of which it shows, and its user means, 0.3. */
+function exactDigits({ scale }: NumberType, cell: NumberText): NumberText {
+  const hasNoise = cell instanceof SheetNumber && parseDecimal(cell.digits, scale) === "rounding";
+  const isFloat = hasNoise && String(Number(cell.digits)) === cell.digits;
+  return isFloat ? new NumberText(Number(cell.digits).toPrecision(SHEET_DIGITS)) : cell;
+}
+
+export const spreadsheetError = (): InvalidValue => new InvalidValue("has no value in the spreadsheet, only an error.");
+
+function refuse(predicate: string): never {
+  throw new InvalidValue(predicate);
+}

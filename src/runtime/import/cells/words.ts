@@ -1,0 +1,36 @@
+import { fold } from "../../../expr/text.ts";
+import { labelOf } from "../../../model/label.ts";
+
+/** One spelling for `FirstName`, `first_name` and `First name:`. */
+export const skeletonOf = (name: string): string => fold(name.normalize("NFKC")).replace(/[^\p{L}\p{N}\p{M}]/gu, "");
+
+const YES = "true t yes y 1 on x ✓ ✔ ☑ ja j wahr oui vrai sí si sì sim verdadero vero waar да истина 是 はい";
+const NO = "false f no n 0 off ✗ ☐ nein falsch non faux não falso nee onwaar нет ложь 否 いいえ";
+
+const TRUTHS = new Map([
+  ...YES.split(" ").map((word) => [word, true] as const),
+  ...NO.split(" ").map((word) => [word, false] as const),
+]);
+
+export const truthOf = (text: string): boolean | undefined => TRUTHS.get(fold(text.trim().normalize("NFC")));
+
+/** Finds a choice by its name or its label, whatever the letter case, as long as only one fits. */
+export function choiceFinder(options: readonly string[]): (text: string) => string | undefined {
+  // Signs count, or `A-` would pass for `A`.
+  const loosely = (text: string): string => fold(text.normalize("NFC")).replace(/[\s_]|(?<=\p{L})-(?=\p{L})/gu, "");
+  const known = new Map<string, string | undefined>();
+  for (const option of options) {
+    for (const key of new Set([option, labelOf(option)].map(loosely)))
+      known.set(key, known.has(key) ? undefined : option);
+  }
+  const exact = new Set(options);
+  return (text) => (exact.has(text) ? text : known.get(loosely(text)));
+}
+
+const ITEMS = /\s*(?:"((?:[^"]|"")*)"\s*(?=[,;|\n]|$)|([^,;|\n]+))/g;
+
+/** The items of a list in one cell. An item that holds a separator stands in quotes. */
+export const itemsIn = (text: string): string[] =>
+  Array.from(text.matchAll(ITEMS), ([, quoted, bare = ""]) => quoted?.replaceAll('""', '"') ?? bare.trim()).filter(
+    (item) => item !== "",
+  );

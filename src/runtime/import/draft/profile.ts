@@ -1,0 +1,130 @@
+import { FIELD_DIGITS, QUOTIENT_SCALE } from "../../../expr/decimal.ts";
+import { NumberText } from "../../../expr/json.ts";
+import { LIMITS } from "../../../model/limits.ts";
+import { isEmailAddress } from "../../write/field-values.ts";
+import { DateColumn } from "../cells/dates.ts";
+import { parseNumeral } from "../cells/numbers.ts";
+import { truthOf } from "../cells/words.ts";
+import { type Cell, cellText, isBlank, SheetDate, SheetError } from "../formats/grid.ts";
+import { isId } from "../links.ts";
+
+const MOST_CHOICES = 12;
+const ROWS_PER_CHOICE = 3;
+const LONG_TEXT = 300;
+const SAFE_DIGITS = 15;
+
+/** Such digits name something, and nobody adds them up. */
+const CODE = /zip|post(al)?_?code|plz|phone|fax|mobile|telefon|iban|isbn|ean|sku|code$/i;
+const AMOUNT = /amount|price|cost|total|salary|fee|balance|revenue|budget|betrag|preis|summe|kosten/i;
+
+/** Either order will do, since only the kind of value is asked for. */
+const DATE_READERS = (["dmy", "mdy"] as const).map((dateOrder) => new DateColumn({ dateOrder, yearsFrom: 2000 }, "en"));
+
+type Kind = "id" | "number" | "boolean" | "date" | "datetime" | "email" | "url";
+
+/** What one column's cells have in common. */
+export class Profile {
+  #filled = 0;
+  #blanks = 0;
+  #longest = 0;
+  #wholeDigits = 0;
+  #places = 0;
+  #hasCurrency = false;
+  readonly #kinds = new Set<Kind>(["id", "number", "boolean", "date", "datetime", "email", "url"]);
+  readonly #distinct = new Set<string>();
+
+  get isAlwaysFilled(): boolean {
+    return this.#filled > 0 && this.#blanks === 0;
+  }
+
+  get holdsIds(): boolean {
+    return this.#kinds.has("id");
+  }
+
+  see(cell: Cell | undefined): void {
+    if (cell === undefined || isBlank(cell) || cell instanceof SheetError) {
+      this.#blanks += 1;
+      return;
+    }
+    const text = cellText(cell);
+    this.#filled += 1;
+    this.#longest = Math.max(this.#longest, /[\r\n]/.test(text) ? LIMITS.textCharacters : text.length);
+    if (this.#distinct.size <= MOST_CHOICES) this.#distinct.add(text);
+    for (const kind of this.#kinds) if (!this.#fits(kind, cell, text)) this.#kinds.delete(kind);
+  }
+
+  /** As a specification writes it. A column that could be the title is never made a choice. */
+  type(name: string, mayBeChoice: boolean): string {
+    if (this.#filled === 0) return "text";
+    if (this.#kinds.has("number") && !CODE.test(name)) return this.#numberType(name);
+    const kind = (["boolean", "date", "datetime", "email", "url"] as const).find((one) => this.#kinds.has(one));
+    if (kind !== undefined) return kind;
+    if (this.#longest > LONG_TEXT) return "long text";
+    return (mayBeChoice && !CODE.test(name) && this.#choiceType()) || "text";
+  }
+
+  #fits(kind: Kind, cell: Cell, text: string): boolean {
+    switch (kind) {
+      case "id":
+        return isId(text);
+      case "number":
+        return !(cell instanceof SheetDate) && this.#measure(text, cell instanceof NumberText);
+      case "boolean":
+        return truthOf(text) !== undefined && !/^[\dtfj]$/i.test(text);
+      case "date":
+        return /^(?:[0:.]+(?:$|[Z+-]))/.test(timeIn(text) ?? "none");
+      case "datetime":
+        return timeIn(text) !== undefined;
+      case "email":
+        return isEmailAddress(text);
+      case "url":
+        return /^https?:\/\/\S+$/i.test(text) && text.length <= LIMITS.textCharacters && URL.canParse(text);
+    }
+  }
+
+  /** Makes room for the number however it is read. One with a leading zero or plus is a code. */
+  #measure(text: string, isExact: boolean): boolean {
+    const { readings, currency } = parseNumeral(text);
+    const shown = isExact ? readings.get("point") : undefined;
+    const numbers = shown === undefined ? [...readings.values()] : [shown];
+    if (numbers.length === 0 || /^(?:0\d|\+)|\de/i.test(text)) return false;
+    for (const number of numbers) {
+      const tidy =
+        isExact && number.length > SAFE_DIGITS + 1 && number.includes(".") && String(Number(number)) === number;
+      const [whole = "", places = ""] = (tidy ? String(Number(Number(number).toPrecision(SAFE_DIGITS))) : number).split(
+        ".",
+      );
+      this.#wholeDigits = Math.max(this.#wholeDigits, whole.replace("-", "").length);
+      this.#places = Math.max(this.#places, places.length);
+    }
+    this.#hasCurrency ||= currency !== undefined;
+    const mostDigits = this.#places === 0 ? SAFE_DIGITS : FIELD_DIGITS;
+    return this.#places <= QUOTIENT_SCALE && this.#wholeDigits + this.#places <= mostDigits;
+  }
+
+  #numberType(name: string): string {
+    const isMoney = this.#hasCurrency || (AMOUNT.test(name) && this.#places > 0);
+    if (isMoney && this.#places <= 2) return "money";
+    return this.#places === 0 ? "integer" : `decimal(${this.#places})`;
+  }
+
+  #choiceType(): string | undefined {
+    const choices = [...this.#distinct];
+    const repeats =
+      choices.length >= 2 && choices.length <= MOST_CHOICES && this.#filled >= ROWS_PER_CHOICE * choices.length;
+    const areWords = choices.every((choice) => /^\p{L}(?:[\p{L}\p{N} &/-]{0,38}[\p{L}\p{N}])?$/u.test(choice));
+    const differ = new Set(choices.map((choice) => choice.toLowerCase().replace(/[ -]/g, ""))).size === choices.length;
+    if (!repeats || !areWords || !differ) return undefined;
+    return `one of ${choices.map((choice) => (/^\p{Lu}[\p{L}\p{N}]*$/u.test(choice) ? choice : `"${choice}"`)).join(", ")}`;
+  }
+}
+
+/** `00:00` for a date alone, and nothing for what is no date. */
+function timeIn(text: string): string | undefined {
+  if (/^\d+$/.test(text)) return undefined;
+  for (const reader of DATE_READERS) {
+    const moment = reader.attempt(text);
+    if (moment) return moment.time ?? "00:00";
+  }
+  return undefined;
+}

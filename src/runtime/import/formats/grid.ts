@@ -1,0 +1,93 @@
+import { type Input, isInputList, NumberText } from "../../../expr/json.ts";
+
+/** A spreadsheet's date or time, which has no zone: `2026-01-01`, `2026-01-01T09:30:00` or `09:30:00`. */
+export class SheetDate {
+  readonly text: string;
+
+  constructor(text: string) {
+    this.text = text;
+  }
+}
+
+/** A spreadsheet's number. Its format may give it leading zeros, as a postcode's does. */
+export class SheetNumber extends NumberText {
+  readonly shown: string;
+  /** The file counts days from 1904 instead of 1900. */
+  readonly from1904: boolean;
+
+  constructor(digits: string, shown: string, from1904: boolean) {
+    super(digits);
+    this.shown = shown;
+    this.from1904 = from1904;
+  }
+}
+
+/** What a spreadsheet shows in place of a value, such as `#DIV/0!`. */
+export class SheetError {
+  readonly text: string;
+
+  constructor(text: string) {
+    this.text = text;
+  }
+}
+
+/** A blank cell is `""`. `null` is a value that is said to be empty, as JSON can. */
+export type Cell = Input | SheetDate | SheetError;
+
+export interface Row {
+  readonly number: number;
+  readonly cells: readonly Cell[];
+}
+
+export interface Batch {
+  readonly rows: readonly Row[];
+  /** How much of the file has been read with it, from 0 to 1. */
+  readonly share: number;
+}
+
+/** One way to see a file as rows and columns: with one delimiter, or one of its sheets. */
+export interface Grid {
+  readonly sheet?: string;
+  readonly delimiter?: string;
+  /** Set where the format itself says which row is the header. */
+  readonly headerRow?: number;
+  /** The first rows, among which the header is looked for. */
+  readonly opening: readonly Row[];
+  batches(): AsyncIterable<Batch>;
+}
+
+export interface Reading {
+  readonly format: "csv" | "xlsx" | "json";
+  readonly grids: readonly Grid[];
+  /** What was assumed about the file. */
+  readonly notes: readonly string[];
+}
+
+export const OPENING_ROWS = 50;
+
+export const isBlank = (cell: Cell | undefined): boolean => cell === "" || cell === null || cell === undefined;
+
+export function cellText(cell: Cell | undefined): string {
+  if (typeof cell === "string") return cell;
+  if (cell === null || cell === undefined) return "";
+  if (cell instanceof SheetDate || cell instanceof SheetError) return cell.text;
+  if (cell instanceof NumberText) return cell instanceof SheetNumber ? cell.shown : cell.digits;
+  if (typeof cell !== "object") return String(cell);
+  if (isInputList(cell)) return cell.map(cellText).join(", ");
+  return Object.hasOwn(cell, "id") ? cellText(cell.id) : "{…}";
+}
+
+const LONGEST_SHOWN = 80;
+
+/** For a message: short, on one line, and with nothing that a terminal would act on. */
+export function shownText(cell: Cell | undefined): string {
+  const text = cellText(cell);
+  const start = text.slice(0, LONGEST_SHOWN).toWellFormed();
+  return start.replace(/[\r\n\t]+/g, " ").replace(/\p{Cc}/gu, "\ufffd") + (text.length > LONGEST_SHOWN ? "…" : "");
+}
+
+/** `A` for 0 and `AA` for 26. */
+export function columnLetters(index: number): string {
+  const last = String.fromCharCode(65 + (index % 26));
+  return index < 26 ? last : columnLetters(Math.floor(index / 26) - 1) + last;
+}

@@ -1,0 +1,125 @@
+import { parse as parseLosslessly } from "lossless-json";
+import { type InputObject, NumberText } from "../../../expr/json.ts";
+import { tooLarge, unreadable } from "../faults.ts";
+import { inMegabytes, MOST_COLUMNS, MOST_ROW_BYTES } from "../options.ts";
+import type { TextFile } from "./encoding.ts";
+import type { Batch, Reading, Row } from "./grid.ts";
+
+// A list of records, a page as the API gives it, or one record to a line. Records are parsed one at a time.
+
+const LIST_START = /^\s*(?:\{\s*"(?:items|records|rows|data)"\s*:\s*)?\[/;
+
+export const looksLikeJson = (start: string): boolean => /^\s*(?:\[\s*(?:[{[\]"\d]|$)|\{\s*["}])/.test(start);
+
+/** What the API adds to a record besides its fields. */
+const ANNOTATIONS = new Set(["_title", "_titles", "_actions"]);
+
+const DEEPEST = 64;
+
+export async function readJson(file: TextFile): Promise<Reading> {
+  const keys = new Set<string>();
+  for await (const { records, first } of recordTexts(file)) {
+    for (const [index, text] of records.entries()) {
+      for (const key of Object.keys(parsed(text, first + index, JSON.parse))) if (!ANNOTATIONS.has(key)) keys.add(key);
+      if (keys.size > MOST_COLUMNS) throw tooLarge(`The records have more than ${MOST_COLUMNS} different keys.`);
+    }
+  }
+  const headers = [...keys];
+  const rowOf = (text: string, number: number): Row => {
+    const record = parsed(text, number, (json) => parseLosslessly(json, null, (digits) => new NumberText(digits)));
+    return { number, cells: headers.map((key) => (Object.hasOwn(record, key) ? emptied(record[key]) : "")) };
+  };
+  async function* batches(): AsyncGenerator<Batch> {
+    for await (const { records, first, share } of recordTexts(file)) {
+      yield { rows: records.map((text, index) => rowOf(text, first + index)), share };
+    }
+  }
+  const grid = { headerRow: 0, opening: [{ number: 0, cells: headers }], batches };
+  return { format: "json", grids: [grid], notes: file.notes };
+}
+
+/** As in the API, `""` is said to be empty, and only a key that is left out gets its default. */
+const emptied = <Item>(value: Item | undefined): Item | null => (value === "" || value === undefined ? null : value);
+
+function parsed(text: string, row: number, parse: (json: string) => unknown): InputObject {
+  try {
+    return parse(text) as InputObject;
+  } catch (error) {
+    if (!(error instanceof SyntaxError)) throw error;
+    throw unreadable(`The record is not valid JSON: ${error.message.replace(/\s+/g, " ")}.`, { row });
+  }
+}
+
+async function* recordTexts(file: TextFile): AsyncGenerator<{ records: string[]; first: number; share: number }> {
+  let splitter: Splitter | undefined;
+  for await (const { text, share } of file.pieces()) {
+    const opening = splitter === undefined ? (LIST_START.exec(text)?.[0] ?? "") : "";
+    splitter ??= new Splitter(opening);
+    const first = splitter.count + 1;
+    yield { records: splitter.take(text.slice(opening.length)), first, share };
+  }
+  splitter?.finish();
+}
+
+/** Finds where each record starts and ends, and leaves what is between to a real parser. */
+class Splitter {
+  count = 0;
+  readonly #inList: boolean;
+  readonly #inPage: boolean;
+  #closed = false;
+  #depth = 0;
+  #inString = false;
+  #escaped = false;
+  #begun = "";
+
+  constructor(opening: string) {
+    this.#inList = opening !== "";
+    this.#inPage = opening.includes("{");
+  }
+
+  take(text: string): string[] {
+    const records: string[] = [];
+    let start = 0;
+    for (let at = 0; at < text.length; at++) {
+      const character = text.charAt(at);
+      if (this.#depth === 0) {
+        start = at;
+        this.#passBetween(character);
+      } else if (this.#ends(character)) {
+        records.push(this.#begun + text.slice(start, at + 1));
+        this.#begun = "";
+        this.count += 1;
+      }
+    }
+    if (this.#depth > 0) this.#begun += text.slice(start);
+    if (this.#begun.length > MOST_ROW_BYTES) {
+      throw tooLarge(`A record may have ${inMegabytes(MOST_ROW_BYTES)} at most.`, { row: this.count + 1 });
+    }
+    return records;
+  }
+
+  finish(): void {
+    if (this.#depth === 0 && this.#closed === this.#inList) return;
+    throw unreadable("The JSON breaks off before its end.", { row: this.count + 1 });
+  }
+
+  #passBetween(character: string): void {
+    if (character.trim() === "" || (this.#closed && this.#inPage)) return;
+    if (character === "{" && !this.#closed) this.#depth = 1;
+    else if (character === "]" && this.#inList && !this.#closed) this.#closed = true;
+    else if (character !== ",") {
+      throw unreadable('The JSON must be a list of records, such as [{"name": "Ada"}].', { row: this.count + 1 });
+    }
+  }
+
+  #ends(character: string): boolean {
+    if (this.#escaped) this.#escaped = false;
+    else if (character === '"') this.#inString = !this.#inString;
+    else if (this.#inString) this.#escaped = character === "\\";
+    else if (character === "}" || character === "]") this.#depth -= 1;
+    else if ((character === "{" || character === "[") && ++this.#depth > DEEPEST) {
+      throw tooLarge(`The record is nested more than ${DEEPEST} deep.`, { row: this.count + 1 });
+    }
+    return this.#depth === 0;
+  }
+}

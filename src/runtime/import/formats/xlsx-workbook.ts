@@ -1,0 +1,150 @@
+import { posix } from "node:path";
+import { tooLarge, unreadable } from "../faults.ts";
+import { type FileLimits, inMegabytes } from "../options.ts";
+import { type Package, plainText, type XmlReader } from "./xlsx-package.ts";
+
+export interface Sheet {
+  readonly name: string;
+  readonly path: string;
+  readonly hidden: boolean;
+}
+
+/** What a cell's format says about its value. */
+export interface Style {
+  readonly shows: "number" | "date" | "time";
+  /** The digits to which a whole number is filled up with zeros. */
+  readonly width: number;
+  /** The text was typed after an apostrophe, to be taken exactly as it is. */
+  readonly verbatim: boolean;
+}
+
+export interface Workbook {
+  readonly sheets: readonly Sheet[];
+  readonly texts: readonly string[];
+  readonly styles: readonly Style[];
+  readonly from1904: boolean;
+}
+
+const WORKBOOK = "xl/workbook.xml";
+const RELATIONS = "xl/_rels/workbook.xml.rels";
+
+export async function readWorkbook(archive: Package, limits: FileLimits): Promise<Workbook> {
+  if (archive.sizeOf(WORKBOOK) === undefined) {
+    throw unreadable("This archive is not an XLSX workbook. Save the data as XLSX or CSV.");
+  }
+  const readWhole = (path: string, reader: XmlReader): Promise<void> => {
+    if ((archive.sizeOf(path) ?? 0) <= limits.sharedTextBytes) return archive.read(path, reader);
+    throw tooLarge(`A workbook's texts may unpack to ${inMegabytes(limits.sharedTextBytes)} at most. Save it as CSV.`);
+  };
+  const relations: Relation[] = [];
+  await readWhole(RELATIONS, relationReader(relations));
+  const workbook = { sheets: [] as Sheet[], texts: [] as string[], styles: [] as Style[], from1904: false };
+  await readWhole(WORKBOOK, {
+    open(name, attributes) {
+      if (name === "workbookPr") workbook.from1904 = isTrue(attributes().date1904);
+      if (name !== "sheet") return;
+      const { name: title, state = "visible", ...others } = attributes();
+      const [, id] = Object.entries(others).find(([key]) => key.endsWith(":id")) ?? [];
+      const path = relations.find((one) => one.id === id && one.kind === "worksheet")?.path;
+      if (path !== undefined) workbook.sheets.push({ name: plainText(title), path, hidden: state !== "visible" });
+    },
+  });
+  for (const { kind, path } of relations) {
+    if (kind === "sharedStrings") await readWhole(path, textReader(workbook.texts));
+    if (kind === "styles") await readWhole(path, styleReader(workbook.styles));
+  }
+  return workbook;
+}
+
+const isTrue = (flag: string | undefined): boolean => flag === "1" || flag === "true";
+
+interface Relation {
+  readonly id: string | undefined;
+  readonly kind: string;
+  readonly path: string;
+}
+
+const relationReader = (relations: Relation[]): XmlReader => ({
+  open(name, attributes) {
+    if (name !== "Relationship") return;
+    const { Id: id, Type: type = "", Target: target } = attributes();
+    relations.push({ id, kind: posix.basename(type), path: posix.resolve("/xl", plainText(target)).slice(1) });
+  },
+});
+
+/** Gathers the runs of a formatted text, without the reading aids that Japanese text may carry. */
+export class RichText implements XmlReader {
+  #text = "";
+  #inRun = false;
+  #inReadingAid = false;
+
+  open(name: string): void {
+    if (name === "rPh") this.#inReadingAid = true;
+    this.#inRun = name === "t" && !this.#inReadingAid;
+  }
+
+  text(text: string): void {
+    if (this.#inRun) this.#text += text;
+  }
+
+  close(name: string): void {
+    if (name === "rPh") this.#inReadingAid = false;
+    this.#inRun = false;
+  }
+
+  take(): string {
+    const text = this.#text;
+    this.#text = "";
+    return withoutEscapes(text);
+  }
+}
+
+/** `_x000D_` stands for a character that XML cannot hold. */
+export const withoutEscapes = (text: string): string =>
+  text.replace(/_x([\da-fA-F]{4})_/g, (_, code: string) => String.fromCharCode(Number.parseInt(code, 16)));
+
+function textReader(texts: string[]): XmlReader {
+  const runs = new RichText();
+  return {
+    open: (name) => runs.open(name),
+    text: (text) => runs.text(text),
+    close: (name) => (name === "si" ? texts.push(runs.take()) : runs.close(name)),
+  };
+}
+
+function styleReader(styles: Style[]): XmlReader {
+  const codes = new Map<number, string>();
+  let within = "";
+  return {
+    open(name, attributes) {
+      if (name === "numFmts" || name === "cellXfs") within = name;
+      if (within === "numFmts" && name === "numFmt") {
+        codes.set(Number(attributes().numFmtId), plainText(attributes().formatCode));
+      } else if (within === "cellXfs" && name === "xf") {
+        const { numFmtId, quotePrefix } = attributes();
+        const code = codes.get(Number(numFmtId)) ?? builtInCode(Number(numFmtId));
+        styles.push({
+          shows: shownAs(code),
+          width: /^0+$/.test(code) ? code.length : 0,
+          verbatim: isTrue(quotePrefix),
+        });
+      }
+    },
+    close(name) {
+      if (name === within) within = "";
+    },
+  };
+}
+
+/** A code of the same kind as one of the formats that ECMA-376 numbers. */
+function builtInCode(id: number): string {
+  const among = (first: number, last: number): boolean => id >= first && id <= last;
+  if (among(18, 21) || among(32, 35) || among(45, 47)) return "h:mm";
+  return among(14, 22) || among(27, 36) || among(50, 58) ? "yyyy-mm-dd" : "General";
+}
+
+function shownAs(code: string): Style["shows"] {
+  const signs = code.replace(/"[^"]*"|[\\_*].|\[(?![hms]+\])[^\]]*\]/gi, "");
+  if (/[dy]|mmm/i.test(signs)) return "date";
+  return /[hs]/i.test(signs) ? "time" : "number";
+}

@@ -1,0 +1,105 @@
+import { tooLarge, unreadable } from "./faults.ts";
+import { type Batch, cellText, type Grid, isBlank, type Reading, type Row, shownText } from "./formats/grid.ts";
+import { type FileOptions, MOST_COLUMNS } from "./options.ts";
+
+/** A grid whose header has been found. */
+export interface Table {
+  readonly format: Reading["format"];
+  readonly grid: Grid;
+  /** Up to the last that is not blank. */
+  readonly headers: readonly string[];
+  readonly notes: readonly string[];
+  /** The rows below the header that are not blank. */
+  batches(): AsyncIterable<Batch>;
+}
+
+/** Whether a text could be a header. */
+export type Recogniser = (text: string) => boolean;
+
+interface Candidate {
+  readonly grid: Grid;
+  readonly header: Row;
+  readonly recognised: number;
+}
+
+const filled = ({ cells }: Row): number => cells.filter((cell) => !isBlank(cell)).length;
+
+/** Takes the delimiter or sheet, and the row, in which most headers are recognised. */
+export function findTable(
+  reading: Reading,
+  options: FileOptions,
+  recognises: Recogniser,
+  isPreferredSheet: Recogniser = () => false,
+): Table {
+  const candidates = reading.grids.flatMap((grid) => candidateIn(grid, options.headerRow, recognises) ?? []);
+  const preferred = candidates.filter(({ grid }) => grid.sheet !== undefined && isPreferredSheet(grid.sheet));
+  const [best, second] = (preferred.length > 0 ? preferred : candidates).toSorted(
+    (one, other) => other.recognised - one.recognised || filled(other.header) - filled(one.header),
+  );
+  if (best === undefined) {
+    throw unreadable(options.headerRow ? `Row ${options.headerRow} has no headers.` : "The file is empty.");
+  }
+  const sheets = candidates.flatMap(({ grid }) => grid.sheet ?? []);
+  if (second?.grid.sheet !== undefined && second.recognised === best.recognised) {
+    throw unreadable("More than one sheet could be meant.", { remedy: { option: "sheet", values: sheets } });
+  }
+
+  const { grid, header } = best;
+  const headers = header.cells.slice(0, header.cells.findLastIndex((cell) => !isBlank(cell)) + 1).map(cellText);
+  if (headers.length > MOST_COLUMNS) throw tooLarge(`A file may have ${MOST_COLUMNS} columns at most.`);
+  const notes = [...reading.notes];
+  if (sheets.length > 1) notes.push(`Of the workbook's ${sheets.length} sheets, “${grid.sheet}” was read.`);
+  if (grid.opening.some((row) => row.number < header.number && filled(row) > 0)) {
+    notes.push(`Row ${header.number} was taken for the header, and what is above it was left out.`);
+  }
+  const batches = (): AsyncIterable<Batch> => rowsBelow(grid, header, options.lastRow);
+  return { format: reading.format, grid, headers, notes, batches };
+}
+
+function candidateIn(grid: Grid, given: number | undefined, recognises: Recogniser): Candidate | undefined {
+  const wanted = grid.headerRow ?? given;
+  const rows = grid.opening.filter((row) => (wanted === undefined ? filled(row) > 0 : row.number === wanted));
+  const scored = rows.map((header) => {
+    const texts = header.cells.map(cellText).filter((text) => text !== "");
+    return { grid, header, recognised: texts.filter(recognises).length };
+  });
+  const most = Math.max(...scored.map(({ recognised }) => recognised));
+  if (most > 0) return scored.find(({ recognised }) => recognised === most);
+  // With nothing to go by, titles are told from the header by having one cell where the table has several.
+  return scored.find(({ header }) => filled(header) > 1) ?? scored[0];
+}
+
+async function* rowsBelow(grid: Grid, header: Row, lastRow: number | undefined): AsyncGenerator<Batch> {
+  const width = filled(header);
+  // Files that were joined end to end have the header more than once.
+  const repeatsHeader = ({ cells }: Row): boolean => width > 1 && header.cells.every((cell, at) => cells[at] === cell);
+  const isData = (row: Row): boolean =>
+    row.number > header.number &&
+    row.number <= (lastRow ?? row.number) &&
+    (grid.headerRow !== undefined || (!row.cells.every(isBlank) && !repeatsHeader(row)));
+
+  let ending: readonly Row[] = [];
+  for await (const batch of grid.batches()) {
+    const rows = batch.rows.filter(isData);
+    if (rows.length > 0) yield { rows, share: batch.share };
+    ending = [...ending, ...rows.slice(-2)].slice(-2);
+    if (lastRow !== undefined && (batch.rows.at(-1)?.number ?? 0) >= lastRow) return;
+  }
+  const [before, last] = ending;
+  if (before && last && lastRow === undefined && grid.headerRow === undefined) refuseTotals(before, last);
+}
+
+const TOTAL =
+  /^(?:(?:grand |sub)?totals?|totale|totaal|sum|summe?a?|gesamt(?:summe)?|ergebnis|итого|合計|合计|总计):?$/i;
+
+/** A row of totals may well pass for a record, and would then double every sum. */
+function refuseTotals(before: Row, last: Row): void {
+  const [label = "", ...others] = last.cells.filter((cell) => !isBlank(cell)).map(cellText);
+  const isFigure = (text: string): boolean => /^\D{0,4}\d[\d.,'\s]*\D{0,4}$/.test(text);
+  if (!TOTAL.test(label) || others.length === 0 || !others.every(isFigure)) return;
+  throw unreadable(`The last row looks like a row of totals. If it is, the data ends with row ${before.number}.`, {
+    row: last.number,
+    value: shownText(label),
+    remedy: { option: "lastRow", values: [String(before.number), String(last.number)] },
+  });
+}
