@@ -9,7 +9,7 @@ export async function couriersFor(path: string): Promise<Couriers> {
   return { http: httpCourier, code: codeCourier(dirname(resolve(path))), email: await mailCourier() };
 }
 
-async function mailCourier(): Promise<Courier<Mail> | undefined> {
+export async function mailCourier(): Promise<Courier<Mail> | undefined> {
   const { SMTP_URL: url, MAIL_FROM: from } = process.env;
   if (!url || !from) return undefined;
   if (!/^smtps?:\/\//.test(url) || !URL.canParse(url)) {

@@ -5,7 +5,9 @@ import { USER } from "../expr/tree.ts";
 import type { Model } from "../model/model.ts";
 import { ANYONE, MEMBER } from "../model/permissions.ts";
 import { CommandFailure } from "./failure.ts";
+import { parsePublicUrl } from "./run.ts";
 import { addStorageOptions, openStorage, type StorageOptions } from "./storage.ts";
+import { withStoredApplication } from "./stored-application.ts";
 
 interface AddOptions extends StorageOptions {
   readonly name?: string;
@@ -14,12 +16,17 @@ interface AddOptions extends StorageOptions {
   readonly json?: boolean;
 }
 
+interface InviteOptions extends StorageOptions {
+  readonly url: URL;
+  readonly new?: boolean;
+  readonly json?: boolean;
+}
+
 type Setting = readonly [field: string, value: string];
 
 export function registerUser(program: Command): void {
-  const add = program
-    .command("user")
-    .description("manage accounts")
+  const user = program.command("user").description("manage accounts");
+  const add = user
     .command("add")
     .description("create an account and print its id")
     .argument("<spec>", "the specification, a Markdown file")
@@ -30,6 +37,25 @@ export function registerUser(program: Command): void {
     .requiredOption("--password-stdin", "read the password from standard input")
     .option("--json", "print the id as JSON");
   addStorageOptions(add).action(addUser);
+
+  const invite = user
+    .command("invite")
+    .description("mail or print links with which people choose their passwords")
+    .argument("<spec>", "the specification, a Markdown file")
+    .argument("[emails...]", "the addresses of their accounts")
+    .option("--new", "invite every active account that nobody can sign in to yet, as after an import")
+    .requiredOption("--url <url>", "where people reach the application", parsePublicUrl)
+    .option("--json", "print the outcomes as JSON");
+  addStorageOptions(invite).action(inviteUsers);
+
+  const reset = user
+    .command("reset")
+    .description("let someone who is locked out back in, with a new password and no second factor")
+    .argument("<spec>", "the specification, a Markdown file")
+    .argument("<email>", "the address of their account")
+    .requiredOption("--password-stdin", "read the new password from standard input")
+    .option("--json", "print the id as JSON");
+  addStorageOptions(reset).action(resetUser);
 }
 
 function addSetting(pair: string, earlier: readonly Setting[] = []): Setting[] {
@@ -64,6 +90,43 @@ async function addUser(path: string, email: string, options: AddOptions): Promis
   } finally {
     await database.close();
   }
+}
+
+async function inviteUsers(path: string, emails: readonly string[], options: InviteOptions): Promise<void> {
+  if (Boolean(options.new) === emails.length > 0) throw new CommandFailure("Give either addresses or --new.", 2);
+  const [{ accountAt, inviteNow, newAccounts }, { mailCourier }] = await Promise.all([
+    import("./named-accounts.ts"),
+    import("./couriers.ts"),
+  ]);
+  const courier = await mailCourier();
+  await withStoredApplication(path, options, async (app) => {
+    const accounts = await (options.new ? newAccounts(app) : Promise.all(emails.map((email) => accountAt(app, email))));
+    const inactive = accounts.find(({ active }) => !active);
+    if (inactive) throw new CommandFailure(`The account of ${inactive.email} is deactivated.`);
+    const items = [];
+    for (const account of accounts) {
+      const item = await inviteNow(app, options.url.origin, account, courier);
+      items.push(item);
+      if (!item.mailed && item.fault) process.stderr.write(`Could not mail ${item.email}. ${item.fault}\n`);
+      if (!options.json) process.stdout.write(`${item.email}\t${item.mailed ? "mailed" : item.link}\n`);
+    }
+    if (options.json) process.stdout.write(`${JSON.stringify({ items })}\n`);
+    if (courier && items.some(({ mailed }) => !mailed)) throw new CommandFailure("Pass on the printed links yourself.");
+  });
+}
+
+async function resetUser(path: string, email: string, options: StorageOptions & { json?: boolean }): Promise<void> {
+  const [{ accountAt }, { rescueAccount }] = await Promise.all([
+    import("./named-accounts.ts"),
+    import("../runtime/accounts/rescue.ts"),
+  ]);
+  const password = await readPassword();
+  await withStoredApplication(path, options, async (app) => {
+    const account = await accountAt(app, email);
+    await rescueAccount(app, account, password);
+    const done = `${account.email} can sign in with the new password, and with no code.`;
+    process.stdout.write(`${options.json ? JSON.stringify({ id: account.id }) : done}\n`);
+  });
 }
 
 /** Every account holds `Anyone` and `Member` without being given them. */

@@ -33,6 +33,8 @@ export interface Exchange extends Context {
   readonly signIn: SignIn | undefined;
   /** Where the request comes from, for the limits on callers who are not signed in. */
   readonly client: string;
+  /** Where people reach the server, by its settings and never by a header. It has no closing slash. */
+  readonly origin: string;
   /** The values of the `:names` in the route's path. */
   readonly path: Readonly<Record<string, string | undefined>>;
   readonly parameters: Parameters;

@@ -2,17 +2,17 @@ import type { FastifyReply, FastifyRequest } from "fastify";
 import { digestOf } from "../runtime/accounts/tokens.ts";
 import type { Application } from "../runtime/application.ts";
 
-/** Carries a browser's token, out of the reach of scripts. */
+/** Carries a browser's token, or its state during single sign-on, out of the reach of scripts. */
 export class SignInCookie {
   readonly #name: string;
   readonly #attributes: string;
 
   /** Browsers share cookies among the ports of a host, so the name comes from the database, as instances agree on it. */
-  constructor(app: Application, publicUrl: URL | undefined) {
+  constructor(app: Application, publicUrl: URL | undefined, purpose?: "sso") {
     const secure = publicUrl?.protocol === "https:";
     const database = digestOf("cookie", Buffer.from(app.sealingKey).toString("hex")).slice(0, 10);
     // With the prefix, browsers let no sibling domain set this cookie.
-    this.#name = `${secure ? "__Host-" : ""}ninefold_${database}`;
+    this.#name = `${secure ? "__Host-" : ""}ninefold_${purpose ? `${purpose}_` : ""}${database}`;
     this.#attributes = `Path=/; HttpOnly; SameSite=Lax${secure ? "; Secure" : ""}`;
   }
 

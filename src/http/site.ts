@@ -1,8 +1,13 @@
+import type { AccountMailer } from "../runtime/accounts/mailer.ts";
+import type { SingleSignOn } from "../runtime/accounts/single-sign-on.ts";
 import type { Application } from "../runtime/application.ts";
 
 /** What a server serves. `run --watch` replaces it while the server keeps listening. */
 export interface Site {
   readonly app: Application;
+  /** Present if there is a mail server. */
+  readonly mailer?: AccountMailer;
+  readonly singleSignOn?: SingleSignOn;
   /** Present in a demo, where anyone may sign in as one of them. */
   readonly people?: readonly DemoPerson[];
   /** Present while the specification is watched: why its latest version is not the one being served, if it is not. */

@@ -3,6 +3,7 @@ import { labelOf } from "../model/label.ts";
 import type { Model } from "../model/model.ts";
 import { ADMIN } from "../model/permissions.ts";
 import type { Panel, Shows } from "../model/screen.ts";
+import type { Entrance } from "./accounts.ts";
 import type { AppView, EntityView, PageView, PanelView } from "./app.ts";
 import { entityViewFor } from "./entity-view.ts";
 import { entityNamedIn, fieldOf, fieldsAlong } from "./field-path.ts";
@@ -15,6 +16,7 @@ export interface Viewer {
   /** Given only in a demo. */
   readonly demoPeople?: readonly { readonly name: string; readonly roles: readonly string[] }[];
   readonly setupPending?: boolean;
+  readonly entrance?: Entrance;
   /** Rendered, without colour. Given only while the file is watched. */
   readonly diagnostics?: readonly string[];
 }
@@ -41,6 +43,7 @@ export function appViewFor(model: Model, viewer: Viewer): AppView {
     isAdmin,
     demoPeople: demoPeople?.map((person) => ({ name: person.name, roles: person.roles.map(roleLabel) })) ?? null,
     setupPending: viewer.setupPending ?? false,
+    entrance: viewer.entrance ?? { mail: false, signUp: false, singleSignOn: null },
     open: isAdmin || demoPeople !== undefined || nothingToHide ? model.open : [],
     diagnostics: viewer.diagnostics ?? [],
     entities,

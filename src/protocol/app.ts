@@ -1,6 +1,7 @@
 import type { Type } from "../expr/type.ts";
 import type { TextFormat } from "../model/entity.ts";
 import type { Shows } from "../model/screen.ts";
+import type { Entrance } from "./accounts.ts";
 import type { Account } from "./wire.ts";
 
 export type { Period, Shows } from "../model/screen.ts";
@@ -26,6 +27,7 @@ export interface AppView {
   readonly demoPeople: readonly DemoPerson[] | null;
   /** There is no account yet. */
   readonly setupPending: boolean;
+  readonly entrance: Entrance;
   /** The numbers of the open sections, for those who can do something about them. */
   readonly open: readonly number[];
   /** Why the file on disk is not what is being served, as the terminal shows it. */
@@ -57,7 +59,7 @@ export interface EntityView {
   readonly flow: readonly string[];
   readonly actions: readonly ActionView[];
   /** Of every action, since history tells readers what others and the application did. */
-  readonly actionLabels: readonly Option[];
+  readonly actionLabels: readonly ActionLabel[];
   /** The `record of` routes, which links in mail use. Those not among the pages lead to the default record page. */
   readonly recordRoutes: readonly string[];
 }
@@ -87,6 +89,11 @@ export interface FieldView {
 export interface Option {
   readonly value: string;
   readonly label: string;
+}
+
+export interface ActionLabel extends Option {
+  /** No person can take it: only timers and effects do. */
+  readonly automatic: boolean;
 }
 
 export interface StateView {

@@ -37,6 +37,12 @@ export interface Database extends Connection {
     work: (transaction: Transaction) => Promise<Result>,
     locks?: readonly Lock[] | "everything",
   ): Promise<Result>;
+  /** Reads the data as it is at the first query, for however long that takes, while others go on writing. */
+  snapshot<Result>(work: (connection: Connection) => Promise<Result>): Promise<Result>;
+  /** Copies what is committed to a new file beside the database, and gives its path. Absent on a server. */
+  keepCopy?(label: string): Promise<string>;
+  /** Call it around a change of columns. Absent where prepared statements follow such changes by themselves. */
+  forgetStatements?(): void;
   /** Tells the listeners of every instance, this one included. Delivery is not guaranteed. */
   announce(message: string): void;
   /** Returns the function that stops listening. */
@@ -107,4 +113,28 @@ export interface Couriers {
   readonly http?: Courier<OutgoingRequest>;
   readonly email?: Courier<Mail>;
   readonly code?: Courier<CodeCall>;
+}
+
+/** The random values that tie a provider's answer to the browser that asked for it. */
+export interface Challenge {
+  readonly state: string;
+  readonly nonce: string;
+  /** For PKCE. */
+  readonly verifier: string;
+}
+
+/** Who someone is, on a provider's word. `issuer` and `subject` name them for good; an address can change hands. */
+export interface Identity {
+  readonly issuer: string;
+  readonly subject: string;
+  readonly verifiedEmail?: string;
+  readonly name?: string;
+  readonly groups: readonly string[];
+}
+
+/** Single sign-on. Both throw an `Error` whose message is fit to log. */
+export interface IdentityProvider {
+  authorizationUrl(callback: string, challenge: Challenge): Promise<string>;
+  /** `url` is the callback with the provider's answer in its query. */
+  identify(url: URL, challenge: Challenge): Promise<Identity>;
 }

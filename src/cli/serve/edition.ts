@@ -1,5 +1,6 @@
 import type { Site } from "../../http/site.ts";
 import type { Model } from "../../model/model.ts";
+import { AccountMailer } from "../../runtime/accounts/mailer.ts";
 import { copySignIns } from "../../runtime/accounts/sign-ins.ts";
 import { Outbox } from "../../runtime/calls/outbox.ts";
 import { startHousekeeping } from "../../runtime/housekeeping.ts";
@@ -9,6 +10,7 @@ import { startTimers } from "../../runtime/timers/scheduler.ts";
 import { couriersFor } from "../couriers.ts";
 import { readSettings, systemClock } from "../environment.ts";
 import { CommandFailure } from "../failure.ts";
+import { singleSignOnFor } from "../single-sign-on.ts";
 import { openStorage, openThrowawayStorage, type StorageOptions } from "../storage.ts";
 
 /** One version of the specification at work, with its timers and housekeeping. */
@@ -49,8 +51,14 @@ export function storedEditions(path: string, storage: StorageOptions, log: Log):
       if (!couriers.email && [...model.calls.values()].some(({ kind }) => kind === "email")) {
         log.warn({}, "Mail will wait until the server is started with SMTP_URL and MAIL_FROM");
       }
+      if (!couriers.email && model.options.signUpRole !== undefined) {
+        log.warn({}, "Nobody can sign up by mail until the server is started with SMTP_URL and MAIL_FROM");
+      }
+      const singleSignOn = await singleSignOnFor(model);
       database ??= await openStorage(path, storage);
-      return atWork({ app: await openApplication({ model, database, clock: systemClock, log, settings }) }, couriers);
+      const app = await openApplication({ model, database, clock: systemClock, log, settings });
+      const mailer = couriers.email && new AccountMailer(app, couriers.email);
+      return atWork({ app, mailer, singleSignOn }, couriers, async () => mailer?.stop());
     },
     close: async () => database?.close(),
   };

@@ -2,8 +2,9 @@ import type { Account, SignedIn } from "../../protocol/wire.ts";
 import { findAccount } from "../../runtime/accounts/account.ts";
 import { createFirstAdmin } from "../../runtime/accounts/first-admin.ts";
 import { changePassword, signInWithPassword } from "../../runtime/accounts/passwords.ts";
-import { endSignIn, type NewSignIn, startSignIn } from "../../runtime/accounts/sign-ins.ts";
+import { endSignIn, type NewSignIn, type SignIn, startSignIn } from "../../runtime/accounts/sign-ins.ts";
 import { refused } from "../../runtime/refusal.ts";
+import { deviceOf } from "../device.ts";
 import { jsonBody } from "../json-body.ts";
 import { Members } from "../members.ts";
 import { quoted } from "../parameters.ts";
@@ -21,22 +22,30 @@ export const accountRoutes: readonly Route[] = [
 
 export const accountJson = ({ id, name, email, roles }: Account): Account => ({ id, name, email, roles });
 
-function welcome({ reply, cookie }: Exchange, { token, account, lastsMs }: NewSignIn): SignedIn {
+/** For whatever reads or changes credentials, so that a leaked API token cannot make itself a way in that lasts. */
+export function requirePerson(exchange: Exchange): SignIn {
+  const by = requireSignIn(exchange);
+  if (by.kind === "token") throw refused("FORBIDDEN", "An API token cannot manage credentials. Sign in instead.");
+  return by;
+}
+
+export function welcome({ reply, cookie }: Exchange, { token, account, lastsMs }: NewSignIn): SignedIn {
   cookie.set(reply, token, lastsMs);
   return { token, user: accountJson(account) };
 }
 
 async function welcomeUser(exchange: Exchange, user: number): Promise<SignedIn> {
-  const { app } = exchange;
+  const { app, request } = exchange;
   const account = await findAccount(app, user);
   if (!account?.active) throw refused("NOT_SIGNED_IN", "This account is not active.");
-  return welcome(exchange, await app.database.transaction((transaction) => startSignIn(app, transaction, account)));
+  return welcome(exchange, await startSignIn(app, app.database, account, deviceOf(request)));
 }
 
 async function signIn(exchange: Exchange): Promise<SignedIn> {
-  const body = new Members(jsonBody(exchange.request), ["email", "password"]);
-  const credentials = { email: body.text("email"), password: body.text("password"), client: exchange.client };
-  return welcome(exchange, await signInWithPassword(exchange.app, credentials));
+  const { app, request, client } = exchange;
+  const body = new Members(jsonBody(request), ["email", "password", "code"]);
+  const given = { email: body.text("email"), password: body.text("password"), code: body.optionalText("code") };
+  return welcome(exchange, await signInWithPassword(app, { ...given, client, device: deviceOf(request) }));
 }
 
 async function setUp(exchange: Exchange): Promise<SignedIn> {
@@ -66,7 +75,7 @@ async function signOut({ app, signIn, reply, cookie }: Exchange): Promise<void> 
 }
 
 async function setPassword(exchange: Exchange): Promise<void> {
-  const by = requireSignIn(exchange);
+  const by = requirePerson(exchange);
   const body = new Members(jsonBody(exchange.request), ["password", "current"]);
   await changePassword(exchange.app, by, {
     user: idAt(exchange.path.id),

@@ -5,18 +5,26 @@ import { specificationView } from "../../protocol/specification-view.ts";
 import { hasAccounts } from "../../runtime/accounts/first-admin.ts";
 import { type Exchange, type Route, requireAdmin } from "../route.ts";
 import { accountJson } from "./accounts.ts";
+import { singleSignOnButton } from "./single-sign-on.ts";
 
 export const applicationRoutes: readonly Route[] = [
   { method: "GET", path: "/api/app", answer: appView },
   { method: "GET", path: "/api/specification", answer: specification },
 ];
 
-async function appView({ app, site, caller, signIn }: Exchange): Promise<AppView> {
+async function appView(exchange: Exchange): Promise<AppView> {
+  const { app, site, caller, signIn } = exchange;
+  const mail = site.mailer !== undefined;
   return appViewFor(app.model, {
     roles: caller.roles,
     account: signIn ? accountJson(signIn.account) : null,
     demoPeople: site.people,
     setupPending: signIn === undefined && !(await hasAccounts(app)),
+    entrance: {
+      mail,
+      signUp: mail && app.model.options.signUpRole !== undefined,
+      singleSignOn: singleSignOnButton(exchange),
+    },
     diagnostics: site.diagnostics,
   });
 }

@@ -9,7 +9,8 @@ import { columnName, quote, tableName } from "../../sql/names.ts";
 import type { Application } from "../application.ts";
 import { APPLICATION } from "../caller.ts";
 import { contextFor } from "../context.ts";
-import type { SqlValue } from "../ports.ts";
+import type { Lock, SqlValue } from "../ports.ts";
+import { refused } from "../refusal.ts";
 import { compute } from "../store/compute.ts";
 
 /** The built-in fields of a `User`. They are read with no regard for permissions, since they decide them. */
@@ -24,22 +25,25 @@ export interface Account {
 
 export const userTable = (model: Model): string => quote(tableName(entityNamed(model, USER)));
 
-const accountQuery = remembered((model: Model) => {
-  const fields = ["id", "name", "email", "roles", "active"].map((name) => fieldNamed(entityNamed(model, USER), name));
-  const columns = fields.map((field) => quote(columnName(field))).join(", ");
-  return { fields, select: `SELECT ${columns} FROM ${userTable(model)} WHERE id =` };
-});
+/** Whoever holds it has the account's password, second factor, links and tokens to themselves. */
+export const credentialsLock = (user: number): Lock => ({ key: `credentials:${user}`, exclusive: true });
 
-/** `idSql` gives the user's id, so that finding it and reading the account can be one statement. */
-export async function selectAccount(
-  { model, database }: Application,
-  idSql: string,
-  parameters: readonly SqlValue[],
-): Promise<Account | undefined> {
-  const { fields, select } = accountQuery(model);
-  const [row] = await database.query(`${select} ${idSql}`, parameters);
-  if (row === undefined) return undefined;
-  const [id, name, email, roles, active] = fields.map(({ type }, index) =>
+/** An address as the write path would store it. */
+export const plainAddress = (typed: string): string => typed.normalize("NFC").trim();
+
+const accountFields = remembered((model: Model) =>
+  ["id", "name", "email", "roles", "active"].map((name) => fieldNamed(entityNamed(model, USER), name)),
+);
+
+/** What `accountFrom` reads, from the `userTable` called `u`. */
+export const accountColumns: (model: Model) => string = remembered((model: Model) =>
+  accountFields(model)
+    .map((field) => `u.${quote(columnName(field))}`)
+    .join(", "),
+);
+
+export function accountFrom({ model, database }: Application, row: readonly SqlValue[]): Account {
+  const [id, name, email, roles, active] = accountFields(model).map(({ type }, index) =>
     database.dialect.decode(type, row[index] ?? null),
   );
   const given = itemsOf(roles ?? null);
@@ -52,8 +56,19 @@ export async function selectAccount(
   };
 }
 
-export const findAccount = (app: Application, id: number): Promise<Account | undefined> =>
-  selectAccount(app, "$1", [id]);
+export async function findAccount(app: Application, id: number): Promise<Account | undefined> {
+  const { model, database } = app;
+  const [row] = await database.query(`SELECT ${accountColumns(model)} FROM ${userTable(model)} u WHERE u.id = $1`, [
+    id,
+  ]);
+  return row && accountFrom(app, row);
+}
+
+export async function requireAccount(app: Application, id: number): Promise<Account> {
+  const account = await findAccount(app, id);
+  if (account === undefined) throw refused("NOT_FOUND", "There is no such account.");
+  return account;
+}
 
 /** Addresses compare as the `unique` option compares them, so there is one at most. */
 const userWithAddress = remembered((model: Model): Expr => {

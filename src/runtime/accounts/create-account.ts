@@ -13,7 +13,8 @@ export interface NewAccount {
   /** By default, the part of the address before the `@`. */
   readonly name?: string;
   readonly roles: readonly string[];
-  readonly password: string;
+  /** Absent for someone who comes through single sign-on. */
+  readonly password?: string;
   /** For the fields that the specification adds to `User`. */
   readonly values?: InputObject;
 }
@@ -25,18 +26,18 @@ export interface NewAccount {
 export async function createAccount(
   app: Application,
   account: NewAccount,
-  proviso?: (transaction: Connection) => Promise<void>,
+  proviso?: (transaction: Connection, user: number) => Promise<void>,
 ): Promise<number> {
   const { email, roles } = account;
-  const hash = await hashNewPassword(account.password);
+  const hash = account.password === undefined ? undefined : await hashNewPassword(account.password);
   const values = { ...account.values, email, roles, name: account.name || email.replace(/@[^@]*$/, "") };
   const [user] = await write(app, APPLICATION, [{ kind: "create", entity: entityNamed(app.model, USER), values }], {
     locks: [{ key: "setup", exclusive: true }],
-    async alongside({ connection }, ids) {
-      await proviso?.(connection);
+    async alongside({ connection }, [id = 0]) {
+      await proviso?.(connection, id);
       // Once there is an account, no setup link may work again, even if that account is deleted.
       await connection.query("DELETE FROM _setup_links");
-      for (const id of ids) await storePassword(connection, id, hash);
+      if (hash !== undefined) await storePassword(connection, id, hash);
     },
   });
   return Number(user?.id);

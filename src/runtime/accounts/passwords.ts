@@ -1,32 +1,66 @@
 import { fold } from "../../expr/text.ts";
 import { ADMIN } from "../../model/permissions.ts";
 import type { Application } from "../application.ts";
-import type { Connection, Lock } from "../ports.ts";
+import type { Connection } from "../ports.ts";
 import { refused } from "../refusal.ts";
-import { findAccount, findAccountByAddress } from "./account.ts";
+import { credentialsLock, findAccountByAddress, plainAddress, requireAccount } from "./account.ts";
+import { revokeAccess, voidLinks } from "./forget.ts";
 import { hashNewPassword, passwordMatches } from "./password-hash.ts";
-import { type NewSignIn, type SignIn, startSignIn } from "./sign-ins.ts";
+import { unlessRefused, withSecondFactor } from "./second-factor.ts";
+import { endOtherDevices, type NewSignIn, type SignIn, startSignIn } from "./sign-ins.ts";
 import { attemptBy, attemptLocks, countFailure, countSuccess, requireAttemptsLeft } from "./throttle.ts";
 
+/** For so long after signing in, a person is taken to be still at the keyboard. */
+const FRESH_MS = 10 * 60 * 1000;
+
 /** `client` is where the request comes from, such as its IP address. */
-export interface Credentials {
+interface Guess {
   readonly email: string;
   readonly password: string;
   readonly client: string;
 }
 
-const passwordLock = (user: number): Lock => ({ key: `password:${user}`, exclusive: true });
+export interface PasswordSignIn extends Guess {
+  /** For an account with a second factor. */
+  readonly code?: string;
+  readonly device?: string;
+}
 
-/** An unknown address, an inactive account and a wrong password all get one answer, in the same time. */
-export async function signInWithPassword(app: Application, credentials: Credentials): Promise<NewSignIn> {
-  const email = credentials.email.normalize("NFC").trim();
+/**
+ * An unknown address, an inactive account and a wrong password all get one answer, in the same time.
+ * Only the right password learns that a code is needed.
+ */
+export async function signInWithPassword(app: Application, request: PasswordSignIn): Promise<NewSignIn> {
+  const email = plainAddress(request.email);
   const found = await findAccountByAddress(app, email);
   const account = found?.active ? found : undefined;
-  const signIn = await ifPasswordMatches(app, account?.id, { ...credentials, email }, async (transaction) => {
-    return account && startSignIn(app, transaction, account);
+  const outcome = await ifPasswordMatches(app, account?.id, { ...request, email }, async (transaction) => {
+    if (account === undefined) return undefined;
+    const start = (): Promise<NewSignIn> => startSignIn(app, transaction, account, request.device);
+    return withSecondFactor(app, transaction, account.id, request.code, start);
   });
-  if (signIn === undefined) throw refused("NOT_SIGNED_IN", "The email address or the password is wrong.");
-  return signIn;
+  if (outcome === undefined) throw refused("NOT_SIGNED_IN", "The email address or the password is wrong.");
+  return unlessRefused(outcome);
+}
+
+/** Before a way in is added, so that a browser left open or a stolen cookie does not become lasting access. */
+export async function confirmPresence(
+  app: Application,
+  { account, createdAt }: SignIn,
+  password: string | undefined,
+  client: string,
+): Promise<void> {
+  if (!password) {
+    if (app.clock.now() - createdAt < FRESH_MS) return;
+    throw refused("REQUIRED", "Enter your password, or sign in again first.", "password");
+  }
+  const matches = await ifPasswordMatches(
+    app,
+    account.id,
+    { email: account.email, password, client },
+    async () => true,
+  );
+  if (!matches) throw refused("FORBIDDEN", "The password is wrong.", "password");
 }
 
 export interface PasswordChange {
@@ -37,23 +71,23 @@ export interface PasswordChange {
   readonly client: string;
 }
 
-/** Ends every sign-in of that user, except the one that asks. */
+/** Changing one's own signs out one's other devices. Setting someone else's ends their API tokens as well. */
 export async function changePassword(app: Application, by: SignIn, change: PasswordChange): Promise<void> {
   const { user, current, client } = change;
-  const isAdmin = by.caller.roles.has(ADMIN);
-  if (!isAdmin && by.account.id !== user) throw refused("FORBIDDEN", "Only an Admin may set someone else's password.");
+  const [isAdmin, isOwn] = [by.caller.roles.has(ADMIN), by.account.id === user];
+  if (!isAdmin && !isOwn) throw refused("FORBIDDEN", "Only an Admin may set someone else's password.");
   if (!isAdmin && current === undefined) throw refused("REQUIRED", "The current password is required.", "current");
-  const account = await findAccount(app, user);
-  if (account === undefined) throw refused("NOT_FOUND", "There is no such account.");
+  const account = await requireAccount(app, user);
 
   const hash = await hashNewPassword(change.password);
   const replace = async (transaction: Connection): Promise<true> => {
     await storePassword(transaction, user, hash);
-    await transaction.query("DELETE FROM _sign_ins WHERE user_id = $1 AND digest <> $2", [user, by.digest]);
+    await voidLinks(transaction, user);
+    await (isOwn ? endOtherDevices(transaction, by) : revokeAccess(transaction, user));
     return true;
   };
   const replaced = await (current === undefined
-    ? app.database.transaction(replace, [passwordLock(user)])
+    ? app.database.transaction(replace, [credentialsLock(user)])
     : ifPasswordMatches(app, user, { email: account.email, password: current, client }, replace));
   if (!replaced) throw refused("FORBIDDEN", "The current password is wrong.", "current");
 }
@@ -77,7 +111,7 @@ async function storedHash(connection: Connection, user: number | undefined): Pro
 async function ifPasswordMatches<Result>(
   { database, clock }: Application,
   user: number | undefined,
-  { email, password, client }: Credentials,
+  { email, password, client }: Guess,
   work: (transaction: Connection) => Promise<Result>,
 ): Promise<Result | undefined> {
   const attempt = attemptBy(client, fold(email));
@@ -92,6 +126,6 @@ async function ifPasswordMatches<Result>(
       await (stillMatches ? countSuccess : countFailure)(transaction, attempt, now);
       return stillMatches ? work(transaction) : undefined;
     },
-    [...attemptLocks(attempt), ...(user === undefined ? [] : [passwordLock(user)])],
+    [...attemptLocks(attempt), ...(user === undefined ? [] : [credentialsLock(user)])],
   );
 }

@@ -1,14 +1,27 @@
 import { shiftInstant } from "../../expr/time.ts";
 import type { Application } from "../application.ts";
 import { type Caller, signedIn } from "../caller.ts";
-import type { Connection } from "../ports.ts";
-import { type Account, selectAccount } from "./account.ts";
+import type { Connection, SqlValue } from "../ports.ts";
+import { refused } from "../refusal.ts";
+import { type Account, accountColumns, accountFrom, userTable } from "./account.ts";
 import { digestOf, newToken } from "./tokens.ts";
 
-/** A sign-in that holds, with its user as they are at this moment. */
-export interface SignIn {
+/** A person who signed in somewhere, or a token that they made for a program. */
+export type SignInKind = "device" | "token";
+
+export interface StoredSignIn {
   /** Names the sign-in. It cannot be used in the token's place. */
   readonly digest: string;
+  readonly kind: SignInKind;
+  /** The browser and system of a device, or what its owner calls a token. */
+  readonly name: string | null;
+  readonly createdAt: number;
+  readonly usedAt: number | null;
+  readonly expiresAt: number | null;
+}
+
+/** A sign-in that holds, with its user as they are at this moment. */
+export interface SignIn extends StoredSignIn {
   readonly account: Account;
   readonly caller: Caller;
 }
@@ -20,30 +33,110 @@ export interface NewSignIn {
   readonly lastsMs: number;
 }
 
+/** Noting every use would make each read a write. */
+const USE_NOTED_EVERY_MS = 60 * 60 * 1000;
+
+const COLUMNS = ["digest", "kind", "name", "created_at", "used_at", "expires_at"];
+const SELECTED = COLUMNS.map((column) => `s.${column}`).join(", ");
+const HOLDS = "(s.expires_at IS NULL OR s.expires_at > $2)";
+
+const timeFrom = (value: SqlValue = null): number | null => (value === null ? null : Number(value));
+
+const storedFrom = ([digest, kind, name, createdAt, usedAt, expiresAt]: readonly SqlValue[]): StoredSignIn => ({
+  digest: String(digest),
+  kind: kind === "device" ? "device" : "token",
+  name: typeof name === "string" ? name : null,
+  createdAt: Number(createdAt),
+  usedAt: timeFrom(usedAt),
+  expiresAt: timeFrom(expiresAt),
+});
+
+export async function storeSignIn(to: Connection, user: number, signIn: StoredSignIn): Promise<void> {
+  const { digest, kind, name, createdAt, usedAt, expiresAt } = signIn;
+  const insert = `INSERT INTO _sign_ins (${COLUMNS.join(", ")}, user_id) VALUES ($1, $2, $3, $4, $5, $6, $7)`;
+  await to.query(insert, [digest, kind, name, createdAt, usedAt, expiresAt, user]);
+}
+
 /** The last step of every way to sign in. Whoever calls it has established who this is. */
-export async function startSignIn(app: Application, transaction: Connection, account: Account): Promise<NewSignIn> {
+export async function startSignIn(
+  app: Application,
+  transaction: Connection,
+  account: Account,
+  device?: string,
+): Promise<NewSignIn> {
   const { signInLasts, timeZone } = app.model.options;
   const now = app.clock.now();
   const expiresAt = shiftInstant(now, signInLasts, timeZone);
   const token = newToken();
-  await insertSignIn(transaction, digestOf(token), account.id, now, expiresAt);
+  const times = { createdAt: now, usedAt: now, expiresAt };
+  await storeSignIn(transaction, account.id, {
+    digest: digestOf(token),
+    kind: "device",
+    name: device ?? null,
+    ...times,
+  });
   return { token, account, lastsMs: expiresAt - now };
-}
-
-async function insertSignIn(to: Connection, digest: string, user: number, from: number, until: number): Promise<void> {
-  const insert = "INSERT INTO _sign_ins (digest, user_id, created_at, expires_at) VALUES ($1, $2, $3, $4)";
-  await to.query(insert, [digest, user, from, until]);
 }
 
 /** One statement, and nothing cached, so that a removed role or a deactivation counts from the next request. */
 export async function findSignIn(app: Application, digest: string): Promise<SignIn | undefined> {
-  const owner = "(SELECT user_id FROM _sign_ins WHERE digest = $1 AND expires_at > $2)";
-  const account = await selectAccount(app, owner, [digest, app.clock.now()]);
-  return account?.active ? { digest, account, caller: signedIn(app.model, account.id, account.roles) } : undefined;
+  const { model, database, clock } = app;
+  const [row] = await database.query(
+    `SELECT ${SELECTED}, ${accountColumns(model)} FROM _sign_ins s JOIN ${userTable(model)} u ON u.id = s.user_id
+     WHERE s.digest = $1 AND ${HOLDS}`,
+    [digest, clock.now()],
+  );
+  if (row === undefined) return undefined;
+  const account = accountFrom(app, row.slice(COLUMNS.length));
+  if (!account.active) return undefined;
+  return Object.assign(storedFrom(row), { account, caller: signedIn(model, account.id, account.roles) });
+}
+
+/** For a transaction that adds a way in: a reset may have ended this sign-in since its request began. */
+export async function requireStillSignedIn(transaction: Connection, { digest }: SignIn): Promise<void> {
+  const rows = await transaction.query("SELECT 1 FROM _sign_ins WHERE digest = $1", [digest]);
+  if (rows.length === 0) throw refused("NOT_SIGNED_IN", "This sign-in has ended. Sign in again.");
+}
+
+/** The request does not wait for it, so that a read is never held up by another's write. */
+export function noteUse({ database, clock, log }: Application, { digest, usedAt }: SignIn): void {
+  const now = clock.now();
+  if (usedAt !== null && now - usedAt < USE_NOTED_EVERY_MS) return;
+  const update = "UPDATE _sign_ins SET used_at = $2 WHERE digest = $1 AND (used_at IS NULL OR used_at <= $3)";
+  database
+    .query(update, [digest, now, now - USE_NOTED_EVERY_MS])
+    .catch((error: unknown) => log.warn({ err: error }, "Could not note the use of a sign-in"));
+}
+
+/** Newest first. */
+export async function listSignIns(
+  from: Connection,
+  user: number,
+  kind: SignInKind,
+  now: number,
+): Promise<StoredSignIn[]> {
+  const rows = await from.query(
+    `SELECT ${SELECTED} FROM _sign_ins s WHERE s.user_id = $1 AND ${HOLDS} AND s.kind = $3
+     ORDER BY s.created_at DESC, s.digest`,
+    [user, now, kind],
+  );
+  return rows.map(storedFrom);
 }
 
 export async function endSignIn({ database }: Application, digest: string): Promise<void> {
   await database.query("DELETE FROM _sign_ins WHERE digest = $1", [digest]);
+}
+
+/** Someone else's is not told apart from one that does not exist. */
+export async function endOwnSignIn(app: Application, by: SignIn, kind: SignInKind, digest: string): Promise<void> {
+  const own = await listSignIns(app.database, by.account.id, kind, app.clock.now());
+  if (!own.some((signIn) => signIn.digest === digest)) throw refused("NOT_FOUND", `You have no such ${kind}.`);
+  await endSignIn(app, digest);
+}
+
+export async function endOtherDevices(connection: Connection, { account, digest }: SignIn): Promise<void> {
+  const remove = "DELETE FROM _sign_ins WHERE user_id = $1 AND kind = 'device' AND digest <> $2";
+  await connection.query(remove, [account.id, digest]);
 }
 
 /** Makes the tokens of one database work in another. `users` maps ids in the first to ids in the second. */
@@ -52,12 +145,11 @@ export async function copySignIns(
   to: Application,
   users: ReadonlyMap<number, number>,
 ): Promise<void> {
-  const rows = await from.database.query("SELECT digest, user_id, created_at, expires_at FROM _sign_ins");
+  const rows = await from.database.query(`SELECT s.user_id, ${SELECTED} FROM _sign_ins s`);
   await to.database.transaction(async (transaction) => {
-    for (const [digest, earlierUser, createdAt, expiresAt] of rows) {
+    for (const [earlierUser, ...columns] of rows) {
       const user = users.get(Number(earlierUser));
-      if (user !== undefined)
-        await insertSignIn(transaction, String(digest), user, Number(createdAt), Number(expiresAt));
+      if (user !== undefined) await storeSignIn(transaction, user, storedFrom(columns));
     }
   });
 }

@@ -1,11 +1,19 @@
 import type { SystemTable } from "../../sql/system-table.ts";
 
-/** What an account has beside its `User` record. Tokens, addresses and clients are stored only as digests. */
+/** What an account has beside its `User` record. Tokens, links, recovery codes and clients are stored only as digests. */
 export const ACCOUNT_TABLES: readonly SystemTable[] = [
   { name: "_passwords", columns: { user_id: "integer", hash: "text" }, primaryKey: ["user_id"] },
   {
     name: "_sign_ins",
-    columns: { digest: "text", user_id: "integer", created_at: "integer", expires_at: "integer" },
+    columns: {
+      digest: "text",
+      user_id: "integer",
+      kind: "text",
+      name: "text?",
+      created_at: "integer",
+      used_at: "integer?",
+      expires_at: "integer?",
+    },
     primaryKey: ["digest"],
     indexes: [["user_id"], ["expires_at"]],
   },
@@ -22,4 +30,23 @@ export const ACCOUNT_TABLES: readonly SystemTable[] = [
     indexes: [["expires_at"]],
   },
   { name: "_setup_links", columns: { digest: "text", expires_at: "integer" }, primaryKey: ["digest"] },
+  {
+    name: "_account_links",
+    columns: { digest: "text", purpose: "text", user_id: "integer?", email: "text", expires_at: "integer" },
+    primaryKey: ["digest"],
+    indexes: [["user_id"], ["expires_at"]],
+  },
+  {
+    name: "_second_factors",
+    // `last_step` is that of the last code taken. It is empty until the first code turns the factor on.
+    columns: { user_id: "integer", secret: "text", last_step: "integer?" },
+    primaryKey: ["user_id"],
+  },
+  { name: "_recovery_codes", columns: { user_id: "integer", digest: "text" }, primaryKey: ["user_id", "digest"] },
+  {
+    name: "_identities",
+    columns: { issuer: "text", subject: "text", user_id: "integer" },
+    primaryKey: ["issuer", "subject"],
+    indexes: [["user_id"]],
+  },
 ];

@@ -52,20 +52,33 @@ export async function requireAttemptsLeft(connection: Connection, attempt: Attem
     [attempt.pair, attempt.client, attempt.address, now],
   );
   const waitMs = Number(row?.[0] ?? now) - now;
-  if (waitMs <= 0) return;
+  if (waitMs > 0) throw tryAgainLater("Too many wrong passwords.", waitMs);
+}
+
+export function tryAgainLater(complaint: string, waitMs: number): RateLimited {
   const minutes = Math.ceil(waitMs / MINUTE_MS);
-  const wait = minutes === 1 ? "a minute" : `${minutes} minutes`;
-  throw new RateLimited(`Too many wrong passwords. Try again in ${wait}.`, waitMs);
+  const wait = minutes === 1 ? "a minute" : minutes <= 90 ? `${minutes} minutes` : `${Math.ceil(minutes / 60)} hours`;
+  return new RateLimited(`${complaint} Try again in ${wait}.`, waitMs);
+}
+
+export async function countOne(connection: Connection, digest: string, windowMs: number, now: number): Promise<void> {
+  await connection.query(
+    `INSERT INTO _sign_in_failures AS earlier (digest, failures, expires_at) VALUES ($1, 1, $2)
+     ON CONFLICT (digest) DO UPDATE SET
+       failures = CASE WHEN earlier.expires_at > $3 THEN earlier.failures + 1 ELSE 1 END,
+       expires_at = CASE WHEN earlier.expires_at > $3 THEN earlier.expires_at ELSE excluded.expires_at END`,
+    [digest, now + windowMs, now],
+  );
 }
 
 export async function countFailure(connection: Connection, attempt: Attempt, now: number): Promise<void> {
-  await connection.query(
-    `INSERT INTO _sign_in_failures AS earlier (digest, failures, expires_at) VALUES ($1, 1, $4), ($2, 1, $4), ($3, 1, $4)
-     ON CONFLICT (digest) DO UPDATE SET
-       failures = CASE WHEN earlier.expires_at > $5 THEN earlier.failures + 1 ELSE 1 END,
-       expires_at = CASE WHEN earlier.expires_at > $5 THEN earlier.expires_at ELSE excluded.expires_at END`,
-    [attempt.pair, attempt.client, attempt.address, now + WINDOW_MS, now],
-  );
+  for (const digest of [attempt.pair, attempt.client, attempt.address])
+    await countOne(connection, digest, WINDOW_MS, now);
+}
+
+/** For everyone, because a digest does not tell whose counter it is, nor which client its owner will come from. */
+export async function liftThrottles(connection: Connection): Promise<void> {
+  await connection.query("DELETE FROM _sign_in_failures");
 }
 
 export async function countSuccess(connection: Connection, { pair }: Attempt, now: number): Promise<void> {

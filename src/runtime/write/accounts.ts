@@ -5,7 +5,7 @@ import { itemsOf } from "../../expr/value.ts";
 import { entityNamed, fieldNamed, remembered, rolesHeld } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
 import { ADMIN } from "../../model/permissions.ts";
-import { endSignIns, forgetAccount } from "../accounts/forget.ts";
+import { forgetAccount, revokeAccess, voidLinks } from "../accounts/forget.ts";
 import { type Fault, fault } from "../refusal.ts";
 import type { Change } from "../workspace/backtrack.ts";
 import { anyRecordWhere } from "../workspace/finders.ts";
@@ -13,6 +13,11 @@ import type { Values } from "../workspace/record-cache.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
 // What holds for `User` in every application.
+
+export const LAST_ADMIN: Fault = fault(
+  "CONDITION_NOT_MET",
+  "This is the last active Admin. Make someone else an Admin first.",
+);
 
 const someAdminIsActive = remembered((model: Model): Expr => {
   const user = thisRecord(USER);
@@ -28,13 +33,14 @@ export async function accountFaults(workspace: Workspace, changes: readonly Chan
   if (!changes.some(({ entry, from, to }) => entry.entity.name === USER && isAdmin(from) && !isAdmin(to))) return [];
   await workspace.lock([{ key: "last Admin", exclusive: true }]);
   if ((await workspace.lookUp(someAdminIsActive(model), new Map())) === true) return [];
-  return [fault("CONDITION_NOT_MET", "This is the last active Admin. Make someone else an Admin first.")];
+  return [LAST_ADMIN];
 }
 
 export async function closeAccounts({ context }: Workspace, changes: readonly Change[]): Promise<void> {
   for (const { entry, from, to } of changes) {
     if (entry.entity.name !== USER || from === undefined) continue;
     if (to === undefined) await forgetAccount(context.connection, entry.id);
-    else if (from.get("active") && !to.get("active")) await endSignIns(context.connection, entry.id);
+    else if (from.get("active") && !to.get("active")) await revokeAccess(context.connection, entry.id);
+    else if (from.get("email") !== to.get("email")) await voidLinks(context.connection, entry.id);
   }
 }

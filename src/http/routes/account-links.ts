@@ -1,0 +1,81 @@
+import type { Field } from "../../model/entity.ts";
+import type { Invitation, WelcomeField, WelcomeView } from "../../protocol/accounts.ts";
+import type { SignedIn } from "../../protocol/wire.ts";
+import { requireAccount } from "../../runtime/accounts/account.ts";
+import { credentialsOf } from "../../runtime/accounts/credentials.ts";
+import { invite } from "../../runtime/accounts/invitations.ts";
+import { requestReset, requestSignUp } from "../../runtime/accounts/mail-requests.ts";
+import { signUpFields } from "../../runtime/accounts/sign-up.ts";
+import { acceptWelcome, openWelcomeLink } from "../../runtime/accounts/welcome.ts";
+import { refused } from "../../runtime/refusal.ts";
+import { deviceOf } from "../device.ts";
+import { jsonBody } from "../json-body.ts";
+import { Members } from "../members.ts";
+import { type Exchange, type Route, requireAdmin } from "../route.ts";
+import { requirePerson, welcome } from "./accounts.ts";
+import { idAt } from "./target.ts";
+
+export const accountLinkRoutes: readonly Route[] = [
+  { method: "POST", path: "/api/accounts/:id/invitation", answer: sendInvitation },
+  { method: "POST", path: "/api/auth/reset", signsIn: true, answer: (exchange) => askForMail(exchange, requestReset) },
+  {
+    method: "POST",
+    path: "/api/auth/sign-up",
+    signsIn: true,
+    answer: (exchange) => askForMail(exchange, requestSignUp),
+  },
+  { method: "POST", path: "/api/auth/link", signsIn: true, answer: describeLink },
+  { method: "POST", path: "/api/auth/welcome", signsIn: true, answer: followLink },
+];
+
+/** The Admin gets the link even if it is mailed: they could set the password themselves. */
+async function sendInvitation(exchange: Exchange): Promise<Invitation> {
+  requirePerson(exchange);
+  requireAdmin(exchange, "invite people");
+  const { app, site, origin, path } = exchange;
+  const account = await requireAccount(app, idAt(path.id));
+  const { url, expiresAt } = await invite(app, origin, account);
+  site.mailer?.sendLater(async () => ({ kind: "invitation", to: account.email, link: url }));
+  return { link: url, expires_at: new Date(expiresAt).toISOString(), mailed: site.mailer !== undefined };
+}
+
+async function askForMail({ app, site, request, client, origin }: Exchange, ask: typeof requestReset): Promise<void> {
+  const email = new Members(jsonBody(request), ["email"]).text("email");
+  if (!site.mailer) throw refused("FORBIDDEN", "This application sends no mail. Ask an Admin for an invitation.");
+  await ask(app, site.mailer, { email, client, origin });
+}
+
+async function describeLink({ app, request }: Exchange): Promise<WelcomeView> {
+  const { purpose, email, account } = await openWelcomeLink(
+    app,
+    new Members(jsonBody(request), ["token"]).text("token"),
+  );
+  return {
+    purpose,
+    email,
+    needs_code: account !== undefined && (await credentialsOf(app.database, account.id)).secondFactor,
+    fields: account === undefined ? signUpFields(app.model).map(welcomeField) : [],
+  };
+}
+
+const welcomeField = ({ name, label, type }: Field): WelcomeField => ({
+  name,
+  label,
+  kind: type.kind,
+  options: type.kind === "choice" ? type.options : [],
+});
+
+async function followLink(exchange: Exchange): Promise<SignedIn> {
+  const { app, request, client } = exchange;
+  const body = new Members(jsonBody(request), ["token", "password", "code", "name", "values"]);
+  const signIn = await acceptWelcome(app, {
+    token: body.text("token"),
+    password: body.text("password"),
+    code: body.optionalText("code"),
+    name: body.optionalText("name"),
+    values: body.object("values"),
+    client,
+    device: deviceOf(request),
+  });
+  return welcome(exchange, signIn);
+}
