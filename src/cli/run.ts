@@ -19,7 +19,7 @@ export function registerRun(program: Command): void {
     .option("--port <number>", "the port to listen on; 0 takes any free one", parsePort, 3000)
     .option("--host <address>", "the address to listen on", parseHost, "127.0.0.1")
     .option("--url <url>", "where people reach the application, if that is through a proxy", parsePublicUrl)
-    .option("--trust-proxy <addresses>", "believe X-Forwarded-For from these addresses or ranges")
+    .option("--trust-proxy <addresses>", "believe X-Forwarded-For from these addresses or ranges", parseProxies)
     .addOption(new Option("--demo", "serve the Examples from a throwaway database").conflicts("data"))
     .option("--watch", "reload when the specification is saved")
     .option("--json", "print the URL and the setup link as JSON");
@@ -40,7 +40,13 @@ function parseHost(text: string): string {
   return text.replace(/^\[(.*)\]$/, "$1");
 }
 
-function parsePublicUrl(text: string): URL {
+/** Other servers take a number of proxies here, which would pass for the address 0.0.0.1 and trust nobody. */
+function parseProxies(text: string): string {
+  if (!/(^|,)\s*\d+\s*(,|$)/.test(text)) return text;
+  throw new InvalidArgumentError("Give the proxies' addresses or ranges, such as 127.0.0.1,10.0.0.0/8.");
+}
+
+export function parsePublicUrl(text: string): URL {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (url && /^https?:$/.test(url.protocol) && url.href === `${url.origin}/`) return url;
   throw new InvalidArgumentError("Give a URL without a path, such as https://claims.example.com.");

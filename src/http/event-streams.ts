@@ -20,9 +20,14 @@ export class EventStreams {
   /** Each with its caller's key. */
   readonly #streams = new Map<ServerResponse, string>();
   #heartbeat?: NodeJS.Timeout;
+  #closed = false;
 
   constructor(app: Application) {
     this.#feed = new ChangeFeed(app);
+  }
+
+  get size(): number {
+    return this.#streams.size;
   }
 
   open({ request, reply, caller, client, signIn }: Exchange): void {
@@ -38,7 +43,8 @@ export class EventStreams {
       "cache-control": "no-store",
       "x-accel-buffering": "no",
     });
-    if (request.method === "HEAD") return void stream.end();
+    // One that opens while the server stops would hold the stop up. Its client tries again.
+    if (request.method === "HEAD" || this.#closed) return void stream.end();
 
     const unsubscribe = this.#feed.subscribe({
       signIn: signIn?.digest,
@@ -63,6 +69,7 @@ export class EventStreams {
   }
 
   close(): Promise<void> {
+    this.#closed = true;
     return this.#feed.close();
   }
 

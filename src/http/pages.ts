@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import { extname } from "node:path";
 import { promisify } from "node:util";
 import { brotliCompress, constants, gzip } from "node:zlib";
-import type { FastifyInstance, FastifyRequest } from "fastify";
+import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import { refused } from "../runtime/refusal.ts";
 
 const TEXT_TYPES = new Map([
@@ -64,10 +64,11 @@ export function servePages(server: FastifyInstance): void {
     return bytes;
   });
 
-  server.get("/*", async (_request, reply) => {
-    const page = await readBuilt("index.html");
-    if (page === undefined) throw refused("NOT_FOUND", "The interface has not been built. Run `npm run build`.");
-    reply.type("text/html; charset=utf-8").header("cache-control", "no-cache");
-    return page;
-  });
+  server.get("/*", (_request, reply) => sendPage(reply));
+}
+
+export async function sendPage(reply: FastifyReply): Promise<FastifyReply> {
+  const page = await readBuilt("index.html");
+  if (page === undefined) throw refused("NOT_FOUND", "The interface has not been built. Run `npm run build`.");
+  return reply.type("text/html; charset=utf-8").header("cache-control", "no-cache").send(page);
 }

@@ -5,6 +5,7 @@ import { mayUpload } from "../../runtime/files/holders.ts";
 import { UNKNOWN_TYPE } from "../../runtime/files/media-type.ts";
 import type { StoredFile } from "../../runtime/files/stored-file.ts";
 import { storeUpload } from "../../runtime/files/uploads.ts";
+import { Quota } from "../../runtime/quotas.ts";
 import { refused } from "../../runtime/refusal.ts";
 import { badRequest } from "../parameters.ts";
 import { type Exchange, notSignedIn, type Route } from "../route.ts";
@@ -28,6 +29,7 @@ async function upload(exchange: Exchange): Promise<FileJson> {
       : refused("FORBIDDEN", "You may not fill in any field that takes a file.");
   }
   if (!request.isMultipart()) throw badRequest("Send the file as multipart/form-data.");
+  await Quota.of(exchange, "uploads", exchange.client)?.takeOne(exchange);
   let stored: FileJson | undefined;
   for await (const part of blamingSender(request.files({ limits: FORM_LIMITS }))) {
     if (stored !== undefined) throw badRequest("Send one file at a time.");

@@ -3,6 +3,7 @@ import type { Input } from "../../expr/json.ts";
 import type { InboundCall } from "../../model/call.ts";
 import { receive, requestVariables, verifyDelivery } from "../../runtime/calls/inbound.ts";
 import { isLasting } from "../../runtime/calls/outcome.ts";
+import { Quota } from "../../runtime/quotas.ts";
 import { Refused, refused } from "../../runtime/refusal.ts";
 import { declaresJson, jsonBody, rawBody } from "../json-body.ts";
 import { badRequest } from "../parameters.ts";
@@ -10,11 +11,13 @@ import type { Exchange, Route } from "../route.ts";
 
 export const hookRoute: Route = { method: "POST", path: "/api/hooks/:name", foreign: true, answer: take };
 
-async function take({ app, request, path }: Exchange): Promise<object> {
+async function take(exchange: Exchange): Promise<object> {
+  const { app, request, path, client } = exchange;
   const call = app.model.calls.get(path.name ?? "");
   if (call?.kind !== "inbound") throw refused("NOT_FOUND", "There is no such inbound call.");
   const delivery = verifyDelivery(app, call, request.headers, rawBody(request));
   const variables = requestVariables(app, call, payloadOf(request, call));
+  if (call.verification.kind === "nothing") await Quota.of(exchange, "hooks", client)?.takeOne(exchange);
   try {
     await receive(app, call, variables, delivery);
   } catch (error) {

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import type { InputObject, JsonObject } from "../../expr/json.ts";
 import type { Model } from "../../model/model.ts";
+import { Quota } from "../../runtime/quotas.ts";
 import type { Command } from "../../runtime/write/command.ts";
 import { write } from "../../runtime/write/write.ts";
 import { jsonBody, rawBody } from "../json-body.ts";
@@ -67,10 +68,16 @@ async function writeOne(exchange: Exchange, kind: Command["kind"]): Promise<Json
   return record;
 }
 
-export function perform(exchange: Exchange, commands: Command[]): Promise<(JsonObject | null)[]> {
-  const { app, caller, parameters } = exchange;
+export async function perform(exchange: Exchange, commands: Command[]): Promise<(JsonObject | null)[]> {
+  const { app, caller, client, parameters } = exchange;
+  const dryRun = parameters.flag("dry_run");
+  // It is spent in the write's own transaction, so what is refused or repeated costs none of it.
+  const quota = dryRun ? undefined : Quota.of(exchange, "writes", client);
+  await quota?.requireRoom(exchange, commands.length);
   return write(app, caller, commands, {
-    dryRun: parameters.flag("dry_run"),
+    dryRun,
+    locks: quota && [quota.lock],
+    alongside: quota && ((context) => quota.spend(context, commands.length)),
     titles: parameters.flag("titles"),
     idempotency: idempotencyOf(exchange),
   });

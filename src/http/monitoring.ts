@@ -1,0 +1,50 @@
+import { createHash, timingSafeEqual } from "node:crypto";
+import type { FastifyInstance } from "fastify";
+import { refused } from "../runtime/refusal.ts";
+import { bearerToken } from "./admission.ts";
+import type { EventStreams } from "./event-streams.ts";
+import type { Metrics } from "./metrics.ts";
+import { sendPage } from "./pages.ts";
+import type { Site } from "./site.ts";
+
+export interface Monitoring {
+  readonly metrics: Metrics;
+  admits(token: string): boolean;
+}
+
+/** Gives tokens of any length one length, which a comparison in constant time needs. */
+const digest = (token: string): Buffer => createHash("sha256").update(token).digest();
+
+/** Without a token nothing is counted, and the library is not even loaded. */
+export async function monitoringWith(token: string | undefined): Promise<Monitoring | undefined> {
+  if (!token) return undefined;
+  const { Metrics } = await import("./metrics.ts");
+  const expected = digest(token);
+  return { metrics: new Metrics(), admits: (given) => timingSafeEqual(digest(given), expected) };
+}
+
+/** The routes for those who watch the server. They pass no sign-in and no limit. */
+export function serveMonitors(
+  server: FastifyInstance,
+  site: () => Site,
+  streams: EventStreams,
+  monitoring: Monitoring | undefined,
+): void {
+  server.get("/healthz", async (_request, reply) => {
+    await site().app.database.query("SELECT 1");
+    reply.header("cache-control", "no-store");
+    return { status: "ok" };
+  });
+
+  server.get("/metrics", async (request, reply) => {
+    const { app } = site();
+    const token = bearerToken(request);
+    // A specification may have a screen here, and browsers send no bearer token.
+    if (token === undefined && app.model.panels.some(({ route }) => route === "/metrics")) return sendPage(reply);
+    if (monitoring === undefined) throw refused("NOT_FOUND", "There is no such route.");
+    if (!monitoring.admits(token ?? "")) throw refused("NOT_SIGNED_IN", "Send METRICS_TOKEN as a bearer token.");
+    const text = await monitoring.metrics.render(app, streams.size);
+    reply.type(monitoring.metrics.contentType).header("cache-control", "no-store");
+    return text;
+  });
+}

@@ -1,0 +1,123 @@
+import { SIGNED_OUT } from "../../runtime/caller.ts";
+import { mayUpload } from "../../runtime/files/holders.ts";
+import { done, flag, idInPath, json, jsonBody, type Operation, ok, tokenUnless } from "./operation.ts";
+import { BYTES, described, ID, objectOf, TEXT } from "./schema.ts";
+import { shared } from "./shared-schemas.ts";
+import type { Surface } from "./surface.ts";
+
+/** The operations that belong to no entity. */
+export function serviceOperations(surface: Surface): Operation[] {
+  return [SIGN_IN, ...(surface.signedIn ? ACCOUNT : []), ...fileOperations(surface), ...events(surface), ...SERVER];
+}
+
+const SIGN_IN: Operation = {
+  id: "signIn",
+  method: "POST",
+  path: "/api/auth/sign-in",
+  tag: "accounts",
+  summary: "Sign in",
+  token: "ignored",
+  body: jsonBody(objectOf({ email: TEXT, password: { ...TEXT, format: "password" } })),
+  answer: ok("Send the token as `Authorization: Bearer TOKEN`.", objectOf({ token: TEXT, user: shared("Account") })),
+  codes: ["FORBIDDEN"],
+};
+
+const ACCOUNT: readonly Operation[] = [
+  {
+    id: "signOut",
+    method: "POST",
+    path: "/api/auth/sign-out",
+    tag: "accounts",
+    summary: "Sign out",
+    answer: done("The token is no longer valid."),
+    codes: ["FORBIDDEN"],
+  },
+  {
+    id: "readAccount",
+    method: "GET",
+    path: "/api/auth/me",
+    tag: "accounts",
+    summary: "Say who is signed in",
+    answer: ok("The caller's account.", shared("Account")),
+  },
+  {
+    id: "setPassword",
+    method: "PUT",
+    path: "/api/accounts/{id}/password",
+    tag: "accounts",
+    summary: "Set a password",
+    parameters: [idInPath(ID)],
+    body: jsonBody(
+      objectOf(
+        { password: { ...TEXT, format: "password", minLength: 8, maxLength: 256 } },
+        { current: described(TEXT, "Needed for one's own. An Admin may set anyone else's without it.") },
+      ),
+    ),
+    answer: done("That user's other sign-ins have ended."),
+    codes: ["FORBIDDEN", "NOT_FOUND", "REQUIRED", "INVALID_VALUE"],
+  },
+];
+
+function fileOperations({ model, roles }: Surface): Operation[] {
+  const upload: Operation = {
+    id: "uploadFile",
+    method: "POST",
+    path: "/api/files",
+    tag: "files",
+    summary: "Upload a file",
+    description: `It may have ${model.options.maxUploadBytes} bytes. Write its \`id\` into a field within a day.`,
+    token: tokenUnless(mayUpload(model, SIGNED_OUT)),
+    body: { required: true, content: { "multipart/form-data": { schema: objectOf({ file: BYTES }) } } },
+    answer: { status: 201, description: "The stored file.", content: json(shared("File")) },
+    codes: ["FORBIDDEN", "INVALID_VALUE"],
+  };
+  const download: Operation = {
+    id: "downloadFile",
+    method: "GET",
+    path: "/api/files/{id}",
+    tag: "files",
+    summary: "Download a file",
+    description: "Open to whoever may read a field that holds it.",
+    token: "optional",
+    parameters: [idInPath(TEXT), flag("download", "Makes an image or a PDF an attachment too.")],
+    answer: { status: 200, description: "The file's bytes.", content: { "*/*": { schema: BYTES } } },
+    codes: ["NOT_FOUND"],
+  };
+  return mayUpload(model, { ...SIGNED_OUT, roles }) ? [upload, download] : [download];
+}
+
+function events({ signedIn, open }: Surface): Operation[] {
+  const isOpen = [...open.values()].some(({ may }) => may.read);
+  const listen: Operation = {
+    id: "listenForChanges",
+    method: "GET",
+    path: "/api/events",
+    tag: "server",
+    summary: "Hear of changes",
+    description: 'Each event\'s data is `{"entity", "id"}`, for a readable record. Missed ones are not replayed.',
+    token: tokenUnless(isOpen),
+    answer: { status: 200, description: "Server-sent events.", content: { "text/event-stream": { schema: TEXT } } },
+  };
+  return signedIn || isOpen ? [listen] : [];
+}
+
+const SERVER: readonly Operation[] = [
+  {
+    id: "readOpenApi",
+    method: "GET",
+    path: "/api/openapi.json",
+    tag: "server",
+    summary: "Describe the API",
+    token: "optional",
+    answer: ok("This document, as far as the caller's roles reach.", { type: "object", additionalProperties: true }),
+  },
+  {
+    id: "checkHealth",
+    method: "GET",
+    path: "/healthz",
+    tag: "server",
+    summary: "Check that the database answers",
+    token: "ignored",
+    answer: ok("It does.", objectOf({ status: { ...TEXT, const: "ok" } })),
+  },
+];

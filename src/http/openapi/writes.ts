@@ -1,0 +1,186 @@
+import { LIMITS } from "../../model/limits.ts";
+import { entityNamed } from "../../model/lookup.ts";
+import type { ActionView, EntityView, StepView } from "../../protocol/app.ts";
+import { Consequences } from "./consequences.ts";
+import { answersOf, creationOf, needsAnswers, updateOf } from "./input-schemas.ts";
+import { identifier } from "./names.ts";
+import {
+  done,
+  flag,
+  idInPath,
+  inHeader,
+  json,
+  jsonBody,
+  type Operation,
+  ok,
+  type Parameter,
+  tokenUnless,
+} from "./operation.ts";
+import { recordsPath, TITLES, VERSION_TAG } from "./reads.ts";
+import { recordOf } from "./record-schemas.ts";
+import { ANY_WRITE } from "./responses.ts";
+import { anyOf, described, ID, INTEGER, inCode, listOf, objectOf, orNull, type Schema, TEXT } from "./schema.ts";
+import { mayPatch, type Surface, targetOf } from "./surface.ts";
+
+const ON_ANY_WRITE: readonly Parameter[] = [
+  flag("dry_run", "Answers as the write would, and stores nothing."),
+  TITLES,
+  inHeader("Idempotency-Key", "A repeat within 24 hours gets the first answer, and writes nothing.", {
+    type: "string",
+    minLength: 1,
+    maxLength: 255,
+  }),
+];
+
+const ON_ONE_RECORD = {
+  parameters: [idInPath(ID), ...ON_ANY_WRITE, inHeader("If-Match", "The `ETag` that the record must still have.")],
+  codes: [...ANY_WRITE, "STALE"],
+} satisfies Partial<Operation>;
+
+const WRITTEN = "The record, or only its `id` if the caller may not read it.";
+
+export function writeOperations(surface: Surface, entity: EntityView): Operation[] {
+  return [
+    ...(entity.may.create ? [creation(surface, entity)] : []),
+    ...(mayPatch(entity) ? [update(surface, entity)] : []),
+    ...(entity.may.read && entity.may.delete ? [deletion(surface, entity)] : []),
+    ...entity.actions.map((one) => action(surface, entity, one)),
+  ];
+}
+
+const creation = (surface: Surface, entity: EntityView): Operation => ({
+  id: identifier(entity.name, "create"),
+  method: "POST",
+  path: recordsPath(entity),
+  tag: entity.name,
+  summary: `${entity.label}: create`,
+  token: tokenUnless(surface.open.get(entity.name)?.may.create),
+  parameters: ON_ANY_WRITE,
+  body: jsonBody(creationOf(entity)),
+  answer: {
+    status: 201,
+    description: WRITTEN,
+    content: json(recordOf(entity)),
+    headers: { ...VERSION_TAG, Location: { description: "The record's path.", schema: TEXT } },
+  },
+  codes: ANY_WRITE,
+  refusals: followCreation(surface, entity, new Consequences(surface.model)).refusals(),
+});
+
+function update(surface: Surface, entity: EntityView): Operation {
+  const open = surface.open.get(entity.name);
+  return {
+    ...ON_ONE_RECORD,
+    id: identifier(entity.name, "update"),
+    method: "PATCH",
+    path: `${recordsPath(entity)}/{id}`,
+    tag: entity.name,
+    summary: `${entity.label}: update`,
+    description: "Fields that are left out stay as they are, and `null` empties one.",
+    token: tokenUnless(open && mayPatch(open)),
+    body: jsonBody(updateOf(entity)),
+    answer: { ...ok(WRITTEN, recordOf(entity)), headers: VERSION_TAG },
+    refusals: followUpdate(surface, entity, new Consequences(surface.model)).refusals(),
+  };
+}
+
+const deletion = ({ model, open }: Surface, entity: EntityView): Operation => ({
+  ...ON_ONE_RECORD,
+  id: identifier(entity.name, "delete"),
+  method: "DELETE",
+  path: `${recordsPath(entity)}/{id}`,
+  tag: entity.name,
+  summary: `${entity.label}: delete`,
+  token: tokenUnless(open.get(entity.name)?.may.delete),
+  answer: done("It is gone, with its parts."),
+  refusals: new Consequences(model).delete(entityNamed(model, entity.name)).refusals(),
+});
+
+function action({ model, roles, open }: Surface, entity: EntityView, view: ActionView): Operation {
+  const source = entityNamed(model, entity.name);
+  const rows = source.transitions.filter(
+    ({ action, who }) => action === view.name && who.kind === "roles" && who.takers.some(({ role }) => roles.has(role)),
+  );
+  return {
+    ...ON_ONE_RECORD,
+    id: identifier(entity.name, "actions", view.name),
+    method: "POST",
+    path: `${recordsPath(entity)}/{id}/actions/${encodeURIComponent(view.name)}`,
+    tag: entity.name,
+    summary: `${entity.label}: ${view.label}`,
+    description: [...new Set(view.steps.flatMap(stepInWords))].join("\n") || undefined,
+    token: tokenUnless(open.get(entity.name)?.actions.some(({ name }) => name === view.name)),
+    body: jsonBody(answersOf(entity, view), needsAnswers(view)),
+    answer: { ...ok(WRITTEN, recordOf(entity)), headers: VERSION_TAG },
+    refusals: new Consequences(model).take(source, rows).refusals(),
+  };
+}
+
+function stepInWords({ from, to, asks }: StepView): string[] {
+  const clauses = [
+    from && `from ${inCode(from)}`,
+    to && `to \`${to}\``,
+    asks.length > 0 && `with ${inCode(asks.map(({ name }) => name))}`,
+  ].filter(Boolean);
+  return clauses.length === 0 ? [] : [`- ${clauses.join(" ")}`];
+}
+
+const partsOf = (surface: Surface, { fields }: EntityView, access: "creatable" | "updatable"): EntityView[] =>
+  fields.filter((field) => field.via && field[access]).flatMap((field) => targetOf(surface, field) ?? []);
+
+/** An entity may be its own part, so these walk a set that grows. */
+function followCreation(surface: Surface, entity: EntityView, consequences: Consequences): Consequences {
+  const created = new Set([entity]);
+  for (const one of created) {
+    consequences.create(entityNamed(surface.model, one.name));
+    for (const part of partsOf(surface, one, "creatable")) created.add(part);
+  }
+  return consequences;
+}
+
+function followUpdate(surface: Surface, entity: EntityView, consequences: Consequences): Consequences {
+  const updated = new Set([entity]);
+  for (const one of updated) {
+    const fields = one.fields.filter(({ updatable }) => updatable).map(({ name }) => name);
+    consequences.update(entityNamed(surface.model, one.name), fields);
+    for (const part of partsOf(surface, one, "updatable")) {
+      updated.add(part);
+      if (part.may.create) followCreation(surface, part, consequences);
+      if (part.may.delete) consequences.delete(entityNamed(surface.model, part.name));
+    }
+  }
+  return consequences;
+}
+
+/** Nothing, if there is no write to put into one. */
+export function batchOperation(surface: Surface, writes: readonly Operation[]): Operation[] {
+  if (writes.length === 0) return [];
+  const requests = { ...listOf(anyOf(writes.map(batchEntry))), maxItems: LIMITS.batchRequests };
+  const results = listOf(orNull(anyOf([...surface.entities.values()].map(recordOf))));
+  return [
+    {
+      id: "batch",
+      method: "POST",
+      path: "/api/batch",
+      tag: "batch",
+      summary: "Make several writes, all or none",
+      description: "The rules are checked at the end. An error names the request that is to blame, if one is.",
+      token: tokenUnless(writes.some(({ token }) => token === "optional")),
+      parameters: ON_ANY_WRITE,
+      body: jsonBody(objectOf({ requests })),
+      answer: ok("Each write's record, or `null` for one that is gone.", objectOf({ results })),
+      codes: ON_ONE_RECORD.codes,
+      refusals: writes.flatMap(({ refusals = [] }) => refusals),
+    },
+  ];
+}
+
+function batchEntry({ id, method, path, body }: Operation): Schema {
+  const onRecord = path.includes("{id}");
+  const where: Schema = onRecord ? { pattern: `^${path.replace("{id}", "[1-9][0-9]*")}$` } : { const: path };
+  const schema = body?.content["application/json"]?.schema;
+  const values = schema && { body: schema };
+  const version = onRecord && { version: described(INTEGER, "Stands in for `If-Match`.") };
+  const required = { method: { ...TEXT, const: method }, path: { ...TEXT, ...where }, ...(body?.required && values) };
+  return { title: id, ...objectOf(required, { ...values, ...version }) };
+}

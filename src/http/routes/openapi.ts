@@ -1,0 +1,21 @@
+import { remembered } from "../../model/lookup.ts";
+import type { Model } from "../../model/model.ts";
+import type { Exchange, Route } from "../route.ts";
+
+export const openApiRoute: Route = { method: "GET", path: "/api/openapi.json", answer: document };
+
+const MOST_KEPT = 16;
+
+/** As JSON, by set of roles. */
+const documents = remembered((_: Model) => new Map<string, string>());
+
+async function document({ app, caller, reply }: Exchange): Promise<string> {
+  const { openApiDocument } = await import("../openapi/document.ts");
+  const kept = documents(app.model);
+  const key = [...caller.roles].sort().join();
+  const text = kept.get(key) ?? JSON.stringify(openApiDocument(app.model, caller.roles));
+  if (kept.size >= MOST_KEPT && !kept.has(key)) kept.clear();
+  kept.set(key, text);
+  reply.type("application/json; charset=utf-8");
+  return text;
+}

@@ -1,0 +1,88 @@
+import { randomUUID } from "node:crypto";
+import type { FastifyReply, FastifyRequest } from "fastify";
+import type { Log } from "../runtime/ports.ts";
+
+declare module "fastify" {
+  interface FastifyRequest {
+    /** Set before anything else sees the request. */
+    trace: Trace;
+  }
+}
+
+/** A request that has ended. */
+export interface Traced {
+  readonly method: string;
+  /** The pattern that it matched, so one of a fixed set. */
+  readonly route: string;
+  readonly status: number;
+  readonly code: string | undefined;
+  readonly ms: number;
+}
+
+const USABLE_ID = /^[\w.:=+/@-]{1,128}$/;
+
+/** As nginx has it, for a client that left before the answer began. */
+const CLIENT_LEFT = 499;
+
+/** Machines ask these every few seconds. */
+const POLLED = new Set(["/healthz", "/metrics"]);
+
+/** Names from a specification, and records' ids. Other parts of a path, such as an upload's id, may be secrets. */
+const isLoggable = (name: string, text: string): boolean =>
+  name === "id" ? /^\d{1,15}$/.test(text) : ["entity", "action", "name"].includes(name) && text.length <= 100;
+
+/** Follows one request. It is that request's log, and ends with a line on how it went. */
+export class Trace implements Log {
+  user: number | null = null;
+  /** Of the refusal, if there was one. */
+  code: string | undefined;
+  readonly #id: string;
+  readonly #log: Log;
+  readonly #request: FastifyRequest;
+
+  constructor(log: Log, reply: FastifyReply, onEnd: (traced: Traced) => void) {
+    const { request, raw } = reply;
+    const given = request.headers["x-request-id"];
+    this.#id = typeof given === "string" && USABLE_ID.test(given) ? given : randomUUID();
+    this.#log = log;
+    this.#request = request;
+    raw.setHeader("x-request-id", this.#id);
+
+    // A closed socket no longer knows its address.
+    const [began, client] = [performance.now(), request.ip];
+    raw.once("close", () => {
+      const { user, code, route } = this;
+      const { method } = request;
+      const [status, ms] = [raw.headersSent ? raw.statusCode : CLIENT_LEFT, performance.now() - began];
+      onEnd({ method, route, status, code, ms });
+      if (status === 200 && POLLED.has(route)) return;
+      const facts = { method, path: this.path, status, code, ms: Math.round(ms * 10) / 10, user, client };
+      this[status >= 500 ? "warn" : "info"](facts, "A request ended");
+    });
+  }
+
+  get route(): string {
+    return this.#request.routeOptions.url ?? "/*";
+  }
+
+  /** The route, with those of its parts filled in that are fit for a log. */
+  get path(): string {
+    const parts = this.#request.params as Readonly<Record<string, string | undefined>>;
+    return this.route.replace(/:(\w+)/g, (hole, name: string) => {
+      const text = parts[name];
+      return text !== undefined && isLoggable(name, text) ? text : hole;
+    });
+  }
+
+  info(facts: object, message: string): void {
+    this.#log.info({ request_id: this.#id, ...facts }, message);
+  }
+
+  warn(facts: object, message: string): void {
+    this.#log.warn({ request_id: this.#id, ...facts }, message);
+  }
+
+  error(facts: object, message: string): void {
+    this.#log.error({ request_id: this.#id, ...facts }, message);
+  }
+}
