@@ -8,7 +8,7 @@ import { entityNamed, fieldNamed } from "../model/lookup.ts";
 import type { Model } from "../model/model.ts";
 import { ADMIN } from "../model/permissions.ts";
 import type { Ask, Transition } from "../model/workflow.ts";
-import type { ActionView, EntityView, FieldView, Option, StepView } from "./app.ts";
+import type { ActionLabel, ActionView, EntityView, FieldView, Option, StepView } from "./app.ts";
 import { stateFlow } from "./state-flow.ts";
 
 type Roles = ReadonlySet<string>;
@@ -125,10 +125,14 @@ function actionViews(model: Model, entity: Entity, roles: Roles, seesState: bool
   return [...actions.values()];
 }
 
-const actionLabels = ({ transitions }: Entity): Option[] =>
+const actionLabels = ({ transitions }: Entity): ActionLabel[] =>
   transitions
     .filter(
       (row, index) =>
         row.who.kind !== "write" && transitions.findIndex(({ action }) => action === row.action) === index,
     )
-    .map(({ action, label }) => ({ value: action, label }));
+    .map(({ action, label }) => ({
+      value: action,
+      label,
+      automatic: !transitions.some((row) => row.action === action && row.who.kind === "roles"),
+    }));

@@ -42,7 +42,7 @@ const expectRows = (page: Page, ...names: string[]): Promise<void> =>
 
 test("a list is searched, filtered and sorted, and the view is kept in the URL and under a name", async () => {
   const { url } = await serveSamples();
-  const page = await visit(`${url}/samples`, { as: "tia" });
+  const page = await visit(`${url}/samples?totals=price:sum`, { as: "tia" });
   await expectRows(page, "Attic", "Brook", CLAY);
   await expectText(page.locator("tfoot"), "€99.75");
 

@@ -2,13 +2,12 @@ import { lazy, type ReactNode, Suspense, useCallback, useState } from "react";
 import type { JsonObject } from "../../expr/json.ts";
 import type { StepView } from "../../protocol/app.ts";
 import { messageOf } from "../api/failure.ts";
-import { refreshData } from "../api/queries.ts";
+import { refreshData, withRefreshHeld } from "../api/queries.ts";
 import { readWhy, takeAction } from "../api/records.ts";
 import { randomKey } from "../api/request.ts";
 import { useToast } from "../components/toasts.tsx";
 import { isReadable } from "../values/record-json.ts";
-import { stateOf, titleOf } from "../values/value-text.ts";
-import { useWords } from "../words/use-words.ts";
+import { stateOf, titleOf, useDisplay } from "../values/value-text.ts";
 import {
   ActionContext,
   type ActionRequest,
@@ -28,7 +27,8 @@ interface Asking {
 
 /** The one place from which an action on one record is taken, whatever screen asks for it. */
 export function ActionProvider({ children }: { readonly children: ReactNode }): ReactNode {
-  const words = useWords();
+  const display = useDisplay();
+  const { words } = display;
   const toast = useToast();
   const [asking, setAsking] = useState<Asking>();
 
@@ -38,15 +38,18 @@ export function ActionProvider({ children }: { readonly children: ReactNode }): 
       values: JsonObject,
       idempotencyKey: string,
     ): Promise<void> => {
-      const result = await takeAction(entity, record.id, action.name, values, { idempotencyKey });
+      const result = await withRefreshHeld(entity, record.id, async () => {
+        const answer = await takeAction(entity, record.id, action.name, values, { idempotencyKey });
+        if (!isReadable(answer)) onOutOfReach?.();
+        return answer;
+      });
       const state = stateOf(entity, result);
       const reached = entity.states.find(({ name }) => name === state && name !== stateOf(entity, record));
-      const title = titleOf(entity, record);
-      if (!isReadable(result)) onOutOfReach?.();
+      const title = titleOf(display, entity, record);
       await refreshData();
       toast(reached ? words.record.movedTo(title, reached.label) : words.record.actionDone(action.label, title));
     },
-    [toast, words],
+    [toast, display, words],
   );
 
   const run = useCallback<RunAction>(
@@ -58,7 +61,6 @@ export function ActionProvider({ children }: { readonly children: ReactNode }): 
         return true;
       } catch (error) {
         toast(messageOf(error, words), "failure");
-        void refreshData();
         return false;
       }
     },
@@ -78,7 +80,7 @@ export function ActionProvider({ children }: { readonly children: ReactNode }): 
           <ActionDialog
             {...asking.request}
             step={asking.step}
-            subject={titleOf(asking.request.entity, asking.request.record)}
+            subject={titleOf(display, asking.request.entity, asking.request.record)}
             save={(values, key) => take(asking.request, values, key)}
             onClose={close}
           />

@@ -12,8 +12,8 @@ export function useHistory(entity: EntityView, id: number): UseInfiniteQueryResu
   return useInfiniteQuery({
     queryKey: [DATA, entity.name, "history", id],
     initialPageParam: undefined as string | undefined,
-    queryFn: ({ pageParam: after }) =>
-      request<Page<HistoryEntry>>("GET", `${apiPath(entity, id)}/history`, { query: { limit, after } }),
+    queryFn: ({ pageParam: after, signal }) =>
+      request<Page<HistoryEntry>>("GET", `${apiPath(entity, id)}/history`, { query: { limit, after }, signal }),
     getNextPageParam: (page) => page.next,
     select: ({ pages }: InfiniteData<Page<HistoryEntry>>) => pages.flatMap((page) => page.items),
   });

@@ -13,7 +13,7 @@ export async function listLeading(
   entity: EntityView,
   query: ListQuery,
   wanted: number,
-  signal: AbortSignal,
+  signal?: AbortSignal,
 ): Promise<Leading> {
   const items: RecordJson[] = [];
   let after: string | undefined;

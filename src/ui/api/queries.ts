@@ -19,11 +19,39 @@ export const queryClient = new QueryClient({
   },
 });
 
+const holds = new Set<Promise<unknown>>();
+
 /**
  * Fetches again whatever is on the screen. Effects, computed fields and permissions reach across entities in ways
  * that the browser is not told of, so any change may touch any query.
  */
-export const refreshData = (): Promise<void> => queryClient.invalidateQueries({ queryKey: [DATA] });
+export async function refreshData(): Promise<void> {
+  while (holds.size > 0) await Promise.allSettled(holds);
+  await queryClient.invalidateQueries({ queryKey: [DATA] });
+}
+
+/**
+ * For a write that may put a record out of reach. News of it can overtake its answer, so nothing asks for that record
+ * until `write` has ended, and with it has taken the record off the screen.
+ */
+export async function withRefreshHeld<Result>(
+  entity: EntityView,
+  id: number,
+  write: () => Promise<Result>,
+): Promise<Result> {
+  const hold = queryClient
+    .cancelQueries({ queryKey: [DATA, entity.name], predicate: ({ queryKey }) => queryKey[3] === id })
+    .then(write);
+  holds.add(hold);
+  try {
+    return await hold;
+  } catch (error) {
+    void refreshData();
+    throw error;
+  } finally {
+    holds.delete(hold);
+  }
+}
 
 export const useRecords = (entity: EntityView, query: ListQuery): UseQueryResult<Page<RecordJson>> =>
   useQuery({
@@ -33,10 +61,13 @@ export const useRecords = (entity: EntityView, query: ListQuery): UseQueryResult
   });
 
 export const useRecord = (entity: EntityView, id: number): UseQueryResult<RecordJson> =>
-  useQuery({ queryKey: [DATA, entity.name, "record", id], queryFn: () => readRecord(entity, id) });
+  useQuery({
+    queryKey: [DATA, entity.name, "record", id],
+    queryFn: ({ signal }) => readRecord(entity, id, [], signal),
+  });
 
 export const useWhy = (entity: EntityView, id: number): UseQueryResult<Why> =>
-  useQuery({ queryKey: [DATA, entity.name, "why", id], queryFn: () => readWhy(entity, id) });
+  useQuery({ queryKey: [DATA, entity.name, "why", id], queryFn: ({ signal }) => readWhy(entity, id, signal) });
 
 export const useTotals = (entity: EntityView, query: TotalsQuery): UseQueryResult<Totals> =>
   useQuery({

@@ -36,10 +36,15 @@ export const apiPath = (entity: EntityView, id?: number): string =>
 export const listRecords = (entity: EntityView, query: ListQuery, signal?: AbortSignal): Promise<Page<RecordJson>> =>
   request("GET", apiPath(entity), { query: { ...TITLES, ...query }, signal });
 
-export const readRecord = (entity: EntityView, id: number, expand?: readonly string[]): Promise<RecordJson> =>
-  request("GET", apiPath(entity, id), { query: { ...TITLES, expand } });
+export const readRecord = (
+  entity: EntityView,
+  id: number,
+  expand?: readonly string[],
+  signal?: AbortSignal,
+): Promise<RecordJson> => request("GET", apiPath(entity, id), { query: { ...TITLES, expand }, signal });
 
-export const readWhy = (entity: EntityView, id: number): Promise<Why> => request("GET", `${apiPath(entity, id)}/why`);
+export const readWhy = (entity: EntityView, id: number, signal?: AbortSignal): Promise<Why> =>
+  request("GET", `${apiPath(entity, id)}/why`, { signal });
 
 export const readTotals = (entity: EntityView, query: TotalsQuery, signal?: AbortSignal): Promise<Totals> =>
   request("GET", `/totals/${encodeURIComponent(entity.slug)}`, { query: { ...TITLES, ...query }, signal });

@@ -3,23 +3,28 @@ import { type ReactNode, useEffect } from "react";
 import { useLocation } from "react-router";
 import { ActionProvider } from "../actions/action-provider.tsx";
 import { APP } from "../api/queries.ts";
-import { readApp } from "../api/session.ts";
 import { ErrorState } from "../components/feedback.tsx";
 import { ToastProvider } from "../components/toasts.tsx";
 import { Shell } from "../shell/shell.tsx";
 import { languageOf } from "../words/use-words.ts";
 import { AppContext } from "./app-context.ts";
+import { forgetOthersWork, readAppNoticingLapse } from "./lapse.ts";
 import { AppRoutes } from "./routes.tsx";
 
 export function App(): ReactNode {
   // Signing in changes the person and the page together. Following the location makes that one render.
   useLocation();
-  const { data: app, error, refetch } = useQuery({ queryKey: [APP], queryFn: readApp });
+  const { data: app, error, refetch } = useQuery({ queryKey: [APP], queryFn: readAppNoticingLapse });
   const locale = app?.locale;
 
   useEffect(() => {
     if (locale) document.documentElement.lang = locale.startsWith(languageOf(locale)) ? locale : languageOf(locale);
   }, [locale]);
+
+  const account = app?.account?.id;
+  useEffect(() => {
+    if (account !== undefined) forgetOthersWork(account);
+  }, [account]);
 
   if (app === undefined) return <main>{error && <ErrorState error={error} onRetry={refetch} />}</main>;
   return (

@@ -57,3 +57,7 @@ export function formatsFor({ locale, timeZone, currency }: Settings): Formats {
     currencySymbol: partOf(numberFormat({ kind: "number", scale: 2, style: "money" }), "currency") ?? currency,
   };
 }
+
+/** An average has the places of its field, and one where that has none. */
+export const averageOf = (type: NumberType): NumberType =>
+  type.style === "money" ? type : { ...type, scale: Math.max(type.scale, 1) };

@@ -95,7 +95,7 @@ function WaitingGroup({ entity, page }: { readonly entity: EntityView; readonly 
             <li key={record.id}>
               <div>
                 <Link className="truncate" to={recordPath(app, entity, record.id)}>
-                  {titleOf(entity, record)}
+                  {titleOf(display, entity, record)}
                 </Link>
                 <p>{[serialOf(entity, record), ...context].filter(Boolean).join(" · ")}</p>
               </div>

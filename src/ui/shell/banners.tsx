@@ -1,16 +1,23 @@
-import { CircleAlert, WifiOff } from "lucide-react";
+import { CircleAlert, LogIn, WifiOff } from "lucide-react";
 import type { ReactNode } from "react";
 import { useApp } from "../app/app-context.ts";
+import { hasKeptWork } from "../app/lapse.ts";
 import { useLiveUpdates } from "../app/live-updates.ts";
 import { useWords } from "../words/use-words.ts";
 
 /** Says when what is on the screen may be behind: behind the server, or behind the file that its author saved. */
 export function Banners(): ReactNode {
-  const { diagnostics } = useApp();
+  const { account, diagnostics } = useApp();
   const { offline } = useLiveUpdates();
   const words = useWords();
   return (
     <>
+      {account === null && hasKeptWork() && (
+        <p className="banner" data-tone="amber" role="status">
+          <LogIn aria-hidden />
+          {words.shell.lapsed}
+        </p>
+      )}
       {offline && (
         <p className="banner" data-tone="amber" role="status">
           <WifiOff aria-hidden />

@@ -3,11 +3,9 @@ import { FileText } from "lucide-react";
 import type { EntityView } from "../../protocol/app.ts";
 import { DATA } from "../api/queries.ts";
 import { listRecords } from "../api/records.ts";
-import { useApp } from "../app/app-context.ts";
 import { useDebounced } from "../components/use-debounced.ts";
 import { recordPath } from "../navigation/paths.ts";
-import { namingFields, serialOf, titleOf } from "../values/value-text.ts";
-import { useWords } from "../words/use-words.ts";
+import { namingFields, serialOf, titleOf, useDisplay } from "../values/value-text.ts";
 import {
   adminDestinations,
   creationDestinations,
@@ -28,8 +26,8 @@ const isSearchable = (entity: EntityView): boolean =>
 
 /** The pages whose names hold the text, then the records of every readable entity that a search for it finds. */
 export function useCommands(text: string): { readonly commands: readonly Command[]; readonly searching: boolean } {
-  const app = useApp();
-  const words = useWords();
+  const display = useDisplay();
+  const { app, words } = display;
   const typed = text.trim();
   const q = useDebounced(typed, 150);
 
@@ -43,7 +41,7 @@ export function useCommands(text: string): { readonly commands: readonly Command
           signal,
         );
         return items.map((record) => ({
-          label: titleOf(entity, record),
+          label: titleOf(display, entity, record),
           detail: [entity.label, serialOf(entity, record)].filter(Boolean).join(" "),
           path: recordPath(app, entity, record.id),
           icon: FileText,

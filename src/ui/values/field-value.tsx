@@ -10,6 +10,7 @@ import { recordPath } from "../navigation/paths.ts";
 import { type Column, holdersOf } from "./column.ts";
 import { FileValue } from "./file-value.tsx";
 import { fileOf, idOf, itemsOf, referenceTitle, valueAt } from "./record-json.ts";
+import { RecordName } from "./record-name.tsx";
 import { itemText, useDisplay } from "./value-text.ts";
 
 /** `plain` has no links, for use inside one. `line` fits a table's cell. `full` has previews and paragraphs. */
@@ -79,13 +80,14 @@ function Reference({
   const type = itemType(field.type);
   const target = type.kind === "record" ? entityNamedIn(app.entities, type.entity) : undefined;
   const id = idOf(item);
-  if (!target || id === undefined || referenceTitle(holder, field.name, item) === undefined) {
+  const title = referenceTitle(holder, field.name, item);
+  if (!target || id === undefined || title === undefined) {
     return <span className="muted">{text}</span>;
   }
   const content = (
     <>
       {target.name === USER && <Avatar name={text} />}
-      <span className="truncate">{text}</span>
+      <span className="truncate">{title ?? <RecordName entity={target} id={id} />}</span>
     </>
   );
   if (manner === "plain") return <span className="reference">{content}</span>;

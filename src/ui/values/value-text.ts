@@ -1,3 +1,4 @@
+import { useMemo } from "react";
 import type { Json, JsonObject } from "../../expr/json.ts";
 import { itemType } from "../../expr/type.ts";
 import type { AppView, EntityView, FieldView } from "../../protocol/app.ts";
@@ -7,6 +8,8 @@ import type { Formats } from "../format/formats.ts";
 import { useFormats } from "../format/use-formats.ts";
 import type { Words } from "../words/en.ts";
 import { useWords } from "../words/use-words.ts";
+import { isLongText } from "./column.ts";
+import { isYear } from "./number-meaning.ts";
 import { fileOf, idOf, itemsOf, referenceTitle, textAt, valueAt } from "./record-json.ts";
 
 /** All that it takes to put a value into words. */
@@ -16,24 +19,53 @@ export interface Display {
   readonly words: Words;
 }
 
-export const useDisplay = (): Display => ({ app: useApp(), formats: useFormats(), words: useWords() });
+export function useDisplay(): Display {
+  const [app, formats, words] = [useApp(), useFormats(), useWords()];
+  return useMemo(() => ({ app, formats, words }), [app, formats, words]);
+}
 
-/** A record's name. One without a title goes by its serial, or else by its kind and number. */
-export function titleOf(entity: EntityView, record: JsonObject): string {
-  const serial = entity.fields.find((field) => field.origin === "serial");
-  return textAt(record, "_title") ?? (serial && textAt(record, serial.name)) ?? untitled(entity, idOf(record));
+const TELLING = { asked: 4, said: 3 };
+
+/** A record's name. One without a title goes by its serial, or its first values, or at last by its kind and number. */
+export const titleOf = (display: Display, entity: EntityView, record: JsonObject): string =>
+  textAt(record, "_title") ??
+  serialIn(entity, record) ??
+  (description(display, entity, record) || untitled(entity, idOf(record)));
+
+const serialIn = (entity: EntityView, record: JsonObject): string | undefined =>
+  textAt(record, entity.fields.find((field) => field.origin === "serial")?.name ?? "");
+
+/** The fields that tell apart the records of an entity that has no title. */
+function tellingFields(entity: EntityView): FieldView[] {
+  if (entity.titleField !== undefined) return [];
+  const isTelling = ({ type }: FieldView): boolean => !["boolean", "file", "list"].includes(type.kind);
+  return entity.fields
+    .filter((field) => field.readable && field.origin === "input" && isTelling(field) && !isLongText(field))
+    .slice(0, TELLING.asked);
+}
+
+function description(display: Display, entity: EntityView, record: JsonObject): string {
+  const said = tellingFields(entity).flatMap((field) => {
+    const { name, type, label } = field;
+    const text = fieldText(display, field, record);
+    const isNameless = type.kind === "record" && !referenceTitle(record, name, valueAt(record, name) ?? null);
+    if (text === "" || isNameless) return [];
+    return type.kind === "number" && type.style !== "money" && !isYear(field) ? `${label} ${text}` : text;
+  });
+  return said.slice(0, TELLING.said).join(" · ");
 }
 
 /** The record's serial, unless that is its name already. */
 export function serialOf(entity: EntityView, record: JsonObject): string | undefined {
-  const serial = textAt(record, entity.fields.find((field) => field.origin === "serial")?.name ?? "");
-  return serial === titleOf(entity, record) ? undefined : serial;
+  const serial = serialIn(entity, record);
+  return serial === (textAt(record, "_title") ?? serial) ? undefined : serial;
 }
 
 /** The fields to ask for, so that `titleOf`, `serialOf` and `stateOf` have what they need. */
 export const namingFields = (entity: EntityView): string[] => [
   "id",
   ...entity.fields.filter((field) => field.readable && field.origin === "serial").map(({ name }) => name),
+  ...tellingFields(entity).map(({ name }) => name),
   ...(entity.states.length > 0 ? ["state"] : []),
 ];
 
@@ -53,7 +85,7 @@ export function itemText(
   const type = itemType(field.type);
   switch (type.kind) {
     case "number":
-      return formats.number(String(item), type);
+      return isYear(field) ? String(item) : formats.number(String(item), type);
     case "boolean":
       return item ? words.common.yes : words.common.no;
     case "date":

@@ -3,9 +3,8 @@ import { Link } from "react-router";
 import { USER } from "../../../expr/tree.ts";
 import type { EntityView } from "../../../protocol/app.ts";
 import { useRecords } from "../../api/queries.ts";
-import { useApp } from "../../app/app-context.ts";
 import { recordPath } from "../../navigation/paths.ts";
-import { titleOf } from "../../values/value-text.ts";
+import { titleOf, useDisplay } from "../../values/value-text.ts";
 import { adminWords } from "../../words/admin.ts";
 import { useTranslated, useWords } from "../../words/use-words.ts";
 
@@ -19,7 +18,8 @@ export function RecordLinks({
   readonly entity: EntityView;
   readonly ids: readonly number[];
 }): ReactNode {
-  const [app, { common }, words] = [useApp(), useWords(), useTranslated(adminWords).calls];
+  const display = useDisplay();
+  const [{ app }, { common }, words] = [display, useWords(), useTranslated(adminWords).calls];
   const where = ids.slice(0, MOST_NAMES).map((id) => `id = ${id}`);
   const { data } = useRecords(entity, { where: where.join(" or ") });
   if (!data) return null;
@@ -28,7 +28,7 @@ export function RecordLinks({
     <span className="row">
       {data.items.map((record) => (
         <Link key={record.id} className="link" to={recordPath(app, entity, record.id)}>
-          {titleOf(entity, record)}
+          {titleOf(display, entity, record)}
         </Link>
       ))}
       {unnamed > 0 && <span className="muted">{entity.name === USER ? words.people(unnamed) : common.restricted}</span>}

@@ -3,12 +3,11 @@ import { Link } from "react-router";
 import { entityOf, itemType } from "../../../expr/type.ts";
 import type { AppView, EntityView, FieldView, PanelView } from "../../../protocol/app.ts";
 import type { RecordJson } from "../../../protocol/wire.ts";
-import { useApp } from "../../app/app-context.ts";
 import { recordPath } from "../../navigation/paths.ts";
 import { type Column, columnsAt, holdersOf, usualColumns } from "../../values/column.ts";
 import { FieldValue } from "../../values/field-value.tsx";
 import { isEmpty, valueAt } from "../../values/record-json.ts";
-import { titleOf } from "../../values/value-text.ts";
+import { titleOf, useDisplay } from "../../values/value-text.ts";
 import type { Board } from "./lanes.ts";
 
 const USUAL_FIELDS = 5;
@@ -19,7 +18,8 @@ export function cardColumns(app: AppView, entity: EntityView, panel: PanelView, 
 }
 
 export function CardFace({ board, record }: { readonly board: Board; readonly record: RecordJson }): ReactNode {
-  const app = useApp();
+  const display = useDisplay();
+  const { app } = display;
   const { entity, panel, columns } = board;
   const filled = columns.filter((column) => hasValue(record, column));
   const heading =
@@ -36,7 +36,7 @@ export function CardFace({ board, record }: { readonly board: Board; readonly re
         </p>
       )}
       <Link className="board-card-title" to={recordPath(app, entity, record.id)} draggable={false}>
-        {heading ? <FieldValue column={heading} record={record} manner="plain" /> : titleOf(entity, record)}
+        {heading ? <FieldValue column={heading} record={record} manner="plain" /> : titleOf(display, entity, record)}
       </Link>
       {details.length > 0 && (
         <dl className="board-card-details">

@@ -4,7 +4,7 @@ import { messageOf } from "../../api/failure.ts";
 import { useWhy } from "../../api/queries.ts";
 import { Loading } from "../../components/feedback.tsx";
 import { MenuItem, Popover } from "../../components/popover.tsx";
-import { titleOf } from "../../values/value-text.ts";
+import { titleOf, useDisplay } from "../../values/value-text.ts";
 import { boardWords } from "../../words/board.ts";
 import { useTranslated, useWords } from "../../words/use-words.ts";
 import type { Board, Card, Lane, Move } from "./lanes.ts";
@@ -20,7 +20,7 @@ interface MoveMenuProps {
 /** Does what dragging does, for keyboards, screen readers and small screens. */
 export function MoveMenu({ onMove, ...props }: MoveMenuProps): ReactNode {
   const words = useTranslated(boardWords);
-  const label = words.move(titleOf(props.board.entity, props.card.record));
+  const label = words.move(titleOf(useDisplay(), props.board.entity, props.card.record));
   return (
     <div className="board-card-menu" onPointerDown={(event) => event.stopPropagation()}>
       <Popover button={{ variant: "quiet", icon: ArrowRightLeft, "aria-label": label }}>

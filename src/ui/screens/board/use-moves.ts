@@ -6,7 +6,7 @@ import { refreshData } from "../../api/queries.ts";
 import { readWhy, updateRecord } from "../../api/records.ts";
 import { useToast } from "../../components/toasts.tsx";
 import { numberAt } from "../../values/record-json.ts";
-import { titleOf } from "../../values/value-text.ts";
+import { titleOf, useDisplay } from "../../values/value-text.ts";
 import { boardWords } from "../../words/board.ts";
 import { useTranslated, useWords } from "../../words/use-words.ts";
 import type { Board, Move } from "./lanes.ts";
@@ -29,6 +29,7 @@ interface Moves {
 
 export function useMoves(board: Board): Moves {
   const { entity, by } = board;
+  const display = useDisplay();
   const [common, words] = [useWords(), useTranslated(boardWords)];
   const [runAction, toast] = [useActionRunner(), useToast()];
   const [pending, setPending] = useState<readonly Move[]>([]);
@@ -47,7 +48,7 @@ export function useMoves(board: Board): Moves {
     if (way.kind === "closed") return toast(way.reason, "failure");
     if (way.kind === "set") {
       await updateRecord(entity, record.id, { [by.name]: to.value }, { version: numberAt(record, "version") });
-      toast(words.moved(titleOf(entity, record), to.label));
+      toast(words.moved(titleOf(display, entity, record), to.label));
     } else {
       const action = await pickAmong(move, way.actions);
       if (!action || !(await runAction({ entity, record, action }))) return;

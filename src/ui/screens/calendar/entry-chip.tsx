@@ -26,7 +26,7 @@ export function EntryChip(props: ChipProps & { readonly entry: Entry; readonly e
   const [display, timeText] = [useDisplay(), useTimeText()];
   const resource = resources.find(({ value }) => value === entry.resource);
   const state = stateOf(entity, record);
-  const title = titleOf(entity, record);
+  const title = titleOf(display, entity, record);
   const details = schedule.details
     .flatMap((column) => holdersOf(record, column).map((holder) => fieldText(display, column.field, holder)))
     .filter((text) => text !== "");
@@ -61,12 +61,12 @@ export function EntryChip(props: ChipProps & { readonly entry: Entry; readonly e
 }
 
 export function SketchChip({ sheet, shape, style, sketch }: ChipProps & { readonly sketch: Sketch }): ReactNode {
-  const timeText = useTimeText();
+  const [display, timeText] = [useDisplay(), useTimeText()];
   return (
     <div className="calendar-entry" style={style} data-shape={shape} data-sketch aria-hidden>
       <span className="calendar-entry-text">
         {sketch.entry && (
-          <span className="calendar-entry-title">{titleOf(sheet.schedule.entity, sketch.entry.record)}</span>
+          <span className="calendar-entry-title">{titleOf(display, sheet.schedule.entity, sketch.entry.record)}</span>
         )}
         {shape === "block" && <span>{timeText.hours(sketch)}</span>}
       </span>

@@ -28,7 +28,8 @@ interface Entries {
 
 export function useEntries(schedule: Schedule, first: string, last: string): Entries {
   const { entity } = schedule;
-  const [{ app, words }, toast, timeText] = [useDisplay(), useToast(), useTimeText()];
+  const [display, toast, timeText] = [useDisplay(), useToast(), useTimeText()];
+  const { app, words } = display;
   const [saving, setSaving] = useState<readonly Entry[]>([]);
   const query = queryFor(schedule, first, last);
   const { data, error, refetch, isPending, isPlaceholderData } = useQuery({
@@ -46,7 +47,7 @@ export function useEntries(schedule: Schedule, first: string, last: string): Ent
     try {
       await updateRecord(entity, record.id, Object.fromEntries(changes), { version: numberAt(record, "version") });
       await refreshData();
-      toast(`${titleOf(entity, record)}: ${timeText.whole(span, schedule.timed)}`);
+      toast(`${titleOf(display, entity, record)}: ${timeText.whole(span, schedule.timed)}`);
     } catch (refusal) {
       toast(messageOf(refusal, words), "failure");
       void refreshData();

@@ -33,7 +33,7 @@ export function useResources({ by }: Schedule, entries: readonly Entry[]): Resou
         MOST_RESOURCES,
         signal,
       );
-      return items.map((record) => ({ value: String(record.id), label: titleOf(target, record) }));
+      return items.map((record) => ({ value: String(record.id), label: titleOf(display, target, record) }));
     },
   });
   if (by === undefined) return [];

@@ -1,8 +1,9 @@
 import type { Json } from "../../../expr/json.ts";
-import { itemType, type NumberType } from "../../../expr/type.ts";
+import { itemType } from "../../../expr/type.ts";
 import type { EntityView, PanelView, Shows } from "../../../protocol/app.ts";
 import type { Totals } from "../../../protocol/wire.ts";
 import type { TotalsQuery } from "../../api/records.ts";
+import { averageOf } from "../../format/formats.ts";
 import { dayOf } from "../../format/wall-clock.ts";
 import type { Filter } from "../../navigation/filters.ts";
 import { listPath } from "../../navigation/paths.ts";
@@ -49,9 +50,6 @@ export function valueText({ display, shows, measured }: Figure, value: Json): st
   if (type.kind !== "number") return itemText(display, measured.field, amount);
   return display.formats.number(String(amount), shows.aggregate === "avg" ? averageOf(type) : type);
 }
-
-const averageOf = (type: NumberType): NumberType =>
-  type.style === "money" ? type : { ...type, scale: Math.max(type.scale, 1) };
 
 export function barOf(figure: Figure, { key, value }: Total, label: string, filters: readonly Filter[]): Bar {
   const isNumber = figure.measured === undefined || itemType(figure.measured.field.type).kind === "number";

@@ -49,7 +49,8 @@ function OpenForm({
   onCancel,
   onUnreadable,
 }: CreationFormProps & { readonly onUnreadable: () => void }): ReactNode {
-  const { app, words } = useDisplay();
+  const display = useDisplay();
+  const { app, words } = display;
   const navigate = useNavigate();
   const toast = useToast();
   const [query] = useSearchParams();
@@ -62,7 +63,7 @@ function OpenForm({
       return;
     }
     rememberRecord(entity, record);
-    toast(words.form.created(titleOf(entity, record)));
+    toast(words.form.created(titleOf(display, entity, record)));
     void navigate(recordPath(app, entity, record.id), { replace: onCancel !== undefined });
   }
 

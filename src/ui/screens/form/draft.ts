@@ -26,6 +26,8 @@ export interface Part extends Draft {
 
 export const ROOT = "root";
 
+export const partKey = (list: string, id: number | undefined): string => `${list} ${id}`;
+
 export function draftOf(
   original: JsonObject | undefined,
   fields: readonly FieldView[],
@@ -37,7 +39,13 @@ export function draftOf(
       itemsOf(valueAt(original, name))
         .filter(isObject)
         .map(
-          (part): Part => ({ key: `${name} ${idOf(part)}`, field: name, original: part, values: new Map(), parts: [] }),
+          (part): Part => ({
+            key: partKey(name, idOf(part)),
+            field: name,
+            original: part,
+            values: new Map(),
+            parts: [],
+          }),
         ),
     );
   return { key: ROOT, original, values: new Map(values), parts };
@@ -60,15 +68,33 @@ export const withoutPart = (draft: Draft, key: string): Draft => ({
     .map((part) => (part.key === key ? { ...part, removed: true } : part)),
 });
 
-/** The same typing, on top of a newer copy of the record. */
-export function rebased(draft: Draft, current: JsonObject, fields: readonly FieldView[]): Draft {
+/** The same typing, on top of a newer copy of the record. An edited part that has been deleted since is now a new one. */
+export function rebased(
+  draft: Draft,
+  current: JsonObject,
+  fields: readonly FieldView[],
+  fieldsOfPart: (part: Part) => readonly FieldView[],
+): Draft {
   const fresh = draftOf(current, fields, draft.values);
   const kept = fresh.parts.map((part) => ({
     ...part,
     ...draft.parts.find(({ key }) => key === part.key),
     original: part.original,
   }));
-  return { ...fresh, parts: [...kept, ...draft.parts.filter((part) => part.original === undefined)] };
+  const added = draft.parts
+    .filter((part) => !part.removed && !kept.some(({ key }) => key === part.key))
+    .filter((part) => part.original === undefined || part.values.size > 0)
+    .map((part) => asNew(part, fieldsOfPart(part)));
+  return { ...fresh, parts: [...kept, ...added] };
+}
+
+function asNew({ original, ...part }: Part, fields: readonly FieldView[]): Part {
+  const stored = fields.flatMap((field): [string, Json][] => {
+    const value = heldValue(field, original);
+    // A deleted part has taken its files with it.
+    return value === undefined || !field.creatable || field.type.kind === "file" ? [] : [[field.name, value]];
+  });
+  return { ...part, values: new Map([...stored, ...part.values]) };
 }
 
 /** A field of a record from the server, in the form in which a draft holds it. */

@@ -5,10 +5,9 @@ import { useNavigate } from "react-router";
 import type { JsonObject } from "../../../expr/json.ts";
 import type { EntityView, FieldView } from "../../../protocol/app.ts";
 import type { RecordJson } from "../../../protocol/wire.ts";
-import { hasCode } from "../../api/failure.ts";
+import { errorsOf, hasCode } from "../../api/failure.ts";
 import { refreshData, rememberRecord } from "../../api/queries.ts";
 import { readRecord, readWhy, updateRecord } from "../../api/records.ts";
-import { useApp } from "../../app/app-context.ts";
 import { ButtonLink } from "../../components/button.tsx";
 import { EmptyState, ErrorState, Loading } from "../../components/feedback.tsx";
 import { Page } from "../../components/page.tsx";
@@ -17,11 +16,11 @@ import { overviewPath, recordPath } from "../../navigation/paths.ts";
 import { useGoBack } from "../../navigation/use-go-back.ts";
 import { isReadable, numberAt } from "../../values/record-json.ts";
 import { titleOf, useDisplay } from "../../values/value-text.ts";
-import { useWords } from "../../words/use-words.ts";
 import { NotFound } from "../not-found.tsx";
-import { type Conflict, ConflictNotice } from "./conflict-notice.tsx";
-import { type Draft, rebased } from "./draft.ts";
-import { editFields } from "./form-fields.ts";
+import { type Conflict, isConflict } from "./conflict.ts";
+import { ConflictNotice } from "./conflict-notice.tsx";
+import { type Draft, type Part, rebased } from "./draft.ts";
+import { editFields, partEntity, partFields } from "./form-fields.ts";
 import { LeaveGuard } from "./leave-guard.tsx";
 import { RecordForm } from "./record-form.tsx";
 import { useRecordForm } from "./use-record-form.ts";
@@ -40,8 +39,8 @@ export default function EditRecordPage({
   readonly entity: EntityView;
   readonly id: number;
 }): ReactNode {
-  const app = useApp();
-  const words = useWords();
+  const display = useDisplay();
+  const { app, words } = display;
   // Read once and not kept live: saving must be refused if the record is no longer what the person saw.
   const { data, error, refetch } = useQuery({
     queryKey: ["editing", entity.name, id],
@@ -57,7 +56,7 @@ export default function EditRecordPage({
   if (hasCode(error, "NOT_FOUND")) return <NotFound />;
   if (data === undefined) return error ? <ErrorState error={error} onRetry={refetch} /> : <Loading />;
   return (
-    <Page title={words.form.editing(titleOf(entity, data.record))} width="narrow">
+    <Page title={words.form.editing(titleOf(display, entity, data.record))} width="narrow">
       {data.update.allowed ? (
         <EditForm entity={entity} record={data.record} fields={data.fields} />
       ) : (
@@ -82,13 +81,19 @@ function EditForm({ entity, record, fields }: EditFormProps): ReactNode {
   const [conflict, setConflict] = useState<Conflict>();
   const goBack = useGoBack(recordPath(app, entity, record.id));
 
+  const fieldsOfPart = (part: Part): FieldView[] =>
+    fields.flatMap((list) => {
+      const partView = list.name === part.field ? partEntity(app, list) : undefined;
+      return partView ? partFields(partView, list) : [];
+    });
+
   async function save(values: JsonObject, idempotencyKey: string, { original = record }: Draft): Promise<RecordJson> {
     try {
       return await updateRecord(entity, record.id, values, { idempotencyKey, version: numberAt(original, "version") });
     } catch (error) {
-      if (hasCode(error, "STALE")) {
+      if (errorsOf(error, words).some(isConflict)) {
         const current = await readWithParts(entity, record.id, fields);
-        form.update((draft) => rebased(draft, current, fields));
+        form.update((draft) => rebased(draft, current, fields, fieldsOfPart));
         setConflict({ before: original, current });
       }
       throw error;

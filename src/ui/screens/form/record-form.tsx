@@ -18,7 +18,7 @@ interface RecordFormProps {
   readonly omitted?: FieldView;
   readonly submitLabel: string;
   readonly onCancel?: () => void;
-  /** Stands above the buttons, in place of a `STALE` error. */
+  /** Stands above the buttons, in place of the errors that it explains. */
   readonly conflict?: ReactNode;
 }
 
@@ -40,7 +40,7 @@ export function RecordForm({ form, omitted, submitLabel, onCancel, conflict }: R
     const part = form.draft.parts.find((candidate) => candidate.key === key);
     return part !== undefined && !part.removed;
   }
-  const general = messagesOf(form.errors.filter((error) => !hasPlace(error) && !(conflict && error.code === "STALE")));
+  const general = messagesOf(form.errors.filter((error) => !hasPlace(error)));
 
   useEffect(() => {
     if (form.refusals > 0) element.current?.querySelector<HTMLElement>("[aria-invalid=true], .form-messages")?.focus();
@@ -64,6 +64,7 @@ export function RecordForm({ form, omitted, submitLabel, onCancel, conflict }: R
         event.key === "Enter" && (event.ctrlKey || event.metaKey) && event.currentTarget.requestSubmit()
       }
     >
+      {form.restored && <Notice tone="blue">{words.form.restored}</Notice>}
       {byGroup(inputs, (field) => field.group).map(([group, fields]) =>
         group === undefined ? (
           <div key="" className="form-grid" data-paired={paired}>

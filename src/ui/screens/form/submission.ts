@@ -3,7 +3,7 @@ import { entityOf } from "../../../expr/type.ts";
 import type { EntityView, FieldView } from "../../../protocol/app.ts";
 import { entityNamedIn } from "../../../protocol/field-path.ts";
 import type { FieldError } from "../../../protocol/wire.ts";
-import { idOf, valueAt } from "../../values/record-json.ts";
+import { idOf, numberAt, valueAt } from "../../values/record-json.ts";
 import { type Draft, type Part, ROOT, sentValue } from "./draft.ts";
 
 /** A draft as the body of a request. */
@@ -21,6 +21,8 @@ export interface PlacedError extends FieldError {
 export interface SubmissionOptions {
   /** Leaves out a field that `Shown when` has taken away since it was filled in. */
   readonly isConcealed?: (key: string, field: FieldView) => boolean;
+  /** Has each part refused as `STALE` if it is no longer as it was read. */
+  readonly versioned?: boolean;
   /** Sends a part even if it has not changed, to learn something about it. */
   readonly alsoSend?: (part: Part, fields: readonly FieldView[]) => boolean;
 }
@@ -29,7 +31,7 @@ export function submissionOf(
   draft: Draft,
   fields: readonly FieldView[],
   entities: readonly EntityView[],
-  { isConcealed, alsoSend }: SubmissionOptions = {},
+  { isConcealed, versioned, alsoSend }: SubmissionOptions = {},
 ): Submission {
   const changesOf = ({ key, values, original }: Draft, from: readonly FieldView[]): [string, Json][] =>
     from.flatMap((field): [string, Json][] => {
@@ -44,8 +46,9 @@ export function submissionOf(
     const id = idOf(part.original);
     const changes = changesOf(part, from);
     if (id === undefined) return Object.fromEntries(changes);
-    if (part.removed) return { id, _delete: true };
-    return changes.length > 0 || alsoSend?.(part, from) ? { id, ...Object.fromEntries(changes) } : undefined;
+    const known = { id, ...(versioned && { _version: numberAt(part.original, "version") ?? null }) };
+    if (part.removed) return { ...known, _delete: true };
+    return changes.length > 0 || alsoSend?.(part, from) ? { ...known, ...Object.fromEntries(changes) } : undefined;
   }
 
   const lists = fields.flatMap((field) => {

@@ -2,6 +2,7 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useId } from "react";
 import type { RecordPreview } from "../../../protocol/wire.ts";
 import { previewForm } from "../../api/forms.ts";
+import { queryClient } from "../../api/queries.ts";
 import { useApp } from "../../app/app-context.ts";
 import { useDebounced } from "../../components/use-debounced.ts";
 import { type Draft, ROOT } from "./draft.ts";
@@ -16,6 +17,7 @@ export interface Preview {
   readonly pending: boolean;
 }
 
+const PREVIEW = "preview";
 const PAUSE_MS = 200;
 const NOTHING = { records: new Map(), errors: [] };
 
@@ -26,7 +28,7 @@ export function usePreview({ entity, fields, id, action }: FormSubject, draft: D
     alsoSend: (_, partFields) => partFields.some((field) => field.conditional),
   });
   const { data = NOTHING, isLoading } = useQuery({
-    queryKey: ["preview", useId(), submission],
+    queryKey: [PREVIEW, useId(), submission],
     enabled,
     gcTime: 0,
     placeholderData: keepPreviousData,
@@ -45,3 +47,6 @@ export function usePreview({ entity, fields, id, action }: FormSubject, draft: D
   });
   return { ...data, pending: isLoading };
 }
+
+/** A preview that is overtaken by the write would be about a record that has moved on, or is out of reach. */
+export const cancelPreviews = (): Promise<void> => queryClient.cancelQueries({ queryKey: [PREVIEW] });

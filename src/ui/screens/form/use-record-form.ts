@@ -2,16 +2,19 @@ import { useRef, useState } from "react";
 import type { Json, JsonObject } from "../../../expr/json.ts";
 import type { FieldView } from "../../../protocol/app.ts";
 import type { Choices } from "../../../protocol/wire.ts";
-import { errorsOf, isOffline } from "../../api/failure.ts";
+import { errorsOf, hasCode, isOffline } from "../../api/failure.ts";
 import { listChoices } from "../../api/forms.ts";
 import { randomKey } from "../../api/request.ts";
+import { refreshApp } from "../../api/session.ts";
 import { useApp } from "../../app/app-context.ts";
 import { idOf } from "../../values/record-json.ts";
 import { useWords } from "../../words/use-words.ts";
+import { isConflict } from "./conflict.ts";
 import { type Draft, draftOf, heldValue, ROOT, withValue } from "./draft.ts";
 import type { FormSubject } from "./form-fields.ts";
 import { type PlacedError, pathWithin, placeErrors, submissionOf } from "./submission.ts";
-import { type Preview, usePreview } from "./use-preview.ts";
+import { useKeptDraft } from "./use-kept-draft.ts";
+import { cancelPreviews, type Preview, usePreview } from "./use-preview.ts";
 
 export interface FormOptions<Result> {
   readonly subject: FormSubject;
@@ -28,6 +31,8 @@ export interface Form {
   readonly subject: FormSubject;
   readonly draft: Draft;
   readonly errors: readonly PlacedError[];
+  /** It began with what was typed before the sign-in ended. */
+  readonly restored: boolean;
   /** How often saving has been refused. */
   readonly refusals: number;
   readonly saving: boolean;
@@ -49,7 +54,8 @@ export function useRecordForm<Result>(options: FormOptions<Result>): Form {
   const { entities } = useApp();
   const words = useWords();
   const [initial] = useState(() => draftOf(original, fields, prefill));
-  const [draft, setDraft] = useState(initial);
+  const kept = useKeptDraft([entity.name, id, action, prefill], () => (hasUnsavedWork() ? live.draft : undefined));
+  const [draft, setDraft] = useState(kept ?? initial);
   const [refused, setRefused] = useState({ times: 0, errors: [] as readonly PlacedError[] });
   const [saving, setSaving] = useState(false);
   const preview = usePreview(subject, draft, previewed && !saving);
@@ -62,6 +68,7 @@ export function useRecordForm<Result>(options: FormOptions<Result>): Form {
     action === undefined &&
     (preview.records.get(key)?.concealed.includes(field.name) ?? preview.pending);
   const bodyOf = (from: Draft): string => JSON.stringify(submissionOf(from, fields, entities).values);
+  const hasUnsavedWork = (): boolean => !live.saved && bodyOf(live.draft) !== bodyOf(initial);
 
   function update(change: (draft: Draft) => Draft): void {
     live.draft = change(live.draft);
@@ -73,14 +80,20 @@ export function useRecordForm<Result>(options: FormOptions<Result>): Form {
     live.busy = true;
     setSaving(true);
     await Promise.allSettled(live.waits.splice(0));
-    const submission = submissionOf(live.draft, fields, entities, { isConcealed });
+    const sent = live.draft;
+    const submission = submissionOf(sent, fields, entities, { isConcealed, versioned: true });
+    await cancelPreviews();
     try {
-      const result = await options.save(submission.values, keyFor.take(submission.values), live.draft);
+      const result = await options.save(submission.values, keyFor.take(submission.values), sent);
       live.saved = true;
       options.onSaved(result);
     } catch (error) {
       if (!isOffline(error)) keyFor.spend();
-      setRefused(({ times }) => ({ times: times + 1, errors: placeErrors(errorsOf(error, words), submission) }));
+      if (hasCode(error, "NOT_SIGNED_IN")) void refreshApp();
+      // A save that moved the draft onto a newer record has explained its conflict already.
+      const explained = live.draft.original !== sent.original;
+      const errors = errorsOf(error, words).filter((one) => !(explained && isConflict(one)));
+      setRefused(({ times }) => ({ times: times + 1, errors: placeErrors(errors, submission) }));
       live.busy = false;
       setSaving(false);
     }
@@ -92,7 +105,8 @@ export function useRecordForm<Result>(options: FormOptions<Result>): Form {
     errors: [...refused.errors, ...errorsWhileTyping(preview, draft, draft !== initial)],
     refusals: refused.times,
     saving,
-    hasUnsavedWork: () => !live.saved && bodyOf(live.draft) !== bodyOf(initial),
+    restored: kept !== undefined,
+    hasUnsavedWork,
     shownValue: (from, field) => shownValue(from, field, action === undefined ? preview : undefined),
     isConcealed,
     setValue(key, field, value) {

@@ -13,8 +13,9 @@ import { ConfirmDialog } from "../../components/confirm-dialog.tsx";
 import { Dialog } from "../../components/dialog.tsx";
 import { recordPath } from "../../navigation/paths.ts";
 import { stateOf, titleOf, useDisplay } from "../../values/value-text.ts";
-import { useWords } from "../../words/use-words.ts";
+import { SelectMatching } from "./select-matching.tsx";
 import { type BulkReport, useBulk } from "./use-bulk.ts";
+import type { List } from "./use-list.ts";
 import type { Selection } from "./use-selection.ts";
 
 /** An action that at least one selected record is in a state for. That record's row supplies the questions. */
@@ -31,14 +32,16 @@ const offersFor = (entity: EntityView, records: readonly RecordJson[]): Offer[] 
       .slice(0, 1),
   );
 
-export function BulkBar({
-  entity,
-  selection,
-}: {
-  readonly entity: EntityView;
+interface BulkBarProps {
+  readonly list: List;
+  /** How many records the list has. */
+  readonly count: number;
   readonly selection: Selection;
-}): ReactNode {
-  const words = useWords();
+}
+
+export function BulkBar({ list, count, selection }: BulkBarProps): ReactNode {
+  const { entity } = list;
+  const { words, formats } = useDisplay();
   const bulk = useBulk(selection);
   const [asking, setAsking] = useState<Offer | "delete">();
   const { records } = selection;
@@ -57,8 +60,11 @@ export function BulkBar({
       {records.length > 0 && (
         <fieldset className="bulk-bar" aria-label={words.list.bulkActions} disabled={busy}>
           <strong role="status">
-            {busy ? words.list.bulkDone(bulk.progress, records.length) : words.list.selected(records.length)}
+            {busy
+              ? words.list.bulkDone(bulk.progress, records.length)
+              : words.list.selectedOf(formats.count(records.length), formats.count(Math.max(count, records.length)))}
           </strong>
+          <SelectMatching list={list} count={count} selection={selection} />
           {offersFor(entity, records).map((offer) => (
             <Button
               key={offer.action.name}
@@ -106,7 +112,8 @@ function Failures(props: {
   readonly report: BulkReport;
   readonly onClose: () => void;
 }): ReactNode {
-  const { app, words } = useDisplay();
+  const display = useDisplay();
+  const { app, words } = display;
   const { entity, report } = props;
   return (
     <Dialog
@@ -119,7 +126,7 @@ function Failures(props: {
           {report.failures.map(({ record, error }) => (
             <li key={record.id}>
               <Link className="link" to={recordPath(app, entity, record.id)}>
-                {titleOf(entity, record)}
+                {titleOf(display, entity, record)}
               </Link>
               <p>{messageOf(error, words)}</p>
             </li>

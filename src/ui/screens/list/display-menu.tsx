@@ -2,9 +2,10 @@ import { SlidersHorizontal } from "lucide-react";
 import type { ReactNode } from "react";
 import { Popover } from "../../components/popover.tsx";
 import { useWords } from "../../words/use-words.ts";
+import { canBeTotalled, TOTAL_KINDS, totalOf, withTotal } from "./totals.ts";
 import { isSortable, type List, sortPath } from "./use-list.ts";
 
-/** The order and the columns. On a phone, where rows have no headers, it is the only way to sort. */
+/** The order, the totals and the columns. On a phone, where rows have no headers, it is the only way to sort. */
 export function DisplayMenu({ list }: { readonly list: List }): ReactNode {
   const words = useWords();
   const shown = list.columns.map(({ path }) => path);
@@ -39,6 +40,7 @@ export function DisplayMenu({ list }: { readonly list: List }): ReactNode {
               </label>
             )}
           </div>
+          <TotalChoices list={list} />
           <hr />
           <fieldset>
             <legend className="menu-heading">{words.list.columns}</legend>
@@ -57,5 +59,37 @@ export function DisplayMenu({ list }: { readonly list: List }): ReactNode {
         </>
       )}
     </Popover>
+  );
+}
+
+function TotalChoices({ list }: { readonly list: List }): ReactNode {
+  const words = useWords();
+  const { totals } = list.view;
+  const numbers = list.columns.filter(canBeTotalled);
+  if (numbers.length === 0) return null;
+  return (
+    <>
+      <hr />
+      <fieldset>
+        <legend className="menu-heading">{words.list.totals}</legend>
+        {numbers.map((column) => (
+          <div key={column.path} className="total-choice">
+            <span className="truncate">{column.label}</span>
+            <select
+              className="input"
+              aria-label={`${words.list.totals}: ${column.label}`}
+              value={totalOf(totals, column)}
+              onChange={(event) => list.change({ totals: withTotal(totals, column, event.target.value) })}
+            >
+              {TOTAL_KINDS.map((kind) => (
+                <option key={kind} value={kind}>
+                  {words.list.totalKinds[kind]}
+                </option>
+              ))}
+            </select>
+          </div>
+        ))}
+      </fieldset>
+    </>
   );
 }

@@ -116,7 +116,7 @@ function useValueTexts({ filter: { values }, column: { field } }: AppliedFilter)
       if (!target?.may.read || values.length === 0) return [];
       const where = values.map((id) => `id = ${id}`).join(" or ");
       const { items } = await listRecords(target, { where, fields: namingFields(target) });
-      return items.map((record) => titleOf(target, record));
+      return items.map((record) => titleOf(display, target, record));
     },
   });
 

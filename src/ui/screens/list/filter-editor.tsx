@@ -133,7 +133,8 @@ function Checks({ options, values, onChange }: ValuesProps & { readonly options:
 }
 
 function RecordChecks({ entity, ...props }: ValuesProps & { readonly entity: EntityView }): ReactNode {
-  const words = useWords();
+  const display = useDisplay();
+  const { words } = display;
   const [text, setText] = useState("");
   const q = useDebounced(text.trim(), 150);
   const sort = entity.titleField ? [entity.titleField] : [];
@@ -149,7 +150,9 @@ function RecordChecks({ entity, ...props }: ValuesProps & { readonly entity: Ent
         onChange={(event) => setText(event.target.value)}
       />
       <Checks
-        options={records?.map((record) => ({ value: String(record.id), label: titleOf(entity, record) })) ?? []}
+        options={
+          records?.map((record) => ({ value: String(record.id), label: titleOf(display, entity, record) })) ?? []
+        }
         {...props}
       />
       {records?.length === 0 && <p className="muted">{words.common.noMatches}</p>}

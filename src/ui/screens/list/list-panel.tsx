@@ -55,7 +55,7 @@ export function ListPanel({ entity, panel, alone }: ListPanelProps): ReactNode {
     <div className="list" data-alone={alone || undefined} aria-busy={isPlaceholderData}>
       <ListToolbar list={list} count={rows?.count} savedAs={panel ? `${entity.name}: ${panel.title}` : entity.name} />
       {body()}
-      <BulkBar entity={entity} selection={selection} />
+      <BulkBar list={list} count={rows?.count ?? 0} selection={selection} />
     </div>
   );
 }

@@ -8,6 +8,8 @@ export interface ListView {
   readonly filters: readonly Filter[];
   readonly sort: readonly string[];
   readonly columns: readonly string[];
+  /** Where they differ from the usual: `price:avg`. */
+  readonly totals: readonly string[];
   /** The panel whose `Where` applies, after a click on a figure. */
   readonly within?: number;
   readonly waiting: boolean;
@@ -22,13 +24,14 @@ export function parseView(queryString: string): ListView {
     filters: filtersIn(query),
     sort: names("sort"),
     columns: names("columns"),
+    totals: names("totals"),
     within: /^\d+$/.test(within) ? Number(within) : undefined,
     waiting: query.get("waiting") === "true",
   };
 }
 
-export function writeView({ q, filters, sort, columns, within, waiting }: ListView): string {
-  const settings = Object.entries({ within, waiting: waiting || undefined, q, sort, columns })
+export function writeView({ q, filters, sort, columns, totals, within, waiting }: ListView): string {
+  const settings = Object.entries({ within, waiting: waiting || undefined, q, sort, columns, totals })
     .map(([key, value]) => [key, String(value ?? "")])
     .filter(([, value]) => value !== "");
   return String(new URLSearchParams([...settings, ...filterParameters(filters)]));

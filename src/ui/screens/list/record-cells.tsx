@@ -2,12 +2,11 @@ import type { MouseEvent, ReactNode } from "react";
 import { Link } from "react-router";
 import type { EntityView } from "../../../protocol/app.ts";
 import type { RecordJson } from "../../../protocol/wire.ts";
-import { useApp } from "../../app/app-context.ts";
 import { recordPath } from "../../navigation/paths.ts";
 import type { Column } from "../../values/column.ts";
 import { FieldValue } from "../../values/field-value.tsx";
 import { isEmpty, valueAt } from "../../values/record-json.ts";
-import { titleOf } from "../../values/value-text.ts";
+import { titleOf, useDisplay } from "../../values/value-text.ts";
 
 export const isNumeric = ({ field }: Column): boolean => field.type.kind === "number";
 
@@ -22,7 +21,8 @@ interface RecordCellsProps {
 }
 
 export function RecordCells({ entity, columns, record }: RecordCellsProps): ReactNode {
-  const app = useApp();
+  const display = useDisplay();
+  const { app } = display;
   const leading = leadingColumn(entity, columns);
   return columns.map((column) => (
     <td
@@ -35,7 +35,7 @@ export function RecordCells({ entity, columns, record }: RecordCellsProps): Reac
       {column === leading ? (
         <Link className="row-link" to={recordPath(app, entity, record.id)}>
           {isEmpty(valueAt(record, column.path)) ? (
-            titleOf(entity, record)
+            titleOf(display, entity, record)
           ) : (
             <FieldValue column={column} record={record} manner="plain" />
           )}

@@ -1,49 +1,48 @@
 import type { ReactNode } from "react";
-import type { EntityView } from "../../../protocol/app.ts";
 import { useTotals } from "../../api/queries.ts";
-import type { Scope } from "../../api/records.ts";
+import { averageOf } from "../../format/formats.ts";
 import type { Column } from "../../values/column.ts";
-import { itemText, useDisplay } from "../../values/value-text.ts";
-import { useWords } from "../../words/use-words.ts";
+import { useDisplay } from "../../values/value-text.ts";
 import { isNumeric } from "./record-cells.tsx";
+import { totalOf } from "./totals.ts";
 import type { List } from "./use-list.ts";
 
-/** A number reached through a reference would be counted once for each record that points to it. */
-const isSummed = (column: Column): boolean => isNumeric(column) && !column.path.includes(".");
-
-/** Sums over all the listed records, not only those that are loaded. */
-export function TotalsRow({ list: { entity, columns, scope } }: { readonly list: List }): ReactNode {
-  if (!columns.some(isSummed)) return null;
+/** Over all the listed records, not only those that are loaded. */
+export function TotalsRow({ list }: { readonly list: List }): ReactNode {
+  const { columns, view } = list;
+  if (columns.every((column) => totalOf(view.totals, column) === "none")) return null;
   return (
     <tfoot>
       <tr>
         <td className="select-cell" />
-        {columns.map((column) => (
-          <td key={column.path} data-label={column.label} data-numeric={isNumeric(column) || undefined}>
-            {isSummed(column) && <Sum entity={entity} column={column} scope={scope} />}
-          </td>
-        ))}
+        {columns.map((column) => {
+          const kind = totalOf(view.totals, column);
+          return (
+            <td key={column.path} data-label={column.label} data-numeric={isNumeric(column) || undefined}>
+              {kind !== "none" && <Total key={kind} list={list} column={column} kind={kind} />}
+            </td>
+          );
+        })}
       </tr>
     </tfoot>
   );
 }
 
-function Sum({
-  entity,
-  column,
-  scope,
-}: {
-  readonly entity: EntityView;
+interface TotalProps {
+  readonly list: List;
   readonly column: Column;
-  readonly scope: Scope;
-}): ReactNode {
-  const display = useDisplay();
-  const words = useWords();
-  const sum = useTotals(entity, { ...scope, value: `sum(${column.path})` }).data?.items[0]?.value;
-  if (sum === undefined || sum === null) return null;
+  readonly kind: "sum" | "avg";
+}
+
+function Total({ list: { entity, scope }, column, kind }: TotalProps): ReactNode {
+  const { words, formats } = useDisplay();
+  const { type } = column.field;
+  const value = useTotals(entity, { ...scope, value: `${kind}(${column.path})` }).data?.items[0]?.value;
+  if (value === undefined || value === null || type.kind !== "number") return null;
   return (
-    <span className="numeric sum" title={words.list.sumOf(column.label)}>
-      {itemText(display, column.field, sum)}
+    <span className="numeric total" data-kind={kind} title={`${column.label}: ${words.list.totalKinds[kind]}`}>
+      <span className="visually-hidden">{words.list.totalKinds[kind]} </span>
+      {formats.number(String(value), kind === "avg" ? averageOf(type) : type)}
     </span>
   );
 }

@@ -13,12 +13,10 @@ export interface Selection {
  * `current` are the rows as they were last read, which replace older copies.
  */
 export function useSelection(current: readonly RecordJson[], scope: string): Selection {
-  const [chosen, setChosen] = useState<ReadonlyMap<number, RecordJson>>(new Map());
-  const [chosenIn, setChosenIn] = useState(scope);
-  if (chosenIn !== scope) {
-    setChosenIn(scope);
-    setChosen(new Map());
-  }
+  const [{ chosen, chosenIn }, setState] = useState({ chosen: new Map<number, RecordJson>(), chosenIn: scope });
+  // Records that arrive after the scope has changed carry the old one, and so are dropped too.
+  const setChosen = (next: Map<number, RecordJson>): void => setState({ chosen: next, chosenIn: scope });
+  if (chosenIn !== scope) setChosen(new Map());
   return {
     records: [...chosen.values()].map((record) => current.find(({ id }) => id === record.id) ?? record),
     has: (record) => chosen.has(record.id),

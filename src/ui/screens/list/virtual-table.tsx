@@ -2,8 +2,7 @@ import { useVirtualizer } from "@tanstack/react-virtual";
 import { type KeyboardEvent, type ReactNode, useEffect, useEffectEvent, useRef } from "react";
 import type { RecordJson } from "../../../protocol/wire.ts";
 import { useIsPhone } from "../../components/use-phone.ts";
-import { titleOf } from "../../values/value-text.ts";
-import { useWords } from "../../words/use-words.ts";
+import { titleOf, useDisplay } from "../../values/value-text.ts";
 import { followRowLink, RecordCells } from "./record-cells.tsx";
 import { type RowWindow, windowAround } from "./row-window.ts";
 import { minimumWidth, TableHead } from "./table-head.tsx";
@@ -93,7 +92,8 @@ interface RowProps {
 }
 
 function Row({ index, height, list: { entity, columns }, record, selection }: RowProps): ReactNode {
-  const words = useWords();
+  const display = useDisplay();
+  const { words } = display;
   const selected = selection.has(record);
   return (
     <tr aria-rowindex={index + 2} data-selected={selected || undefined} style={{ height }} onClick={followRowLink}>
@@ -101,7 +101,7 @@ function Row({ index, height, list: { entity, columns }, record, selection }: Ro
         <label>
           <input
             type="checkbox"
-            aria-label={words.list.select(titleOf(entity, record))}
+            aria-label={words.list.select(titleOf(display, entity, record))}
             checked={selected}
             onChange={() => selection.set([record], !selected)}
           />

@@ -5,7 +5,7 @@ import { type ReactNode, useState } from "react";
 import type { EntityView } from "../../../protocol/app.ts";
 import type { RecordJson, Why } from "../../../protocol/wire.ts";
 import { useActionRunner } from "../../actions/action-runner.ts";
-import { refreshData } from "../../api/queries.ts";
+import { refreshData, withRefreshHeld } from "../../api/queries.ts";
 import { deleteRecord } from "../../api/records.ts";
 import { Button, ButtonLink } from "../../components/button.tsx";
 import { ConfirmDialog } from "../../components/confirm-dialog.tsx";
@@ -13,7 +13,7 @@ import { MenuItem, Popover } from "../../components/popover.tsx";
 import { useToast } from "../../components/toasts.tsx";
 import { toneOfState } from "../../components/tone.ts";
 import { editPath } from "../../navigation/paths.ts";
-import { titleOf } from "../../values/value-text.ts";
+import { titleOf, useDisplay } from "../../values/value-text.ts";
 import { useWords } from "../../words/use-words.ts";
 import { type Offer, offersOn } from "./offers.ts";
 
@@ -85,15 +85,14 @@ export function UnavailableActions({ entity, record, why }: ActionsProps): React
 }
 
 function MoreMenu({ entity, record, why, leave }: ActionBarProps): ReactNode {
-  const words = useWords();
-
+  const display = useDisplay();
+  const { words } = display;
   const toast = useToast();
   const [confirming, setConfirming] = useState(false);
-  const title = titleOf(entity, record);
+  const title = titleOf(display, entity, record);
   const deletion = useMutation({
-    mutationFn: () => deleteRecord(entity, record.id),
+    mutationFn: () => withRefreshHeld(entity, record.id, () => deleteRecord(entity, record.id).then(leave)),
     async onSuccess() {
-      leave();
       toast(words.record.deleted(title));
       await refreshData();
     },

@@ -10,6 +10,7 @@ import { useRecord, useWhy } from "../../api/queries.ts";
 import { ErrorState, Loading } from "../../components/feedback.tsx";
 import { useDocumentTitle } from "../../components/page.tsx";
 import { overviewPath, recordPath } from "../../navigation/paths.ts";
+import { RecordName } from "../../values/record-name.tsx";
 import { serialOf, titleOf, useDisplay } from "../../values/value-text.ts";
 import { NotFound } from "../not-found.tsx";
 import { Panel } from "../panels-page.tsx";
@@ -45,15 +46,18 @@ function LiveRecord(props: LiveRecordProps): ReactNode {
 }
 
 function LoadedRecord({ entity, record, page, onGone }: LiveRecordProps & { readonly record: RecordJson }): ReactNode {
-  const { app, words } = useDisplay();
-
+  const display = useDisplay();
+  const { app, words } = display;
   const why = useWhy(entity, record.id).data;
   const panel = page?.panels.find(({ shows }) => shows.kind === "record");
   const named = panel?.fields ?? [];
-  const title = titleOf(entity, record);
+  const title = titleOf(display, entity, record);
   const parent = parentOf(app, entity, record);
   const up = parent
-    ? { path: recordPath(app, parent.entity, parent.id), label: parent.title }
+    ? {
+        path: recordPath(app, parent.entity, parent.id),
+        label: parent.title ?? <RecordName entity={parent.entity} id={parent.id} />,
+      }
     : { path: overviewPath(app, entity), label: words.common.plural(entity.label) };
 
   useDocumentTitle(title);

@@ -3,7 +3,6 @@ import type { AppView, EntityView, FieldView } from "../../../protocol/app.ts";
 import { entityNamedIn, fieldOf } from "../../../protocol/field-path.ts";
 import type { RecordJson } from "../../../protocol/wire.ts";
 import { idOf, referenceTitle, valueAt } from "../../values/record-json.ts";
-import { untitled } from "../../values/value-text.ts";
 
 /** The records of `entity` whose `link` points to the page's record. */
 export interface Relation {
@@ -36,11 +35,11 @@ export function parentOf(
   app: AppView,
   part: EntityView,
   record: RecordJson,
-): { entity: EntityView; id: number; title: string } | undefined {
+): { entity: EntityView; id: number; title: string | null } | undefined {
   const field = part.fields.find(({ parent }) => parent);
   const entity = field && entityNamedIn(app.entities, entityOf(field.type));
   const id = field && idOf(valueAt(record, field.name));
   if (!field || !entity || id === undefined) return undefined;
   const title = referenceTitle(record, field.name, id);
-  return title === undefined ? undefined : { entity, id, title: title ?? untitled(entity, id) };
+  return title === undefined ? undefined : { entity, id, title };
 }

@@ -11,13 +11,22 @@ import { isEmpty, itemsOf, textAt, valueAt } from "../../values/record-json.ts";
 import { itemText, useDisplay } from "../../values/value-text.ts";
 import { useWords } from "../../words/use-words.ts";
 
+interface FieldChange {
+  readonly field: FieldView;
+  readonly old: Json;
+  readonly new: Json;
+}
+
 const LONGEST_QUOTE = 160;
 
 /** Who did what to the record, newest first. */
 export function Timeline({ entity, id }: { readonly entity: EntityView; readonly id: number }): ReactNode {
   const words = useWords();
   const history = useHistory(entity, id);
-  const entries = history.data?.map((entry, position) => ({ entry, position })).toReversed();
+  const entries = history.data
+    ?.map((entry, position) => ({ entry, position }))
+    .filter(({ entry }) => isWorthTelling(entity, entry))
+    .toReversed();
   return (
     <section className="record-section record-activity">
       <h2>{words.record.activity}</h2>
@@ -34,13 +43,24 @@ export function Timeline({ entity, id }: { readonly entity: EntityView; readonly
   );
 }
 
-function Entry({ entity, entry }: { readonly entity: EntityView; readonly entry: HistoryEntry }): ReactNode {
-  const { words, formats } = useDisplay();
-  const state = entity.states.length > 0 ? textAt(valueAt(entry.changes, "state"), "new") : undefined;
-  const changes = Object.entries(entry.action === "create" ? {} : entry.changes).flatMap(([name, change]) => {
+const stateReached = (entity: EntityView, entry: HistoryEntry): string | undefined =>
+  entity.states.length > 0 ? textAt(valueAt(entry.changes, "state"), "new") : undefined;
+
+const changesIn = (entity: EntityView, entry: HistoryEntry): FieldChange[] =>
+  Object.entries(entry.action === "create" ? {} : entry.changes).flatMap(([name, change]) => {
     const field = fieldOf(entity, name);
     return field && field.origin !== "builtIn" ? { field, ...change } : [];
   });
+
+/** What a person did is news even if nothing shows for it. The application's own housekeeping is not. */
+const isWorthTelling = (entity: EntityView, entry: HistoryEntry): boolean =>
+  !entity.actionLabels.some(({ value, automatic }) => automatic && value === entry.action) ||
+  stateReached(entity, entry) !== undefined ||
+  changesIn(entity, entry).length > 0;
+
+function Entry({ entity, entry }: { readonly entity: EntityView; readonly entry: HistoryEntry }): ReactNode {
+  const { words, formats } = useDisplay();
+  const state = stateReached(entity, entry);
 
   function whatHappened(): string {
     if (entry.action === "create") return words.record.created;
@@ -54,7 +74,7 @@ function Entry({ entity, entry }: { readonly entity: EntityView; readonly entry:
         <strong>{whatHappened()}</strong>
         {state && <StateBadge entity={entity} state={state} />}
       </div>
-      {changes.map((change) => (
+      {changesIn(entity, entry).map((change) => (
         <Change key={change.field.name} {...change} entry={entry} />
       ))}
       <p className="timeline-when">
@@ -65,12 +85,7 @@ function Entry({ entity, entry }: { readonly entity: EntityView; readonly entry:
   );
 }
 
-function Change(props: {
-  readonly field: FieldView;
-  readonly old: Json;
-  readonly new: Json;
-  readonly entry: HistoryEntry;
-}): ReactNode {
+function Change(props: FieldChange & { readonly entry: HistoryEntry }): ReactNode {
   const display = useDisplay();
   const quote = (value: Json): string => {
     const text = itemsOf(value)

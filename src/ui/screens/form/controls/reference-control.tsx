@@ -7,7 +7,8 @@ import { Button } from "../../../components/button.tsx";
 import { Listbox } from "../../../components/listbox.tsx";
 import { placeBeside } from "../../../components/placement.ts";
 import { useActiveOption } from "../../../components/use-active-option.ts";
-import { idOf, itemsOf } from "../../../values/record-json.ts";
+import { idOf, itemsOf, valueAt } from "../../../values/record-json.ts";
+import { useRecordName } from "../../../values/record-name.tsx";
 import { itemText, untitled, useDisplay } from "../../../values/value-text.ts";
 import type { Words } from "../../../words/en.ts";
 import type { ControlProps } from "./control-props.ts";
@@ -24,7 +25,8 @@ export function ReferenceControl(props: ControlProps & { readonly entityName: st
   const picker = usePicker(async (q, signal) => described(display, target, await props.findChoices(q, signal)));
   const isMany = field.type.kind === "list";
   const chosen = itemsOf(value);
-  const textOf = (item: Json): string => itemText(display, field, item);
+  const storedName = useRecordName(target, valueAt(value, "_title") === null ? idOf(value) : undefined);
+  const textOf = (item: Json): string => storedName ?? itemText(display, field, item);
   const offered = (picker.open ? (picker.choices?.items ?? []) : [])
     .filter(({ id }) => !isMany || !chosen.some((item) => idOf(item) === id))
     .map(({ id, title }) => ({ id, _title: title ?? (target ? untitled(target, id) : words.common.restricted) }));

@@ -1,0 +1,41 @@
+import { useEffect, useEffectEvent, useState } from "react";
+import type { Json } from "../../../expr/json.ts";
+import { useApp } from "../../app/app-context.ts";
+import { forgetKeptWork, keepOnLapse, keptWork } from "../../app/lapse.ts";
+import type { Draft, Part } from "./draft.ts";
+
+type Stored<Held extends Draft> = Omit<Held, "values" | "parts"> & {
+  readonly values: readonly (readonly [string, Json])[];
+  readonly parts: readonly Stored<Part>[];
+};
+
+const toStored = <Held extends Draft>(draft: Held): Stored<Held> => ({
+  ...draft,
+  values: [...draft.values],
+  parts: draft.parts.map(toStored),
+});
+
+const fromStored = (draft: Stored<Draft>): Draft => ({
+  ...draft,
+  values: new Map(draft.values),
+  parts: draft.parts.map((part) => ({ ...part, ...fromStored(part) })),
+});
+
+/** Keeps the `unsaved` draft if the sign-in lapses, and answers with the one that this person left in this form. */
+export function useKeptDraft(identity: readonly unknown[], unsaved: () => Draft | undefined): Draft | undefined {
+  const account = useApp().account?.id;
+  const form = JSON.stringify(identity);
+  const [kept] = useState(() => {
+    const work = keptWork(account, form);
+    return work === undefined ? undefined : fromStored(JSON.parse(work) as Stored<Draft>);
+  });
+  const unsavedWork = useEffectEvent(() => {
+    const draft = unsaved();
+    return draft && JSON.stringify(toStored(draft));
+  });
+  useEffect(() => {
+    forgetKeptWork(account, form);
+    return keepOnLapse(form, () => unsavedWork());
+  }, [account, form]);
+  return kept;
+}
