@@ -1,4 +1,4 @@
-import { literal } from "../expr/build.ts";
+import { call, literal } from "../expr/build.ts";
 import { checkExpression } from "../expr/check/index.ts";
 import type { Schema } from "../expr/scope.ts";
 import { parseExpression } from "../expr/syntax/parser.ts";
@@ -17,7 +17,7 @@ import { declaredName, isFirst, quotedText } from "./names.ts";
 import { type BuiltInConstant, builtInConstants, fallbackOf, optionsFrom } from "./options.ts";
 import type { Reader } from "./reader.ts";
 import { Resolver } from "./resolver.ts";
-import { fixedValue, scopeFor } from "./scopes.ts";
+import { fixedValue, followsEnvironment, isBroken, scopeFor } from "./scopes.ts";
 import { quoted } from "./wording.ts";
 
 interface Declaration {
@@ -67,7 +67,8 @@ export function compileConstants(reader: Reader, section: Section, roles: Readon
 
   const constants = new Map<string, Constant>();
   for (const name of schema.constantNames) {
-    constants.set(name, { name, ...(definitionOf(name) ?? BROKEN), line: declared.get(name)?.line ?? 0 });
+    const line = declared.get(name)?.line ?? 0;
+    constants.set(name, { name, ...(definitionOf(name) ?? BROKEN), builtIn: builtIns.has(name), line });
   }
   return { constants, options: optionsFrom(settingOf), schema };
 }
@@ -96,7 +97,7 @@ function warnOfLookalike(reader: Reader, name: Name, builtIns: Iterable<string>)
 }
 
 function ownValue(reader: Reader, { name, cell }: Declaration, schema: Schema): Definition {
-  const parsed = reader.whole(cell, (stream) => parseSetting(stream, name.text) ?? parseExpression(stream));
+  const parsed = reader.whole(cell, (stream) => parseSetting(reader, stream, name.text) ?? parseExpression(stream));
   if (parsed === undefined) return BROKEN;
   if (!("kind" in parsed)) return parsed;
   if (parsed.kind === "name" && schema.constant(parsed.name) === undefined && /\p{Ll}/u.test(parsed.name)) {
@@ -108,23 +109,29 @@ function ownValue(reader: Reader, { name, cell }: Declaration, schema: Schema): 
   return { value: evaluated(reader, parsed, schema) };
 }
 
-function parseSetting(stream: TokenStream, name: string): Definition | undefined {
+function parseSetting(reader: Reader, stream: TokenStream, name: string): Definition | undefined {
   if (!stream.at("env") && !stream.at("secret")) return undefined;
   const { text, span } = stream.next();
   const value: Expr = { kind: "setting", name, secret: text === "secret", type: textType, span };
   if (!stream.accept("or")) return { value };
   const fallback = stream.peek().text === '""' ? "" : quotedText(stream);
   if (fallback === undefined) stream.unexpected("a default in quotes", `The form is \`${text} or "default"\`.`);
-  if (value.secret) {
-    const message = "A secret cannot have a default, since the specification would show it";
-    stream.fail({ code: "bad-constant", message, hint: "Write only `secret`.", span: stream.peek().span });
+  else if (value.secret) {
+    const message = "Anyone who sees the specification can read this secret's default";
+    const hint = "Write only `secret`, so that `run` insists on a real one.";
+    reader.diagnostics.warning({ code: "secret-default", message, hint, span: stream.peek().span });
   }
   stream.next();
   return { value, fallback };
 }
 
 function evaluated(reader: Reader, syntax: Syntax, schema: Schema, builtIn?: BuiltInConstant): Expr {
-  const expr = checkExpression(syntax, scopeFor(schema, "a constant"), reader.report, builtIn?.type);
+  const scope = scopeFor(schema, builtIn ? "a built-in constant" : "a constant");
+  const expr = checkExpression(syntax, scope, reader.report, builtIn?.type);
+  if (followsEnvironment(expr) && !isBroken(expr)) {
+    // A bare `setting` would pass for a variable of its own.
+    return expr.kind === "setting" ? { ...call(textType, "concat", expr), span: expr.span } : expr;
+  }
   const value = fixedValue(reader, expr, schema.timeZone);
   if (value === undefined) return BROKEN.value;
   const size = typeof value === "string" || isList(value) ? value.length : 0;

@@ -13,10 +13,11 @@ import { spanning } from "./source.ts";
 
 /** What each place in a specification may use, besides holes in text. The key finishes "… cannot be used in". */
 const PLACES = {
-  "a constant": [],
+  "a constant": ["env"],
+  "a built-in constant": [],
   "a timer": ["env"],
   "a computed field": ["clock", "env"],
-  "a default": ["me", "clock", "env"],
+  "a default": ["me", "can", "clock", "env"],
   "a serial": ["me", "clock", "env"],
   "`Shown when`": ["me", "clock"],
   "a reference's condition": ["me", "can", "clock", "env"],
@@ -25,8 +26,8 @@ const PLACES = {
   "a screen": ["me", "can", "clock"],
   "`When`": ["me", "old", "can", "matches", "clock", "env"],
   "a rule": ["me", "old", "can", "matches", "clock", "env"],
-  "an effect": ["me", "old", "clock", "env"],
-  "an error message": ["me", "old", "clock", "env"],
+  "an effect": ["me", "old", "can", "clock", "env"],
+  "an error message": ["me", "old", "can", "clock", "env"],
   "a call's formulas and messages": ["me", "old", "clock", "env"],
   "`Finds`": ["clock", "env"],
   "an example": ["me", "can", "clock", "env"],
@@ -86,6 +87,12 @@ export function fixedValue(reader: Reader, expr: Expr, timeZone: string): Value 
     throw error;
   }
 }
+
+/** Whether it is made of `env` constants, with at most literals besides. */
+export const followsEnvironment = (expr: Expr): boolean =>
+  someNode(expr, ({ kind }) => kind === "setting") &&
+  freeVariables(expr).size === 0 &&
+  !someNode(expr, ({ kind }) => kind !== "setting" && VARYING.has(kind));
 
 const VARYING: ReadonlySet<Expr["kind"]> = new Set(["me", "now", "setting", "records", "field", "can", "hasRole"]);
 

@@ -28,7 +28,7 @@ export interface Schema {
   /** The built-in roles too. */
   readonly roles: readonly string[];
   readonly constantNames: readonly string[];
-  /** A `literal` or a `setting`. */
+  /** A `literal`, a `setting`, or a formula over `env` settings. */
   constant(name: string): Expr | undefined;
   readonly timeZone: string;
 }

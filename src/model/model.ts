@@ -36,10 +36,12 @@ export interface Model {
 
 export interface Constant {
   readonly name: string;
-  /** A `literal`, or a `setting` for `env` and `secret`. */
+  /** A `literal`, or a `setting` for `env` and `secret`, or a formula over `env` settings. */
   readonly value: Expr;
   /** The text after `env or`. */
   readonly fallback?: string;
+  /** Ninefold itself reads it. */
+  readonly builtIn: boolean;
   readonly line: number;
 }
 

@@ -1,8 +1,8 @@
 import type { Scope } from "../../expr/scope.ts";
-import type { Span } from "../../expr/tree.ts";
+import type { Expr, Span } from "../../expr/tree.ts";
 import type { Template, TemplatePart } from "../../model/template.ts";
 import type { Reader } from "../reader.ts";
-import { isBroken } from "../scopes.ts";
+import { followsEnvironment, isBroken } from "../scopes.ts";
 import { checkTemplate, parseTemplate } from "../templates.ts";
 import { listed, quoted } from "../wording.ts";
 import { splitCell } from "./pieces.ts";
@@ -52,7 +52,7 @@ function checkUrl(reader: Reader, url: Template, span: Span): void {
   const fixedParts = firstVarying < 0 ? url : url.slice(0, firstVarying);
   // An `env` constant at the very start holds the scheme too.
   const [first] = url;
-  const scheme = first?.kind === "hole" && first.expr.kind === "setting" ? "https://" : "";
+  const scheme = first?.kind === "hole" && followsEnvironment(piecesOf(first.expr)[0] ?? first.expr) ? "https://" : "";
   const start = scheme + fixedParts.map(fixedText).join("");
   const varying = url[firstVarying];
 
@@ -73,9 +73,14 @@ function checkUrl(reader: Reader, url: Template, span: Span): void {
 function fixedText(part: TemplatePart): string | undefined {
   if (part.kind === "text") return part.text;
   if (part.kind !== "hole") return undefined;
-  if (part.expr.kind === "setting") return "setting";
-  return part.expr.kind === "literal" ? String(part.expr.value) : undefined;
+  if (part.expr.kind !== "literal" && !followsEnvironment(part.expr)) return undefined;
+  return piecesOf(part.expr)
+    .map((piece) => (piece.kind === "literal" ? String(piece.value) : "setting"))
+    .join("");
 }
+
+const piecesOf = (text: Expr): Expr[] =>
+  text.kind === "call" && text.primitive === "concat" ? text.args.flatMap(piecesOf) : [text];
 
 export function compileHeaders(reader: Reader, cell: Span | undefined, scope: Scope): Header[] {
   const headers = new Map<string, Header>();
