@@ -1,10 +1,12 @@
 import type { Command } from "commander";
+import { Coverage, type CoverageReport } from "../runtime/examples/coverage.ts";
 import type { ExampleResult } from "../runtime/examples/run.ts";
 import type { Log } from "../runtime/ports.ts";
 import { readSettings } from "./environment.ts";
 import { openThrowawayStorage } from "./storage.ts";
 
 interface TestOptions {
+  readonly coverage?: boolean;
   readonly database?: string;
   readonly json?: boolean;
 }
@@ -15,6 +17,7 @@ export function registerTest(program: Command): void {
     .description("run the specification's Examples, each on a fresh database")
     .argument("<spec>", "the specification")
     .option("--database <url>", "run them on this PostgreSQL server, in schemas that are dropped afterwards")
+    .option("--coverage", "list the transitions, rules and grants that no example exercises")
     .option("--json", "print the results as JSON")
     .action(test);
 }
@@ -28,10 +31,11 @@ async function test(path: string, options: TestOptions): Promise<void> {
   const model = await loadModel(path);
   const { settings } = readSettings(model);
 
+  const observer = options.coverage ? new Coverage() : undefined;
   const results: ExampleResult[] = [];
   for (const example of examplesOf(model)) {
     const database = await openThrowawayStorage(options);
-    const result = await runExample({ model, database, settings, log: SILENT }, example).finally(() =>
+    const result = await runExample({ model, database, settings, observer, log: SILENT }, example).finally(() =>
       database.close(),
     );
     results.push(result);
@@ -41,9 +45,11 @@ async function test(path: string, options: TestOptions): Promise<void> {
   const failed = results.filter(({ failure }) => failure).length;
   const passed = results.length - failed;
   if (results.length === 0) process.stderr.write(`${path} has no examples. They go under a heading “## Examples”.\n`);
+  const coverage = observer?.report(model);
+  if (coverage && !options.json) process.stdout.write(describeCoverage(path, coverage));
   process.stdout.write(
     options.json
-      ? `${JSON.stringify({ passed, failed, examples: results })}\n`
+      ? `${JSON.stringify({ passed, failed, examples: results, coverage })}\n`
       : `\n${passed} passed, ${failed} failed\n`,
   );
   process.exitCode = failed > 0 ? 1 : 0;
@@ -56,5 +62,18 @@ function describe(path: string, { name, failure, notes }: ExampleResult): string
     lines.push(`      ${path}:${failure.line}  ${failure.step}`);
     lines.push(`      expected  ${failure.expected}`, `      actual    ${failure.actual}`);
   }
+  return `${lines.join("\n")}\n`;
+}
+
+function describeCoverage(path: string, { transitions, rules, grants }: CoverageReport): string {
+  const groups = [
+    [transitions, "transitions", "No example takes"],
+    [rules, "rules", "No example breaks"],
+    [grants, "grants", "No example uses"],
+  ] as const;
+  const lines = groups.flatMap(([{ total, covered, missed }, noun, lead]) => [
+    `\n${covered} of ${total} ${noun} exercised.${missed.length > 0 ? ` ${lead}:` : ""}`,
+    ...missed.map(({ line, entity, text }) => `      ${path}:${line}  ${entity}: ${text}`),
+  ]);
   return `${lines.join("\n")}\n`;
 }

@@ -1,4 +1,7 @@
+import type { Rule } from "../model/entity.ts";
 import type { Model } from "../model/model.ts";
+import type { Grant } from "../model/permissions.ts";
+import type { Transition } from "../model/workflow.ts";
 import type { Clock, Database, Log } from "./ports.ts";
 
 /** A specification joined to its data. It holds no state of its own, so any number of instances can share a database. */
@@ -11,4 +14,10 @@ export interface Application {
   readonly settings: ReadonlyMap<string, string>;
   /** A random key that the database keeps, for sealing cursors. */
   readonly sealingKey: Uint8Array;
+  readonly observer?: Observer;
+}
+
+/** Hears of each row that is taken, each rule that refuses a write, and each grant that lets a request through. */
+export interface Observer {
+  exercised(part: Transition | Rule | Grant): void;
 }

@@ -1,13 +1,13 @@
 import { evaluate } from "../../expr/evaluate.ts";
 import type { InputObject } from "../../expr/json.ts";
 import { instantAt } from "../../expr/time.ts";
-import { type Expr, USER } from "../../expr/tree.ts";
+import { type Expr, THIS, USER } from "../../expr/tree.ts";
 import { itemsOf, type Value } from "../../expr/value.ts";
 import { freeVariables } from "../../expr/walk.ts";
 import type { Person, Step } from "../../model/examples.ts";
 import { entityNamed } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
-import type { Application } from "../application.ts";
+import type { Application, Observer } from "../application.ts";
 import { APPLICATION, type Caller, SIGNED_OUT, signedIn } from "../caller.ts";
 import { contextFor } from "../context.ts";
 import type { Clock, Database, Log } from "../ports.ts";
@@ -40,6 +40,7 @@ export interface StageParts {
   readonly log: Log;
   /** Whichever `env` and `secret` constants happen to be known. */
   readonly settings?: ReadonlyMap<string, string>;
+  readonly observer?: Observer;
 }
 
 /** An application on which examples are played, and the names that they have given. */
@@ -54,10 +55,10 @@ export class Stage {
     this.clock = clock;
   }
 
-  static async open({ model, database, log, settings }: StageParts, time: number): Promise<Stage> {
+  static async open({ model, database, log, settings, observer }: StageParts, time: number): Promise<Stage> {
     const clock = new StageClock(time);
     return new Stage(
-      await openApplication({ model, database, log, clock, settings: withStandIns(model, settings) }),
+      await openApplication({ model, database, log, clock, observer, settings: withStandIns(model, settings) }),
       clock,
     );
   }
@@ -79,9 +80,10 @@ export class Stage {
     return new Workspace(contextFor(this.app, APPLICATION));
   }
 
-  /** With the application's authority, since it is the author who speaks. */
-  value(expr: Expr): Promise<Value> {
-    return evaluate(expr, this.#workspace(), this.variablesFor(expr));
+  /** It sees all data, since it is the author who speaks. `me` is the step's caller, and `this` its record. */
+  value(expr: Expr, caller: Caller = APPLICATION, record?: number): Promise<Value> {
+    const variables = this.variablesFor(expr).set(THIS, record ?? null);
+    return evaluate(expr, new Workspace(contextFor(this.app, caller)), variables);
   }
 
   /** A name whose creation was refused is empty. */

@@ -1,6 +1,8 @@
+import { compare, literal, thisRecord } from "../../expr/build.ts";
 import { shiftInstant } from "../../expr/time.ts";
 import type { Expr } from "../../expr/tree.ts";
-import { entityOf } from "../../expr/type.ts";
+import { entityOf, recordType } from "../../expr/type.ts";
+import { grantsFor } from "../../model/access.ts";
 import type { Entity, Field } from "../../model/entity.ts";
 import type { Doing, Step } from "../../model/examples.ts";
 import { entityNamed } from "../../model/lookup.ts";
@@ -92,7 +94,7 @@ async function playOnRecord(
   const { app } = stage;
   const { caller } = played;
   const entity = entityNamed(app.model, entityOf(does.record.type));
-  const id = await stage.value(does.record);
+  const id = await stage.value(does.record, caller);
   if (typeof id !== "number") throw new Refused([notFound(entity)]);
   played.record = id;
 
@@ -108,6 +110,7 @@ async function playOnRecord(
   } else {
     requireSignInToRead(caller, entity);
     if (!(await readRecord(contextFor(app, caller), entity, id))) throw new Refused([notFound(entity)]);
+    await observeReading(stage, caller, entity, [isRecord(entity, id)]);
   }
 }
 
@@ -122,8 +125,9 @@ async function look(
   played: Played,
 ): Promise<void> {
   const entity = entityNamed(stage.app.model, name);
+  const conditions = where ? [where] : [];
   const { items, count } = await listRecords(contextFor(stage.app, played.caller), entity, {
-    conditions: where ? [where] : [],
+    conditions,
     variables: stage.names,
     limit: 1,
     count: true,
@@ -131,6 +135,21 @@ async function look(
   if (kind === "list") played.count = count;
   else if (items[0]) played.record = Number(items[0].id);
   else throw refused("NOT_FOUND", `No ${entity.name} fits.`);
+  const seen = played.record === undefined ? conditions : [isRecord(entity, played.record)];
+  await observeReading(stage, played.caller, entity, seen);
+}
+
+const isRecord = ({ name }: Entity, id: number): Expr => compare(thisRecord(name), "=", literal(recordType(name), id));
+
+/** A query does not say which grant let each record through, so it is put again for one grant at a time. */
+async function observeReading(stage: Stage, caller: Caller, entity: Entity, conditions: Expr[]): Promise<void> {
+  const { app, names: variables } = stage;
+  if (app.observer === undefined || caller.trusted) return;
+  for (const grant of grantsFor(entity, caller.roles, "read")) {
+    const query = { conditions, limits: grant.where ? [grant.where] : [], variables, fields: ["id"], limit: 1 };
+    const { items } = await listRecords(contextFor(app, caller), entity, query);
+    if (items.length > 0) app.observer.exercised(grant);
+  }
 }
 
 export async function momentOf(stage: Stage, moment: Expr): Promise<number> {
@@ -166,7 +185,10 @@ async function playCall(stage: Stage, does: DoingOf<"reply" | "fail" | "receive"
     byName(call.kind === "inbound" ? call.receives : call.reply),
     does.values,
   );
-  if (call.kind === "inbound") return receive(app, call, requestVariables(app, call, payload));
+  if (call.kind === "inbound") {
+    [played.record] = await receive(app, call, requestVariables(app, call, payload));
+    return;
+  }
 
   const [oldest] = await findCalls(app.database, "WHERE status = 'waiting' AND name = $1 ORDER BY id LIMIT 1", [
     call.name,

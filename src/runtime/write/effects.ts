@@ -27,6 +27,7 @@ export async function runRow(writing: Writing, entry: Entry, row: Transition, fr
     const cause = `“${row.action}” of ${entry.entity.name} (line ${row.line}) may be part of a loop`;
     throw refused("TOO_LARGE", `Effects set off other effects more than ${LIMITS.effectDepth} deep: ${cause}.`);
   }
+  writing.context.app.observer?.exercised(row);
   if (row.to !== undefined) {
     await workspace.assign(entry, new Map<string, Value>().set("state", row.to).set("state_since", workspace.now));
     writing.newStays.add(entry);

@@ -9,6 +9,7 @@ import { missingValues } from "./field-values.ts";
 import { readValues, type Submission, sortInput } from "./input.ts";
 import { type Parent, partCommand } from "./parts.ts";
 import {
+  authorise,
   findVisible,
   grantsHolding,
   requireCoverage,
@@ -82,13 +83,7 @@ async function create(
   writing.refuseIncomplete(missingValues(draft, "callers"), place);
 
   const choice = await chooseFirstRow(workspace, draft);
-  requireCoverage(
-    context.caller,
-    entity,
-    "create",
-    await grantsHolding(workspace, draft, grants, choice.states),
-    fields,
-  );
+  authorise(context, entity, "create", await grantsHolding(workspace, draft, grants, choice.states), fields);
   await admitDraft(writing, draft, choice, TOP_FRAME);
   return { entry: draft, parts };
 }
@@ -117,7 +112,7 @@ async function update(writing: Writing, command: CommandOf<"update">, place: Pla
   const previous: Values = entry.values;
   writing.journal.begin(entry, "update");
   await workspace.assign(entry, values);
-  requireCoverage(context.caller, entity, "update", await grantsHolding(workspace, entry, heldBefore), fields);
+  authorise(context, entity, "update", await grantsHolding(workspace, entry, heldBefore), fields);
   refuseAny(await referenceFaults(workspace, entry, previous));
 
   if (entry.values !== previous) await reactToWrite(writing, entry, "update", TOP_FRAME);
@@ -129,7 +124,7 @@ async function remove(writing: Writing, { entity, id, version }: CommandOf<"dele
   const entry = await findVisible(workspace, entity, id);
   const grants = requireGrant(context.caller, entity, "delete");
   requireVersion(entry, version);
-  requireCoverage(context.caller, entity, "delete", await grantsHolding(workspace, entry, grants), []);
+  authorise(context, entity, "delete", await grantsHolding(workspace, entry, grants), []);
   await removeRecord(writing, entry, TOP_FRAME);
   return { entry };
 }

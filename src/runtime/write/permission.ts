@@ -3,6 +3,7 @@ import { grantsFor } from "../../model/access.ts";
 import type { Entity, Field } from "../../model/entity.ts";
 import { ANYONE, type Grant } from "../../model/permissions.ts";
 import type { Caller } from "../caller.ts";
+import type { Context } from "../context.ts";
 import { type Fault, fault, Refused, refused } from "../refusal.ts";
 import type { Entry } from "../workspace/record-cache.ts";
 import type { Workspace } from "../workspace/workspace.ts";
@@ -111,4 +112,18 @@ export function requireCoverage(
   if (caller.trusted) return;
   if (holding.length === 0) throw new Refused([mayNot(operation, entity)]);
   requireWritable(caller, entity, operation, holding, fields);
+}
+
+/** The last word on a write's grants, so the observer hears of those that let it through. */
+export function authorise(
+  { app, caller }: Context,
+  entity: Entity,
+  operation: Change,
+  holding: readonly Grant[],
+  fields: readonly Field[],
+): void {
+  requireCoverage(caller, entity, operation, holding, fields);
+  for (const grant of holding) {
+    if (fields.length === 0 || fields.some(({ name }) => grant.fields.has(name))) app.observer?.exercised(grant);
+  }
 }
