@@ -1,6 +1,7 @@
 import type { Model } from "../model/model.ts";
 import type { Finding } from "./finding.ts";
 import { checkPromises, type PromiseResult } from "./promises/promises.ts";
+import { findWarnings } from "./warnings/warnings.ts";
 
 export interface Analysis {
   /** In the document's order. */
@@ -11,5 +12,6 @@ export interface Analysis {
 /** What can be said of a specification that compiles. The solver is loaded only if some question needs it. */
 export async function analyse(model: Model): Promise<Analysis> {
   const { diagnostics, promises } = await checkPromises(model);
+  diagnostics.push(...(await findWarnings(model)));
   return { diagnostics: diagnostics.toSorted((one, other) => one.span.start - other.span.start), promises };
 }

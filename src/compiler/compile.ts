@@ -4,13 +4,19 @@ import { buildModel } from "./build-model.ts";
 import { type Diagnostic, GaveUp } from "./diagnostics.ts";
 import { readDocument } from "./markdown/document.ts";
 import { createReader } from "./reader.ts";
+import { type Silencer, silence } from "./silencers.ts";
 
 export type { Diagnostic } from "./diagnostics.ts";
 
 /** `diagnostics` are in the document's order, and `open` holds the numbers of the open sections. */
-export type Compilation = { readonly diagnostics: Diagnostic[]; readonly open: number[] } & (
-  | { readonly ok: true; readonly model: Model }
-  | { readonly ok: false }
+export type Compilation = {
+  readonly diagnostics: Diagnostic[];
+  readonly open: number[];
+} & /** `silencers` are the comments that are left for the checker's warnings. */
+(
+  | { readonly ok: true; readonly model: Model; readonly silencers: readonly Silencer[] }
+  /** `draft` has gaps and ill-typed parts. It serves only to look up names while the author types. */
+  | { readonly ok: false; readonly draft?: Model }
 );
 
 const TOO_LARGE: Diagnostic = {
@@ -28,18 +34,19 @@ export function compile(source: string): Compilation {
   if (isTooLarge(source)) return { ok: false, diagnostics: [TOO_LARGE], open: [] };
   const reader = createReader(source);
   let open: number[] = [];
+  let silencers: readonly Silencer[] = [];
   let model: Model | undefined;
   try {
     const document = readDocument(reader);
-    open = document.open;
+    ({ open, silencers } = document);
     model = buildModel(reader, document);
   } catch (error) {
     if (isStackOverflow(error)) reader.diagnostics.outOfStack();
     else if (!(error instanceof GaveUp)) throw error;
   }
-  const diagnostics = reader.diagnostics.list();
-  const failed = reader.diagnostics.errorCount > 0;
-  return model === undefined || failed ? { ok: false, diagnostics, open } : { ok: true, model, diagnostics, open };
+  const { diagnostics, idle } = silence(reader.diagnostics.list(), silencers);
+  if (model === undefined || reader.diagnostics.errorCount > 0) return { ok: false, draft: model, diagnostics, open };
+  return { ok: true, model, silencers: idle, diagnostics, open };
 }
 
 const isTooLarge = (source: string): boolean =>

@@ -16,6 +16,6 @@ function codesIn(folder: string): string[] {
 
 test("docs/diagnostics.md has a line for each code, and for no other", () => {
   const documented = readFileSync(join(root, "docs/diagnostics.md"), "utf8").match(/(?<=^\| `)[a-z-]+(?=`)/gm) ?? [];
-  const raised = new Set([...codesIn("src/compiler"), ...codesIn("src/expr")]);
+  const raised = new Set(["src/compiler", "src/expr", "src/analysis"].flatMap(codesIn));
   expect(documented.toSorted()).toEqual([...raised].sort());
 });

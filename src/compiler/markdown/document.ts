@@ -1,4 +1,5 @@
 import type { Reader } from "../reader.ts";
+import { readSilencers, type Silencer } from "../silencers.ts";
 import { spanning } from "../source.ts";
 import { quoted } from "../wording.ts";
 import { type Block, type Heading, readBlocks } from "./blocks.ts";
@@ -12,6 +13,7 @@ export interface Document {
   readonly name: string;
   readonly purpose: string;
   readonly open: number[];
+  readonly silencers: readonly Silencer[];
   section(kind: SectionKind): Section;
 }
 
@@ -43,7 +45,7 @@ export function readDocument(reader: Reader): Document {
   const section = (kind: SectionKind): Section => sections.get(kind) ?? OPEN_SECTION;
   const isOpen = (kind: SectionKind): boolean => (kind === SECTIONS.purpose ? purpose === "" : section(kind).open);
   const open = ALL_SECTIONS.filter((kind) => kind !== SECTIONS.examples && isOpen(kind)).map((kind) => kind.number);
-  return { name: applicationName(chapters), purpose, open, section };
+  return { name: applicationName(chapters), purpose, open, silencers: readSilencers(reader, blocks), section };
 }
 
 function applicationName(chapters: readonly Chapter[]): string {

@@ -1,0 +1,111 @@
+import type { Problem } from "../../expr/scope.ts";
+import { entityOf } from "../../expr/type.ts";
+import { conjunctsOf } from "../../expr/walk.ts";
+import { grantsFor } from "../../model/access.ts";
+import type { Entity } from "../../model/entity.ts";
+import { entityNamed, fieldNamed } from "../../model/lookup.ts";
+import type { Model } from "../../model/model.ts";
+import type { Panel } from "../../model/screen.ts";
+import { and, or, TRUE } from "../logic/term.ts";
+import { type Holder, likelyHolders, seenBy, soleHolder, someMay, someoneWho } from "./holders.ts";
+import { isImpossible } from "./questions.ts";
+import { quoted, wordSpan, written } from "./source-text.ts";
+import { type EntityField, fieldAt, nodesOf } from "./usage.ts";
+
+const SCREENS = 2;
+
+/** Screens that show, or choose their records by, what the roles under `For` may not read. */
+export async function* blindScreens(model: Model): AsyncGenerator<Problem> {
+  for (const panel of model.open.includes(SCREENS) ? [] : model.panels.filter(({ line }) => line > 0)) {
+    const entity = entityNamed(model, panel.entity);
+    const problems: Problem[] = [];
+    for (const role of panel.roles) {
+      const problem = await uselessTo(model, panel, entity, role);
+      if (problem) problems.push(problem);
+    }
+    yield* problems.length > 0 ? problems : blankFields(model, panel, entity);
+  }
+}
+
+async function uselessTo(model: Model, panel: Panel, entity: Entity, role: string): Promise<Problem | undefined> {
+  const holders = likelyHolders(model, role);
+  const operation = panel.shows.kind === "form" ? "create" : "read";
+  const problem = (fault: string, grant: string): Problem => ({
+    code: "blind-screen",
+    message: `${someoneWho(role)} is shown ${quoted(panel.route)}, but ${fault}`,
+    hint: `Let ${quoted(role)} ${operation} ${grant} in section 6, or take the role out of \`For\`.`,
+    span: wordSpan(model, panel.line, role),
+  });
+  if (!someMay(holders, operation, entity)) return problem(`may ${operation} no ${entity.name}`, entity.name);
+  if (operation === "create") return undefined;
+
+  const withheld = essentialsOf(model, panel, entity).find((read) => !mayRead(holders, read));
+  if (withheld) return problem(`may not read ${nameOf(withheld)}, which it is built on`, "that field");
+  const { where } = panel;
+  if (where === undefined || !(await showsNothing(model, panel, entity, holders))) return undefined;
+  return problem(`may read no ${entity.name} with ${written(model, where.span)}`, "those records");
+}
+
+/** Without one of these the screen is empty or means nothing. */
+function essentialsOf(model: Model, { shows, where }: Panel, entity: Entity): EntityField[] {
+  const paths = ["by" in shows && shows.by, "field" in shows && shows.field, "from" in shows && shows.from];
+  const tests = conjunctsOf(where).filter(({ kind }) => kind === "compare" || kind === "in" || kind === "field");
+  return [
+    ...paths.flatMap((path) => (path ? along(model, entity, path) : [])),
+    ...tests.flatMap(nodesOf).flatMap((node) => fieldAt(model, node) ?? []),
+  ];
+}
+
+async function showsNothing(
+  model: Model,
+  { where }: Panel,
+  entity: Entity,
+  holders: readonly Holder[],
+): Promise<boolean> {
+  if (holders.some(({ held }) => grantsFor(entity, held, "read").some((grant) => !grant.where))) return false;
+  const hasNone = (reading: boolean): Promise<boolean> =>
+    isImpossible(model, entity, (start, record) => {
+      const worlds = holders.map((holder) => seenBy(start, holder));
+      return or(
+        ...worlds.map((world) => and(world.holds(where, record), reading ? world.can("read", entity, record) : TRUE)),
+      );
+    });
+  return (await hasNone(true)) && !(await hasNone(false));
+}
+
+/** Roles may share a screen and each see their own part of it, so one reader is enough. */
+function* blankFields(
+  model: Model,
+  { shows, roles, fields, sort, where, line }: Panel,
+  entity: Entity,
+): Generator<Problem> {
+  if (shows.kind === "form") return;
+  const everyone = (): Holder[] => [...model.roles.keys()].map((role) => soleHolder(model, role));
+  const holders = roles.length > 0 ? roles.flatMap((role) => likelyHolders(model, role)) : everyone();
+  const who =
+    roles.length === 1 && roles[0] ? `${someoneWho(roles[0])} may not` : `No role${roles[0] ? " under `For`" : ""} may`;
+  const paths = [...fields, ...sort].map((path) => along(model, entity, path.replace(/^-/, "")));
+  for (const path of [...paths, nodesOf(where).flatMap((node) => fieldAt(model, node) ?? [])]) {
+    const withheld = path.find((read) => !mayRead(holders, read));
+    if (withheld === undefined) continue;
+    yield {
+      code: "blind-screen",
+      message: `${who} read ${nameOf(withheld)}, so on this screen it is always empty`,
+      hint: "Grant `read` on that field, or take it out of this row.",
+      span: wordSpan(model, line, withheld.field.name),
+    };
+  }
+}
+
+const mayRead = (holders: readonly Holder[], { entity, field }: EntityField): boolean =>
+  someMay(holders, "read", entity, field.name);
+
+const nameOf = ({ entity, field }: EntityField): string => quoted(`${entity.name}.${field.name}`);
+
+/** The fields along a dotted path. */
+function along(model: Model, entity: Entity, path: string): EntityField[] {
+  const [name = "", ...rest] = path.split(".");
+  const field = fieldNamed(entity, name);
+  const further = rest.length > 0 ? along(model, entityNamed(model, entityOf(field.type)), rest.join(".")) : [];
+  return [{ entity, field }, ...further];
+}

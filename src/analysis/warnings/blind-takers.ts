@@ -1,0 +1,56 @@
+import type { Problem } from "../../expr/scope.ts";
+import type { Expr } from "../../expr/tree.ts";
+import { grantsFor } from "../../model/access.ts";
+import type { Entity } from "../../model/entity.ts";
+import type { Model } from "../../model/model.ts";
+import { ANYONE, MEMBER } from "../../model/permissions.ts";
+import type { Transition } from "../../model/workflow.ts";
+import { and, or, TRUE } from "../logic/term.ts";
+import { type Holder, likelyHolders, seenBy, someMay, someoneWho } from "./holders.ts";
+import { fits, isImpossible } from "./questions.ts";
+import { quoted, wordSpan } from "./source-text.ts";
+
+interface Taker {
+  readonly role: string;
+  readonly where?: Expr;
+}
+
+/** Roles that `Who` names, though they cannot read any record on which they might take the action. */
+export async function* blindTakers(model: Model): AsyncGenerator<Problem> {
+  for (const entity of model.entities.values()) {
+    for (const row of entity.transitions) {
+      for (const taker of row.who.kind === "roles" ? row.who.takers : []) {
+        const { role } = taker;
+        const holders = [...likelyHolders(model, role), ...(role === ANYONE ? likelyHolders(model, MEMBER) : [])];
+        if (!(await isBlind(model, entity, row, taker, holders))) continue;
+        const which = someMay(holders, "read", entity) ? " for which this row fits" : "";
+        yield {
+          code: "blind-taker",
+          message: `${someoneWho(role)} can never take ${quoted(row.action)} here, because they may read no ${entity.name}${which}`,
+          hint: `Let ${quoted(role)} read those records in section 6, or take the role out of \`Who\`.`,
+          span: wordSpan(model, row.line, role),
+        };
+      }
+    }
+  }
+}
+
+async function isBlind(
+  model: Model,
+  entity: Entity,
+  row: Transition,
+  { where }: Taker,
+  holders: readonly Holder[],
+): Promise<boolean> {
+  if (holders.some(({ held }) => grantsFor(entity, held, "read").some((grant) => !grant.where))) return false;
+  const neverTakes = (reading: boolean): Promise<boolean> =>
+    isImpossible(model, entity, (start, record) => {
+      const ways = holders.map((holder) => {
+        const world = seenBy(start, holder);
+        const reads = reading ? world.can("read", entity, record) : TRUE;
+        return and(world.holds(where, record), fits(world, entity, record, row), reads);
+      });
+      return or(...ways);
+    });
+  return (await neverTakes(true)) && !(await neverTakes(false));
+}

@@ -1,0 +1,159 @@
+import type { Problem } from "../../expr/scope.ts";
+import type { Expr } from "../../expr/tree.ts";
+import { entityOf } from "../../expr/type.ts";
+import { LIMITS } from "../../model/limits.ts";
+import { entityNamed } from "../../model/lookup.ts";
+import type { Model } from "../../model/model.ts";
+import type { Effect, Transition } from "../../model/workflow.ts";
+import { rowsOf } from "../encoding/steps.ts";
+import { quoted, written } from "./source-text.ts";
+import { fieldAt, isThis } from "./usage.ts";
+
+/** A record, by the references (`up`) and `via` lists (`down`) that lead to it from the first one. */
+type Path = readonly string[];
+
+const NEW_RECORD: Path = ["new"];
+const MOST_STEPS = 500;
+
+interface Visit {
+  readonly row: Transition;
+  readonly record: string;
+  /** The effect that set the row off. */
+  readonly cause?: Effect;
+}
+
+/** Effects that set each other off whichever row is taken, and calls whose success makes them again. */
+export function* effectLoops(model: Model): Generator<Problem> {
+  for (const { transitions } of model.entities.values()) {
+    for (const row of transitions.filter(({ effects }) => effects.length > 0)) {
+      const path = row.action === "create" ? NEW_RECORD : [];
+      const loop = new Run(model).loopFrom({ row, record: String(path) }, path, [], new Map());
+      if (loop) yield* endlessEffects(model, loop);
+    }
+  }
+  yield* endlessCalls(model);
+}
+
+/** Follows the effects that are sure to run. It gives up at whatever might end the chain. */
+class Run {
+  readonly #model: Model;
+  #steps = 0;
+
+  constructor(model: Model) {
+    this.#model = model;
+  }
+
+  /** `states` holds those that are known, by record. */
+  loopFrom(
+    visit: Visit,
+    path: Path,
+    before: readonly Visit[],
+    states: ReadonlyMap<string, string>,
+  ): Visit[] | undefined {
+    const { row, record } = visit;
+    const first = before.findIndex((earlier) => earlier.row === row && earlier.record === record);
+    if (first >= 0) return [...before.slice(first + 1), visit];
+    if (before.length > LIMITS.effectDepth || this.#steps++ > MOST_STEPS) return undefined;
+    const known = new Map(states);
+    if (row.to !== undefined) known.set(record, row.to);
+    return this.#loopIn(row.effects, new Map([["this", path]]), [...before, visit], known);
+  }
+
+  #loopIn(
+    effects: readonly Effect[],
+    names: ReadonlyMap<string, Path>,
+    visits: readonly Visit[],
+    states: Map<string, string>,
+  ): Visit[] | undefined {
+    for (const effect of effects) {
+      const loop = this.#loopAt(effect, names, visits, states);
+      if (loop) return loop;
+      if (effect.kind === "do" || effect.kind === "create" || effect.kind === "delete") states.clear();
+    }
+    return undefined;
+  }
+
+  #loopAt(
+    effect: Effect,
+    names: ReadonlyMap<string, Path>,
+    visits: readonly Visit[],
+    states: Map<string, string>,
+  ): Visit[] | undefined {
+    if (effect.kind === "for") {
+      const item = this.#pathTo(effect.items, names);
+      return item && this.#loopIn(effect.body, new Map(names).set(effect.variable, item), visits, states);
+    }
+    if (effect.kind !== "do" && effect.kind !== "create") return undefined;
+    const [name, action, path] =
+      effect.kind === "do"
+        ? [entityOf(effect.record.type), effect.action, this.#pathTo(effect.record, names)]
+        : [effect.entity, "create", NEW_RECORD];
+    if (path === undefined) return undefined;
+
+    const record = String(path);
+    const state = states.get(record);
+    const rows = rowsOf(entityNamed(this.#model, name), action).filter(
+      ({ from }) => !state || !from || from.has(state),
+    );
+    const certain = rows.findIndex(({ when, from }) => when.length === 0 && (state !== undefined || !from));
+    const loops = rows
+      .slice(0, certain < 0 ? undefined : certain + 1)
+      .map((row) => this.loopFrom({ row, record, cause: effect }, path, visits, states));
+    return loops.includes(undefined) ? undefined : loops[0];
+  }
+
+  /** Going down a `via` and up its reference, or the reverse, comes back to the same record. */
+  #pathTo(expr: Expr, names: ReadonlyMap<string, Path>): Path | undefined {
+    if (expr.kind === "variable") return names.get(expr.name);
+    if (expr.kind === "query") {
+      const isPlain = expr.aggregate === "collect" && !expr.where && (expr.value?.kind ?? "variable") === "variable";
+      return isPlain && !(expr.value && isThis(expr.value)) ? this.#pathTo(expr.source, names) : undefined;
+    }
+    const read = fieldAt(this.#model, expr);
+    const owner = expr.kind === "field" ? this.#pathTo(expr.of, names) : undefined;
+    if (read === undefined || owner === undefined) return undefined;
+    const { origin, name } = read.field;
+    const reference = origin.kind === "via" ? `${origin.entity}.${origin.field}` : `${read.entity.name}.${name}`;
+    const [step, back] = origin.kind === "via" ? ["down", "up"] : ["up", "down"];
+    return owner.at(-1) === `${back} ${reference}` ? owner.slice(0, -1) : [...owner, `${step} ${reference}`];
+  }
+}
+
+/** It is marked at its first effect in the document, wherever the search entered it. */
+function* endlessEffects(model: Model, loop: readonly Visit[]): Generator<Problem> {
+  const causes = loop.flatMap(({ cause }) => cause ?? []);
+  const [first] = causes.toSorted((one, other) => one.span.start - other.span.start);
+  if (first === undefined) return;
+  const at = causes.indexOf(first);
+  const chain = [...causes.slice(at), ...causes.slice(0, at + 1)].map(({ span }) => written(model, span));
+  yield {
+    code: "endless-effects",
+    message: `These effects set each other off until the write is refused: ${chain.join(" → ")}`,
+    hint: "Remove one of them, or give its action a first row whose `When` ends the chain.",
+    span: first.span,
+  };
+}
+
+function* endlessCalls({ calls }: Model): Generator<Problem> {
+  const next = (name: string) => {
+    const call = calls.get(name);
+    const effects = call === undefined || call.kind === "inbound" ? [] : call.onSuccess;
+    return effects.flatMap((effect) =>
+      effect.kind === "call" && (!effect.record || isThis(effect.record)) ? [effect] : [],
+    );
+  };
+  const reported = new Set<string>();
+  for (const name of calls.keys()) {
+    const following = new Set(reported.has(name) ? [] : next(name));
+    for (const effect of following) for (const further of next(effect.call)) following.add(further);
+    const again = [...following].find(({ call }) => call === name);
+    if (again === undefined) continue;
+    for (const { call } of following) reported.add(call);
+    yield {
+      code: "endless-effects",
+      message: `Each success of ${quoted(name)} leads to the same call again, without end`,
+      hint: "Make the call from an action with a `When`, or from a timer.",
+      span: again.span,
+    };
+  }
+}

@@ -1,0 +1,169 @@
+import { literal } from "../../expr/build.ts";
+import type { Problem } from "../../expr/scope.ts";
+import type { Expr } from "../../expr/tree.ts";
+import { booleanType } from "../../expr/type.ts";
+import { childrenOf, mapChildren, someNode } from "../../expr/walk.ts";
+import type { Entity } from "../../model/entity.ts";
+import type { Model } from "../../model/model.ts";
+import { ANYONE } from "../../model/permissions.ts";
+import type { Transition } from "../../model/workflow.ts";
+import { isEmpty } from "../encoding/symbolic.ts";
+import type { World } from "../encoding/world.ts";
+import { and, not, type Term, TRUE } from "../logic/term.ts";
+import { seenBy, soleHolder } from "./holders.ts";
+import { fits, isShown } from "./questions.ts";
+import { quoted, written } from "./source-text.ts";
+import { statesReached } from "./states.ts";
+import { effectsOn, fieldAt, flattened, isThis, nodesOf } from "./usage.ts";
+
+/** A condition that lets callers in: a grant's `Where`, or one under the `Who` of a row. */
+interface Gate {
+  readonly entity: Entity;
+  readonly role: string;
+  readonly where: Expr;
+  readonly row?: Transition;
+}
+
+/** A comparison with an empty value is false, so its negation is true. */
+export async function* looseNegations(model: Model): AsyncGenerator<Problem> {
+  for (const gate of [...model.entities.values()].flatMap(gatesOf)) {
+    for (const negation of negationsIn(gate.where)) {
+      const problem = (await admitsSignedOut(model, gate, negation)) ?? (await admitsEmpty(model, gate, negation));
+      if (problem) yield problem;
+    }
+  }
+}
+
+function gatesOf(entity: Entity): Gate[] {
+  const granted = entity.grants.flatMap(({ role, where }) => (where ? [{ entity, role, where }] : []));
+  const taken = entity.transitions.flatMap((row) =>
+    (row.who.kind === "roles" ? row.who.takers : []).flatMap(({ role, where }) =>
+      where ? [{ entity, role, where, row }] : [],
+    ),
+  );
+  return [
+    ...new Map(
+      [...granted, ...taken].map((gate) => [`${gate.where.span.start} ${gate.role === ANYONE}`, gate]),
+    ).values(),
+  ];
+}
+
+function negationsIn(condition: Expr): Expr[] {
+  if (condition.kind === "and" || condition.kind === "or") return condition.operands.flatMap(negationsIn);
+  return condition.kind === "not" && !["isEmpty", "query", "not"].includes(condition.operand.kind) ? [condition] : [];
+}
+
+/** The gate opens, and would not without the negation. */
+function opensBy(world: World, record: Term, { entity, where, row }: Gate, negation: Expr): Term {
+  const without = (expr: Expr): Expr => (expr === negation ? literal(booleanType, false) : mapChildren(expr, without));
+  const fitting = row ? fits(world, entity, record, row) : TRUE;
+  return and(fitting, world.holds(where, record), not(world.holds(without(where), record)));
+}
+
+/** Whoever tests a value for emptiness has thought of that case. */
+const testedForEmpty = (model: Model, { where, row }: Gate): string[] =>
+  [where, ...(row?.when ?? []).map(({ expr }) => expr)]
+    .flatMap(nodesOf)
+    .flatMap((node) => (node.kind === "isEmpty" ? nodesOf(node.operand) : []))
+    .map(({ span }) => written(model, span));
+
+async function admitsSignedOut(model: Model, gate: Gate, negation: Expr): Promise<Problem | undefined> {
+  const { entity, role, row } = gate;
+  const isAboutCaller = someNode(negation, ({ kind }) => kind === "me");
+  if (role !== ANYONE || !isAboutCaller || testedForEmpty(model, gate).includes("`me`")) return undefined;
+  const isSo = await isShown(model, (start) => {
+    const [world, record] = [start.as(undefined), start.scene.record(entity)];
+    const reads = row ? world.can("read", entity, record) : TRUE;
+    return { about: { world, entity, record }, condition: and(reads, opensBy(world, record, gate, negation)) };
+  });
+  if (!isSo) return undefined;
+  return {
+    code: "admits-signed-out",
+    message: `${written(model, negation.span)} holds for every signed-out caller, since \`me\` is empty for them`,
+    hint: "Write `Member` instead of `Anyone`. If they are meant too, say so with `me is empty or …`.",
+    span: negation.span,
+  };
+}
+
+async function admitsEmpty(model: Model, gate: Gate, negation: Expr): Promise<Problem | undefined> {
+  const { entity, role, row } = gate;
+  const tested = testedForEmpty(model, gate);
+  for (const value of valuesIn(negation)) {
+    const name = written(model, value.span);
+    if (tested.includes(name) || !mayBeEmpty(model, gate, value)) continue;
+    const states = statesLeftEmpty(model, entity, value);
+    if (states && ![...states].some((state) => row?.from?.has(state) ?? true)) continue;
+    const isSo = await isShown(model, (start) => {
+      const [world, record] = [
+        role === ANYONE ? start : seenBy(start, soleHolder(model, role)),
+        start.scene.record(entity),
+      ];
+      const blank = isEmpty(world.scene.binders, world.value(value, record));
+      const condition = and(
+        start.scene.signedIn,
+        blank,
+        world.inState(entity, record, states),
+        opensBy(world, record, gate, negation),
+      );
+      return { about: { world, entity, record }, condition };
+    });
+    if (!isSo) continue;
+    const path = name.slice(1, -1);
+    return {
+      code: "admits-empty",
+      message: `${written(model, negation.span)} also holds where ${name} is empty, which it may be`,
+      hint: `Add ${quoted(`and ${path} is not empty`)}, or make the field \`required\`. If that case is meant, say so with ${quoted(`${path} is empty or …`)}.`,
+      span: negation.span,
+    };
+  }
+  return undefined;
+}
+
+/** The fields without which the negated test is false, each before those that are read through it. */
+function valuesIn(expr: Expr): Expr[] {
+  if (expr.kind === "field") return [...valuesIn(expr.of), expr];
+  if (expr.kind === "in") return valuesIn(expr.item);
+  return ["not", "compare", "hasRole"].includes(expr.kind) ? childrenOf(expr).flatMap(valuesIn) : [];
+}
+
+const isOwnField = (value: Expr): boolean => value.kind === "field" && isThis(value.of);
+
+function mayBeEmpty(model: Model, { entity, row }: Gate, value: Expr): boolean {
+  const field = fieldAt(model, value)?.field;
+  if (field?.origin.kind !== "input" || field.required || field.default || field.type.kind === "boolean") return false;
+  const isOwn = isOwnField(value);
+  // An action that fills the field in, such as taking over a ticket, is meant for records that lack it.
+  if (isOwn && row && fills(row, field.name)) return false;
+  return (isOwn && entity.states.length > 0) || !(field.system || field.hidden);
+}
+
+/** The states in which a record's own field may still be empty. Undefined where states tell nothing. */
+function statesLeftEmpty(model: Model, entity: Entity, value: Expr): Set<string> | undefined {
+  const field = fieldAt(model, value)?.field;
+  if (field === undefined || !isOwnField(value) || entity.states.length === 0) return undefined;
+  const lines = new Set(entity.transitions.map(({ line }) => line));
+  const setters = effectsOn(model, "set", entity, field.name);
+  const isTraceable = setters.length > 0 || entity.transitions.some((row) => fills(row, field.name));
+  if (field.system && (!isTraceable || setters.some(({ line }) => !lines.has(line)))) return new Set();
+  const mayFill = (row: Transition): boolean =>
+    fills(row, field.name) || (setters.length > 0 && flattened(row.effects).some(({ kind }) => kind === "do"));
+  return statesReached(
+    entity.transitions.filter((row) => !mayFill(row)),
+    [],
+  );
+}
+
+/** The row sets the field, asks for it, or tests it. */
+function fills({ asks, effects, when }: Transition, name: string): boolean {
+  const isRead = (node: Expr): boolean => node.kind === "field" && node.name === name && isOwnField(node);
+  return (
+    asks.some(({ field, stored }) => stored && field.name === name) ||
+    when.some(({ expr }) => someNode(expr, isRead)) ||
+    effects.some(
+      (effect) =>
+        effect.kind === "set" &&
+        effect.field === name &&
+        !(effect.value.kind === "literal" && effect.value.value === null),
+    )
+  );
+}

@@ -1,0 +1,43 @@
+import type { Span } from "../../expr/tree.ts";
+import { remembered } from "../../model/lookup.ts";
+import type { Model } from "../../model/model.ts";
+import { rowSpan } from "../finding.ts";
+import { listed } from "../wording.ts";
+
+const WORD = /\p{L}[\p{L}\p{M}\p{N}_]*/gu;
+
+/** Without comments, whose places are kept. Line 1 comes first. */
+export const linesOf = remembered(({ source }: Model): { start: number; text: string }[] =>
+  [...source.matchAll(/([^\r\n]*)(?:\r\n?|\n|$)/g)].map(({ index, 1: text = "" }) => ({
+    start: index,
+    text: text.replace(/<!--.*?(?:-->|$)/g, (comment) => " ".repeat(comment.length)),
+  })),
+);
+
+export const wordsIn = (text: string): string[] => text.normalize("NFC").match(WORD) ?? [];
+
+/** Where a line first has this name as a word of its own, outside a route. */
+export function findWord(model: Model, line: number, name: string): Span | undefined {
+  const { start = 0, text = "" } = linesOf(model)[line - 1] ?? {};
+  const words = [...text.matchAll(WORD)];
+  const found = words.find(({ index, 0: word }) => word.normalize("NFC") === name && text.charAt(index - 1) !== "/");
+  return found && { start: start + found.index, end: start + found.index + found[0].length };
+}
+
+/** The name on that line, or else the start of its row. */
+export const wordSpan = (model: Model, line: number, name: string): Span =>
+  findWord(model, line, name) ?? rowSpan(model, line);
+
+export const quoted = (text: string): string => `\`${text}\``;
+
+export const quotedList = (names: Iterable<string>): string => listed([...names].map(quoted));
+
+/** The author's words, in backticks. */
+export const written = ({ source }: Model, { start, end }: Span): string =>
+  quoted(source.slice(start, end).replaceAll("`", ""));
+
+/** "line 4", or "lines 4 and 7" */
+export function lineNumbers(rows: readonly { readonly line: number }[]): string {
+  const lines = [...new Set(rows.map(({ line }) => line))].sort((one, other) => one - other);
+  return `${lines.length === 1 ? "line" : "lines"} ${listed(lines.map(String))}`;
+}

@@ -1,0 +1,75 @@
+import type { Problem } from "../../expr/scope.ts";
+import { isBuiltInCode } from "../../model/errors.ts";
+import type { Model } from "../../model/model.ts";
+import { ADMIN } from "../../model/permissions.ts";
+import { linesOf, quoted, wordSpan, wordsIn } from "./source-text.ts";
+import { allEffects } from "./usage.ts";
+
+interface Declared {
+  readonly name: string;
+  readonly line: number;
+}
+
+/** Roles, errors, constants and calls that are declared and never used. */
+export function* unusedNames(model: Model): Generator<Problem> {
+  const mentions = mentionsIn(model);
+  const unused = ({ name, line }: Declared, noun: string) => ({
+    message: `Nothing uses the ${noun} ${quoted(name)}`,
+    span: wordSpan(model, line, name),
+  });
+
+  const roleLines = new Set([...model.roles.values()].map(({ line }) => line));
+  for (const role of model.roles.values()) {
+    const isNamed = mentions.get(role.name)?.some((line) => !roleLines.has(line));
+    if (role.line === 0 || role.name === ADMIN || isNamed || bundlesSeveral(model, role.name)) continue;
+    yield { code: "unused-role", ...unused(role, "role"), hint: "Give it a grant or an action, or remove it." };
+  }
+
+  const raised = raisedCodes(model);
+  for (const { code: name, line } of model.errors.values()) {
+    if (isBuiltInCode(name) || raised.has(name)) continue;
+    const hint = "Name it under a rule's `Error` or after a condition's `else`, or remove it.";
+    yield { code: "unused-error", ...unused({ name, line }, "error"), hint };
+  }
+
+  for (const constant of model.constants.values()) {
+    if (constant.builtIn || mentions.get(constant.name)?.some((line) => line !== constant.line)) continue;
+    const hint = "Write it where its value is meant, or remove it.";
+    yield { code: "unused-constant", ...unused(constant, "constant"), hint };
+  }
+
+  const made = new Set(allEffects(model).flatMap((effect) => (effect.kind === "call" ? [effect.call] : [])));
+  for (const call of model.calls.values()) {
+    if (call.kind === "inbound" || made.has(call.name)) continue;
+    const hint = `Write ${quoted(`call ${call.name}`)} under \`Then\`, or remove it.`;
+    yield { code: "unused-call", ...unused(call, "call"), hint };
+  }
+}
+
+/** The lines of tables and messages on which each word stands. The Model cannot tell, as constants have become values. */
+function mentionsIn(model: Model): Map<string, number[]> {
+  const mentions = new Map<string, number[]>();
+  for (const [index, { text }] of linesOf(model).entries()) {
+    if (!/[|{}]/.test(text)) continue;
+    for (const word of new Set(wordsIn(text))) {
+      const lines = mentions.get(word) ?? [];
+      mentions.set(word, lines);
+      lines.push(index + 1);
+    }
+  }
+  return mentions;
+}
+
+/** Such a role is of use by that alone. */
+function bundlesSeveral({ roles }: Model, name: string): boolean {
+  const included = [...(roles.get(name)?.includes ?? [])].filter((other) => other !== name);
+  return included.length > 1 && !included.some((other) => included.every((one) => roles.get(other)?.includes.has(one)));
+}
+
+function raisedCodes({ entities }: Model): Set<string | undefined> {
+  const raisers = [...entities.values()].flatMap(({ rules, transitions }) => [
+    ...rules,
+    ...transitions.flatMap(({ when }) => when),
+  ]);
+  return new Set(raisers.map(({ refusal }) => refusal?.code));
+}

@@ -1,0 +1,36 @@
+import type { Problem } from "../../expr/scope.ts";
+import type { Model } from "../../model/model.ts";
+import { type Finding, finding } from "../finding.ts";
+import { blindScreens } from "./blind-screens.ts";
+import { blindTakers } from "./blind-takers.ts";
+import { effectLoops } from "./effect-loops.ts";
+import { unfillableFields } from "./filling.ts";
+import { looseNegations } from "./negations.ts";
+import { ownRights } from "./own-rights.ts";
+import { revealingFields } from "./revealing-fields.ts";
+import { ruleWarnings } from "./rules.ts";
+import { stateWarnings } from "./states.ts";
+import { timerLoops } from "./timer-loops.ts";
+import { unusedNames } from "./unused.ts";
+
+/** A false alarm costs more than a miss, so each check speaks only of what the solver shows or what is plainly so. */
+type Check = (model: Model) => Iterable<Problem> | AsyncIterable<Problem>;
+
+const CHECKS: readonly Check[] = [
+  ...[stateWarnings, blindTakers, effectLoops, timerLoops],
+  ruleWarnings,
+  ...[ownRights, looseNegations, revealingFields, unfillableFields, blindScreens],
+  unusedNames,
+];
+
+/** What is probably a mistake in a specification that compiles. A spot that serves several entities is marked once. */
+export async function findWarnings(model: Model): Promise<Finding[]> {
+  const problems = new Map<string, Problem>();
+  for (const check of CHECKS) {
+    for await (const problem of check(model)) {
+      const spot = `${problem.code} ${problem.span.start}`;
+      if (!problems.has(spot)) problems.set(spot, problem);
+    }
+  }
+  return [...problems.values()].map((problem) => finding(model, "warning", problem));
+}
