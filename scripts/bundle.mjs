@@ -12,7 +12,8 @@ const KEEP_STALE_MS = 10 * 60_000;
 export const bundleReader = () => bundle({ entryPoints: { "sqlite-reader": "src/adapters/sqlite/reader.ts" } });
 
 export async function bundleCli() {
-  await bundle({ entryPoints: { cli: "src/cli/main.ts" }, splitting: true, chunkNames: "chunks/[name]-[hash]" });
+  const entryPoints = { cli: "src/cli/main.ts", "checker-thread": "src/cli/lsp/checker-thread.ts" };
+  await bundle({ entryPoints, splitting: true, chunkNames: "chunks/[name]-[hash]" });
   await removeStaleChunks();
 }
 

@@ -26,7 +26,7 @@ const SETTINGS_OF = {
 export type Setting = (typeof SETTINGS_OF)[Call["kind"]][number];
 
 const KINDS = ["http", "email", "notify", "code", "inbound"] as const;
-const ALL_SETTINGS: readonly Setting[] = [...new Set(KINDS.flatMap((kind) => SETTINGS_OF[kind]))];
+export const ALL_SETTINGS: readonly Setting[] = [...new Set(KINDS.flatMap((kind) => SETTINGS_OF[kind]))];
 
 interface Entry {
   readonly name: Span;

@@ -6,7 +6,7 @@ import type { Field } from "../../model/entity.ts";
 import type { Reader } from "../reader.ts";
 import { alternatives, quoted } from "../wording.ts";
 
-const FLAGS = ["required", "unique", "title", "fixed", "system", "hidden", "parent", "clear on delete"] as const;
+export const FLAGS = ["required", "unique", "title", "fixed", "system", "hidden", "parent", "clear on delete"] as const;
 
 export type Flag = (typeof FLAGS)[number];
 

@@ -91,6 +91,10 @@ const FUNCTIONS: ReadonlyMap<string, Signature> = new Map([
   ["can", { parameters: ["operation", "record"], check: checkCan }],
 ]);
 
+/** The name and the parameters of each function that is no aggregate. */
+export const functionSignatures = (): [string, readonly string[]][] =>
+  [...FUNCTIONS].map(([name, { parameters }]) => [name, parameters]);
+
 /** What other languages call our functions. */
 const FOREIGN_NAMES: ReadonlyMap<string, string> = new Map([
   ["any", "Use `exists`."],

@@ -1,0 +1,134 @@
+import { readFileSync } from "node:fs";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { CURSOR, Editor } from "./editor.ts";
+
+const LIBRARY = `${readFileSync("test/analysis/warnings/library.md", "utf8")}
+## Examples
+
+### People
+
+| Person | Roles |
+|---|---|
+| rita | Reader |
+
+### Lending
+
+| As | Do | With | Expect |
+|---|---|---|---|
+| | create Book as atlas | title = "Atlas" | price = 1 |
+| rita | read atlas | | title = "Atlas" |
+`;
+
+function changed(old: string, replacement: string): string {
+  expect(LIBRARY).toContain(old);
+  return LIBRARY.replace(old, replacement);
+}
+
+const pointingAt = (marked: string): string => changed(marked.replace(CURSOR, ""), marked);
+
+const editor = new Editor();
+beforeAll(() => editor.start());
+afterAll(async () => expect(await editor.stop()).toBe(0));
+
+describe("diagnostics", () => {
+  const history = (uri: string) =>
+    editor.published
+      .filter((one) => one.uri === uri)
+      .map(({ version, diagnostics }) => [version, ...diagnostics.map(({ code }) => code)]);
+
+  test("an error is marked in UTF-16 units, with its hint, and goes when it is mended", async () => {
+    const uri = "file:///error.md";
+    await editor.write(uri, changed("| days > 0 and", '| "😀" = "x" or dyas > 0 and'));
+    await expect.poll(() => history(uri)).toEqual([[1, "unknown-name"]]);
+    expect(editor.published.find((one) => one.uri === uri)?.diagnostics).toMatchObject([
+      {
+        severity: 1,
+        message: expect.stringContaining("Did you mean `days`?"),
+        range: { start: { character: 23 }, end: { character: 27 } },
+      },
+    ]);
+    await editor.write(uri, LIBRARY);
+    await expect.poll(() => history(uri).at(-1)).toEqual([2]);
+  });
+
+  test("the solver's findings follow the compiler's, and only for the newest text", async () => {
+    const uri = "file:///solver.md";
+    void editor.write(uri, changed("Back (final)", "Back"));
+    await editor.write(uri, changed("SHORT_LOAN | 14", "SHORT_LOAN | 60"));
+    await expect.poll(() => history(uri)).toEqual([[1], [2], [2, "shadowed-row"]]);
+    await editor.close(uri);
+    await expect.poll(() => history(uri).at(-1)).toEqual([2]);
+  });
+
+  test("other Markdown is left alone", async () => {
+    await editor.write("file:///README.md", "# Notes\n\n## Examples\n\n| a | b |\n|---|---|\n| 1 |\n");
+    await expect.poll(() => history("file:///README.md")).toEqual([[1]]);
+  });
+});
+
+describe("completion, though the cell is unfinished", () => {
+  test.each([
+    ["days <= SHORT_LOAN", "‸", ["days", "SHORT_LOAN", "me", "exists"], ["title", "Librarian"]],
+    ["days <= SHORT_LOAN", "book.‸", ["title", "shelf"], ["days", "me"]],
+    ["days <= SHORT_LOAN", "borrower.br‸ = 1", ["branch", "name"], ["title"]],
+    ["days <= SHORT_LOAN", "book.shelf in (Open, ‸", ["Rare"], ["North"]],
+    ["days <= SHORT_LOAN", "state = ‸", ["Asked", "Back"], ["Rare"]],
+    ["days <= SHORT_LOAN", "me is ‸", ["Librarian", "empty"], ["days"]],
+    ["days <= SHORT_LOAN", "days > 1 else ‸", ["BAD_DAYS", "FORBIDDEN"], ["days"]],
+    ["days <= SHORT_LOAN", "sum(l.‸ for l in book.loans)", ["deposit"], ["title"]],
+    ["| confirm | Checked |", "| confirm | Checked, ‸ |", ["Asked", "Out"], ["days"]],
+    ["Reader where borrower = me", "Reader; ‸", ["Librarian", "system", "after"], ["days"]],
+    ["set checked_by = me", "set checked_by = me; ‸", ["set", "call"], ["days"]],
+    ["set checked_by = me", "call ‸", ["remind"], ["grant"]],
+    ["set checked_by = me", "do ‸", ["grant", "confirm"], ["create"]],
+    ["set checked_by = me", "create Book(price = max(1, 2), ‸", ["title"], ["days"]],
+    ["| phone | text |", "| phone | ‸ |", ["money", "Book"], ["required"]],
+    ["| phone | text | |", "| phone | text | ‸ |", ["required", "clear on delete"], ["money"]],
+    ["Loan via book", "Loan via ‸", ["book", "borrower"], ["title"]],
+    ["all but cost", "all but ‸", ["cost"], ["days"]],
+    ["| Librarian | read | Loan | | |", "| Librarian | read | ‸", ["Book", "Loan"], ["Reader"]],
+    ["| list of Book |", "| list of ‸ |", ["Book"], ["title"]],
+    ["book, state", "book.‸", ["title"], ["days"]],
+    ["Please bring it back", "Bring {‸", ["book", "link"], ["title"]],
+    ["| Route | Shows |", "| Route | Shows | ‸ |", ["Sort"], ["Asks"]],
+    ["read atlas", "read ‸", ["atlas", "rita"], ["Book"]],
+    ['| | title = "Atlas" |', "| | ‸ |", ["title", "NOT_FOUND"], ["days"]],
+  ])("%s → %s", async (old, typed, offered, withheld) => {
+    const labels = (await editor.completion(changed(old, typed))).map(({ label }) => label);
+    expect(labels).toEqual(expect.arrayContaining(offered));
+    expect(labels.filter((label) => withheld.includes(label))).toEqual([]);
+  });
+
+  test.each([
+    ["Please bring it back", "Please ‸"],
+    ["days <= SHORT_LOAN", 'book.title = "The ‸"'],
+    ["# Library", "# Library\n\nSome ‸"],
+  ])("nothing is offered in text: %s → %s", async (old, typed) => {
+    expect(await editor.completion(changed(old, typed))).toEqual([]);
+  });
+});
+
+test.each([
+  ["da‸ys <= SHORT_LOAN", "`days`: a whole number, required", "| ‸days | integer"],
+  ["days <= SHORT_‸LOAN", "`SHORT_LOAN`: a whole number\n\n`= 14`", "| ‸SHORT_LOAN | 14"],
+  ["| bra‸nch = me.branch", "`branch`: one of", "| ‸branch | one of North, South | required |\n| price"],
+  ["branch = me.bra‸nch", "`branch`: one of", "| ‸branch | one of North, South | required |\n| phone"],
+  ["Out | Libr‸arian where", "`Librarian`: role, includes Reader", "| ‸Librarian | Reader"],
+  ["confirm | Chec‸ked", "`Checked`: state of Loan", "Asked | ‸Checked"],
+  ["call rem‸ind", "`remind`: notify call for Loan", "### ‸remind"],
+  ["| BAD_‸DAYS |\n", "A loan lasts 1 to 60 days.", "| ‸BAD_DAYS | A loan"],
+  ["list of Bo‸ok", "`Book`: entity", "### ‸Book"],
+  ["read at‸las", "`atlas`: a Book", "as ‸atlas"],
+])("hover and definition at %j", async (marked, description, declaration) => {
+  expect(await editor.hover(pointingAt(marked))).toMatchObject({
+    contents: { value: expect.stringContaining(description) },
+  });
+  const lines = pointingAt(declaration).split(CURSOR)[0]?.split("\n") ?? [];
+  const start = { line: lines.length - 1, character: lines.at(-1)?.length };
+  expect(await editor.definition(pointingAt(marked))).toMatchObject({ range: { start } });
+});
+
+test("a word of prose has no hover, and a built-in field no definition", async () => {
+  expect(await editor.hover(changed("Please bring it back", "Bring the bo‸ok"))).toBeNull();
+  expect(await editor.definition(pointingAt("book, sta‸te"))).toBeNull();
+});
