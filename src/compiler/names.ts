@@ -29,6 +29,8 @@ const CAPITALS: Style = {
   spell: (words) => words.join("_").toUpperCase(),
 };
 
+const ANY_CASE: Style = { ...SNAKE, description: "one word", forbidden: /\s/ };
+
 const STYLES: Record<NameKind, Style> = {
   entity: PASCAL,
   role: PASCAL,
@@ -36,7 +38,7 @@ const STYLES: Record<NameKind, Style> = {
   field: SNAKE,
   action: SNAKE,
   call: SNAKE,
-  person: SNAKE,
+  person: ANY_CASE,
   constant: CAPITALS,
   error: CAPITALS,
 };
@@ -96,12 +98,17 @@ export function isFirst(reader: Reader, name: Name, what: string, earlier?: { re
   return false;
 }
 
-/** A former name must be free and claimed only once, or stored data could not tell where it belongs. */
-export function checkRenames(reader: Reader, former: Iterable<Name>, current: { has(name: string): boolean }): void {
+/**
+ * A former name must be free and claimed only once, or stored data could not tell where it belongs. `renames` gives
+ * the former names of each present one. In a swap or a chain, a name is free because its holder has another former one.
+ */
+export function checkRenames(reader: Reader, renames: ReadonlyMap<string, readonly Name[]>): void {
   const claimed = new Set<string>();
-  for (const { text, span } of former) {
-    if (current.has(text) || claimed.has(text)) {
-      const why = current.has(text) ? "is still in use" : "is already named after another `was`";
+  const claims = [...renames].flatMap(([claimant, former]) => former.map((name) => ({ claimant, ...name })));
+  for (const { claimant, text, span } of claims) {
+    const inUse = text === claimant || renames.get(text)?.length === 0;
+    if (inUse || claimed.has(text)) {
+      const why = inUse ? "is still in use" : "is already named after another `was`";
       const hint = "`was` names something that no longer exists under that name.";
       reader.report({ code: "bad-rename", message: `The former name ${quoted(text)} ${why}`, hint, span });
     }

@@ -61,8 +61,7 @@ export function declareEntities(reader: Reader, section: Section): Map<string, E
     } else reader.diagnostics.loseTrack();
   }
   if (!entities.has(USER)) entities.set(USER, { name: USER, was: [], description: "", rows: [], line: 0 });
-  const former = [...entities.values()].flatMap((entity) => entity.was);
-  checkRenames(reader, former, entities);
+  checkRenames(reader, new Map([...entities].map(([name, { was }]) => [name, was])));
   return entities;
 }
 
@@ -108,8 +107,7 @@ export function draftEntity(
     fields.set(name.text, { name, declared: parse ?? BROKEN_TYPE, options, row, line: row.line });
   }
   for (const [name, field] of trailing) fields.set(name, field);
-  const former = [...fields.values()].filter(isFieldRow).flatMap((field) => field.options.was);
-  checkRenames(reader, former, fields);
+  checkRenames(reader, new Map([...fields].map(([name, field]) => [name, isFieldRow(field) ? field.options.was : []])));
   return { ...heading, states: known.states, fields };
 }
 

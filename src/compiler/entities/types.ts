@@ -156,11 +156,8 @@ function parseChoices(reader: Reader, stream: TokenStream, names: TypeNames): Va
   } while (!startsNextEntry(stream, names) && acceptComma(stream));
 
   if (stream.peek().kind === "name") stream.expectEnd('A choice of several words goes in quotes: `"Office supplies"`.');
-  checkRenames(
-    reader,
-    former.map(([old]) => old),
-    options,
-  );
+  const formerNames = (option: string) => former.filter(([, current]) => current === option).map(([old]) => old);
+  checkRenames(reader, new Map([...options].map((option) => [option, formerNames(option)])));
   const renamedChoices = new Map(former.map(([old, current]) => [old.text, current]));
   return { type: { kind: "choice", options: [...options] }, renamedChoices };
 }

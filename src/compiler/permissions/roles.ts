@@ -26,8 +26,7 @@ export const isImplicitRole = (role: string): boolean => role === ANYONE || role
 export function compileRoles(reader: Reader, section: Section): Map<string, Role> {
   const declared = declareRoles(reader, section);
   const names = [...new Set([ANYONE, MEMBER, ...declared.keys(), ADMIN])];
-  const former = [...declared.values()].flatMap((declaration) => declaration.was);
-  checkRenames(reader, former, new Set(names));
+  checkRenames(reader, new Map(names.map((name) => [name, declared.get(name)?.was ?? []])));
 
   const resolver = new Resolver<Set<string>>(reader, "roles");
   const included = (role: string): Set<string> => {

@@ -106,8 +106,7 @@ function statesOf(reader: Reader, rows: readonly ActionRow[]): State[] {
       found.set(name.text, state);
     }
   }
-  const former = [...found.values()].flatMap((state) => [...state.was.values()]);
-  checkRenames(reader, former, found);
+  checkRenames(reader, new Map([...found].map(([name, { was }]) => [name, [...was.values()]])));
 
   return [...found].map(([name, { first, final, was }]) => {
     if (!reached.has(name)) reportUnreached(reader, first, reached);
