@@ -1,5 +1,5 @@
 import { LIMITS } from "../model/limits.ts";
-import { DatabaseBusy, QueryTimeout } from "../runtime/ports.ts";
+import { DatabaseBusy, DatabaseUnusable, QueryTimeout } from "../runtime/ports.ts";
 
 export interface Limits {
   /** How long one query may run. */
@@ -23,6 +23,17 @@ export const lockedTooLong = (): DatabaseBusy =>
   new DatabaseBusy("Another write kept the data locked for too long. Nothing was stored; try again.");
 
 export const diskFull = (): DatabaseBusy => new DatabaseBusy("The database's disk is full. Nothing was stored.");
+
+export const heldByOperator = (detail: string): DatabaseUnusable =>
+  new DatabaseUnusable(
+    `Something that Ninefold did not make is in the way: ${detail}. Nothing was changed. Drop it, and try again.`,
+  );
+
+export const migratedAway = (cause: unknown): DatabaseBusy =>
+  new DatabaseBusy(
+    "The database's tables are not those of this server's specification. Restart it with the current specification.",
+    { cause },
+  );
 
 export const closing = (): DatabaseBusy => new DatabaseBusy("The server is shutting down. Try again in a moment.");
 

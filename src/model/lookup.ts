@@ -17,6 +17,11 @@ export function fieldNamed(entity: Entity, name: string): Field {
   return field;
 }
 
+/** Where the entity's records have their pages, with `:id` in place of the id. */
+export const recordRoute = (model: Model, entity: Entity): string =>
+  model.panels.find((panel) => panel.entity === entity.name && panel.shows.kind === "record")?.route ??
+  `/records/${entity.slug}/:id`;
+
 /** Every role that a signed-in person with these roles holds. */
 export function rolesHeld(model: Model, given: Iterable<string>): Set<string> {
   const held = new Set([ANYONE, MEMBER]);

@@ -181,14 +181,15 @@ describe.runIf(withPostgres)("two instances on PostgreSQL", () => {
 });
 
 describe.each(engines)("processes on %s", (engine) => {
-  test("another shape is refused, and another program stops the old instance's writes", LONG, async () => {
+  test("a shape that loses values is refused, and another program stops the old instance's writes", LONG, async () => {
     const [file, storage] = [await specificationFile(NOTES), await freshStorageArguments(engine)];
     const startWith = async (source: string) => Instance.start([await specificationFile(source), ...storage]);
     const [first] = await Promise.all([1, 2].map(() => Instance.start([file, ...storage])));
     const old = await (first as Instance).firstAdmin();
 
-    await expect(startWith(NOTES.replace("title", "heading"))).rejects.toThrow(/^exit 1: .*Note\.heading is new/s);
-    await old.ok("POST /api/records/note", { title: "Still mine" });
+    const { id } = await old.ok("POST /api/records/note", { title: "Mine" });
+    await expect(startWith(NOTES.replace("title", "heading"))).rejects.toThrow(/^exit 1: .*Note\.title is gone/s);
+    await old.ok(`PATCH /api/records/note/${id}`, { title: "Still mine" });
 
     const stricter = await startWith(`${NOTES}\n## Rules\n\n| Entity | Rule |\n|---|---|\n| Note | title != "No" |\n`);
     const refused = await old.send("POST /api/records/note", { title: "No" });

@@ -177,30 +177,17 @@ describe.each(engines)("opening an application on %s", (engine) => {
     expect(await namesIn(database)).toEqual(before);
   });
 
-  test("each change of shape is refused in plain words", async () => {
+  test("another shape is migrated to where nothing is lost, and otherwise refused in plain words", async () => {
     const database = await openTestDatabase(engine);
-    await openWith(database, LIBRARY);
-    const changes: [string, string, string][] = [
-      ["| price |", "| cost |", "the stored field Book.cost is new\n  - the stored field Book.price is gone"],
-      ["decimal(2)", "decimal(4)", "Book.price was `decimal(2)` and is now `decimal(4)`"],
-      ["| title | text", "| title | long text", "Book.title was `text` and is now `long text`"],
-      ["text | required", "text |", "Book.title is no longer required"],
-      ["Novel, Atlas", "Novel, Comic", 'the choice "Atlas" of the stored field Book.kind is gone'],
-      ["B-{000}", "C-{000}", "Book.code is numbered differently"],
-      ["> 14", ">= 14", "Book.long_loans is computed differently"],
-      ["Europe/Berlin", "Asia/Tokyo", "Book.bought_on followed the time zone Europe/Berlin and now follows Asia/Tokyo"],
-      ["Late", "Overdue", "the state Late of Loan is gone"],
-      ["after 3 days", "after 4 days", 'after 4 days" of Loan is new'],
-      ["Clerk", "Librarian", "the role Clerk is gone"],
-      [
-        "## States",
-        "### Shelf\n\n| Field | Type |\n|---|---|\n| name | text |\n\n## States",
-        "the entity Shelf is new",
-      ],
-    ];
-    for (const [from, to, difference] of changes) {
-      expect(await refusal(database, edited([from, to]))).toContain(difference);
-    }
+    const old = await openWith(database, LIBRARY);
+    await database.query(`INSERT INTO "Book" (id, title, kind) VALUES (7, 'Maps', 'Atlas')`);
+    expect(await refusal(database, edited(["Novel, Atlas", "Novel, Comic"]))).toContain(
+      "The choice Atlas of Book.kind is gone, but is still in use: 1 record (id 7).",
+    );
+    await mayWrite(old);
+    await mayWrite(await openWith(database, edited(["Novel, Atlas", "Novel, Comic (was Atlas)"])));
+    expect(await database.query('SELECT kind FROM "Book"')).toEqual([["Comic"]]);
+    await expect(mayWrite(old)).rejects.toThrow(DatabaseBusy);
   });
 
   test("a newer format is refused", async () => {

@@ -6,6 +6,7 @@ import { isWrite } from "../statement.ts";
 import { Announcements } from "./announcements.ts";
 import { Pool } from "./pool.ts";
 import { reachServer } from "./server.ts";
+import { inSnapshot } from "./snapshot.ts";
 import { Writer } from "./writer.ts";
 
 /** Separate pools, so that neither slow filters nor writes that wait for locks can hold up plain reads. */
@@ -45,6 +46,10 @@ export async function openPostgres(url: string, options: PostgresOptions = {}): 
         ? writer.write((transaction) => transaction.query(text, parameters))
         : reads.query(text, parameters),
     transaction: (work, locks) => writer.write(work, locks),
+    snapshot: (work) => inSnapshot(scans, work),
+    forgetStatements() {
+      for (const pool of [reads, scans, writes]) pool.forgetStatements();
+    },
     announce: (message) => announcements.announce(message),
     listen: (listener) => announcements.listen(listener),
     close: () => (closed ??= close()),

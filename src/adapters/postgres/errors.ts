@@ -1,7 +1,16 @@
 import pg from "pg";
 import { InvalidValue } from "../../expr/value.ts";
 import { DatabaseBusy, DatabaseUnusable } from "../../runtime/ports.ts";
-import { diskFull, type Limits, lockedTooLong, overloaded, tooComplex, tooSlow } from "../limits.ts";
+import {
+  diskFull,
+  heldByOperator,
+  type Limits,
+  lockedTooLong,
+  migratedAway,
+  overloaded,
+  tooComplex,
+  tooSlow,
+} from "../limits.ts";
 import { numberTooLarge } from "../statement.ts";
 
 /** The connection broke or could not be made. It must not be used again. */
@@ -43,6 +52,11 @@ export function translated(error: unknown, limits: Limits): unknown {
       return new Conflict(error);
     case "42501": // insufficient_privilege
       return new DatabaseUnusable(`The database user lacks a right that Ninefold needs: ${error.message}.`);
+    case "42P01": // undefined_table
+    case "42703": // undefined_column
+      return migratedAway(error);
+    case "2BP01": // dependent_objects_still_exist
+      return heldByOperator(error.detail?.split("\n")[0] ?? error.message);
     case "53100":
       return diskFull();
     case "25006": // read_only_sql_transaction: after a failover, a new connection may reach the new primary.
@@ -50,6 +64,7 @@ export function translated(error: unknown, limits: Limits): unknown {
       return new ConnectionLost(error);
   }
   if (code.startsWith("53")) return overloaded();
+  if (error.routine === "RevalidateCachedQuery") return migratedAway(error);
   if (error.routine === "RelationGetBufferForTuple") {
     return new InvalidValue("The record has more filled fields than one row of PostgreSQL can hold.");
   }

@@ -71,6 +71,10 @@ export class Pool implements Connection {
     }
   }
 
+  forgetStatements(): void {
+    this.#names.forget();
+  }
+
   /** Serves those who are waiting first, whom pg's pool would leave waiting for ever. */
   async close(): Promise<void> {
     this.#closed = true;

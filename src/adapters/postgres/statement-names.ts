@@ -10,6 +10,12 @@ const USES_BEFORE_NAMING = 3;
 export class StatementNames {
   readonly #names = new Map<string, string>();
   readonly #uses = new Map<string, number>();
+  #given = 0;
+
+  /** A prepared statement keeps the types that its columns had, so after they change each text needs a new name. */
+  forget(): void {
+    this.#names.clear();
+  }
 
   nameFor(text: string): string | undefined {
     const known = this.#names.get(text);
@@ -20,7 +26,7 @@ export class StatementNames {
       this.#uses.set(text, uses);
       return undefined;
     }
-    const name = `s${this.#names.size}`;
+    const name = `s${this.#given++}`;
     this.#names.set(text, name);
     this.#uses.delete(text);
     return name;

@@ -7,6 +7,7 @@ import { Listeners } from "../listeners.ts";
 import { isWrite } from "../statement.ts";
 import { SqliteConnection } from "./connection.ts";
 import { ScanPool } from "./scans.ts";
+import { inSnapshot, keepCopy } from "./snapshots.ts";
 import { Writer } from "./writer.ts";
 
 /** Opens the file, creating it and its directory, for their owner only, where they are missing. */
@@ -34,7 +35,9 @@ export async function openSqlite(path: string, options: Partial<Limits> = {}): P
       if (isWrite(text)) return writer.write((transaction) => transaction.query(text, parameters));
       return reads.run(text, parameters);
     },
-    transaction: (work) => writer.write(work),
+    transaction: (work, locks) => writer.write(work, locks === "everything"),
+    snapshot: (work) => inSnapshot(file, limits, work),
+    keepCopy: (label) => keepCopy(file, limits, label),
     announce: (message) => listeners.tell(message),
     listen: (listener) => listeners.add(listener),
     close: () => (closed ??= close()),

@@ -1,5 +1,5 @@
 import { DatabaseBusy, DatabaseUnusable } from "../../runtime/ports.ts";
-import { diskFull, tooComplex } from "../limits.ts";
+import { diskFull, heldByOperator, migratedAway, tooComplex } from "../limits.ts";
 import { numberTooLarge } from "../statement.ts";
 
 /** Another process holds the file's write lock. */
@@ -22,6 +22,8 @@ const MEANINGS: readonly (readonly [RegExp, (message: string) => Error])[] = [
     () => new DatabaseUnusable("The database file is damaged, and should be restored from a backup."),
   ],
   [/^object name reserved/, () => new DatabaseUnusable("SQLite allows no entity whose name starts with `Sqlite_`.")],
+  [/^no such (table|column)/, migratedAway],
+  [/^error in (view|trigger|index) /, heldByOperator],
   [/^integer overflow/, numberTooLarge],
   [/^(too many |at most \d+ tables|Expression tree is too large|Recursion limit|string or blob too big)/, tooComplex],
 ];

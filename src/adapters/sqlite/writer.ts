@@ -16,6 +16,11 @@ type Answer = () => void;
 interface Write {
   readonly run: (transaction: Transaction) => Promise<Answer>;
   readonly fail: (error: unknown) => void;
+  /**
+   * It shares no commit, and fails by a whole rollback. Rolling back to a savepoint is not enough for work that
+   * creates a word index: SQLite keeps the words that were added to it, and writes them out at the commit.
+   */
+  readonly alone: boolean;
 }
 
 /** Runs writes one at a time, each under a savepoint, and commits those that waited together with one sync. */
@@ -32,7 +37,7 @@ export class Writer {
     this.#limits = limits;
   }
 
-  write<Result>(work: (transaction: Transaction) => Promise<Result>): Promise<Result> {
+  write<Result>(work: (transaction: Transaction) => Promise<Result>, alone = false): Promise<Result> {
     if (this.#closed) return Promise.reject(closing());
     if (this.#waiting.length >= this.#limits.maxWaiting) return Promise.reject(overloaded());
     return new Promise((resolve, fail) => {
@@ -40,7 +45,7 @@ export class Writer {
         const result = await work(transaction);
         return () => resolve(result);
       };
-      this.#waiting.push({ run, fail });
+      this.#waiting.push({ run, fail, alone });
       this.#draining ??= this.#drain();
     });
   }
@@ -105,10 +110,12 @@ export class Writer {
   *#takeInto(group: Write[]): Iterable<Write> {
     const end = performance.now() + GROUP_MS;
     do {
-      const write = this.#waiting.shift();
-      if (write === undefined) return;
+      const [write] = this.#waiting;
+      if (write === undefined || (write.alone && group.length > 0)) return;
+      this.#waiting.shift();
       group.push(write);
       yield write;
+      if (write.alone) return;
     } while (performance.now() < end);
   }
 
@@ -142,6 +149,7 @@ export class Writer {
       transaction.end();
     } catch (error) {
       transaction.end();
+      if (write.alone) throw error;
       this.#connection.run("ROLLBACK TO write");
       answer = () => write.fail(error);
     }

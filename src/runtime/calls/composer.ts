@@ -6,7 +6,7 @@ import { idsOf, itemsOf, type Value } from "../../expr/value.ts";
 import { valueToJson } from "../../expr/value-json.ts";
 import type { Variables } from "../../expr/world.ts";
 import type { OutgoingCall, Recipient, Sent } from "../../model/call.ts";
-import { entityNamed, fieldNamed, remembered } from "../../model/lookup.ts";
+import { entityNamed, fieldNamed, recordRoute, remembered } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
 import type { Role } from "../../model/permissions.ts";
 import type { Template } from "../../model/template.ts";
@@ -99,8 +99,7 @@ export class Composer {
   #page(): string {
     if (this.#entry === undefined) return "/";
     const { entity, id } = this.#entry;
-    const panel = this.#workspace.model.panels.find((one) => one.entity === entity.name && one.shows.kind === "record");
-    return encodeURI(panel ? panel.route.replace(":id", String(id)) : `/records/${entity.slug}/${id}`);
+    return encodeURI(recordRoute(this.#workspace.model, entity).replace(":id", String(id)));
   }
 
   /** Entries that share the start of their path make one nested object. */

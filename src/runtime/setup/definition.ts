@@ -1,11 +1,44 @@
 import type { Expr, Primitive } from "../../expr/tree.ts";
 import { itemType } from "../../expr/type.ts";
 import { childrenOf, someNode } from "../../expr/walk.ts";
+import type { Field } from "../../model/entity.ts";
+import type { Model } from "../../model/model.ts";
+import { fieldRead, storageOf } from "../../model/storage.ts";
+
+/** What a stored value or a moment was worked out from. */
+export interface Definition {
+  readonly text: string;
+  /** Where the result depends on it. */
+  readonly timeZone?: string;
+}
+
+/** It takes in the derived fields that the expressions read, since nothing else records those. */
+export function definitionOf(model: Model, expressions: readonly Expr[]): Definition {
+  const derived = new Set<Field>();
+  const formulas = [...expressions];
+  const lists: string[] = [];
+  const visit = (expr: Expr): void => {
+    childrenOf(expr).forEach(visit);
+    const field = expr.kind === "field" ? fieldRead(model, expr) : undefined;
+    if (field === undefined || storageOf(model, field) !== "derived" || derived.has(field)) return;
+    derived.add(field);
+    if (field.origin.kind === "via") lists.push(`(via ${field.origin.entity} ${field.origin.field})`);
+    if (field.origin.kind === "computed") formulas.push(field.origin.expr);
+  };
+  for (const formula of formulas) visit(formula);
+  return {
+    text: [...formulas.map((formula) => textOf(formula)), ...lists].join(" "),
+    timeZone: formulas.some(followsZone) ? model.options.timeZone : undefined,
+  };
+}
+
+export const sameDefinition = (one: Definition | undefined, other: Definition | undefined): boolean =>
+  one?.text === other?.text && one?.timeZone === other?.timeZone;
 
 /** The primitives whose result depends on the time zone where a datetime goes in or comes out. */
 const ZONED: ReadonlySet<Primitive> = new Set(["startOfDay", "dateOf", "hour", "shift", "daysBetween", "toText"]);
 
-export const followsZone = (expr: Expr): boolean =>
+const followsZone = (expr: Expr): boolean =>
   someNode(
     expr,
     (node) =>
@@ -18,10 +51,10 @@ export const followsZone = (expr: Expr): boolean =>
  * An expression as text that changes only when its values may: `(sum (field amount (variable 0)) …)`.
  * `bound` holds the variables of the queries around it, which are numbered so that renaming one changes nothing.
  */
-export function definitionOf(expr: Expr, bound: readonly string[] = []): string {
+function textOf(expr: Expr, bound: readonly string[] = []): string {
   const inside = expr.kind === "query" ? [...bound, expr.variable] : bound;
   const children = childrenOf(expr).map((child) =>
-    definitionOf(child, expr.kind === "query" && child === expr.source ? bound : inside),
+    textOf(child, expr.kind === "query" && child === expr.source ? bound : inside),
   );
   const item = itemType(expr.type);
   const scale = item.kind === "number" && item.scale > 0 ? `:${item.scale}` : "";

@@ -1,9 +1,6 @@
 import type { SystemTable } from "../../sql/system-table.ts";
 import type { Connection } from "../ports.ts";
 
-/** Counts the layouts of Ninefold's own tables. A release reads its own and older ones. */
-export const FORMAT_VERSION = 1;
-
 /** What a database says about itself. Every format keeps this table, and `format` in it. */
 export const META_TABLE: SystemTable = {
   name: "_meta",

@@ -1,129 +1,143 @@
-import { USER } from "../../expr/tree.ts";
-import { itemType } from "../../expr/type.ts";
-import type { Entity, Field } from "../../model/entity.ts";
+import type { Expr } from "../../expr/tree.ts";
+import { itemType, type Type } from "../../expr/type.ts";
+import type { Entity, Field, Rule } from "../../model/entity.ts";
+import { recordRoute } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
-import { storedFields } from "../../model/storage.ts";
+import { ruleInputs } from "../../model/rule-condition.ts";
+import { storageOf, storedFields } from "../../model/storage.ts";
 import type { Template } from "../../model/template.ts";
 import type { Timer } from "../../model/workflow.ts";
-import { searchableFields } from "../../sql/search.ts";
-import { definitionOf, followsZone } from "./definition.ts";
+import { hasFoldedColumn, isWideColumn } from "../../sql/names.ts";
+import { isSearched } from "../../sql/search.ts";
+import { type Definition, definitionOf } from "./definition.ts";
 
 /**
- * All of a specification that stored data depends on, as JSON. Everything is sorted by name, so neither the order of
- * rows nor labels and prose play a part. Under two specifications of one shape, the same data is right.
+ * All of a specification that stored data depends on, as JSON. It is enough to read and write the tables without
+ * the specification, which a later release might not even compile.
  */
 export interface Shape {
   readonly entities: readonly EntityShape[];
-  readonly roles: readonly string[];
 }
 
-export interface EntityShape {
+export interface Named {
   readonly name: string;
+  /** In a stored shape, the renames that have been carried out. */
+  readonly was: readonly string[];
+}
+
+export interface EntityShape extends Named {
+  /** The stored ones, without `id`. */
   readonly fields: readonly FieldShape[];
-  readonly states: readonly string[];
+  /** The computed fields that have no column. */
+  readonly derived: readonly string[];
   readonly timers: readonly TimerShape[];
+  /** That of its records' pages, to which notifications and waiting calls link. */
+  readonly route: string;
+  /** Those that the records have been checked against, by `ruleShape`. */
+  readonly rules: readonly string[];
 }
 
-export interface FieldShape {
-  readonly name: string;
-  /** As a specification writes it, without the choices: `long text`, `decimal`, `one of`, `many Tag`. */
-  readonly type: string;
-  readonly places?: number;
-  readonly choices?: readonly string[];
+export interface FieldShape extends Named {
+  readonly type: Type;
+  readonly format?: Field["format"];
+  readonly origin: Field["origin"]["kind"];
+  /** States and roles are the choices of `state` and of `User.roles`. */
+  readonly choices: readonly Named[];
   readonly required: boolean;
   readonly searchable: boolean;
-  readonly serial?: Definition;
-  readonly computed?: Definition;
-}
-
-/** What a stored value was worked out from. */
-export interface Definition {
-  readonly text: string;
-  /** Where the result depends on it. */
-  readonly timeZone?: string;
+  readonly folded: boolean;
+  readonly wide: boolean;
+  /** Of a serial or a computed field. */
+  readonly definition?: Definition;
 }
 
 export interface TimerShape extends Definition {
-  /** The timer's key. */
-  readonly name: string;
+  readonly key: string;
   /** The states in which it runs. Absent where it runs in all. */
   readonly states?: readonly string[];
 }
 
 export const shapeOf = (model: Model): Shape => ({
-  entities: byName([...model.entities.values()].map((entity) => entityShape(model, entity))),
-  roles: [...model.roles.keys()].sort(),
+  entities: [...model.entities.values()].map((entity) => entityShape(model, entity)),
 });
 
-const byName = <Item extends { readonly name: string }>(items: Item[]): Item[] =>
-  items.sort((left, right) => (left.name < right.name ? -1 : 1));
+export const entityShape = (model: Model, entity: Entity): EntityShape => ({
+  name: entity.name,
+  was: entity.was,
+  fields: storedFields(model, entity)
+    .filter(({ name }) => name !== "id")
+    .map((field) => fieldShape(model, field)),
+  derived: [...entity.fields.values()]
+    .filter((field) => field.origin.kind === "computed" && storageOf(model, field) === "derived")
+    .map(({ name }) => name),
+  timers: timerShapes(model, entity),
+  route: recordRoute(model, entity),
+  rules: entity.rules.map((rule) => ruleShape(model, rule)),
+});
 
-function entityShape(model: Model, entity: Entity): EntityShape {
-  const searchable = new Set(searchableFields(model, entity));
-  return {
-    name: entity.name,
-    fields: byName(
-      storedFields(model, entity).map((field) => ({
-        name: field.name,
-        type: typeName(field),
-        places: field.type.kind === "number" ? field.type.scale : undefined,
-        choices: choicesOf(entity, field),
-        required: field.required,
-        searchable: searchable.has(field),
-        ...originShape(field, model.options.timeZone),
-      })),
-    ),
-    states: entity.states.map(({ name }) => name).sort(),
-    timers: byName(timerShapes(entity, model.options.timeZone)),
-  };
-}
+export const fieldShape = (model: Model, field: Field): FieldShape => ({
+  name: field.name,
+  was: field.was,
+  type: field.type,
+  format: field.format,
+  origin: field.origin.kind,
+  choices: choicesOf(field),
+  required: field.required,
+  searchable: isSearched(field),
+  folded: hasFoldedColumn(field),
+  wide: isWideColumn(model, field),
+  definition: originDefinition(model, field),
+});
 
-function typeName({ type, format }: Field): string {
+export const ruleShape = (model: Model, rule: Rule): string =>
+  `${rule.check.kind} ${definitionOf(model, ruleInputs(rule)).text}`;
+
+/** As a specification writes it, without the choices: `long text`, `decimal(2)`, `one of`, `many Tag`. */
+export function typeName({ type, format }: Pick<FieldShape, "type" | "format">): string {
   const item = itemType(type);
   if (item.kind === "record") return type.kind === "list" ? `many ${item.entity}` : item.entity;
   if (item.kind === "choice") return type.kind === "list" ? "some of" : "one of";
-  return item.kind === "number" ? item.style : (format ?? item.kind);
+  if (item.kind === "number") return item.style === "integer" ? item.style : `${item.style}(${item.scale})`;
+  return format ?? item.kind;
 }
 
-/** States and roles are recorded once, not again as the choices of the fields that hold them. */
-function choicesOf(entity: Entity, { name, type, origin }: Field): string[] | undefined {
+export const holesOf = (template: Template): Expr[] =>
+  template.flatMap((part) => (part.kind === "hole" ? [part.expr] : []));
+
+function choicesOf({ type, renamedChoices }: Field): Named[] {
   const item = itemType(type);
-  const holdsRoles = entity.name === USER && name === "roles";
-  return item.kind === "choice" && origin.kind === "input" && !holdsRoles ? [...item.options].sort() : undefined;
+  const formerNames = (name: string) => [...renamedChoices].filter(([, now]) => now === name).map(([was]) => was);
+  return item.kind === "choice" ? item.options.map((name) => ({ name, was: formerNames(name) })) : [];
 }
 
-function originShape({ origin }: Field, timeZone: string): Pick<FieldShape, "serial" | "computed"> {
-  if (origin.kind === "computed") {
-    return { computed: { text: definitionOf(origin.expr), timeZone: followsZone(origin.expr) ? timeZone : undefined } };
-  }
-  if (origin.kind !== "serial") return {};
-  const pattern = `${patternOf(origin.prefix)}{${"0".repeat(origin.digits)}}${patternOf(origin.suffix)}`;
-  return { serial: { text: origin.on === undefined ? pattern : `${pattern} on ${origin.on}` } };
+function originDefinition(model: Model, { origin }: Field): Definition | undefined {
+  if (origin.kind === "computed") return definitionOf(model, [origin.expr]);
+  if (origin.kind !== "serial") return undefined;
+  const written = (template: Template): string =>
+    template
+      .map((part) => (part.kind === "text" ? part.text : `{${definitionOf(model, holesOf([part])).text}}`))
+      .join("");
+  const pattern = `${written(origin.prefix)}{${"0".repeat(origin.digits)}}${written(origin.suffix)}`;
+  return { text: origin.on === undefined ? pattern : `${pattern} on ${origin.on}` };
 }
 
-const patternOf = (template: Template): string =>
-  template
-    .map((part) =>
-      part.kind === "text" ? part.text : `{${part.kind === "hole" ? definitionOf(part.expr) : part.kind}}`,
-    )
-    .join("");
-
-function timerShapes({ transitions }: Entity, timeZone: string): TimerShape[] {
+function timerShapes(model: Model, { transitions }: Entity): TimerShape[] {
   const shapes = new Map<string, TimerShape>();
   for (const { who, from } of transitions) {
     if (who.kind !== "timer") continue;
-    const earlier = shapes.has(who.key) ? shapes.get(who.key)?.states : [];
+    const { key, timer } = who;
+    const earlier = shapes.has(key) ? shapes.get(key)?.states : [];
     const states = from && earlier && [...new Set([...earlier, ...from])].sort();
-    shapes.set(who.key, { name: who.key, text: timerDefinition(who.timer), timeZone, states });
+    shapes.set(key, { key, text: timerText(model, timer), timeZone: model.options.timeZone, states });
   }
   return [...shapes.values()];
 }
 
-function timerDefinition(timer: Timer): string {
+function timerText(model: Model, timer: Timer): string {
   switch (timer.kind) {
     case "after":
     case "at":
-      return `${timer.kind} ${definitionOf(timer.expr)}`;
+      return `${timer.kind} ${definitionOf(model, [timer.expr]).text}`;
     case "every":
       return `every ${timer.period.months} months ${timer.period.days} days ${timer.period.minutes} minutes`;
     case "calendar":

@@ -90,7 +90,7 @@ function layOut(model: Model, dialect: Dialect, entity: Entity): Layout {
   };
 }
 
-function foldedStart(value: Value): Value {
+export function foldedStart(value: Value): Value {
   if (typeof value !== "string") return null;
   const folded = fold(value);
   return folded.length <= FOLDED_CHARACTERS ? folded : [...folded].slice(0, FOLDED_CHARACTERS).join("");

@@ -93,7 +93,7 @@ export async function addTimer({ context }: Workspace, entry: Entry, alarm: Alar
 const isSet = (entry: Entry, alarm: Alarm): boolean =>
   entry.phase === "live" && alarm.rows.some((row) => startsFrom(row, entry));
 
-async function momentOf(workspace: Workspace, entry: Entry, alarm: Alarm): Promise<number | undefined> {
+export async function momentOf(workspace: Workspace, entry: Entry, alarm: Alarm): Promise<number | undefined> {
   if (!isSet(entry, alarm)) return undefined;
   const { timer } = alarm;
   if (recurs(timer)) return nextMoment(timer, stayBegan(entry), workspace.now, workspace.timeZone);

@@ -37,14 +37,14 @@ export class Schema {
       ...this.#functions(),
       ...this.#tables().map(createTable),
       ...entities.flatMap((entity) => searchTableStatements(this.#dialect, this.#model, entity)),
-      ...(this.#dialect.name === "postgres" ? entities.flatMap((entity) => foreignKeys(this.#model, entity)) : []),
+      ...this.#missingKeys([]),
       ...this.#indexChanges([]),
     ];
   }
 
   /** Brings all that holds no data in line, in a database whose tables are right and which has these names in it. */
   reconciliation(existing: readonly string[]): string[] {
-    return [...this.#functions(), ...this.#indexChanges(existing)];
+    return [...this.#functions(), ...this.#missingKeys(existing), ...this.#indexChanges(existing)];
   }
 
   #tables(): Table[] {
@@ -60,6 +60,12 @@ export class Schema {
   /** SQLite's functions live in each connection, not in the file. */
   #functions(): string[] {
     return this.#dialect.name === "postgres" ? functionStatements(this.#model.options.timeZone) : [];
+  }
+
+  #missingKeys(existing: readonly string[]): string[] {
+    if (this.#dialect.name !== "postgres") return [];
+    const keys = [...this.#model.entities.values()].flatMap((entity) => foreignKeys(this.#model, entity));
+    return keys.filter(({ name }) => !existing.includes(name)).map(({ creation }) => creation);
   }
 
   #indexChanges(existing: readonly string[]): string[] {

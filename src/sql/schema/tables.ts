@@ -11,6 +11,7 @@ import {
   isWideColumn,
   linkTableName,
   quote,
+  shortened,
   tableName,
 } from "../names.ts";
 import type { SystemTable } from "../system-table.ts";
@@ -39,13 +40,15 @@ export const columnFields = (model: Model, entity: Entity): Field[] =>
 export const linkFields = (model: Model, entity: Entity): Field[] =>
   storedFields(model, entity).filter((field) => storageOf(model, field) === "links");
 
+export const idColumn = (dialect: Dialect): string => `id ${WORDS[dialect.name].serial}`;
+
 /** No column is `NOT NULL` or `UNIQUE`: those are rules, which may be broken until a transaction ends. */
 export function entityTable(dialect: Dialect, model: Model, entity: Entity): Table {
   const fields = columnFields(model, entity);
   return {
     name: tableName(entity),
     columns: [
-      `id ${WORDS[dialect.name].serial}`,
+      idColumn(dialect),
       ...fields.map(
         (field) => `${quote(columnName(field))} ${dialect.columnType(field.type, isWideColumn(model, field))}`,
       ),
@@ -56,7 +59,7 @@ export function entityTable(dialect: Dialect, model: Model, entity: Entity): Tab
   };
 }
 
-export function linkTable(dialect: Dialect, entity: Entity, field: Field): Table {
+export function linkTable(dialect: Dialect, entity: Pick<Entity, "name">, field: Pick<Field, "name">): Table {
   const primaryKey = ["source_id", "target_id"];
   const columns = primaryKey.map((column) => `${column} ${WORDS[dialect.name].integer} NOT NULL`);
   return { name: linkTableName(entity, field), columns, primaryKey };
@@ -84,11 +87,19 @@ export function createTable({ name, columns, primaryKey }: Table): string {
   return `CREATE TABLE ${quote(name)} (\n  ${[...columns, ...key].join(",\n  ")}\n)`;
 }
 
+/** Marks the foreign keys that Ninefold manages. */
+export const KEY_PREFIX = "_key.";
+
+export interface ForeignKey {
+  readonly name: string;
+  readonly creation: string;
+}
+
 /**
  * For PostgreSQL, where reporting tools find their joins by them. Ninefold keeps references whole by itself, in an
  * order of its own, so they are checked only at the commit.
  */
-export function foreignKeys(model: Model, entity: Entity): string[] {
+export function foreignKeys(model: Model, entity: Entity): ForeignKey[] {
   const target = (field: Field) => entityNamed(model, entityOf(field.type));
   const references = columnFields(model, entity).filter(
     ({ type, origin }) => type.kind === "record" && origin.kind === "input",
@@ -102,6 +113,10 @@ export function foreignKeys(model: Model, entity: Entity): string[] {
   ];
 }
 
-const foreignKey = (table: string, column: string, target: Entity): string =>
-  `ALTER TABLE ${quote(table)} ADD FOREIGN KEY (${quote(column)}) ` +
-  `REFERENCES ${quote(tableName(target))} (id) DEFERRABLE INITIALLY DEFERRED`;
+function foreignKey(table: string, column: string, target: Entity): ForeignKey {
+  const name = shortened(`${KEY_PREFIX}${table}.${column}`);
+  const creation =
+    `ALTER TABLE ${quote(table)} ADD CONSTRAINT ${quote(name)} FOREIGN KEY (${quote(column)}) ` +
+    `REFERENCES ${quote(tableName(target))} (id) DEFERRABLE INITIALLY DEFERRED`;
+  return { name, creation };
+}

@@ -1,0 +1,89 @@
+import { createReadStream } from "node:fs";
+import type { Command } from "commander";
+import type { Contents } from "../runtime/backup/backup.ts";
+import { counted, refusalText } from "../runtime/migration/plan.ts";
+import { CommandFailure } from "./failure.ts";
+import { planLines } from "./migrate.ts";
+import { addStorageOptions, openStorage, type StorageOptions } from "./storage.ts";
+
+interface BackupOptions extends StorageOptions {
+  readonly allowLoss?: boolean;
+  readonly json?: boolean;
+}
+
+export function registerBackup(program: Command): void {
+  const backup = program
+    .command("backup")
+    .description("write all data, with uploads, to one archive")
+    .argument("<spec>", "the specification, a Markdown file")
+    .argument("<file>", "the archive to write")
+    .option("--json", "print what it holds as JSON");
+  addStorageOptions(backup).action(takeBackup);
+
+  const restore = program
+    .command("restore")
+    .description("fill an empty database from an archive")
+    .argument("<spec>", "the specification, a Markdown file")
+    .argument("<file>", "the archive to read")
+    .option("--allow-loss", "go ahead even where the specification has no place for some values any more")
+    .option("--json", "print what it held as JSON");
+  addStorageOptions(restore).action(restoreBackup);
+}
+
+const inWords = ({ records, files }: Contents): string =>
+  `${counted(records, "record")} and ${counted(files, "upload")}`;
+
+async function takeBackup(path: string, file: string, options: BackupOptions): Promise<void> {
+  const [{ readSpecification }, { writeArchiveFile }, { backUp }] = await Promise.all([
+    import("./specification-file.ts"),
+    import("./archive-file.ts"),
+    import("../runtime/backup/backup.ts"),
+  ]);
+  // It only says where the data is, so it need not compile: a backup must not fail over an unfinished edit.
+  await readSpecification(path);
+  const database = await openStorage(path, options);
+  const contents = await writeArchiveFile(file, (output) => backUp(database, Date, output)).finally(() =>
+    database.close(),
+  );
+  const result = options.json ? JSON.stringify({ file, ...contents }) : `Backed up ${inWords(contents)} to ${file}.`;
+  process.stdout.write(`${result}\n`);
+}
+
+async function restoreBackup(path: string, file: string, options: BackupOptions): Promise<void> {
+  const [
+    { loadModel },
+    { readSettings, standardErrorLog, systemClock },
+    { readingArchive },
+    { verifyArchive },
+    { restore },
+  ] = await Promise.all([
+    import("./specification-file.ts"),
+    import("./environment.ts"),
+    import("./archive-file.ts"),
+    import("../runtime/backup/archive.ts"),
+    import("../runtime/backup/restore.ts"),
+  ]);
+  const model = await loadModel(path);
+  const open = () => createReadStream(file);
+  // First, so that a damaged archive does not even leave an empty database.
+  await readingArchive(file, () => verifyArchive(open()));
+  const database = await openStorage(path, options);
+  const parts = {
+    model,
+    database,
+    clock: systemClock,
+    log: standardErrorLog(),
+    settings: readSettings(model).settings,
+  };
+  const outcome = await readingArchive(file, () => restore(parts, open, options)).finally(() => database.close());
+  const { status, plan, records, files } = outcome;
+  if (status === "refused") {
+    if (options.json) process.stdout.write(`${JSON.stringify({ records: 0, files: 0, ...plan })}\n`);
+    throw new CommandFailure(
+      `${path} has changed since this backup was taken.\n${refusalText(plan, "ninefold restore")}\n` +
+        "Or restore it with the specification that it was taken under, which its first line holds as `meta.source`.",
+    );
+  }
+  const lines = [`Restored ${inWords(outcome)} from ${file}.`, ...planLines(outcome)];
+  process.stdout.write(`${options.json ? JSON.stringify({ records, files, ...plan }) : lines.join("\n")}\n`);
+}

@@ -1,0 +1,68 @@
+import type { Command } from "commander";
+import type { MigrationOptions, Outcome } from "../runtime/migration/migrate.ts";
+import { refusalText, section, sentenceOf } from "../runtime/migration/plan.ts";
+import { CommandFailure } from "./failure.ts";
+import { addStorageOptions, openStorage, type StorageOptions } from "./storage.ts";
+
+interface MigrateOptions extends StorageOptions, MigrationOptions {
+  readonly json?: boolean;
+}
+
+export function registerMigrate(program: Command): void {
+  const command = program
+    .command("migrate")
+    .description("move the stored data to this specification")
+    .argument("<spec>", "the specification, a Markdown file")
+    .option("--dry-run", "print the plan and change nothing")
+    .option("--allow-loss", "go ahead even where values are lost or altered")
+    .option("--json", "print the plan as JSON");
+  addStorageOptions(command).action(migrateData);
+}
+
+async function migrateData(path: string, options: MigrateOptions): Promise<void> {
+  const [{ loadModel }, { readSettings, standardErrorLog, systemClock }, { migrate }] = await Promise.all([
+    import("./specification-file.ts"),
+    import("./environment.ts"),
+    import("../runtime/migration/migrate.ts"),
+  ]);
+  const model = await loadModel(path);
+  const database = await openStorage(path, options);
+  const parts = {
+    model,
+    database,
+    clock: systemClock,
+    log: standardErrorLog(),
+    settings: readSettings(model).settings,
+  };
+  const outcome = await migrate(parts, options).finally(() => database.close());
+  const { status, plan, copy = null } = outcome;
+  const lines = options.json
+    ? [JSON.stringify({ status, ...plan, copy })]
+    : [...planLines(outcome), ...endingOf(outcome)];
+  process.stdout.write(lines.map((line) => `${line}\n`).join(""));
+  if (status === "refused") throw new CommandFailure(refusalText(plan, "ninefold migrate"));
+}
+
+/** Where it is refused, the reasons go to standard error instead. */
+export const planLines = ({ status, plan }: Outcome): string[] => [
+  ...section(status === "migrated" ? "Done:" : "The plan:", plan.steps),
+  ...section("Given up:", status === "refused" ? [] : plan.losses.map(sentenceOf)),
+  ...section("Take note:", plan.warnings.map(sentenceOf)),
+];
+
+function endingOf({ status, plan, copy }: Outcome): string[] {
+  switch (status) {
+    case "created":
+      return ["The database was empty, and is now set up."];
+    case "current":
+      return ["The data is up to date: there is nothing to migrate."];
+    case "migrated":
+      return copy === undefined ? [] : [`The data as it was before is kept in ${copy}`];
+    case "planned":
+      return [
+        `${plan.steps.length === 0 ? "There is nothing to migrate. " : ""}This was a dry run: nothing was changed.`,
+      ];
+    case "refused":
+      return [];
+  }
+}

@@ -1,0 +1,72 @@
+/** What a migration does, in plain words, and what it found in the data. */
+export interface Plan {
+  readonly steps: string[];
+  /** Values that would be lost or altered. They stop the migration unless that is allowed. */
+  readonly losses: Finding[];
+  /** These stop it in any case. */
+  readonly obstacles: Finding[];
+  /** These stop nothing: records that break a new rule, and timers that fire at once. */
+  readonly warnings: Finding[];
+}
+
+export interface Finding {
+  readonly entity: string;
+  readonly field?: string;
+  /** A sentence without its full stop, which the records follow. */
+  readonly message: string;
+  /** Of the records concerned. */
+  readonly count: number;
+  /** The first few of them. */
+  readonly ids: readonly number[];
+  readonly hint?: string;
+}
+
+export const emptyPlan = (): Plan => ({ steps: [], losses: [], obstacles: [], warnings: [] });
+
+const SAMPLES = 10;
+
+/** Counts records, and remembers the first few. */
+export class Tally {
+  #count = 0;
+  readonly #ids: number[] = [];
+
+  add(id: number): void {
+    this.#count += 1;
+    if (this.#ids.length < SAMPLES) this.#ids.push(id);
+  }
+
+  /** Adds a finding to the list, unless no record was counted. */
+  report(findings: Finding[], about: Omit<Finding, "count" | "ids">): void {
+    if (this.#count > 0) findings.push({ ...about, count: this.#count, ids: this.#ids });
+  }
+}
+
+/** A tally for each of several causes. */
+export class Tallies extends Map<string, Tally> {
+  add(cause: string, id: number): void {
+    const tally = this.get(cause) ?? new Tally();
+    tally.add(id);
+    this.set(cause, tally);
+  }
+}
+
+export const counted = (count: number, noun: string): string =>
+  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+export function sentenceOf({ message, count, ids, hint }: Finding): string {
+  const samples = `${count === 1 ? "id" : "ids"} ${ids.join(", ")}${count > ids.length ? ", …" : ""}`;
+  return `${message}: ${counted(count, "record")} (${samples}).${hint === undefined ? "" : ` ${hint}`}`;
+}
+
+export const section = (heading: string, items: readonly string[]): string[] =>
+  items.length === 0 ? [] : [heading, ...items.map((item) => `  - ${item}`)];
+
+/** `command` is the one that takes `--allow-loss`. */
+export const refusalText = ({ obstacles, losses }: Plan, command: string): string =>
+  [
+    ...section("The stored data cannot move to this specification:", obstacles.map(sentenceOf)),
+    ...section("Moving the stored data to this specification would lose or alter values:", losses.map(sentenceOf)),
+    obstacles.length > 0
+      ? "Nothing was changed."
+      : `Nothing was changed. To give these values up, run \`${command}\` with --allow-loss.`,
+  ].join("\n");

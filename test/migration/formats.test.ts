@@ -1,0 +1,72 @@
+import { readFile, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { Readable } from "node:stream";
+import { gunzipSync, gzipSync } from "node:zlib";
+import { describe, expect, test } from "vitest";
+import { openSqlite } from "../../src/adapters/sqlite/database.ts";
+import { signInWithPassword } from "../../src/runtime/accounts/passwords.ts";
+import { restore } from "../../src/runtime/backup/restore.ts";
+import { APPLICATION } from "../../src/runtime/caller.ts";
+import type { Database } from "../../src/runtime/ports.ts";
+import { FORMAT_VERSION, type Upgrade, upgradeFormat } from "../../src/runtime/setup/formats.ts";
+import { readMeta } from "../../src/runtime/setup/meta.ts";
+import { startApplication } from "../support/application.ts";
+import { cleanUpLater, engines, freshDirectory, openTestDatabase } from "../support/databases.ts";
+import { AFTER, BEFORE, fillClaims, PASSWORD } from "./claims.ts";
+import { archiveOf, partsFor, structureOf } from "./support.ts";
+
+const fixture = (format: number, kind: "sqlite" | "backup") =>
+  new URL(`fixtures/format-${format}.${kind}.gz`, import.meta.url);
+
+// `npm run fixtures` sets this. It writes those of the present format only, and never runs for a released one.
+if (process.env.NINEFOLD_WRITE_FIXTURES) {
+  test("writes the fixtures", async () => {
+    const at = await startApplication(BEFORE, "sqlite");
+    await fillClaims(at);
+    const copy = (await at.app.database.keepCopy?.("fixture")) ?? "";
+    await writeFile(fixture(FORMAT_VERSION, "sqlite"), gzipSync(await readFile(copy)));
+    await writeFile(fixture(FORMAT_VERSION, "backup"), await archiveOf(at.app.database));
+    await expect(rm(copy)).resolves.toBeUndefined();
+  });
+}
+
+async function expectWhole(database: Database): Promise<void> {
+  const now = await startApplication(AFTER, database);
+  const fresh = await startApplication(AFTER, database.dialect.name);
+  const advice = "Ninefold's own tables have changed: add an upgrade, or before a release run `npm run fixtures`";
+  expect(await structureOf(database), advice).toEqual(await structureOf(fresh.app.database));
+  expect((await readMeta(database)).get("format")).toBe(String(FORMAT_VERSION));
+  expect(await now.list(APPLICATION, "Claim", { q: "taxi" })).toMatchObject([
+    { code: "E-001", total: "25.0000", state: "Checking" },
+  ]);
+  expect(await now.create(APPLICATION, "Claim", { heading: "Next" })).toMatchObject({ id: 4, code: "E-004" });
+  await signInWithPassword(now.app, { email: "cleo@example.com", password: PASSWORD, client: "test" });
+}
+
+describe.each(Array.from({ length: FORMAT_VERSION }, (_, index) => index + 1))("format %i", (format) => {
+  test("its database opens", async () => {
+    const file = join(await freshDirectory(), "database.sqlite");
+    await writeFile(file, gunzipSync(await readFile(fixture(format, "sqlite"))));
+    const database = await openSqlite(file);
+    cleanUpLater(() => database.close());
+    await expectWhole(database);
+  });
+
+  test.each(engines)("its archive restores to %s", async (engine) => {
+    const [database, archive] = [await openTestDatabase(engine), await readFile(fixture(format, "backup"))];
+    await restore(partsFor(database, BEFORE), () => Readable.from([archive]));
+    await expectWhole(database);
+  });
+});
+
+test("upgrades run in order, from the stored format on", async () => {
+  const { database } = (await startApplication(BEFORE, "sqlite")).app;
+  const ran: number[] = [];
+  const upgrades = [2, 3, 4].map(
+    (to): Upgrade =>
+      async () =>
+        void ran.push(to),
+  );
+  await database.transaction((transaction) => upgradeFormat(transaction, database.dialect, 2, upgrades));
+  expect([ran, (await readMeta(database)).get("format")]).toEqual([[3, 4], "4"]);
+});
