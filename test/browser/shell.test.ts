@@ -17,6 +17,7 @@ test("the first Admin is set up by the printed link, changes their password and 
   await button(page, "Create account").click();
 
   await button(page, "Account: Ada").click();
+  await link(page, "Sign-in and security").click();
   await button(page, "Change password").click();
   await field(page, "Current password").fill("first password");
   await field(page, "New password").fill("second password");

@@ -37,14 +37,14 @@ function requireSingleSignOn({ site }: Exchange): SingleSignOn {
 const journeyCookie = ({ app, origin }: Exchange): SignInCookie => new SignInCookie(app, new URL(origin), "sso");
 
 /** A browser is navigating, so it is shown a page and not a problem document. */
-const fail = (reply: FastifyReply, failure: SingleSignOnFailure): FastifyReply =>
-  reply.redirect(`/sign-in?sso=${failure}`, 303);
+const fail = (reply: FastifyReply, failure: SingleSignOnFailure, next: string): FastifyReply =>
+  reply.redirect(`/sign-in?sso=${failure}${next === "/" ? "" : `&next=${encodeURIComponent(next)}`}`, 303);
 
 async function start(exchange: Exchange): Promise<FastifyReply> {
   const { app, reply, origin, parameters } = exchange;
   const next = localPath(parameters.text("next"));
   const departure = await depart(app, requireSingleSignOn(exchange), origin + CALLBACK, next);
-  if (departure === undefined) return fail(reply, "failed");
+  if (departure === undefined) return fail(reply, "failed", next);
   journeyCookie(exchange).set(reply, departure.journey, JOURNEY_LASTS_MS);
   return reply.redirect(departure.url, 303);
 }
@@ -66,7 +66,7 @@ async function callback(exchange: Exchange): Promise<FastifyReply> {
       return reply.redirect(link.href, 303);
     }
     default:
-      return fail(reply, arrival.result);
+      return fail(reply, arrival.result, arrival.next);
   }
 }
 

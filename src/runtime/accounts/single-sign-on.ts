@@ -13,6 +13,7 @@ import { newToken } from "./tokens.ts";
 export const JOURNEY_LASTS_MS = 15 * 60 * 1000;
 
 const SEALED_AS = "single sign-on";
+const FAILED = "Single sign-on failed";
 
 export interface SingleSignOn {
   readonly provider: IdentityProvider;
@@ -30,11 +31,13 @@ interface Journey extends Challenge {
 /** `failed` is any fault in the exchange with the provider. The log has the cause. */
 export type Failure = Rejection | "failed";
 
-export type Arrival =
-  | { readonly result: "signed in"; readonly signIn: NewSignIn; readonly next: string }
+/** `next` is the path that the person set out for. */
+export type Arrival = { readonly next: string } & (
+  | { readonly result: "signed in"; readonly signIn: NewSignIn }
   /** `link` leads to the question for a code. */
-  | { readonly result: "second step"; readonly link: string; readonly next: string }
-  | { readonly result: Failure };
+  | { readonly result: "second step"; readonly link: string }
+  | { readonly result: Failure }
+);
 
 /** Where to send the browser, and what it must bring back. Nothing if the provider cannot be reached. */
 export async function depart(
@@ -58,12 +61,16 @@ export async function arrive(
   visit: { readonly url: URL; readonly journey: string | undefined; readonly device?: string },
 ): Promise<Arrival> {
   const journey = openJourney(app, visit.journey);
-  const identity = journey && (await orLogged(app, provider.identify(visit.url, journey)));
-  if (journey === undefined || identity === undefined) return { result: "failed" };
+  if (journey === undefined) {
+    app.log.warn({ reason: "The browser brought back no cookie, or one that has expired" }, FAILED);
+    return { result: "failed", next: "/" };
+  }
+  const { next } = journey;
+  const identity = await orLogged(app, provider.identify(visit.url, journey));
+  if (identity === undefined) return { result: "failed", next };
 
   const account = await accountFor(app, identity, groupRoles).catch((error: unknown) => refusedByRules(app, error));
-  if (typeof account === "string") return { result: account };
-  const { next } = journey;
+  if (typeof account === "string") return { result: account, next };
   if ((await credentialsOf(app.database, account.id)).secondFactor) {
     return { result: "second step", link: (await issueLink(app, visit.url.origin, "second-step", account)).url, next };
   }
@@ -103,7 +110,7 @@ function openJourney(app: Application, sealed = ""): Journey | undefined {
 }
 
 const orLogged = <Result>({ log }: Application, exchange: Promise<Result>): Promise<Result | undefined> =>
-  exchange.catch((error: Error) => void log.warn({ reason: error.message }, "Single sign-on failed"));
+  exchange.catch((error: Error) => void log.warn({ reason: error.message }, FAILED));
 
 function refusedByRules({ log }: Application, error: unknown): Failure {
   const refusal = asRefusal(error);

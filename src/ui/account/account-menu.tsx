@@ -1,5 +1,5 @@
 import { ChevronsUpDown, KeyRound, LogOut, UserRound } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { Link } from "react-router";
 import { USER } from "../../expr/tree.ts";
 import { entityNamedIn } from "../../protocol/field-path.ts";
@@ -12,7 +12,6 @@ import { useToast } from "../components/toasts.tsx";
 import { PATHS, recordPath } from "../navigation/paths.ts";
 import { THEMES, useTheme } from "../shell/theme.ts";
 import { useWords } from "../words/use-words.ts";
-import { PasswordDialog } from "./password-dialog.tsx";
 import { useSession } from "./use-session.ts";
 
 export function AccountMenu({ onNavigate }: { readonly onNavigate?: () => void }): ReactNode {
@@ -20,7 +19,6 @@ export function AccountMenu({ onNavigate }: { readonly onNavigate?: () => void }
   const words = useWords();
   const toast = useToast();
   const session = useSession(PATHS.home);
-  const [changingPassword, setChangingPassword] = useState(false);
   const { account, demoPeople } = app;
   if (account === null) return null;
 
@@ -28,6 +26,10 @@ export function AccountMenu({ onNavigate }: { readonly onNavigate?: () => void }
   const users = entityNamedIn(app.entities, USER);
   const change = (to: SessionChange): void =>
     session.mutate(to, { onError: (error) => toast(messageOf(error, words), "failure") });
+  const leave = (close: () => void): void => {
+    close();
+    onNavigate?.();
+  };
   const face = (
     <>
       <Avatar name={name} />
@@ -45,22 +47,16 @@ export function AccountMenu({ onNavigate }: { readonly onNavigate?: () => void }
             <ThemeChoice />
             <hr />
             {users && (
-              <Link
-                className="menu-item"
-                to={recordPath(app, users, account.id)}
-                onClick={() => {
-                  close();
-                  onNavigate?.();
-                }}
-              >
+              <Link className="menu-item" to={recordPath(app, users, account.id)} onClick={() => leave(close)}>
                 <UserRound aria-hidden />
                 {words.account.profile}
               </Link>
             )}
             {!demoPeople && (
-              <MenuItem icon={KeyRound} onClick={() => setChangingPassword(true)}>
-                {words.account.changePassword}
-              </MenuItem>
+              <Link className="menu-item" to={PATHS.security} onClick={() => leave(close)}>
+                <KeyRound aria-hidden />
+                {words.account.security}
+              </Link>
             )}
             <MenuItem icon={LogOut} onClick={() => change({ route: "sign-out" })}>
               {words.account.signOut}
@@ -68,7 +64,6 @@ export function AccountMenu({ onNavigate }: { readonly onNavigate?: () => void }
           </>
         )}
       </Popover>
-      {changingPassword && <PasswordDialog user={account.id} onClose={() => setChangingPassword(false)} />}
     </div>
   );
 }

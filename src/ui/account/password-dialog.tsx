@@ -1,6 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { messageOf } from "../api/failure.ts";
+import { refreshData } from "../api/queries.ts";
 import { changePassword } from "../api/session.ts";
 import { Button } from "../components/button.tsx";
 import { Dialog } from "../components/dialog.tsx";
@@ -21,6 +22,7 @@ export function PasswordDialog({ user, onClose }: { readonly user: number; reado
   const change = useMutation({
     mutationFn: (text: (name: string) => string) => changePassword(user, text("current"), text("password")),
     onSuccess() {
+      void refreshData();
       toast(words.account.passwordChanged);
       onClose();
     },

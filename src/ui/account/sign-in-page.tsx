@@ -2,23 +2,18 @@ import "./account.css";
 import { ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
 import { Navigate, useSearchParams } from "react-router";
+import { localPath, SINGLE_SIGN_ON_FAILURES } from "../../protocol/accounts.ts";
 import type { DemoPerson } from "../../protocol/app.ts";
 import { messageOf } from "../api/failure.ts";
 import { useApp } from "../app/app-context.ts";
 import { Avatar } from "../components/badge.tsx";
-import { Button } from "../components/button.tsx";
 import { Notice } from "../components/feedback.tsx";
-import { submittedText } from "../components/form-text.ts";
 import { Markdown } from "../components/markdown.tsx";
 import { useDocumentTitle } from "../components/page.tsx";
-import { TextField } from "../components/text-field.tsx";
 import { ENTITIES_SECTION, OpenSections } from "../home/open-sections.tsx";
-import { PATHS } from "../navigation/paths.ts";
 import { useWords } from "../words/use-words.ts";
+import { PasswordForm } from "./password-form.tsx";
 import { useSession } from "./use-session.ts";
-
-/** Only a path on this host, so that a link to the sign-in page cannot send anyone elsewhere. */
-const localPath = (next: string | null): string => (next && /^\/(?![/\\])[^\s]*$/.test(next) ? next : PATHS.home);
 
 export function SignInPage(): ReactNode {
   const app = useApp();
@@ -38,7 +33,10 @@ export function SignInPage(): ReactNode {
           (app.demoPeople?.length ? (
             <DemoPicker people={app.demoPeople} destination={destination} />
           ) : (
-            <PasswordForm destination={destination} />
+            <>
+              <SingleSignOn destination={destination} />
+              <PasswordForm destination={destination} />
+            </>
           ))}
       </div>
       {app.open.includes(ENTITIES_SECTION) && <OpenSections />}
@@ -46,37 +44,19 @@ export function SignInPage(): ReactNode {
   );
 }
 
-function PasswordForm({ destination }: { readonly destination: string }): ReactNode {
-  const words = useWords();
-  const session = useSession(destination);
+function SingleSignOn({ destination }: { readonly destination: string }): ReactNode {
+  const [{ singleSignOn }, words] = [useApp().entrance, useWords().account];
+  const [query] = useSearchParams();
+  if (singleSignOn === null) return null;
+  const failure = SINGLE_SIGN_ON_FAILURES.find((known) => known === query.get("sso"));
   return (
-    <form
-      className="stack"
-      onSubmit={(event) => {
-        const text = submittedText(event);
-        session.mutate({ route: "sign-in", body: { email: text("email").trim(), password: text("password") } });
-      }}
-    >
-      <TextField
-        label={words.account.email}
-        name="email"
-        inputMode="email"
-        autoComplete="username"
-        autoCapitalize="none"
-        required
-      />
-      <TextField
-        label={words.account.password}
-        name="password"
-        type="password"
-        autoComplete="current-password"
-        required
-      />
-      {session.error && <Notice>{messageOf(session.error, words)}</Notice>}
-      <Button type="submit" variant="primary" disabled={session.isPending}>
-        {words.account.signIn}
-      </Button>
-    </form>
+    <>
+      {failure && <Notice>{words.singleSignOnFailures[failure]}</Notice>}
+      <a className="button" data-variant="primary" href={`${singleSignOn.url}?next=${encodeURIComponent(destination)}`}>
+        {words.continueWith(singleSignOn.label)}
+      </a>
+      <p className="entrance-or">{words.or}</p>
+    </>
   );
 }
 

@@ -15,7 +15,8 @@ import { useDebounced } from "../components/use-debounced.ts";
 import { newRecordPath } from "../navigation/paths.ts";
 import { adminWords } from "../words/admin.ts";
 import { useTranslated, useWords } from "../words/use-words.ts";
-import { ACCOUNT_FIELDS, accountOf, addedFields } from "./accounts/account.ts";
+import { InviteDialog } from "./accounts/access-dialogs.tsx";
+import { ACCOUNT_FIELDS, accountOf, addedFields, type ManagedAccount } from "./accounts/account.ts";
 import { AccountDialog } from "./accounts/account-dialogs.tsx";
 import { AccountRow } from "./accounts/account-row.tsx";
 import "./accounts/accounts.css";
@@ -44,6 +45,7 @@ export default function AccountsPage(): ReactNode {
 function NewAccount({ user }: { readonly user: EntityView }): ReactNode {
   const words = useTranslated(adminWords).accounts;
   const [open, setOpen] = useState(false);
+  const [invitee, setInvitee] = useState<ManagedAccount>();
   if (addedFields(user).some(({ required, creatable, hasDefault }) => required && creatable && !hasDefault)) {
     return (
       <ButtonLink variant="primary" icon={Plus} to={newRecordPath(user)}>
@@ -56,7 +58,8 @@ function NewAccount({ user }: { readonly user: EntityView }): ReactNode {
       <Button variant="primary" icon={Plus} onClick={() => setOpen(true)}>
         {words.create}
       </Button>
-      {open && <AccountDialog user={user} onClose={() => setOpen(false)} />}
+      {open && <AccountDialog user={user} onClose={() => setOpen(false)} onSavedWithoutPassword={setInvitee} />}
+      {invitee && <InviteDialog account={invitee} onClose={() => setInvitee(undefined)} />}
     </>
   );
 }

@@ -22,6 +22,9 @@ export const isOffline = (error: unknown): boolean => error instanceof Unreachab
 
 export const hasCode = (error: unknown, code: string): boolean => error instanceof Refused && error.code === code;
 
+export const isAbout = (error: unknown, field: string): boolean =>
+  error instanceof Refused && error.errors.some((one) => one.field === field);
+
 /** Any failure as sentences for people, each with its field where it has one. */
 export function errorsOf(error: unknown, words: Words): readonly FieldError[] {
   if (error instanceof Refused) return error.errors;

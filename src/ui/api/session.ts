@@ -14,10 +14,14 @@ export async function readApp(): Promise<AppView> {
 
 export const refreshApp = (): Promise<void> => queryClient.invalidateQueries({ queryKey: [APP] });
 
+type Texts<Name extends string> = Readonly<Record<Name, string>>;
+
 export type SessionChange =
-  | { readonly route: "sign-in"; readonly body: { readonly email: string; readonly password: string } }
+  | { readonly route: "sign-in"; readonly body: Texts<"email" | "password" | "code"> }
+  | { readonly route: "welcome"; readonly body: Texts<"token" | "name" | "password" | "code"> & { values: object } }
+  | { readonly route: "second-step"; readonly body: Texts<"token" | "code"> }
   | { readonly route: "demo"; readonly body: { readonly person: string } }
-  | { readonly route: "setup"; readonly body: { readonly [key in "token" | "name" | "email" | "password"]: string } }
+  | { readonly route: "setup"; readonly body: Texts<"token" | "name" | "email" | "password"> }
   | { readonly route: "sign-out"; readonly body?: undefined };
 
 /** Answers with what the new caller may see. */

@@ -14,6 +14,10 @@ import { useApp } from "./app-context.ts";
 const RecordPage = lazy(() => import("../screens/record/record-page.tsx"));
 const NewRecordPage = lazy(() => import("../screens/form/new-record-page.tsx"));
 const EditRecordPage = lazy(() => import("../screens/form/edit-record-page.tsx"));
+const MailRequestPage = lazy(() => import("../account/mail-request-page.tsx"));
+const WelcomePage = lazy(() => import("../account/welcome-page.tsx"));
+const SecondStepPage = lazy(() => import("../account/second-step-page.tsx"));
+const SecurityPage = lazy(() => import("../account/security-page.tsx"));
 const AccountsPage = lazy(() => import("../admin/accounts-page.tsx"));
 const SpecificationPage = lazy(() => import("../admin/specification-page.tsx"));
 const CallsPage = lazy(() => import("../admin/calls-page.tsx"));
@@ -38,6 +42,11 @@ function ownRoutes(app: AppView): RouteObject[] {
     { path: homePath(app), element: signedIn ? <HomePage /> : <SignInPage /> },
     { path: PATHS.signIn, element: <SignInPage /> },
     ...routeIf(app.setupPending, PATHS.setup, <SetupPage />),
+    { path: PATHS.welcome, element: <WelcomePage /> },
+    { path: PATHS.secondStep, element: <SecondStepPage /> },
+    ...routeIf(app.entrance.mail, PATHS.reset, <MailRequestPage key="reset" purpose="reset" />),
+    ...routeIf(app.entrance.signUp, PATHS.signUp, <MailRequestPage key="sign-up" purpose="sign-up" />),
+    ...routeIf(signedIn, PATHS.security, app.account && <SecurityPage user={app.account.id} />),
     ...routeIf(app.isAdmin, PATHS.accounts, <AccountsPage />),
     ...routeIf(app.isAdmin, PATHS.specification, <SpecificationPage />),
     ...routeIf(app.isAdmin || (signedIn && app.demoPeople !== null), PATHS.calls, <CallsPage />),

@@ -91,11 +91,20 @@ function MemberNavigation(): ReactNode {
   );
 }
 
+const ENTRANCES: readonly string[] = [
+  PATHS.signIn,
+  PATHS.setup,
+  PATHS.reset,
+  PATHS.signUp,
+  PATHS.welcome,
+  PATHS.secondStep,
+];
+
 function VisitorNavigation(): ReactNode {
   const app = useApp();
   const words = useWords();
   const { pathname } = useLocation();
-  const isSigningIn = [PATHS.signIn, PATHS.setup, homePath(app)].includes(pathname);
+  const isSigningIn = ENTRANCES.includes(pathname) || pathname === homePath(app);
   return (
     <header className="top-bar">
       <Brand />

@@ -18,7 +18,7 @@ const en = {
     setPassword: "Set password",
     passwordFor: (name: string) => `Password for ${name}`,
     passwordEffect: "This signs them out on their other devices.",
-    passwordOptional: "At least 8 characters. Nobody can sign in to the account until it has one.",
+    passwordOptional: "Leave it empty to invite them next, so that they choose their own.",
     deactivate: "Deactivate",
     deactivateQuestion: (name: string) => `${name} can no longer sign in. Their records and history stay.`,
     reactivate: "Reactivate",
@@ -95,7 +95,7 @@ export const adminWords: Translations<typeof en> = {
       setPassword: "Passwort festlegen",
       passwordFor: (name) => `Passwort für ${name}`,
       passwordEffect: "Auf anderen Geräten wird das Konto dadurch abgemeldet.",
-      passwordOptional: "Mindestens 8 Zeichen. Ohne Passwort ist keine Anmeldung möglich.",
+      passwordOptional: "Lassen Sie es leer, um die Person danach einzuladen. Sie wählt es dann selbst.",
       deactivate: "Deaktivieren",
       deactivateQuestion: (name) =>
         `${name} kann sich dann nicht mehr anmelden. Einträge und Verlauf bleiben erhalten.`,

@@ -27,13 +27,18 @@ export interface VisitOptions extends BrowserContextOptions {
   readonly as?: string;
   /** The statuses that the test means to provoke. The browser logs each refusal as an error. */
   readonly refusals?: readonly number[];
+  /** The test's other servers, to which the page may lead. */
+  readonly otherOrigins?: readonly string[];
 }
 
 /**
  * Opens a URL in a browser of its own, with its own cookies. When the test ends, the console must be clean and
  * nothing may have been asked of another host.
  */
-export async function visit(url: string, { as, refusals = [], ...options }: VisitOptions = {}): Promise<Page> {
+export async function visit(
+  url: string,
+  { as, refusals = [], otherOrigins = [], ...options }: VisitOptions = {},
+): Promise<Page> {
   launched ??= chromium.launch({ executablePath: chromiumPath(), args: ["--disable-gpu", "--disable-quic"] });
   const { origin } = new URL(url);
   const context = await (await launched).newContext({
@@ -47,7 +52,12 @@ export async function visit(url: string, { as, refusals = [], ...options }: Visi
 
   const complaints: string[] = [];
   page.on("pageerror", (error) => complaints.push(String(error.stack)));
-  page.on("request", (request) => request.url().startsWith(origin) || complaints.push(`Asked for ${request.url()}`));
+  page.on(
+    "request",
+    (request) =>
+      [origin, ...otherOrigins].some((ours) => request.url().startsWith(ours)) ||
+      complaints.push(`Asked for ${request.url()}`),
+  );
   page.on("console", (message) => {
     const expected = refusals.some((status) =>
       message.text().includes(status === OFFLINE ? "net::ERR_" : `status of ${status}`),

@@ -31,9 +31,13 @@ interface Entered {
 
 const INPUTS: readonly (string | null)[] = ["name", "email", "password"];
 
+interface AccountDialogProps extends Omit<DialogProps, "account"> {
+  readonly account?: ManagedAccount;
+  readonly onSavedWithoutPassword?: (account: ManagedAccount) => void;
+}
+
 /** Edits an account, or without one, creates it. */
-export function AccountDialog(props: Omit<DialogProps, "account"> & { readonly account?: ManagedAccount }): ReactNode {
-  const { user, account, onClose } = props;
+export function AccountDialog({ user, account, onClose, onSavedWithoutPassword }: AccountDialogProps): ReactNode {
   const [common, words, toast] = [useWords(), useTranslated(adminWords).accounts, useToast()];
   // If only the password is refused, the account exists already, and the next try must not create it again.
   const stored = useRef(account);
@@ -43,10 +47,12 @@ export function AccountDialog(props: Omit<DialogProps, "account"> & { readonly a
       const record = await (id ? updateRecord(user, id, values, { version }) : createRecord(user, values));
       stored.current = accountOf(record);
       if (password !== "") await setPassword(record.id, password);
+      return stored.current;
     },
-    onSuccess(_, { values }) {
+    onSuccess(saved, { values, password }) {
       toast(words.saved(nameOf(values)));
       onClose();
+      if (password === "") onSavedWithoutPassword?.(saved);
     },
     // These may have been the Admin's own roles.
     onSettled: () => Promise.all([refreshData(), refreshApp()]),

@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { Ellipsis, KeyRound, ListPlus, Pencil, UserCheck, UserX } from "lucide-react";
+import { Ellipsis, KeyRound, ListPlus, Mail, Pencil, ShieldCheck, UserCheck, UserX } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useNavigate } from "react-router";
 import type { EntityView } from "../../../protocol/app.ts";
@@ -13,11 +13,19 @@ import { MenuItem, Popover } from "../../components/popover.tsx";
 import { useToast } from "../../components/toasts.tsx";
 import { editPath } from "../../navigation/paths.ts";
 import { adminWords } from "../../words/admin.ts";
+import { securityWords } from "../../words/security.ts";
 import { useTranslated, useWords } from "../../words/use-words.ts";
+import { InviteDialog, MethodsDialog } from "./access-dialogs.tsx";
 import { addedFields, type ManagedAccount, nameOf } from "./account.ts";
 import { AccountDialog, DeactivateDialog, SetPasswordDialog } from "./account-dialogs.tsx";
 
-const DIALOGS = { edit: AccountDialog, password: SetPasswordDialog, deactivate: DeactivateDialog };
+const DIALOGS = {
+  edit: AccountDialog,
+  invite: InviteDialog,
+  password: SetPasswordDialog,
+  methods: MethodsDialog,
+  deactivate: DeactivateDialog,
+};
 
 interface AccountRowProps {
   readonly user: EntityView;
@@ -57,6 +65,7 @@ function AccountMenu(
 ): ReactNode {
   const { user, account, isMe, onOpen } = props;
   const [common, words] = [useWords(), useTranslated(adminWords).accounts];
+  const { invitation, methods } = useTranslated(securityWords);
   const [navigate, toast] = [useNavigate(), useToast()];
   const reactivate = useMutation({
     mutationFn: () => updateRecord(user, account.id, { active: true }),
@@ -71,7 +80,9 @@ function AccountMenu(
       label: words.otherDetails,
       run: () => void navigate(editPath(user, account.id)),
     },
+    account.active && !isMe && { icon: Mail, label: invitation.action, run: () => onOpen("invite") },
     { icon: KeyRound, label: words.setPassword, run: () => onOpen("password") },
+    !isMe && { icon: ShieldCheck, label: methods.action, run: () => onOpen("methods") },
     account.active && !isMe && { icon: UserX, label: words.deactivate, run: () => onOpen("deactivate") },
     !account.active && { icon: UserCheck, label: words.reactivate, run: () => reactivate.mutate() },
   ].filter((item) => item !== false);

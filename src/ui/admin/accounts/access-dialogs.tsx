@@ -1,0 +1,87 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { Complaint } from "../../account/code-field.tsx";
+import { CopyField } from "../../account/security/copy-field.tsx";
+import { DialogForm, DialogResult } from "../../account/security/dialog-form.tsx";
+import { credentialsQuery, invite, removeCredential } from "../../api/accounts.ts";
+import { refreshData } from "../../api/queries.ts";
+import { useApp } from "../../app/app-context.ts";
+import { Button } from "../../components/button.tsx";
+import { Dialog } from "../../components/dialog.tsx";
+import { Loading, Notice } from "../../components/feedback.tsx";
+import { useFormats } from "../../format/use-formats.ts";
+import { securityWords } from "../../words/security.ts";
+import { useTranslated, useWords } from "../../words/use-words.ts";
+import { type ManagedAccount, nameOf } from "./account.ts";
+
+interface DialogProps {
+  readonly account: ManagedAccount;
+  readonly onClose: () => void;
+}
+
+export function InviteDialog({ account, onClose }: DialogProps): ReactNode {
+  const [{ mail }, words, formats] = [useApp().entrance, useTranslated(securityWords).invitation, useFormats()];
+  const { data, error, isPending, mutate } = useMutation({ mutationFn: () => invite(account.id), gcTime: 0 });
+  return (
+    <Dialog title={words.title(nameOf(account))} onClose={onClose}>
+      {data ? (
+        <DialogResult onDone={onClose}>
+          {data.mailed && <Notice tone="green">{words.mailed(account.email)}</Notice>}
+          <CopyField label={words.link} hint={words.linkHint(formats.datetime(data.expires_at))} value={data.link} />
+        </DialogResult>
+      ) : (
+        <DialogForm
+          submitLabel={mail ? words.send : words.createLink}
+          pending={isPending}
+          onSubmit={() => mutate()}
+          onCancel={onClose}
+        >
+          <p>{mail ? words.byMail(account.email) : words.byHand}</p>
+          <Complaint error={error} />
+        </DialogForm>
+      )}
+    </Dialog>
+  );
+}
+
+/** For someone who has lost their authenticator, or has a new identity at the provider. */
+export function MethodsDialog({ account, onClose }: DialogProps): ReactNode {
+  const [common, { methods: words, totp }] = [useWords(), useTranslated(securityWords)];
+  const { data, error } = useQuery(credentialsQuery(account.id));
+  const remove = useMutation({
+    mutationFn: (which: "totp" | "sso") => removeCredential(account.id, which),
+    onSuccess: refreshData,
+  });
+  return (
+    <Dialog title={words.title(nameOf(account))} onClose={onClose}>
+      <DialogResult onDone={onClose}>
+        {!data && !error && <Loading />}
+        {data && (
+          <ul className="card security-list">
+            <Method name={common.account.password} isSetUp={data.password} />
+            <Method name={totp.title} isSetUp={data.totp}>
+              <Button onClick={() => remove.mutate("totp")}>{totp.turnOff}</Button>
+            </Method>
+            <Method name={words.singleSignOn} isSetUp={data.single_sign_on}>
+              <Button onClick={() => remove.mutate("sso")}>{words.unlink}</Button>
+            </Method>
+          </ul>
+        )}
+        <Complaint error={error ?? remove.error} />
+      </DialogResult>
+    </Dialog>
+  );
+}
+
+function Method(props: { readonly name: string; readonly isSetUp: boolean; readonly children?: ReactNode }): ReactNode {
+  const words = useTranslated(securityWords).methods;
+  return (
+    <li className="security-row">
+      <div className="security-text">
+        <strong>{props.name}</strong>
+        <p className="muted">{props.isSetUp ? words.has : words.lacks}</p>
+      </div>
+      {props.isSetUp && props.children}
+    </li>
+  );
+}
