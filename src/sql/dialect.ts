@@ -84,8 +84,8 @@ export interface IdCounter {
 /** The table in which each record's tokens are kept; see `search.ts`. Tables come quoted. */
 export interface WordIndex {
   create(table: string, indexName: (column: string) => string): string[];
-  /** Takes a record's id and one of `entries`. */
-  insert(table: string): string;
+  /** Each tuple names two parameters, by default `$1` and `$2`: a record's id, and one of its `entries`. */
+  insert(table: string, tuples?: readonly (readonly string[])[]): string;
   entries(tokens: readonly string[]): SqlValue[];
   /** The column that holds the record's id. */
   readonly key: string;

@@ -4,13 +4,17 @@ import { numberTooLarge, requireNoNul } from "../statement.ts";
 /** Strings, quoted names and comments come first, so that a `$1` inside them is passed over. */
 const TOKENS = /'[^']*'|"[^"]*"|--[^\n]*|\/\*.*?\*\/|\$(\d+)/gs;
 
-/** To SQLite, `$1` is only a name. `?1` is the first parameter wherever it stands. */
+/**
+ * To SQLite, `$1` is only a name. `?1` is the first parameter wherever it stands, and a bare `?` the one after the
+ * highest so far. The driver searches all numbered ones for each that it binds, so they are bare wherever they can be.
+ */
 export function withNumberedParameters(text: string): { numbered: string; parameterCount: number } {
   let parameterCount = 0;
   const numbered = text.replace(TOKENS, (token, position: string | undefined) => {
     if (position === undefined) return token;
+    const isNext = Number(position) === parameterCount + 1;
     parameterCount = Math.max(parameterCount, Number(position));
-    return `?${position}`;
+    return isNext ? "?" : `?${position}`;
   });
   return { numbered, parameterCount };
 }

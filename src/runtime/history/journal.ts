@@ -43,13 +43,13 @@ export class Journal {
 
   async store(context: Context): Promise<void> {
     const steps = this.#steps
-      .map((step) => ({ ...step, changes: changesIn(step) }))
+      .map((step) => ({ entry: step.entry, action: step.action, changes: changesIn(step) }))
       .filter(({ action, changes }) => action !== "update" || changes.length > 0);
     // A file is described now, since it may be gone by the time that someone reads this.
     const fileIds = steps.flatMap(({ changes }) =>
-      changes.flatMap(({ field, values }) =>
-        field.type.kind === "file" ? values.filter((id) => typeof id === "string") : [],
-      ),
+      changes
+        .filter(({ field }) => field.type.kind === "file")
+        .flatMap(({ values }) => values.filter((id) => typeof id === "string")),
     );
     const files = fileIds.length === 0 ? undefined : await describeFiles(context, fileIds);
     const toJson = ({ type }: Field, value: Value): Json =>
@@ -62,14 +62,17 @@ export class Journal {
       context.now,
       context.caller.user,
       action,
-      JSON.stringify(
-        Object.fromEntries(
-          changes.map(({ field, values }) => [field.name, values.map((value) => toJson(field, value))]),
-        ),
-      ),
+      JSON.stringify(changesAsJson(changes, toJson)),
     ]);
     await insertMany(context.connection, "_history", COLUMNS, rows);
   }
+}
+
+/** No field can be called `__proto__`, since a name starts with a letter. */
+function changesAsJson(changes: readonly FieldChange[], toJson: (field: Field, value: Value) => Json): Json {
+  const json: Record<string, Json> = {};
+  for (const { field, values } of changes) json[field.name] = [toJson(field, values[0]), toJson(field, values[1])];
+  return json;
 }
 
 function changesIn({ entry, from, to = liveValues(entry) }: Step): FieldChange[] {
@@ -78,8 +81,10 @@ function changesIn({ entry, from, to = liveValues(entry) }: Step): FieldChange[]
     const { kind } = field.origin;
     // Times and versions are the entry's own, except that a deleted record is kept whole.
     const told = kind === "input" || kind === "serial" || (kind === "builtIn" && (field.name === "state" || !to));
-    const [old, next] = [from?.get(field.name) ?? null, to?.get(field.name) ?? null];
-    if (told && !sameValue(old, next) && !(isEmpty(old) && isEmpty(next))) changes.push({ field, values: [old, next] });
+    if (!told) continue;
+    const old = from?.get(field.name) ?? null;
+    const next = to?.get(field.name) ?? null;
+    if (!sameValue(old, next) && !(isEmpty(old) && isEmpty(next))) changes.push({ field, values: [old, next] });
   }
   return changes;
 }

@@ -3,6 +3,7 @@ import type { Entity, Field } from "../../model/entity.ts";
 import type { SqlValue } from "../../sql/dialect.ts";
 import { indexedTokens } from "../../sql/search.ts";
 import type { Context } from "../context.ts";
+import { inStatements, insertMany } from "../insert-many.ts";
 import type { Connection } from "../ports.ts";
 import { type Column, type Layout, type LinkTable, layoutOf } from "./layout.ts";
 
@@ -13,12 +14,6 @@ export interface Row {
   /** Every stored field but `id`. */
   readonly values: ReadonlyMap<string, Value>;
 }
-
-/** Below both databases' limits. */
-const PARAMETERS_PER_STATEMENT = 30_000;
-
-/** Few enough that the drivers' caches of prepared statements are not flooded with one text for each number of rows. */
-const ROWS_PER_INSERT = 32;
 
 const valueIn = (row: Row, field: Field): Value => row.values.get(field.name) ?? null;
 
@@ -75,36 +70,17 @@ export async function insertRows(context: Context, entity: Entity, rows: readonl
   const { connection } = context;
   const names = ["id", ...layout.columns.map(({ name }) => name)];
   const cells = rows.map((row) => [row.id, ...layout.columns.map((column) => cellOf(layout, row, column))]);
-  await insert(connection, layout.table, names, cells);
+  await insertMany(connection, layout.table, names, cells);
   for (const links of layout.linkTables) {
     const pairs = rows.flatMap((row) =>
       [...new Set(idsOf(valueIn(row, links.field)))].map((target) => [row.id, target]),
     );
-    await insert(connection, links.name, LINK_COLUMNS, pairs);
+    await insertMany(connection, links.name, LINK_COLUMNS, pairs);
   }
-  for (const row of rows) await indexWords(connection, layout, row);
+  await indexWords(connection, layout, rows);
 }
 
 const LINK_COLUMNS = ["source_id", "target_id"];
-
-async function insert(
-  connection: Connection,
-  table: string,
-  names: readonly string[],
-  rows: readonly SqlValue[][],
-): Promise<void> {
-  const most = Math.min(ROWS_PER_INSERT, Math.floor(PARAMETERS_PER_STATEMENT / names.length));
-  for (let start = 0; start < rows.length; ) {
-    // A power of two, which again keeps the statements few.
-    const count = 2 ** Math.floor(Math.log2(Math.min(most, rows.length - start)));
-    const batch = rows.slice(start, start + count);
-    const tuples = batch.map(
-      (cells, row) => `(${cells.map((_, cell) => `$${row * names.length + cell + 1}`).join(", ")})`,
-    );
-    await connection.query(`INSERT INTO ${table} (${names.join(", ")}) VALUES ${tuples.join(", ")}`, batch.flat());
-    start += count;
-  }
-}
 
 /** Writes only what differs. */
 export async function updateRow(context: Context, entity: Entity, before: Row, after: Row): Promise<void> {
@@ -123,7 +99,7 @@ export async function updateRow(context: Context, entity: Entity, before: Row, a
   }
   if (layout.searchable.some(changed)) {
     await forgetWords(connection, layout, [after.id]);
-    await indexWords(connection, layout, after);
+    await indexWords(connection, layout, [after]);
   }
 }
 
@@ -142,7 +118,7 @@ async function updateLinks(
     await connection.query(`DELETE FROM ${links.name} WHERE ${wanted} AND source_id = $2`, [...parameters, after.id]);
   }
   const added = [...has].filter((target) => !had.has(target)).map((target) => [after.id, target]);
-  await insert(connection, links.name, LINK_COLUMNS, added);
+  await insertMany(connection, links.name, LINK_COLUMNS, added);
 }
 
 /** With their own links. Whatever points to them is the caller's to deal with. */
@@ -169,8 +145,14 @@ async function remove(
 const forgetWords = (connection: Connection, layout: Layout, ids: readonly number[]): Promise<void> =>
   remove(connection, layout, layout.wordTable, layout.dialect.words.key, ids);
 
-async function indexWords(connection: Connection, { dialect, wordTable, searchable }: Layout, row: Row): Promise<void> {
-  for (const entry of dialect.words.entries(indexedTokens(searchable, row.values))) {
-    await connection.query(dialect.words.insert(wordTable), [row.id, entry]);
+function indexWords(
+  connection: Connection,
+  { dialect, wordTable, searchable }: Layout,
+  rows: readonly Row[],
+): Promise<void> {
+  const entries: SqlValue[][] = [];
+  for (const { id, values } of rows) {
+    for (const entry of dialect.words.entries(indexedTokens(searchable, values))) entries.push([id, entry]);
   }
+  return inStatements(connection, entries, (tuples) => dialect.words.insert(wordTable, tuples));
 }

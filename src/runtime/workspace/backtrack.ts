@@ -61,7 +61,7 @@ export async function walkBack(
   causes: readonly Change[],
 ): Promise<number[]> {
   let ids = causes.map(({ entry }) => entry.id);
-  let known: Values[] | undefined = momentsOf(causes);
+  let known = steps.length === 0 ? undefined : momentsOf(causes);
   for (const step of steps.toReversed()) {
     if (ids.length === 0) break;
     const entity = entityNamed(workspace.model, step.entity);

@@ -37,6 +37,10 @@ export class OldValues {
     this.#workspace = workspace;
   }
 
+  get areNeeded(): boolean {
+    return watchedFields(this.#workspace.model).size > 0;
+  }
+
   /** `undefined` while nothing that the field reads has changed. */
   of(entry: Entry, field: Field): Value | undefined {
     return this.#taken.get(entry)?.get(field);

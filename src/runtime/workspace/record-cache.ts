@@ -29,7 +29,10 @@ export const recordLock = (entity: string, id: number, exclusive: boolean): Lock
 /** The fields that differ between two moments. Coming into being, or ceasing to, changes all of them. */
 export function changedFields(before: Values | undefined, after: Values | undefined): string[] {
   if (before === undefined || after === undefined) return ["id", ...((before ?? after)?.keys() ?? [])];
-  return [...after].filter(([name, value]) => !sameValue(before.get(name) ?? null, value)).map(([name]) => name);
+  const changed: string[] = [];
+  for (const name of after.keys())
+    if (!sameValue(before.get(name) ?? null, after.get(name) ?? null)) changed.push(name);
+  return changed;
 }
 
 /** The record's values, unless it does not exist (any more). */

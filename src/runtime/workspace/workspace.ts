@@ -73,8 +73,8 @@ export class Workspace implements World {
 
   async assign(entry: Entry, changes: Values): Promise<void> {
     if ([...changes].every(([name, value]) => sameValue(entry.values.get(name) ?? null, value))) return;
-    if (entry.phase === "draft") entry.values = new Map([...entry.values, ...changes]);
-    else await this.#change(entry, () => this.#stamped(entry, new Map([...entry.values, ...changes])));
+    if (entry.phase === "draft") entry.values = merged(entry.values, changes);
+    else await this.#change(entry, () => this.#stamped(entry, merged(entry.values, changes)));
   }
 
   /** Claims a record for this transaction, though its values may stay as they are. */
@@ -93,7 +93,7 @@ export class Workspace implements World {
 
   /** `next` is asked twice, since taking old values can bring the record's own computed fields up to date. */
   async #change(entry: Entry, next: () => Values | undefined): Promise<void> {
-    await this.oldValues.takeBefore(changeOf(entry, liveValues(entry), next()));
+    if (this.oldValues.areNeeded) await this.oldValues.takeBefore(changeOf(entry, liveValues(entry), next()));
     const change = changeOf(entry, liveValues(entry), next());
     await this.cache.put(entry, change.to);
     this.computed.notice(change);
@@ -218,6 +218,15 @@ export class Workspace implements World {
     if (entry === undefined) return false;
     return trusted || !!(await this.grantHolding(entry, grantsDeciding(entity, roles, operation, field)));
   }
+}
+
+function merged(values: Values, changes: Values): Map<string, Value> {
+  const all = new Map<string, Value>();
+  const add = (value: Value, name: string): unknown => all.set(name, value);
+  // Several times as quick as the constructor, which goes through an iterator.
+  values.forEach(add);
+  changes.forEach(add);
+  return all;
 }
 
 export async function inputsFor(pushdown: Pushdown, world: World, variables: Variables): Promise<Variables> {

@@ -16,10 +16,12 @@ import { referenceFaults } from "./references.ts";
 import { assignSerials } from "./serials.ts";
 import { type Frame, refuseAny, type Writing } from "./writing.ts";
 
+const storedFieldsOf = remembered((model: Model) => remembered((entity: Entity) => storedFields(model, entity)));
+
 /** A record before anything is known about it. */
 export function blankValues(workspace: Workspace, entity: Entity): Map<string, Value> {
   const values = new Map<string, Value>();
-  for (const { name, type } of storedFields(workspace.model, entity)) {
+  for (const { name, type } of storedFieldsOf(workspace.model)(entity)) {
     if (name !== "id") values.set(name, emptyValue(type));
   }
   values.set("version", 1n).set("created_by", workspace.me);

@@ -14,7 +14,10 @@ export const words: WordIndex = {
     `CREATE INDEX ${indexName("id")} ON ${table} (id)`,
     `CREATE INDEX ${indexName("words")} ON ${table} USING gin (words)`,
   ],
-  insert: (table) => `INSERT INTO ${table} (id, words) VALUES ($1, array_to_tsvector($2::text[]))`,
+  insert: (table, tuples = [["$1", "$2"]]) => {
+    const values = tuples.map(([id, entry]) => `(${id}, array_to_tsvector(${entry}::text[]))`);
+    return `INSERT INTO ${table} (id, words) VALUES ${values.join(", ")}`;
+  },
   entries: (tokens) =>
     Array.from({ length: Math.ceil(tokens.length / TOKENS_PER_ROW) }, (_, row) =>
       arrayText(tokens.slice(row * TOKENS_PER_ROW, (row + 1) * TOKENS_PER_ROW)),

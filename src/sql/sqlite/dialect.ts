@@ -42,7 +42,8 @@ const words: WordIndex = {
   create: (table) => [
     `CREATE VIRTUAL TABLE ${table} USING fts5(words, content='', contentless_delete=1, detail=none, tokenize='ascii')`,
   ],
-  insert: (table) => `INSERT INTO ${table} (rowid, words) VALUES ($1, $2)`,
+  insert: (table, tuples = [["$1", "$2"]]) =>
+    `INSERT INTO ${table} (rowid, words) VALUES ${tuples.map(([id, entry]) => `(${id}, ${entry})`).join(", ")}`,
   entries: (tokens) => (tokens.length === 0 ? [] : [tokens.join(" ")]),
   key: "rowid",
   matches(table, id, clauses) {
