@@ -155,7 +155,8 @@ class DeedReader {
       const moment = valueFor(this.#context, parseExpression(this.#stream), datetimeType, this.#scope);
       return { complete: this.#without({ kind: "waitUntil", moment }) };
     }
-    const duration = fixedDuration(this.#context, parseExpression(this.#stream), this.#scope);
+    // Even a wait of no time lets overdue timers fire.
+    const duration = fixedDuration(this.#context, parseExpression(this.#stream), this.#scope, true);
     return { complete: this.#without(duration && { kind: "wait", duration }) };
   }
 
@@ -172,6 +173,9 @@ class DeedReader {
       context.report({ code: "unknown-field", message, hint: alternatives(text, fields.keys(), "It has"), span });
     };
     const receiver = declared && { fields, reportUnknown };
-    return { complete: (cell, refused) => ({ kind, call: name.text, values: this.#values(cell, receiver, refused) }) };
+    return {
+      subject: call?.entity === undefined ? undefined : context.entities.get(call.entity),
+      complete: (cell, refused) => ({ kind, call: name.text, values: this.#values(cell, receiver, refused) }),
+    };
   }
 }

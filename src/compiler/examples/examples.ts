@@ -68,7 +68,7 @@ function compilePeople(context: ExampleContext, rows: readonly RowOf<typeof PEOP
   for (const row of rows) {
     const cell = row.need("Person");
     const name = cell && declaredName(context, cell, "person");
-    const earlier = name?.text === "anyone" ? { line: 0 } : declared.get(name?.text ?? "");
+    const earlier = name?.text.toLowerCase() === "anyone" ? { line: 0 } : declared.get(name?.text ?? "");
     if (name !== undefined && isFirst(context, name, "The person", earlier)) declared.set(name.text, row);
   }
   const everyone = [...declared.keys()].map((name) => [name, recordType(USER)] as const);

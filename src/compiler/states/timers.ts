@@ -52,12 +52,18 @@ function lengthOfTime(reader: Reader, syntax: Syntax, scope: Scope): Expr {
 }
 
 /** A length of time above zero that is known without any record. Undefined after a mistake. */
-export function fixedDuration(reader: Reader, syntax: Syntax, { schema }: Scope): Duration | undefined {
+export function fixedDuration(
+  reader: Reader,
+  syntax: Syntax,
+  { schema }: Scope,
+  mayBeZero = false,
+): Duration | undefined {
   const expr = lengthOfTime(reader, syntax, scopeFor(schema, "a constant"));
   const duration = expr.type.kind === "duration" ? fixedValue(reader, expr, schema.timeZone) : undefined;
   if (duration === undefined) return undefined;
   const length = durationOf(duration);
-  if (length !== undefined && isPositive(length)) return length;
+  const isZero = length?.months === 0 && length.days === 0 && length.minutes === 0;
+  if (length !== undefined && (isZero ? mayBeZero : isPositive(length))) return length;
   reader.report({ code: "bad-duration", message: "This length of time must be more than zero", span: syntax.span });
   return undefined;
 }

@@ -51,22 +51,23 @@ function digestOf(...parts: readonly (string | Uint8Array)[]): string {
 export const requestVariables = (app: Application, call: InboundCall, payload: Input): Variables =>
   payloadVariables("request", call.receives, payload, app.model.options.timeZone);
 
-/** Runs an inbound call's effects for each record that it finds, or once without `Finds`. */
+/** Runs an inbound call's effects for each record that it finds, or once without `Finds`. Returns their ids. */
 export async function receive(
   app: Application,
   call: InboundCall,
   request: Variables,
   delivery?: string,
-): Promise<void> {
+): Promise<number[]> {
   const finder = recordsFound(call);
   const locks = delivery === undefined ? [] : [{ key: `delivery:${delivery}`, exclusive: true }];
-  await transact(app, APPLICATION, { locks }, async (writing, conclude) => {
-    if (delivery !== undefined && !(await isFirst(writing.context, delivery))) return;
+  return transact(app, APPLICATION, { locks }, async (writing, conclude) => {
+    if (delivery !== undefined && !(await isFirst(writing.context, delivery))) return [];
     const found = finder && idsOf(await evaluate(finder, writing.workspace, request));
     for (const variables of found?.map((id) => new Map(request).set(THIS, id)) ?? [request]) {
       await runEffects(writing, call.effects, { variables, depth: 0 });
     }
     await conclude();
+    return found ?? [];
   });
 }
 

@@ -55,7 +55,7 @@ function contradiction(stage: Stage, expectation: Expectation, played: Played, c
     case "condition":
       return falsehood(stage, expectation.condition, played);
     case "called":
-      return wrongCalls(stage, expectation, calls);
+      return wrongCalls(stage, expectation, played, calls);
   }
 }
 
@@ -99,11 +99,12 @@ type Called = Extract<Expectation, { kind: "called" }>;
 async function wrongCalls(
   stage: Stage,
   expectation: Called,
+  played: Played,
   calls: readonly StoredCall[],
 ): Promise<string | undefined> {
   const named = calls.filter(({ name }) => name === expectation.call).map(describeCall);
   let made = false;
-  for (const call of named) made ||= call.status !== "skipped" && (await fits(stage, expectation, call));
+  for (const call of named) made ||= call.status !== "skipped" && (await fits(stage, expectation, played, call));
   if (made !== expectation.negated) return undefined;
   if (named.length > 0) return named.map(summaryOf).join("; ");
   return calls.length === 0 ? "no call" : `called ${[...new Set(calls.map(({ name }) => name))].join(", ")}`;
@@ -116,10 +117,13 @@ function summaryOf({ name, kind, status, to, users, subject, body }: LoggedCall)
   return `called ${name}${recipients.length > 0 ? ` to ${recipients.join(", ")}` : ""}${content ? ` with ${content}` : ""}`;
 }
 
-async function fits(stage: Stage, { to, values }: Called, call: LoggedCall): Promise<boolean> {
+async function fits(stage: Stage, { to, values }: Called, played: Played, call: LoggedCall): Promise<boolean> {
+  const valueIn = (expr: Expr): Promise<Value> => stage.value(expr, played.caller, played.record);
   const addresses = new Set(call.to.map(fold));
   for (const recipient of to) {
-    for (const one of itemsOf(await stage.value(recipient))) {
+    const named = itemsOf(await valueIn(recipient));
+    if (named.length === 0) return false;
+    for (const one of named) {
       const isUser = entityOf(recipient.type) !== undefined;
       if (isUser && call.users.includes(Number(one))) continue;
       if (!addresses.has(fold(String(isUser ? await stage.addressOf(Number(one)) : one)))) return false;
@@ -128,7 +132,7 @@ async function fits(stage: Stage, { to, values }: Called, call: LoggedCall): Pro
   const { kind, subject, body } = call;
   const payload: Input = kind === "http" || kind === "code" ? JSON.parse(body ?? "{}") : { subject, body };
   for (const { name, value } of values) {
-    if (!isSame(value.type, await stage.value(value), valueAt(payload, name) ?? null)) return false;
+    if (!isSame(value.type, await valueIn(value), valueAt(payload, name) ?? null)) return false;
   }
   return true;
 }

@@ -23,7 +23,7 @@ export async function inputFrom(
   const entries: [string, Input][] = [];
   for (const { name, value: expr } of values) {
     const field = fields.get(name);
-    const value = await stage.value(expr);
+    const value = await stage.value(expr, caller);
     if (field?.type.kind === "file" && expr.type.kind === "text" && typeof value === "string") {
       entries.push([name, await sampleUpload(stage, caller, field, value)]);
     } else if (field?.type.kind === "datetime" && expr.type.kind === "date" && typeof value === "string") {
