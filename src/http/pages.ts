@@ -55,6 +55,8 @@ export function servePages(server: FastifyInstance): void {
 
   server.get<{ Params: { "*": string } }>("/assets/*", async (request, reply) => {
     const name = request.params["*"];
+    // A specification may have pages under /assets too.
+    if (!name.includes(".")) return sendPage(reply);
     const textType = TEXT_TYPES.get(extname(name));
     const encoding = textType === undefined ? undefined : acceptedEncoding(request);
     const bytes = await asset(name, encoding);

@@ -55,3 +55,9 @@ test("while the section is open there is a list of each whole, and a board where
     "/all/api list",
   ]);
 });
+
+test.each(["/assets", "/records"])("%s is free for a specification's own pages", (route) => {
+  const rows = table("Route | Shows", `${route} | list of Order`, `${route}/:id | record of Order`);
+  const { panels } = modelOf(SHOP, under("## Screens", rows));
+  expect(panels.map((panel) => panel.route)).toEqual([route, `${route}/:id`]);
+});

@@ -12,7 +12,7 @@ beforeAll(async () => {
 test("every path outside the API gets the one page, which browsers must ask for again", async () => {
   const page = await anyone.send("GET /");
   expect(page.headers).toMatchObject({ "content-type": "text/html; charset=utf-8", "cache-control": "no-cache" });
-  for (const path of ["/jobs/3?tab=history", "/apiary", "/../package.json"]) {
+  for (const path of ["/jobs/3?tab=history", "/apiary", "/assets", "/assets/3", "/../package.json"]) {
     expect((await anyone.send(`GET ${path}`)).bytes).toEqual(page.bytes);
   }
 });

@@ -134,6 +134,7 @@ describe.each(engines)("%s", (engine) => {
       expect(await shop.page(shop.clerk, { limit: 1, count: true })).toMatchObject({ count: 3 });
       expect(await shop.page(shop.clerk, { count: true })).toMatchObject({ count: 3 });
       expect(await shop.totals(shop.clerk)).toEqual([{ key: null, value: 3 }]);
+      expect(await shop.totals(shop.clerk, { value: "count(id)" })).toEqual([{ key: null, value: 3 }]);
       expect(await shop.totals(shop.clerk, { by: "cost" })).toEqual([
         { key: "10.00", value: 1 },
         { key: null, value: 2 },

@@ -42,7 +42,7 @@ function bodyOf(context: Context, { group, name }: CallDraft): Span | undefined 
   const [body, second] = group.fences;
   if (body === undefined) {
     const hint = "Put it after the table, between two lines of three backticks.";
-    context.report({ code: "bad-body", message: "This email has no body", hint, span: name.span });
+    context.diagnostics.warning({ code: "no-body", message: "This email has no body", hint, span: name.span });
   } else if (second !== undefined) {
     const hint = "Its body is the one fenced block under its heading. Put any other in a block quote.";
     context.report({ code: "bad-body", message: "This email has a body already", hint, span: second });

@@ -1,24 +1,37 @@
 import type { Span } from "../../expr/tree.ts";
 import type { Shows } from "../../model/screen.ts";
-import type { Reader } from "../reader.ts";
+import type { Context } from "../context.ts";
 import { quoted } from "../wording.ts";
 
 /** First segments that the server and the interface need for themselves. */
-const RESERVED = new Set(["api", "assets", "healthz", "sign-in", "records", "_"]);
+const RESERVED = new Set(["api", "healthz", "sign-in", "_"]);
 
 const SEGMENT = /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}._~-]*$/u;
 
 export const isReservedSegment = (segment: string): boolean => RESERVED.has(segment.toLowerCase());
 
 /** `shows` is undefined after a mistake. */
-export function compileRoute(reader: Reader, cell: Span, shows: Shows | undefined): string {
-  const route = reader.code(cell).replace(/(?<=.)\/$/, "");
-  const objection = objectionTo(route, shows);
-  if (objection !== undefined) reader.report({ code: "bad-route", ...objection, span: cell });
+export function compileRoute(context: Context, cell: Span, shows: Shows | undefined): string {
+  const route = context.code(cell).replace(/(?<=.)\/$/, "");
+  const objection = objectionTo(context, route, shows);
+  if (objection !== undefined) context.report({ code: "bad-route", ...objection, span: cell });
   return route;
 }
 
-function objectionTo(route: string, shows: Shows | undefined): { message: string; hint: string } | undefined {
+/** Assets and records are ordinary things to keep track of, so of those routes only the ones in use are taken. */
+function reservedPart({ entities }: Context, segments: readonly string[]): string | undefined {
+  const [first = "", second] = segments.map((segment) => segment.toLowerCase());
+  if (isReservedSegment(first)) return `/${first}`;
+  if (first === "assets" && segments.some((segment) => segment.includes("."))) return `/${segments.join("/")}`;
+  const isEntityPage = first === "records" && [...entities.values()].some(({ slug }) => slug === second);
+  return isEntityPage ? `/records/${second}` : undefined;
+}
+
+function objectionTo(
+  context: Context,
+  route: string,
+  shows: Shows | undefined,
+): { message: string; hint: string } | undefined {
   if (!route.startsWith("/")) return { message: "A route starts with `/`", hint: `Write ${quoted(`/${route}`)}.` };
   const segments = route === "/" ? [] : route.slice(1).split("/");
   const unfit = segments.find((segment) => segment !== ":id" && !SEGMENT.test(segment));
@@ -26,9 +39,9 @@ function objectionTo(route: string, shows: Shows | undefined): { message: string
     const hint = "Its parts are letters, digits and `-`, or `:id` on a record's page.";
     return { message: `A route cannot have ${unfit === "" ? "an empty part" : `the part ${quoted(unfit)}`}`, hint };
   }
-  const [first = ""] = segments;
-  if (isReservedSegment(first))
-    return { message: `${quoted(`/${first}`)} is Ninefold's own`, hint: "Choose another route." };
+  const reserved = reservedPart(context, segments);
+  if (reserved !== undefined)
+    return { message: `${quoted(reserved)} is Ninefold's own`, hint: "Choose another route." };
 
   const ids = segments.filter((segment) => segment === ":id").length;
   if (shows === undefined) return undefined;
@@ -37,6 +50,6 @@ function objectionTo(route: string, shows: Shows | undefined): { message: string
       ? undefined
       : { message: "Only `record of` takes `:id`", hint: "Give this row a route without it." };
   }
-  if (ids === 1 && first !== ":id") return undefined;
+  if (ids === 1 && segments[0] !== ":id") return undefined;
   return { message: "A record's route has a name and one `:id`", hint: "Write it like `/claims/:id`." };
 }

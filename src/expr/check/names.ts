@@ -117,8 +117,10 @@ function nameHint(name: string, span: Span, context: Context): string | undefine
   const fields = context.shapeOf(context.subject(span)?.type)?.fieldNames ?? [];
   const close = suggest(name, knownNames(span, context));
   if (close !== undefined) return close;
-  if (/^\p{Lu}.*\p{Ll}/u.test(name))
-    return `Text goes in quotes: \`"${name}"\`. The entities are ${listed(schema.entityNames)}.`;
+  if (/^\p{Lu}.*\p{Ll}/u.test(name)) {
+    const entities = schema.entityNames.length > 0 ? ` The entities are ${listed(schema.entityNames)}.` : "";
+    return `Text goes in quotes: \`"${name}"\`.${entities}`;
+  }
   return /^\p{Ll}/u.test(name) && fields.length > 0 ? `Its fields are ${listed(fields)}.` : undefined;
 }
 

@@ -114,7 +114,7 @@ const valuesOf = ({ scope, frame }: Records, of: Expr): Operand =>
 
 /** Nothing for `count`. */
 function compileFigure(model: Model, entity: Entity, source: string): Figure | undefined {
-  if (source === "count") return undefined;
+  if (/^count(\((id|\*)?\))?$/.test(source)) return undefined;
   const aggregate = AGGREGATES.find((name) => source.startsWith(`${name}(`));
   if (aggregate === undefined || !source.endsWith(")")) {
     throw refused(
