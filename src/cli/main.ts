@@ -8,6 +8,7 @@ import { registerExport } from "./export.ts";
 import { CommandFailure } from "./failure.ts";
 import { registerImport } from "./import.ts";
 import { registerInit } from "./init.ts";
+import { registerOpenApi } from "./openapi.ts";
 import { registerOperations } from "./operations.ts";
 import { registerRun } from "./run.ts";
 import { registerTest } from "./test.ts";
@@ -29,6 +30,7 @@ for (const register of [
   registerImport,
   registerExport,
   registerOperations,
+  registerOpenApi,
 ])
   register(program);
 

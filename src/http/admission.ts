@@ -30,7 +30,8 @@ export class Admission {
     if (route.signsIn || (ridesOnCookie && route.method !== "GET")) requireSameOrigin(request, this.#publicUrl);
 
     const signIn = token === undefined ? undefined : await findSignIn(site.app, digestOf(token));
-    const context = contextFor(site.app, signIn?.caller ?? SIGNED_OUT);
+    const context = contextFor({ ...site.app, log: request.trace }, signIn?.caller ?? SIGNED_OUT);
+    request.trace.user = context.caller.user;
     const client = clientOf(request.ip ?? "");
     this.#limit.count(context, client);
     // A browser sends a stale cookie unasked, and public pages must still work. A stale token is a client's mistake.
@@ -59,7 +60,7 @@ export class Admission {
 }
 
 /** Other schemes are left to whichever proxy asked for them. */
-function bearerToken({ headers }: FastifyRequest): string | undefined {
+export function bearerToken({ headers }: FastifyRequest): string | undefined {
   const header = headers.authorization ?? "";
   return /^bearer(\s|$)/i.test(header) ? header.slice("bearer".length).trim() : undefined;
 }

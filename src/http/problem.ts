@@ -8,7 +8,7 @@ import { RateLimited } from "../runtime/accounts/throttle.ts";
 import type { Application } from "../runtime/application.ts";
 import { asRefusal, type Fault, type Refused, refused } from "../runtime/refusal.ts";
 import { reword } from "../runtime/write/wording.ts";
-import { badRequest, pathOf } from "./parameters.ts";
+import { badRequest } from "./parameters.ts";
 
 const PROBLEM_TYPE = "application/problem+json; charset=utf-8";
 const DRAIN_MS = 2000;
@@ -51,10 +51,11 @@ function frameworkRefusal(error: unknown): Refused | undefined {
 
 /** Answers any failure as RFC 9457 has it. Of a bug, the caller learns nothing and the log everything. */
 export async function sendProblem(app: Application, reply: FastifyReply, error: unknown): Promise<FastifyReply> {
-  const { method, url, raw } = reply.request;
+  const { method, raw, trace } = reply.request;
   const refusal = asRefusal(error) ?? frameworkRefusal(error);
-  if (refusal === undefined) app.log.error({ err: error, method, path: pathOf(url) }, "A request failed");
+  if (refusal === undefined) trace.error({ err: error, method, path: trace.path }, "A request failed");
   const problem = refusal === undefined ? problemOf([BUG]) : await worded(app, refusal);
+  trace.code = problem.code;
 
   // A download that failed before its first byte has already described itself.
   for (const header of ["content-length", "content-disposition", "etag", "location"]) reply.removeHeader(header);

@@ -1,10 +1,12 @@
 import type { AddressInfo } from "node:net";
 import multipart from "@fastify/multipart";
-import fastify, { type FastifyInstance } from "fastify";
+import fastify, { type FastifyInstance, type FastifyReply } from "fastify";
 import { LIMITS } from "../model/limits.ts";
 import { fault, Refused, refused } from "../runtime/refusal.ts";
 import { Admission } from "./admission.ts";
 import { EventStreams } from "./event-streams.ts";
+import type { Metrics } from "./metrics.ts";
+import { monitoringWith, serveMonitors } from "./monitoring.ts";
 import { requireLoopbackHost } from "./origin.ts";
 import { servePages } from "./pages.ts";
 import { refuseConnection, sendProblem } from "./problem.ts";
@@ -12,6 +14,7 @@ import { METHODS, type Route } from "./route.ts";
 import { apiRoutes } from "./routes/index.ts";
 import { securityHeaders } from "./security-headers.ts";
 import type { Site } from "./site.ts";
+import { Trace, type Traced } from "./trace.ts";
 
 export interface ServerOptions {
   readonly host: string;
@@ -21,6 +24,8 @@ export interface ServerOptions {
   readonly publicUrl?: URL;
   /** The addresses or ranges whose `X-Forwarded-For` is believed, separated by commas. */
   readonly trustProxy?: string;
+  /** Opens `/metrics` to those who send it. */
+  readonly metricsToken?: string;
 }
 
 export interface Server {
@@ -39,18 +44,16 @@ const CLOSE_MS = LIMITS.queryMs;
 
 export async function startServer(initial: Site, options: ServerOptions): Promise<Server> {
   let site = initial;
-  const server = createFastify(() => site, options);
+  const monitoring = await monitoringWith(options.metricsToken);
+  const server = createFastify(() => site, options, monitoring?.metrics);
   const streams = new EventStreams(site.app);
   serveApi(server, () => site, new Admission(site, options.publicUrl), apiRoutes(streams));
   servePages(server);
-  server.get("/healthz", async (_request, reply) => {
-    await site.app.database.query("SELECT 1");
-    reply.header("cache-control", "no-store");
-    return { status: "ok" };
-  });
+  serveMonitors(server, () => site, streams, monitoring);
   await server.listen({ host: options.host, port: options.port });
+  const url = urlOf(options.host, server.server.address() as AddressInfo);
   return {
-    url: urlOf(options.host, server.server.address() as AddressInfo),
+    url,
     replace(next) {
       site = next;
       streams.follow(next.app);
@@ -59,8 +62,13 @@ export async function startServer(initial: Site, options: ServerOptions): Promis
   };
 }
 
-function createFastify(site: () => Site, { publicUrl, trustProxy }: ServerOptions): FastifyInstance {
+function createFastify(site: () => Site, { publicUrl, trustProxy }: ServerOptions, metrics?: Metrics): FastifyInstance {
   const setSecurityHeaders = securityHeaders(publicUrl);
+  const count = (traced: Traced): void => metrics?.count(traced);
+  const begin = (reply: FastifyReply): void => {
+    reply.request.trace = new Trace(site().app.log, reply, count);
+    setSecurityHeaders(reply.request.raw, reply.raw);
+  };
   const server = fastify({
     bodyLimit: LIMITS.requestBytes,
     requestTimeout: RECEIVE_MS,
@@ -70,14 +78,15 @@ function createFastify(site: () => Site, { publicUrl, trustProxy }: ServerOption
     return503OnClosing: false,
     // `Parameters` reads the query string, more strictly.
     routerOptions: { maxParamLength: 2000, querystringParser: () => ({}) },
-    frameworkErrors(error, request, reply) {
-      setSecurityHeaders(request.raw, reply.raw);
+    frameworkErrors(error, _request, reply) {
+      begin(reply);
       void sendProblem(site().app, reply, error);
     },
     clientErrorHandler: (error, socket) => void refuseConnection(site().app, error.code, socket),
   });
+  server.decorateRequest("trace");
   server.addHook("onRequest", (request, reply, done) => {
-    setSecurityHeaders(request.raw, reply.raw);
+    begin(reply);
     if (site().people) requireLoopbackHost(request, publicUrl);
     done();
   });

@@ -3,6 +3,7 @@ import { forgetOldDeliveries } from "./calls/inbound.ts";
 import { forgetOldCalls } from "./calls/log.ts";
 import { forgetOldNotifications } from "./calls/notifications.ts";
 import { sweepUploads } from "./files/sweep.ts";
+import { forgetOldQuotas } from "./quotas.ts";
 import { forgetOldRequests } from "./write/idempotency.ts";
 
 const EVERY_MS = 10 * 60 * 1000;
@@ -22,6 +23,7 @@ export async function keepHouse(app: Application): Promise<void> {
     forgetOldCalls,
     forgetOldNotifications,
     forgetOldDeliveries,
+    forgetOldQuotas,
   ]) {
     try {
       await sweep(app);

@@ -6,7 +6,8 @@ import type { RunOptions } from "../run.ts";
 /** Starts the server, and words the failures that whoever runs it can mend. */
 export async function listen(site: Site, { host, port, url, trustProxy }: RunOptions): Promise<Server> {
   try {
-    return await startServer(site, { host, port, publicUrl: url, trustProxy });
+    const metricsToken = process.env.METRICS_TOKEN?.trim();
+    return await startServer(site, { host, port, publicUrl: url, trustProxy, metricsToken });
   } catch (error) {
     if (error instanceof TypeError && /^invalid (IP address|range on address)/.test(error.message)) {
       throw new CommandFailure(`--trust-proxy has an ${error.message}.`, 2);

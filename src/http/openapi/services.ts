@@ -1,62 +1,15 @@
 import { SIGNED_OUT } from "../../runtime/caller.ts";
 import { mayUpload } from "../../runtime/files/holders.ts";
-import { done, flag, idInPath, json, jsonBody, type Operation, ok, tokenUnless } from "./operation.ts";
-import { BYTES, described, ID, objectOf, TEXT } from "./schema.ts";
+import { accountOperations } from "./accounts.ts";
+import { flag, idInPath, json, type Operation, ok, tokenUnless } from "./operation.ts";
+import { BYTES, objectOf, TEXT } from "./schema.ts";
 import { shared } from "./shared-schemas.ts";
 import type { Surface } from "./surface.ts";
 
 /** The operations that belong to no entity. */
 export function serviceOperations(surface: Surface): Operation[] {
-  return [SIGN_IN, ...(surface.signedIn ? ACCOUNT : []), ...fileOperations(surface), ...events(surface), ...SERVER];
+  return [...accountOperations(surface), ...fileOperations(surface), ...events(surface), ...SERVER];
 }
-
-const SIGN_IN: Operation = {
-  id: "signIn",
-  method: "POST",
-  path: "/api/auth/sign-in",
-  tag: "accounts",
-  summary: "Sign in",
-  token: "ignored",
-  body: jsonBody(objectOf({ email: TEXT, password: { ...TEXT, format: "password" } })),
-  answer: ok("Send the token as `Authorization: Bearer TOKEN`.", objectOf({ token: TEXT, user: shared("Account") })),
-  codes: ["FORBIDDEN"],
-};
-
-const ACCOUNT: readonly Operation[] = [
-  {
-    id: "signOut",
-    method: "POST",
-    path: "/api/auth/sign-out",
-    tag: "accounts",
-    summary: "Sign out",
-    answer: done("The token is no longer valid."),
-    codes: ["FORBIDDEN"],
-  },
-  {
-    id: "readAccount",
-    method: "GET",
-    path: "/api/auth/me",
-    tag: "accounts",
-    summary: "Say who is signed in",
-    answer: ok("The caller's account.", shared("Account")),
-  },
-  {
-    id: "setPassword",
-    method: "PUT",
-    path: "/api/accounts/{id}/password",
-    tag: "accounts",
-    summary: "Set a password",
-    parameters: [idInPath(ID)],
-    body: jsonBody(
-      objectOf(
-        { password: { ...TEXT, format: "password", minLength: 8, maxLength: 256 } },
-        { current: described(TEXT, "Needed for one's own. An Admin may set anyone else's without it.") },
-      ),
-    ),
-    answer: done("That user's other sign-ins have ended."),
-    codes: ["FORBIDDEN", "NOT_FOUND", "REQUIRED", "INVALID_VALUE"],
-  },
-];
 
 function fileOperations({ model, roles }: Surface): Operation[] {
   const upload: Operation = {

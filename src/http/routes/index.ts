@@ -8,6 +8,7 @@ import { fileRoutes } from "./files.ts";
 import { formRoutes } from "./forms.ts";
 import { hookRoute } from "./hooks.ts";
 import { notificationRoutes } from "./notifications.ts";
+import { openApiRoute } from "./openapi.ts";
 import { operationRoutes } from "./operations.ts";
 import { readRoutes } from "./reads.ts";
 import { transferRoutes } from "./transfer.ts";
@@ -27,5 +28,6 @@ export const apiRoutes = (streams: EventStreams): Route[] => [
   ...notificationRoutes,
   ...operationRoutes,
   hookRoute,
+  openApiRoute,
   ...applicationRoutes,
 ];
