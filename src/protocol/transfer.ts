@@ -1,3 +1,8 @@
+import { LIMITS } from "../model/limits.ts";
+
+/** The file is the body of a request. */
+export const MOST_IMPORT_BYTES = LIMITS.requestBytes;
+
 /** The answer to `POST /api/import/{entity}`. */
 export interface ImportOutcome {
   readonly created: number;
@@ -24,6 +29,8 @@ export interface ImportColumn {
   readonly header: string;
   /** A target's path, or `null` for a column that is left out. */
   readonly target: string | null;
+  /** The target that its header names, whether or not it can be used. */
+  readonly suggested?: string;
   /** Why it is left out, unless that was asked for. */
   readonly reason?: "derived" | "unknown" | "forbidden" | "repeated";
 }

@@ -122,8 +122,9 @@ export class Intake {
   async *batches(): AsyncGenerator<{ submissions: Submission[]; share: number }> {
     for await (const { rows, share } of this.table.batches()) {
       let submissions = rows.map((row) => this.#read(row));
-      if (!this.#surveyed && this.#isInDoubt()) {
-        await this.#survey();
+      if (submissions.some(({ faults }) => faults.some(({ remedy }) => remedy !== undefined))) {
+        // A later row, in this batch or another, may show how an earlier one is meant.
+        if (!this.#surveyed && this.#isInDoubt()) await this.#survey();
         submissions = rows.map((row) => this.#read(row));
       }
       yield { submissions, share };

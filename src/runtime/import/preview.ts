@@ -9,7 +9,7 @@ import { type ImportRequest, type Intake, openIntake, type Submission } from "./
 import type { Outcome } from "./outcome.ts";
 
 interface Layout {
-  readonly columns: readonly { header: string; target: string | null; reason?: Column["reason"] }[];
+  readonly columns: readonly { header: string; target: string | null; suggested?: string; reason?: Column["reason"] }[];
   readonly targets: readonly { path: string; label: string; keyLabel?: string; writable: boolean; finds: boolean }[];
   readonly rows: readonly { number: number; cells: string[] }[];
 }
@@ -37,8 +37,13 @@ export async function previewImport(app: Application, request: ImportRequest): P
   }
 }
 
-const columnsOf = ({ columns }: Intake): Layout["columns"] =>
-  columns.map(({ header, target, reason }) => ({ header, target: target?.path ?? null, reason }));
+const columnsOf = ({ columns, targets }: Intake): Layout["columns"] =>
+  columns.map(({ header, target, reason }) => ({
+    header,
+    target: target?.path ?? null,
+    suggested: targets.find(header)?.path,
+    reason,
+  }));
 
 const targetsOf = ({ targets, options }: Intake): Layout["targets"] =>
   targets.all.map(({ path, field, key }) => ({

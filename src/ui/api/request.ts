@@ -6,7 +6,7 @@ export type Parameters = { readonly [name: string]: string | number | boolean | 
 
 export interface RequestOptions {
   readonly query?: Parameters;
-  /** Sent as JSON, unless it is a `FormData`. */
+  /** Sent as JSON, unless it is a `FormData` or a `Blob`. */
   readonly body?: unknown;
   /** The write is refused as `STALE` if the record has moved on from this version. */
   readonly version?: number;
@@ -19,7 +19,7 @@ type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
 /** Calls `/api` + `path`. Throws `Refused` or `Unreachable`. */
 export async function request<Answer>(method: Method, path: string, options: RequestOptions = {}): Promise<Answer> {
   const { query = {}, body, version, idempotencyKey, signal } = options;
-  const isJson = body !== undefined && !(body instanceof FormData);
+  const isJson = body !== undefined && !(body instanceof FormData || body instanceof Blob);
   const headers = new Headers();
   if (isJson) headers.set("Content-Type", "application/json");
   if (version !== undefined) headers.set("If-Match", `"${version}"`);
@@ -40,7 +40,7 @@ export async function request<Answer>(method: Method, path: string, options: Req
   throw new Refused((await response.json()) as Problem);
 }
 
-function queryString(parameters: Parameters): string {
+export function queryString(parameters: Parameters): string {
   const query = new URLSearchParams();
   for (const [name, value] of Object.entries(parameters)) {
     if (value !== undefined && value !== false && String(value) !== "") query.set(name, String(value));

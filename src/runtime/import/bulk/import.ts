@@ -11,7 +11,7 @@ import { storeChanges, transact } from "../../write/transaction.ts";
 import type { Writing } from "../../write/writing.ts";
 import { findByKey } from "../finder.ts";
 import type { Intake, Submission } from "../intake.ts";
-import { type LinkColumn, linkColumns } from "../links.ts";
+import { isId, type LinkColumn, linkColumns } from "../links.ts";
 import type { Outcome } from "../outcome.ts";
 import { changesIn, recordsToUpdate } from "../updates.ts";
 import { Counters } from "./counters.ts";
@@ -160,7 +160,8 @@ class Loader {
       const earlier = rowsById.get(id) ?? this.#job.rowOf(id);
       const refuse = (code: "INVALID_VALUE" | "NOT_UNIQUE", message: string) =>
         intake.locate(fault(code, message, "id"), submission);
-      if (id < 1) submission.faults.push(refuse("INVALID_VALUE", "An id must be 1 or more."));
+      if (!isId(String(id)))
+        submission.faults.push(refuse("INVALID_VALUE", "An id must be 1 or more, with 15 digits at most."));
       else if (earlier !== undefined) submission.faults.push(refuse("NOT_UNIQUE", `Row ${earlier} has the same id.`));
       else if (matchesOf(value).length > 0) {
         const taken = refuse("NOT_UNIQUE", `${intake.entity.label} ${id} exists already.`);

@@ -90,11 +90,14 @@ export class DateColumn {
   }
 
   #namedDate(text: string): string | undefined {
-    const { day, month, year } = (DAY_THEN_NAME.exec(text) ?? NAME_THEN_DAY.exec(text))?.groups ?? {};
-    if (month === undefined || year === undefined) return undefined;
-    this.#months ??= monthNames(this.#locale);
-    const number = this.#months.get(fold(month));
-    return number && this.#date(year, number, day);
+    for (const pattern of [DAY_THEN_NAME, NAME_THEN_DAY]) {
+      const { day, month, year } = pattern.exec(text)?.groups ?? {};
+      if (month === undefined || year === undefined) continue;
+      this.#months ??= monthNames(this.#locale);
+      const number = this.#months.get(fold(month));
+      if (number !== undefined) return this.#date(year, number, day);
+    }
+    return undefined;
   }
 
   #date(year: string, month = "", day = ""): string {

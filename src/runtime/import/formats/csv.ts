@@ -5,7 +5,7 @@ import { unguarded } from "../../export/formula-guard.ts";
 import { tooLarge, unreadable } from "../faults.ts";
 import { inMegabytes, MOST_ROW_BYTES } from "../options.ts";
 import type { TextFile } from "./encoding.ts";
-import { type Batch, type Grid, OPENING_ROWS, type Reading, type Row } from "./grid.ts";
+import { type Batch, type Grid, isBlank, OPENING_ROWS, type Reading, type Row } from "./grid.ts";
 
 export const DELIMITERS = [",", ";", "\t", "|"];
 
@@ -15,7 +15,10 @@ const DECLARATION = /^"?sep=(.)"?[\r\n]/i;
 /** Excel's way to keep leading zeros. */
 const QUOTED_FORMULA = /^="([^"]*)"$/;
 
-const BATCH_ROWS = 500;
+const BATCH_ROWS = 256;
+
+/** Beyond one for each other row. They cost the parser far more than their size suggests. */
+const MOST_EMPTY_LINES = 20_000;
 
 /** Spaces around a cell are dropped, and those inside its quotes are kept. */
 const optionsFor = (delimiter: string, relaxed: boolean): Options => ({
@@ -35,7 +38,8 @@ export function readCsv(file: TextFile, start: string, given: string | undefined
     const first = declared === undefined ? 1 : 2;
     const lenient = { ...optionsFor(delimiter, true), skip_records_with_error: true, to: OPENING_ROWS };
     const opening = parseAtOnce(start, lenient).map((cells, index) => rowOf(index + 1, cells));
-    const width = opening[Math.floor(opening.length / 2)]?.cells.length ?? 1;
+    const widths = opening.filter(({ cells }) => !cells.every(isBlank)).map(({ cells }) => cells.length);
+    const width = widths[Math.floor(widths.length / 2)] ?? 1;
     return { delimiter, opening: opening.slice(first - 1), batches: () => batchesOf(file, delimiter, width) };
   });
   return { format: "csv", grids, notes: file.notes };
@@ -81,11 +85,15 @@ async function* parsed(file: TextFile, delimiter: string, width: number, relaxed
   }
   const parser = parse(optionsFor(delimiter, relaxed));
   const reading = Readable.from(input(), { highWaterMark: 1 }).on("error", (error) => parser.destroy(error));
-  let [rows, number, characters]: [Row[], number, number] = [[], 0, 0];
+  let rows: Row[] = [];
+  let [number, characters, emptyLines] = [0, 0, 0];
   try {
     for await (const cells of reading.pipe(parser) as AsyncIterable<string[]>) {
       if (number > 0) rows.push(rowOf(number, cells));
       number += 1;
+      emptyLines += cells.length !== width && cells.every(isBlank) ? 1 : -1;
+      if (emptyLines > MOST_EMPTY_LINES)
+        throw tooLarge("The file is mostly empty lines. Remove them.", { row: number });
       for (const cell of cells) characters += cell.length;
       if (rows.length < BATCH_ROWS && characters < MOST_ROW_BYTES / 8) continue;
       yield { rows, share };

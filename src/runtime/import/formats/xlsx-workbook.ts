@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { tooLarge, unreadable } from "../faults.ts";
 import { type FileLimits, inMegabytes } from "../options.ts";
-import { type Package, plainText, type XmlReader } from "./xlsx-package.ts";
+import { damaged, type Package, plainText, type XmlReader } from "./xlsx-package.ts";
 
 export interface Sheet {
   readonly name: string;
@@ -25,6 +25,8 @@ export interface Workbook {
   readonly from1904: boolean;
 }
 
+const MOST_SHEETS = 255;
+
 const WORKBOOK = "xl/workbook.xml";
 const RELATIONS = "xl/_rels/workbook.xml.rels";
 
@@ -36,7 +38,7 @@ export async function readWorkbook(archive: Package, limits: FileLimits): Promis
     if ((archive.sizeOf(path) ?? 0) <= limits.sharedTextBytes) return archive.read(path, reader);
     throw tooLarge(`A workbook's texts may unpack to ${inMegabytes(limits.sharedTextBytes)} at most. Save it as CSV.`);
   };
-  const relations: Relation[] = [];
+  const relations = new Map<string | undefined, Relation>();
   await readWhole(RELATIONS, relationReader(relations));
   const workbook = { sheets: [] as Sheet[], texts: [] as string[], styles: [] as Style[], from1904: false };
   await readWhole(WORKBOOK, {
@@ -45,30 +47,33 @@ export async function readWorkbook(archive: Package, limits: FileLimits): Promis
       if (name !== "sheet") return;
       const { name: title, state = "visible", ...others } = attributes();
       const [, id] = Object.entries(others).find(([key]) => key.endsWith(":id")) ?? [];
-      const path = relations.find((one) => one.id === id && one.kind === "worksheet")?.path;
-      if (path !== undefined) workbook.sheets.push({ name: plainText(title), path, hidden: state !== "visible" });
+      const { kind, path = "" } = relations.get(id) ?? {};
+      if (kind !== "worksheet") return;
+      if (workbook.sheets.some((sheet) => sheet.path === path)) throw damaged();
+      if (workbook.sheets.push({ name: plainText(title), path, hidden: state !== "visible" }) > MOST_SHEETS) {
+        throw tooLarge(`A workbook may have ${MOST_SHEETS} sheets at most.`);
+      }
     },
   });
-  for (const { kind, path } of relations) {
-    if (kind === "sharedStrings") await readWhole(path, textReader(workbook.texts));
-    if (kind === "styles") await readWhole(path, styleReader(workbook.styles));
-  }
+  const paths = new Map([...relations.values()].map(({ kind, path }) => [kind, path]));
+  const [texts, styles] = [paths.get("sharedStrings"), paths.get("styles")];
+  if (texts !== undefined) await readWhole(texts, textReader(workbook.texts));
+  if (styles !== undefined) await readWhole(styles, styleReader(workbook.styles));
   return workbook;
 }
 
 const isTrue = (flag: string | undefined): boolean => flag === "1" || flag === "true";
 
 interface Relation {
-  readonly id: string | undefined;
   readonly kind: string;
   readonly path: string;
 }
 
-const relationReader = (relations: Relation[]): XmlReader => ({
+const relationReader = (relations: Map<string | undefined, Relation>): XmlReader => ({
   open(name, attributes) {
     if (name !== "Relationship") return;
     const { Id: id, Type: type = "", Target: target } = attributes();
-    relations.push({ id, kind: posix.basename(type), path: posix.resolve("/xl", plainText(target)).slice(1) });
+    relations.set(id, { kind: posix.basename(type), path: posix.resolve("/xl", plainText(target)).slice(1) });
   },
 });
 

@@ -16,7 +16,7 @@ import type { Source } from "./source.ts";
 import { type Attributes, damaged, Package, type XmlReader } from "./xlsx-package.ts";
 import { RichText, readWorkbook, type Sheet, type Style, type Workbook, withoutEscapes } from "./xlsx-workbook.ts";
 
-const BATCH_ROWS = 500;
+const BATCH_ROWS = 256;
 
 const PLAIN: Style = { shows: "number", width: 0, verbatim: false };
 
@@ -25,7 +25,7 @@ export async function readXlsx(source: Source, limits: FileLimits, wanted: strin
   const workbook = await readWorkbook(archive, limits);
   const grids: Grid[] = [];
   for (const sheet of sheetsToRead(workbook.sheets, wanted)) {
-    const batches = (): AsyncGenerator<Batch> => batchesOf(archive, workbook, sheet);
+    const batches = (): AsyncGenerator<Batch> => batchesOf(archive, new SheetReader(workbook, limits), sheet);
     let opening: readonly Row[] = [];
     for await (const { rows } of batches()) {
       opening = rows.slice(0, OPENING_ROWS);
@@ -44,8 +44,7 @@ function sheetsToRead(sheets: readonly Sheet[], wanted: string | undefined): She
   throw unreadable(`The workbook has no sheet called “${wanted}”.`, { remedy: { option: "sheet", values } });
 }
 
-async function* batchesOf(archive: Package, workbook: Workbook, sheet: Sheet): AsyncGenerator<Batch> {
-  const reader = new SheetReader(workbook);
+async function* batchesOf(archive: Package, reader: SheetReader, sheet: Sheet): AsyncGenerator<Batch> {
   for await (const share of archive.readInSteps(sheet.path, reader)) {
     if (reader.isFull) yield { rows: reader.take(), share };
   }
@@ -65,8 +64,11 @@ class SheetReader implements XmlReader {
   #value: string | undefined;
   #inValue = false;
   #hasFormula = false;
+  /** A shared text unpacks once for each cell that uses it. */
+  #sharedCharactersLeft: number;
 
-  constructor(workbook: Workbook) {
+  constructor(workbook: Workbook, limits: FileLimits) {
+    this.#sharedCharactersLeft = limits.unpackedBytes;
     this.#workbook = workbook;
   }
 
@@ -134,6 +136,8 @@ class SheetReader implements XmlReader {
     if (type !== "s") return numberCell(value.trim(), style, from1904);
     const text = texts[Number(value)];
     if (text === undefined) throw damaged();
+    this.#sharedCharactersLeft -= text.length;
+    if (this.#sharedCharactersLeft < 0) throw tooLarge("The sheet's texts unpack to more than a workbook may have.");
     return tidy(text);
   }
 }

@@ -2,6 +2,7 @@ import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import { SearchField } from "../../components/search-field.tsx";
 import { useDebounced } from "../../components/use-debounced.ts";
 import { useFormats } from "../../format/use-formats.ts";
+import { TransferButtons } from "../../transfer/transfer-buttons.tsx";
 import { useWords } from "../../words/use-words.ts";
 import { DisplayMenu } from "./display-menu.tsx";
 import { AddFilter, FilterChips } from "./filter-bar.tsx";
@@ -29,6 +30,7 @@ export function ListToolbar({ list, count, savedAs }: ListToolbarProps): ReactNo
         </span>
         <SavedViews list={list} savedAs={savedAs} />
         <DisplayMenu list={list} />
+        <TransferButtons list={list} />
       </div>
       <FilterChips list={list} />
     </>

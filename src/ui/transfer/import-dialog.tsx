@@ -1,0 +1,105 @@
+import "./transfer.css";
+import { FileSpreadsheet } from "lucide-react";
+import { type ReactNode, useRef, useState } from "react";
+import type { EntityView } from "../../protocol/app.ts";
+import { MOST_IMPORT_BYTES } from "../../protocol/transfer.ts";
+import { messageOf } from "../api/failure.ts";
+import { randomKey } from "../api/request.ts";
+import { Button } from "../components/button.tsx";
+import { Dialog } from "../components/dialog.tsx";
+import { Loading, Notice } from "../components/feedback.tsx";
+import { useToast } from "../components/toasts.tsx";
+import { useFormats } from "../format/use-formats.ts";
+import { transferWords } from "../words/transfer.ts";
+import { useTranslated, useWords } from "../words/use-words.ts";
+import { ColumnMatcher, ImportSettings } from "./import-choices.tsx";
+import { rowsIn, Verdict } from "./import-verdict.tsx";
+import { type ChosenFile, useImport } from "./use-import.ts";
+
+interface ImportDialogProps {
+  readonly entity: EntityView;
+  readonly onClose: () => void;
+}
+
+const ACCEPTED = ".csv,.tsv,.txt,.xlsx,.xlsm,.json,.jsonl";
+
+export function ImportDialog({ entity, onClose }: ImportDialogProps): ReactNode {
+  const [words, { common }] = [useTranslated(transferWords), useWords()];
+  const [file, setFile] = useState<ChosenFile>();
+  const [tooLarge, setTooLarge] = useState(false);
+  const input = useRef<HTMLInputElement>(null);
+
+  async function take(chosen: File | undefined): Promise<void> {
+    if (chosen === undefined) return;
+    setTooLarge(chosen.size > MOST_IMPORT_BYTES);
+    if (chosen.size > MOST_IMPORT_BYTES) return setFile(undefined);
+    const bytes = new Blob([await chosen.arrayBuffer()], { type: "application/octet-stream" });
+    setFile({ name: chosen.name, bytes, key: randomKey() });
+  }
+
+  return (
+    <Dialog title={words.title(common.plural(entity.label))} onClose={onClose} wide={file !== undefined}>
+      {/* biome-ignore lint/a11y/noStaticElementInteractions: dropping is a shortcut for the button inside */}
+      <div
+        className="stack import"
+        onDragOver={(event) => event.preventDefault()}
+        onDrop={(event) => {
+          event.preventDefault();
+          void take(event.dataTransfer.files[0]);
+        }}
+      >
+        <input
+          ref={input}
+          type="file"
+          hidden
+          accept={ACCEPTED}
+          onChange={({ target }) => {
+            void take(target.files?.[0]);
+            // So that the same file can be chosen again once it is mended.
+            target.value = "";
+          }}
+        />
+        <div className={file ? "import-file" : "import-drop"}>
+          <FileSpreadsheet aria-hidden />
+          {file && <strong className="truncate">{file.name}</strong>}
+          <Button data-autofocus variant={file ? "quiet" : "primary"} onClick={() => input.current?.click()}>
+            {file ? words.chooseAnother : words.choose}
+          </Button>
+          {!file && <p className="muted">{words.dropHint}</p>}
+        </div>
+        {tooLarge && <Notice>{words.tooLarge(MOST_IMPORT_BYTES / 2 ** 20)}</Notice>}
+        {file && <Review key={file.key} entity={entity} file={file} onClose={onClose} />}
+      </div>
+    </Dialog>
+  );
+}
+
+function Review({ entity, file, onClose }: ImportDialogProps & { readonly file: ChosenFile }): ReactNode {
+  const [words, allWords, formats, toast] = [useTranslated(transferWords), useWords(), useFormats(), useToast()];
+  const job = useImport(entity, file, (outcome) => {
+    toast(words.imported(rowsIn(outcome), formats.count(rowsIn(outcome))));
+    onClose();
+  });
+  const { preview, checking, error } = job;
+  const rows = preview ? rowsIn(preview) : 0;
+  return (
+    <>
+      {preview ? (
+        <>
+          <ColumnMatcher job={job} preview={preview} />
+          <ImportSettings job={job} preview={preview} mayUpdate={entity.may.update} />
+          {!error && <Verdict job={job} preview={preview} />}
+        </>
+      ) : (
+        checking && <Loading />
+      )}
+      {error ? <Notice>{messageOf(error, allWords)}</Notice> : null}
+      <div className="dialog-buttons">
+        <Button onClick={onClose}>{allWords.common.cancel}</Button>
+        <Button variant="primary" disabled={rows === 0 || checking || job.submitting} onClick={job.submit}>
+          {words.submit(rows, formats.count(rows))}
+        </Button>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,106 @@
+import type { Translations } from "./use-words.ts";
+
+const en = {
+  title: (records: string) => `Import ${records}`,
+  choose: "Choose a file",
+  dropHint: "or drop one here: CSV, Excel (XLSX) or JSON, with a row of headers",
+  chooseAnother: "Choose another file",
+  tooLarge: (megabytes: number) =>
+    `A file may have ${megabytes} MB at most. Split it, or import it on the command line.`,
+  columns: "Columns",
+  fieldFor: (header: string) => `Field for “${header}”`,
+  untitled: "(no header)",
+  leaveOut: "Do not import",
+  by: (field: string, key: string) => `${field}, by ${key}`,
+  reasons: {
+    unknown: "No field has this name",
+    derived: "Set by the application",
+    forbidden: "Not yours to set",
+    repeated: "Another column has this field",
+  },
+  existing: "Existing records",
+  addAll: "Add every row as a new record",
+  updateBy: (field: string) => `Update those with the same ${field}`,
+  pleaseChoose: "Please choose",
+  settings: {
+    date_order: "Order in dates",
+    decimal: "Decimal mark",
+    years_from: "Two-digit years",
+    encoding: "Character encoding",
+    sheet: "Sheet",
+    last_row: "Last row with data",
+  },
+  dmy: "Day first: 31/12/2027",
+  mdy: "Month first: 12/31/2027",
+  point: "Point: 1,234.50",
+  comma: "Comma: 1.234,50",
+  years: (first: number) => `${first} to ${first + 99}`,
+  checking: "Checking the rows …",
+  faults: (count: number, shown: string) =>
+    `${shown} ${count === 1 ? "problem keeps" : "problems keep"} this file from being imported.`,
+  manyFaults: (shown: string) => `The check stopped after ${shown} problems.`,
+  moreFaults: (shown: string) => `and ${shown} more`,
+  row: (number: number) => `Row ${number}`,
+  noRows: "The file has no rows below its header.",
+  leftOut: (count: number) => `${count} ${count === 1 ? "column is" : "columns are"} not imported.`,
+  counts: (created: string, updated: string, unchanged: string) =>
+    `${created} new, ${updated} changed, ${unchanged} unchanged.`,
+  ready: "Every row has passed the checks.",
+  submit: (count: number, shown: string) =>
+    count === 0 ? "Import" : `Import ${shown} ${count === 1 ? "row" : "rows"}`,
+  imported: (count: number, shown: string) => `${shown} ${count === 1 ? "row" : "rows"} imported`,
+};
+
+export type TransferWords = typeof en;
+
+export const transferWords: Translations<TransferWords> = {
+  en,
+  de: {
+    title: (records) => `${records} importieren`,
+    choose: "Datei auswählen",
+    dropHint: "oder hier ablegen: CSV, Excel (XLSX) oder JSON, mit einer Kopfzeile",
+    chooseAnother: "Andere Datei wählen",
+    tooLarge: (megabytes) =>
+      `Eine Datei darf höchstens ${megabytes} MB haben. Teilen Sie sie auf, oder nutzen Sie die Kommandozeile.`,
+    columns: "Spalten",
+    fieldFor: (header) => `Feld für „${header}“`,
+    untitled: "(ohne Überschrift)",
+    leaveOut: "Nicht importieren",
+    by: (field, key) => `${field}, anhand von ${key}`,
+    reasons: {
+      unknown: "Kein Feld heißt so",
+      derived: "Wird von der Anwendung gesetzt",
+      forbidden: "Dürfen Sie nicht setzen",
+      repeated: "Das Feld hat schon eine Spalte",
+    },
+    existing: "Vorhandene Einträge",
+    addAll: "Jede Zeile neu anlegen",
+    updateBy: (field) => `Aktualisieren, wenn „${field}“ gleich ist`,
+    pleaseChoose: "Bitte wählen",
+    settings: {
+      date_order: "Reihenfolge im Datum",
+      decimal: "Dezimalzeichen",
+      years_from: "Zweistellige Jahre",
+      encoding: "Zeichenkodierung",
+      sheet: "Tabellenblatt",
+      last_row: "Letzte Zeile mit Daten",
+    },
+    dmy: "Tag zuerst: 31/12/2027",
+    mdy: "Monat zuerst: 12/31/2027",
+    point: "Punkt: 1,234.50",
+    comma: "Komma: 1.234,50",
+    years: (first) => `${first} bis ${first + 99}`,
+    checking: "Die Zeilen werden geprüft …",
+    faults: (count, shown) => `${shown} ${count === 1 ? "Problem verhindert" : "Probleme verhindern"} den Import.`,
+    manyFaults: (shown) => `Die Prüfung wurde nach ${shown} Problemen beendet.`,
+    moreFaults: (shown) => `und ${shown} weitere`,
+    row: (number) => `Zeile ${number}`,
+    noRows: "Unter der Kopfzeile stehen keine Zeilen.",
+    leftOut: (count) => `${count} ${count === 1 ? "Spalte wird" : "Spalten werden"} nicht importiert.`,
+    counts: (created, updated, unchanged) => `${created} neu, ${updated} geändert, ${unchanged} unverändert.`,
+    ready: "Alle Zeilen haben die Prüfung bestanden.",
+    submit: (count, shown) =>
+      count === 0 ? "Importieren" : `${shown} ${count === 1 ? "Zeile" : "Zeilen"} importieren`,
+    imported: (count, shown) => `${shown} ${count === 1 ? "Zeile" : "Zeilen"} importiert`,
+  },
+};

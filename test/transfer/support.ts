@@ -1,0 +1,127 @@
+import { buffer } from "node:stream/consumers";
+import yazl from "yazl";
+import type { Json } from "../../src/expr/json.ts";
+import { valueToJson } from "../../src/expr/value-json.ts";
+import { entityNamed, fieldNamed } from "../../src/model/lookup.ts";
+import type { Model } from "../../src/model/model.ts";
+import { APPLICATION, type Caller } from "../../src/runtime/caller.ts";
+import { contextFor } from "../../src/runtime/context.ts";
+import { type ExportQuery, exportRecords } from "../../src/runtime/export/export.ts";
+import { importInBulk } from "../../src/runtime/import/bulk/import.ts";
+import { type ImportFault, ImportRefused } from "../../src/runtime/import/faults.ts";
+import { sourceOf } from "../../src/runtime/import/formats/source.ts";
+import { type Intake, openIntake } from "../../src/runtime/import/intake.ts";
+import { COMMAND_LINE_LIMITS, type FileLimits, type ImportOptions } from "../../src/runtime/import/options.ts";
+import type { Outcome } from "../../src/runtime/import/outcome.ts";
+import type { TestApplication } from "../support/application.ts";
+
+export type File = string | Uint8Array;
+
+export function intakeOf(
+  model: Model,
+  entity: string,
+  file: File,
+  options: ImportOptions = {},
+  limits: FileLimits = COMMAND_LINE_LIMITS,
+): Promise<Intake> {
+  const source = sourceOf(typeof file === "string" ? Buffer.from(file) : file);
+  return openIntake({ model, entity: entityNamed(model, entity), caller: APPLICATION, source, options, limits });
+}
+
+/** The values that a file's rows are read as, in the API's form. No database is involved. */
+export async function valuesIn(...request: Parameters<typeof intakeOf>): Promise<Record<string, Json>[]> {
+  const intake = await intakeOf(...request);
+  intake.requireMatchedColumns();
+  const rows: Record<string, Json>[] = [];
+  const faults: ImportFault[] = [];
+  for await (const { submissions } of intake.batches()) {
+    for (const submission of submissions) {
+      const values = [...submission.values].map(([name, value]) => [
+        name,
+        valueToJson(fieldNamed(intake.entity, name).type, value),
+      ]);
+      rows.push(Object.fromEntries(values));
+      faults.push(...submission.faults);
+    }
+  }
+  if (faults.length > 0) throw new ImportRefused(faults);
+  return rows;
+}
+
+export const load = async (
+  { app }: TestApplication,
+  entity: string,
+  file: File,
+  options?: ImportOptions,
+): Promise<Outcome> => importInBulk(app, await intakeOf(app.model, entity, file, options));
+
+export async function exported(
+  { app, entity }: TestApplication,
+  name: string,
+  query: ExportQuery,
+  caller: Caller = APPLICATION,
+): Promise<Buffer> {
+  const pieces: Buffer[] = [];
+  for await (const piece of await exportRecords(contextFor(app, caller), entity(name), query))
+    pieces.push(Buffer.from(piece));
+  return Buffer.concat(pieces);
+}
+
+/** Every record, however many there are. */
+export const everyRecord = async (application: TestApplication, name: string): Promise<Record<string, Json>[]> =>
+  JSON.parse(String(await exported(application, name, { format: "json" })));
+
+/** It fails the test if the import goes through. */
+export async function refusalOf(attempt: Promise<unknown>): Promise<readonly ImportFault[]> {
+  const error = await attempt.then(
+    () => new Error("Expected a refusal, but the import went through"),
+    (thrown: unknown) => thrown,
+  );
+  if (error instanceof ImportRefused) return error.faults;
+  throw error;
+}
+
+/** `3 Amount 12x INVALID_VALUE` for each fault. */
+export const placesOf = async (attempt: Promise<unknown>): Promise<string[]> =>
+  (await refusalOf(attempt)).map(({ row, column, value, code }) =>
+    [row, column, value, code].filter(Boolean).join(" "),
+  );
+
+export const lines = (count: number, line: (number: number) => string): string =>
+  Array.from({ length: count }, (_, at) => `${line(at + 1)}\n`).join("");
+
+export const textCell = (text: string): string => `<c t="inlineStr"><is><t>${text}</t></is></c>`;
+
+/** The styles are: 0 general, 1 a built-in date, 2 a date and time, 3 five digits, 4 an amount, 5 a time. */
+export const numberCell = (digits: string | number, style = 0): string => `<c s="${style}"><v>${digits}</v></c>`;
+
+const STYLES = `<styleSheet><numFmts><numFmt numFmtId="164" formatCode="dd\\.mm\\.yyyy\\ hh:mm"/><numFmt numFmtId="165" formatCode="00000"/>
+  <numFmt numFmtId="166" formatCode="[Red]#,##0.00\\ &quot;days&quot;"/></numFmts><cellStyleXfs><xf numFmtId="14"/></cellStyleXfs>
+  <cellXfs>${[0, 14, 164, 165, 166, 20].map((id) => `<xf numFmtId="${id}"/>`).join("")}</cellXfs></styleSheet>`;
+
+/** A workbook made by hand, so that it owes nothing to the code that writes exports. Rows are lists of `<c>` elements. */
+export function workbook(sheets: Record<string, string[][]>, { texts = "", properties = "" } = {}): Promise<Buffer> {
+  const zip = new yazl.ZipFile();
+  const add = (path: string, xml: string): void => zip.addBuffer(Buffer.from(xml), path);
+  const names = Object.keys(sheets);
+  const relation = (kind: string, id: string): string =>
+    `<Relationship Id="${id}" Type="x/${kind}" Target="/xl/${id}.xml"/>`;
+  const listed = names.map((name, at) => `<x:sheet name="${name}" r:id="s${at}"/>`).join("");
+  const relations = [
+    ...names.map((_, at) => relation("worksheet", `s${at}`)),
+    relation("styles", "styles"),
+    relation("sharedStrings", "texts"),
+  ];
+  add("xl/workbook.xml", `<x:workbook><x:workbookPr ${properties}/><x:sheets>${listed}</x:sheets></x:workbook>`);
+  add("xl/_rels/workbook.xml.rels", `<Relationships>${relations.join("")}</Relationships>`);
+  add("xl/styles.xml", STYLES);
+  add("xl/texts.xml", `<sst>${texts}</sst>`);
+  for (const [at, rows] of Object.values(sheets).entries()) {
+    add(
+      `xl/s${at}.xml`,
+      `<worksheet><sheetData>${rows.map((cells) => `<row>${cells.join("")}</row>`).join("")}</sheetData></worksheet>`,
+    );
+  }
+  zip.end();
+  return buffer(zip.outputStream);
+}
