@@ -3,11 +3,15 @@ import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { DatabaseUnusable } from "../runtime/ports.ts";
 import { asRefusal } from "../runtime/refusal.ts";
+import { registerBackup } from "./backup.ts";
 import { registerCheck } from "./check.ts";
+import { registerDiff } from "./diff.ts";
 import { registerExport } from "./export.ts";
 import { CommandFailure } from "./failure.ts";
 import { registerImport } from "./import.ts";
 import { registerInit } from "./init.ts";
+import { registerLsp } from "./lsp.ts";
+import { registerMigrate } from "./migrate.ts";
 import { registerOpenApi } from "./openapi.ts";
 import { registerOperations } from "./operations.ts";
 import { registerRun } from "./run.ts";
@@ -24,6 +28,7 @@ const program = new Command("ninefold")
 for (const register of [
   registerInit,
   registerCheck,
+  registerDiff,
   registerTest,
   registerRun,
   registerUser,
@@ -31,6 +36,9 @@ for (const register of [
   registerExport,
   registerOperations,
   registerOpenApi,
+  registerMigrate,
+  registerBackup,
+  registerLsp,
 ])
   register(program);
 

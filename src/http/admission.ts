@@ -1,5 +1,5 @@
 import type { FastifyReply, FastifyRequest } from "fastify";
-import { findSignIn } from "../runtime/accounts/sign-ins.ts";
+import { findSignIn, noteUse } from "../runtime/accounts/sign-ins.ts";
 import { digestOf } from "../runtime/accounts/tokens.ts";
 import { SIGNED_OUT } from "../runtime/caller.ts";
 import { contextFor } from "../runtime/context.ts";
@@ -14,11 +14,13 @@ import type { Site } from "./site.ts";
 /** What every request to the API passes before its route sees it. */
 export class Admission {
   readonly #publicUrl: URL | undefined;
+  readonly #ownUrl: () => string;
   readonly #cookie: SignInCookie;
   readonly #limit = new RequestLimit();
 
-  constructor(site: Site, publicUrl: URL | undefined) {
+  constructor(site: Site, publicUrl: URL | undefined, ownUrl: () => string) {
     this.#publicUrl = publicUrl;
+    this.#ownUrl = ownUrl;
     this.#cookie = new SignInCookie(site.app, publicUrl);
   }
 
@@ -38,6 +40,7 @@ export class Admission {
     if (bearer !== undefined && signIn === undefined) {
       throw refused("NOT_SIGNED_IN", "This token is not valid, or no longer. Sign in again.");
     }
+    if (signIn) noteUse(site.app, signIn);
 
     const parameters = new Parameters(route.foreign ? "" : request.url, route.parameters ?? []);
     const path = request.params as Exchange["path"];
@@ -52,6 +55,7 @@ export class Admission {
       site,
       signIn,
       client,
+      origin: this.#publicUrl?.origin ?? this.#ownUrl(),
       path,
       parameters,
       cookie: this.#cookie,

@@ -47,7 +47,7 @@ export async function startServer(initial: Site, options: ServerOptions): Promis
   const monitoring = await monitoringWith(options.metricsToken);
   const server = createFastify(() => site, options, monitoring?.metrics);
   const streams = new EventStreams(site.app);
-  serveApi(server, () => site, new Admission(site, options.publicUrl), apiRoutes(streams));
+  serveApi(server, () => site, new Admission(site, options.publicUrl, () => url), apiRoutes(streams));
   servePages(server);
   serveMonitors(server, () => site, streams, monitoring);
   await server.listen({ host: options.host, port: options.port });

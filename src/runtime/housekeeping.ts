@@ -9,7 +9,7 @@ import { forgetOldRequests } from "./write/idempotency.ts";
 const EVERY_MS = 10 * 60 * 1000;
 
 async function sweepAccounts({ database, clock }: Application): Promise<void> {
-  for (const table of ["_sign_ins", "_sign_in_failures", "_known_clients", "_setup_links"]) {
+  for (const table of ["_sign_ins", "_sign_in_failures", "_known_clients", "_setup_links", "_account_links"]) {
     await database.query(`DELETE FROM ${table} WHERE expires_at <= $1`, [clock.now()]);
   }
 }

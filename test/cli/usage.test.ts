@@ -13,6 +13,7 @@ test.each<[line: string, status: number, says: string, stdin?: string]>([
   ["run SPEC --port 0 --host=", 2, "Give an address"],
   ["run SPEC --port 0 --url https://example.com/jobs", 2, "without a path"],
   ["run SPEC --port 0 --trust-proxy everyone", 2, "--trust-proxy"],
+  ["run SPEC --port 0 --trust-proxy 1", 2, "addresses or ranges"],
   ["run SPEC --port 0 --demo --host 0.0.0.0", 2, "loopback only"],
   ["run SPEC --port 0 --demo --data here", 2, "cannot be used with"],
   ["run SPEC.missing --port 0", 1, "app.md.missing"],

@@ -1,5 +1,8 @@
 import type { EventStreams } from "../event-streams.ts";
 import type { Route } from "../route.ts";
+import { accountLinkRoutes } from "./account-links.ts";
+import { credentialRoutes } from "./credentials.ts";
+import { singleSignOnRoutes } from "./single-sign-on.ts";
 import { accountRoutes } from "./accounts.ts";
 import { applicationRoutes } from "./application.ts";
 import { batchRoute } from "./batch.ts";
@@ -17,6 +20,9 @@ import { writeRoutes } from "./writes.ts";
 
 export const apiRoutes = (streams: EventStreams): Route[] => [
   ...accountRoutes,
+  ...accountLinkRoutes,
+  ...credentialRoutes,
+  ...singleSignOnRoutes,
   ...readRoutes,
   ...writeRoutes,
   batchRoute,

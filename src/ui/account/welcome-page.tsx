@@ -4,6 +4,7 @@ import { useLocation } from "react-router";
 import type { WelcomeField, WelcomeView } from "../../protocol/accounts.ts";
 import { readWelcome } from "../api/accounts.ts";
 import { isAbout } from "../api/failure.ts";
+import { APP } from "../api/queries.ts";
 import { useApp } from "../app/app-context.ts";
 import { Button, ButtonLink } from "../components/button.tsx";
 import { ErrorState, Loading } from "../components/feedback.tsx";
@@ -21,9 +22,10 @@ import { useSession } from "./use-session.ts";
 export default function WelcomePage(): ReactNode {
   const token = useLocation().hash.slice(1);
   const { data, error, refetch } = useQuery({
-    queryKey: ["welcome", token],
+    // Under this key it outlasts the sign-in, and is not asked for again in the moment before the page is left.
+    queryKey: [APP, "welcome", token],
     queryFn: () => readWelcome(token),
-    staleTime: Number.POSITIVE_INFINITY,
+    staleTime: "static",
     gcTime: 0,
   });
   if (data) return <WelcomeForm key={token} token={token} view={data} />;

@@ -6,6 +6,7 @@ import { APP } from "../api/queries.ts";
 import { ErrorState } from "../components/feedback.tsx";
 import { ToastProvider } from "../components/toasts.tsx";
 import { Shell } from "../shell/shell.tsx";
+import { withTranslatedLabels } from "../words/built-in-labels.ts";
 import { languageOf } from "../words/use-words.ts";
 import { AppContext } from "./app-context.ts";
 import { forgetOthersWork, readAppNoticingLapse } from "./lapse.ts";
@@ -14,7 +15,7 @@ import { AppRoutes } from "./routes.tsx";
 export function App(): ReactNode {
   // Signing in changes the person and the page together. Following the location makes that one render.
   useLocation();
-  const { data: app, error, refetch } = useQuery({ queryKey: [APP], queryFn: readAppNoticingLapse });
+  const { data: app, error, refetch } = useQuery({ queryKey: [APP], queryFn: readAppNoticingLapse, select: withTranslatedLabels });
   const locale = app?.locale;
 
   useEffect(() => {
