@@ -131,6 +131,22 @@ describe.each(engines)("values on %s", (engine) => {
     expect(await (await startApplication(source, database)).list(APPLICATION, "Item", { q: "red" })).toEqual([]);
   });
 
+  test("an entity that is removed and comes back gives no id twice", async () => {
+    const old = await startApplication(items("name | text"), engine);
+    await old.remove(APPLICATION, "Item", (await old.create(APPLICATION, "Item")).id);
+    await startApplication(specification({ entities: { Other: ["name | text"] } }), old.app.database);
+    const now = await startApplication(items("name | text"), old.app.database);
+    expect(await now.create(APPLICATION, "Item")).toMatchObject({ id: 2 });
+  });
+
+  test("a default that reads an environment variable waits for it to be set", async () => {
+    const old = await startApplication(items("name | text"), engine);
+    await old.create(APPLICATION, "Item");
+    const source = specification({ entities: { Item: ["name | text", "site | text | SITE"] }, constants: ["SITE | env"] });
+    await expect(startApplication(source, old.app.database)).rejects.toThrow("Set the environment variable SITE.");
+    expect(await column(await startApplication(source, old.app.database, { SITE: "Bonn" }), "Item", "site")).toEqual(["Bonn"]);
+  });
+
   test("a removed state is refused, with the count, until `was` maps it", async () => {
     const source = (...rows: string[]) =>
       specification({ entities: { Item: ["name | text"] }, states: { Item: rows } });

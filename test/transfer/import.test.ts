@@ -91,6 +91,9 @@ describe.each(engines)("on %s", (engine) => {
       expect.stringMatching(/^7 Boss \d+ RULE_BROKEN/),
       `${MANY + 8} Email ADA@example.com NOT_UNIQUE`,
     ]);
+    expect(await refusalOf(load(firm, "Person", "salary\n1\n2"))).toMatchObject([
+      { message: "Name is required. The file has no column for it." },
+    ]);
     expect(faults[1]?.message).toBe("Ada would earn more than Zoe.");
     expect([await countRows(firm.app, "Person"), await countRows(firm.app, "_history")]).toEqual([0, 2]);
   });

@@ -54,6 +54,9 @@ export class Ambiguous extends InvalidValue {
   }
 }
 
+export const lacksColumn = ({ code, field, column }: ImportFault): boolean =>
+  code === "REQUIRED" && field !== undefined && column === undefined;
+
 const MOST_FAULTS = 1_000;
 
 /** Collects faults, so that one run can tell of many. It ends the import once there are too many to be of use. */
@@ -66,9 +69,9 @@ export class FaultList {
   }
 
   add(found: ImportFault): void {
-    if (found.remedy !== undefined) {
-      // One answer settles the whole column.
-      const question = JSON.stringify([found.column, found.remedy.option]);
+    if (found.remedy !== undefined || lacksColumn(found)) {
+      // One answer settles it for every row.
+      const question = JSON.stringify([found.field, found.column, found.remedy?.option]);
       if (this.#asked.has(question)) return;
       this.#asked.add(question);
     }

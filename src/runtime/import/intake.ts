@@ -8,7 +8,7 @@ import { invalidValue } from "../write/field-values.ts";
 import { ColumnReader, spreadsheetError } from "./cells/column-reader.ts";
 import { skeletonOf } from "./cells/words.ts";
 import { type Column, canBeKey, mappedTo, matchColumns, type Target, Targets } from "./columns.ts";
-import { Ambiguous, type ImportFault, ImportRefused, importFault, unreadable } from "./faults.ts";
+import { Ambiguous, type ImportFault, ImportRefused, importFault, lacksColumn, unreadable } from "./faults.ts";
 import { readFile } from "./formats/file.ts";
 import { type Cell, columnLetters, isBlank, type Row, SheetError, shownText } from "./formats/grid.ts";
 import type { Source } from "./formats/source.ts";
@@ -105,7 +105,8 @@ export class Intake {
   /** A fault of the write path, with the place in the file that it is about. */
   locate(fault: Fault, { number, cells }: Row): ImportFault {
     const column = this.columnOf(fault.field);
-    return { ...fault, row: number, column: column?.header, value: column && shownText(cells[column.index]) };
+    const located = { ...fault, row: number, column: column?.header, value: column && shownText(cells[column.index]) };
+    return lacksColumn(located) ? { ...located, message: `${fault.message} The file has no column for it.` } : located;
   }
 
   /** Runs what reads one cell, and turns its refusal into a fault of the row. */

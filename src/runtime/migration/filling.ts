@@ -1,5 +1,4 @@
 import { InvalidValue, isEmpty, type Value } from "../../expr/value.ts";
-import { someNode } from "../../expr/walk.ts";
 import type { Field } from "../../model/entity.ts";
 import { Refused } from "../refusal.ts";
 import type { Entry } from "../workspace/record-cache.ts";
@@ -81,7 +80,7 @@ async function run(migration: Migration, fill: Fill, inputs: readonly Field[]): 
   const { owner, moves } = fill;
   const table = migration.table(owner.entity.name);
   const failures = new Tallies();
-  const unset = unsetSetting(migration, fill);
+  const unset = migration.unsetSetting(fill.reads);
   // A default such as "one more than the highest so far" has to see each value before it.
   const size = moves.some(({ field }) => inputs.includes(field)) ? 1 : undefined;
   for await (const { workspace, entries } of migration.records(owner, size)) {
@@ -112,11 +111,4 @@ async function run(migration: Migration, fill: Fill, inputs: readonly Field[]): 
 function reasonOf(error: unknown): string {
   if (error instanceof InvalidValue || error instanceof Refused) return error.message;
   throw error;
-}
-
-function unsetSetting({ model, context }: Migration, { reads }: Fill): string | undefined {
-  const isRead = (name: string) =>
-    reads.some((expr) => someNode(expr, (node) => node.kind === "setting" && node.name === name));
-  const name = [...model.constants.keys()].find((one) => !context.app.settings.has(one) && isRead(one));
-  return name && `Set the environment variable ${name}.`;
 }

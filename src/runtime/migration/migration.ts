@@ -1,4 +1,5 @@
 import type { Expr } from "../../expr/tree.ts";
+import { someNode } from "../../expr/walk.ts";
 import type { Field } from "../../model/entity.ts";
 import { entityNamed, fieldNamed } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
@@ -53,6 +54,14 @@ export class Migration {
 
   readsChanged(expressions: readonly Expr[]): boolean {
     return this.inputsOf(expressions).some((field) => this.changed.has(field));
+  }
+
+  /** What to do first, if the expressions read an `env` constant that is not set: they would come out empty. */
+  unsetSetting(expressions: readonly Expr[]): string | undefined {
+    const isRead = (name: string) =>
+      expressions.some((expr) => someNode(expr, (node) => node.kind === "setting" && node.name === name));
+    const name = [...this.model.constants.keys()].find((one) => !this.context.app.settings.has(one) && isRead(one));
+    return name && `Set the environment variable ${name}.`;
   }
 
   /** Every record, in order of id. Each batch has a workspace of its own, which bounds the memory. */

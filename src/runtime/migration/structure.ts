@@ -5,7 +5,7 @@ import type { Schema } from "../../sql/schema/schema.ts";
 import { KEY_PREFIX } from "../../sql/schema/tables.ts";
 import { namesIn, requireRoom } from "../setup/inspection.ts";
 import { continueSerial, lastSerial } from "../setup/last-serial.ts";
-import { META_TABLE } from "../setup/meta.ts";
+import { META_TABLE, readMeta, writeMeta } from "../setup/meta.ts";
 import type { EntityShape, FieldShape } from "../setup/shape.ts";
 import { columnsOf, isLinks } from "../setup/shaped-table.ts";
 import { SYSTEM_TABLES } from "../system-tables.ts";
@@ -25,6 +25,7 @@ export async function reshape(migration: Migration, schema: Schema): Promise<voi
   requireRoom(schema, foreign);
   await dropDependents(migration);
   await moveTables(migration);
+  await keepIdCounters(migration);
   for (const owner of migration.continued) await moveFields(migration, owner);
 }
 
@@ -108,7 +109,7 @@ function placesOf(
 }
 
 async function moveTables(migration: Migration): Promise<void> {
-  const { connection, dialect, moves } = migration;
+  const { moves } = migration;
   for (const { stored, aside } of moves.removed) await migration.table(stored.name).rename(aside, stored.fields);
   const renames = moves.entities.flatMap(({ entity, stored }, position) =>
     stored && stored.name !== entity.name ? { stored, via: `${asideName(position)}_moving`, name: entity.name } : [],
@@ -116,11 +117,21 @@ async function moveTables(migration: Migration): Promise<void> {
   for (const { stored, via } of renames) await migration.table(stored.name).rename(via, stored.fields);
   for (const { stored, via, name } of renames) await migration.table(via).rename(name, stored.fields);
   for (const { stored, shape } of moves.entities) if (!stored) await migration.table(shape.name).create(shape.fields);
+}
 
-  for (const { aside, mergedInto: name } of moves.removed) {
-    if (name === undefined) continue;
-    await continueSerial(connection, dialect, await lastSerial(connection, dialect, aside), tableName({ name }));
+/** An entity counts on after any that is merged into it, and after one of its name that was removed earlier. */
+async function keepIdCounters({ connection, dialect, moves }: Migration): Promise<void> {
+  const retired = new Map<string, number>(JSON.parse((await readMeta(connection)).get("retired_ids") ?? "[]"));
+  for (const { stored, aside, mergedInto } of moves.removed) {
+    const last = await lastSerial(connection, dialect, aside);
+    if (mergedInto !== undefined) await continueSerial(connection, dialect, last, tableName({ name: mergedInto }));
+    else retired.set(stored.name, Math.max(last, retired.get(stored.name) ?? 0));
   }
+  for (const { entity, stored } of moves.entities) {
+    const last = retired.get(entity.name);
+    if (stored === undefined && last !== undefined) await continueSerial(connection, dialect, last, tableName(entity));
+  }
+  if (moves.removed.length > 0) await writeMeta(connection, { retired_ids: JSON.stringify([...retired]) });
 }
 
 async function moveFields(migration: Migration, owner: EntityMove): Promise<void> {

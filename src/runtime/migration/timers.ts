@@ -49,7 +49,9 @@ async function reschedule(migration: Migration, owner: EntityMove, alarms: reado
     const unclaimed = new Set([...stored.values()].flat());
     const additions: SqlValue[][] = [];
     for (const alarm of alarms) {
+      const isUnset = !recurs(alarm.timer) && migration.unsetSetting([alarm.timer.expr]) !== undefined;
       for (const entry of entries) {
+        if (isUnset) unworkable.add(alarm.key, entry.id);
         const moment = await momentOf(workspace, entry, alarm).catch((error) => {
           if (!(error instanceof InvalidValue)) throw error;
           unworkable.add(alarm.key, entry.id);
@@ -77,7 +79,7 @@ async function reschedule(migration: Migration, owner: EntityMove, alarms: reado
     message: `The timer \`${key}\` of ${entity} ${predicate}`,
   });
   for (const [key, tally] of due) tally.report(plan.warnings, about(key, "is due, and fires at once"));
-  for (const [key, tally] of unworkable) tally.report(plan.obstacles, about(key, "would have a moment out of range"));
+  for (const [key, tally] of unworkable) tally.report(plan.obstacles, about(key, "is out of range, or reads an environment variable that is not set"));
 }
 
 async function rekey({ connection }: Migration, timers: readonly StoredTimer[], key: string): Promise<void> {

@@ -15,6 +15,8 @@ export type MetaName =
   /** Its `Shape`, as JSON. */
   | "shape"
   | "fingerprint"
+  /** JSON: pairs of a removed entity and the highest id that it gave. */
+  | "retired_ids"
   /** In base64. */
   | "sealing_key";
 

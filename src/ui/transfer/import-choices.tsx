@@ -23,7 +23,6 @@ export function ColumnMatcher({ job, preview }: ReviewProps): ReactNode {
         const chosen = offered.find(({ path }) => path === job.targets[at])?.path ?? LEAVE_OUT;
         const values = preview.rows.map(({ cells }) => cells[at]).filter(Boolean);
         return (
-          // biome-ignore lint/suspicious/noArrayIndexKey: a column is its position, since headers may repeat
           <li key={at} data-left-out={chosen === LEAVE_OUT || undefined}>
             <strong className="truncate">{header || words.untitled}</strong>
             <span className="muted truncate">{values.join(" · ")}</span>
