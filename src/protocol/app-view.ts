@@ -46,6 +46,7 @@ export function appViewFor(model: Model, viewer: Viewer): AppView {
     entrance: viewer.entrance ?? { mail: false, signUp: false, singleSignOn: null },
     open: isAdmin || demoPeople !== undefined || nothingToHide ? model.open : [],
     diagnostics: viewer.diagnostics ?? [],
+    rewordedErrors: [...model.reworded.keys()],
     entities,
     pages: pagesOf(model.panels, entities, roles),
   };

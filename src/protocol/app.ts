@@ -32,6 +32,8 @@ export interface AppView {
   readonly open: readonly number[];
   /** Why the file on disk is not what is being served, as the terminal shows it. */
   readonly diagnostics: readonly string[];
+  /** The built-in error codes that section 8 has words for. */
+  readonly rewordedErrors: readonly string[];
   readonly entities: readonly EntityView[];
   readonly pages: readonly PageView[];
 }

@@ -133,13 +133,17 @@ test("saving again after the answer was lost makes one record", async () => {
 
 test("a German application speaks German, and reads and writes numbers that way", async () => {
   const { url, people, read } = await serveLab(LAB.replace("en-GB", "de-DE"));
-  const page = await visit(`${url}/records/sample/new`, { as: "tia" });
+  const page = await visit(`${url}/records/sample/new`, { as: "tia", locale: "en-US", refusals: [422] });
+  await button(page, "Anlegen").click();
+  await expectText(page.getByRole("main"), "Diese Angabe fehlt noch.", "4. Januar 2027");
   await field(page, "Name").fill("Brunnen");
   await field(page, "Mass").fill("1.234,5");
   await button(page, "Anlegen").click();
   await expectText(page.getByRole("main"), "1.234,5000", "10,00 €", "04.01.2027", "Verlauf");
   expect(await read(people.tia, "Sample", 1)).toMatchObject({ mass: "1234.5000" });
   expect(await page.locator("html").getAttribute("lang")).toBe("de-DE");
+  await link(page, "Samples").click();
+  await button(page, "Status").waitFor();
 });
 
 test("Markdown stays text: it runs no script and loads no image", async () => {

@@ -152,4 +152,6 @@ test("a live update that overtakes an action's answer does not ask for a record 
   await button(page, "Hand over").click();
   await expectText(page.getByRole("main"), "Nothing here yet");
   expect(asked.filter((path) => path.startsWith("/api/records/delivery/1"))).toEqual([]);
+  await link(page, "Home").click();
+  await expectText(page.getByRole("main"), "You are all caught up");
 });

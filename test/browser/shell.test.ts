@@ -56,7 +56,7 @@ test("an author sees the nine open headings, then each save, and errors over the
 test("on a phone the menu leads everywhere, and a chosen appearance lasts", async () => {
   const { url } = await serveLab();
   const page = await visit(url, { as: "tia", viewport: PHONE });
-  await expectText(page.getByRole("main"), "You are all caught up");
+  await expectText(page.getByRole("main"), "Browse", "Sites 0", "Samples 0");
   await button(page, "Menu").click();
   await button(page, "Account: tia").click();
   await field(page, "Dark").check();

@@ -4,6 +4,7 @@ import { useApp } from "../app/app-context.ts";
 import { Markdown } from "../components/markdown.tsx";
 import { Page } from "../components/page.tsx";
 import { useWords } from "../words/use-words.ts";
+import { Holdings } from "./holdings.tsx";
 import { ENTITIES_SECTION, OpenSections } from "./open-sections.tsx";
 import { Shortcuts } from "./shortcuts.tsx";
 import { Waiting } from "./waiting.tsx";
@@ -20,7 +21,7 @@ export function HomePage(): ReactNode {
         </div>
       )}
       {hasEntities && <Shortcuts />}
-      {hasEntities && <Waiting />}
+      {hasEntities && (app.entities.some(({ actions }) => actions.length > 0) ? <Waiting /> : <Holdings />)}
       {!hasEntities && <OpenSections />}
       {hasEntities && app.open.length > 0 && (
         <details className="open-sections-later">

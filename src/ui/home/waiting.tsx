@@ -89,13 +89,17 @@ function WaitingGroup({ entity, page }: { readonly entity: EntityView; readonly 
       <ul className="waiting-list">
         {page.items.map((record) => {
           const state = stateOf(entity, record);
-          const context = contextColumns(entity).map(({ field }) => fieldText(display, field, record));
+          const title = titleOf(display, entity, record);
+          // A record without a title is named by these same values.
+          const context = contextColumns(entity)
+            .map(({ field }) => fieldText(display, field, record))
+            .filter((text) => entity.titleField !== undefined || !title.includes(text));
           const offered = entity.actions.filter((action) => actionsOf(record).includes(action.name));
           return (
             <li key={record.id}>
               <div>
                 <Link className="truncate" to={recordPath(app, entity, record.id)}>
-                  {titleOf(display, entity, record)}
+                  {title}
                 </Link>
                 <p>{[serialOf(entity, record), ...context].filter(Boolean).join(" · ")}</p>
               </div>

@@ -18,7 +18,7 @@ interface SidebarProps {
   readonly onNavigate?: () => void;
 }
 
-const PALETTE_KEYS = /Mac|iPhone|iPad/.test(navigator.userAgent) ? "⌘K" : "Ctrl K";
+const IS_APPLE = /Mac|iPhone|iPad/.test(navigator.userAgent);
 
 export function Sidebar({ onSearch, onNavigate }: SidebarProps): ReactNode {
   const app = useApp();
@@ -30,7 +30,7 @@ export function Sidebar({ onSearch, onNavigate }: SidebarProps): ReactNode {
     destinations.map(({ path, label, icon: Icon }) => (
       <NavLink key={path} to={path} end={path === "/"} className="nav-item" onClick={onNavigate}>
         <Icon aria-hidden />
-        <span className="truncate">{label}</span>
+        <span className="truncate" title={label}>{label}</span>
       </NavLink>
     ));
 
@@ -41,7 +41,7 @@ export function Sidebar({ onSearch, onNavigate }: SidebarProps): ReactNode {
           <button type="button" className="nav-item" aria-keyshortcuts="Control+K Meta+K" onClick={onSearch}>
             <Search aria-hidden />
             {words.shell.search}
-            <kbd aria-hidden>{PALETTE_KEYS}</kbd>
+            <kbd aria-hidden>{IS_APPLE ? "⌘K" : words.shell.paletteKeys}</kbd>
           </button>
         )}
         {links([homeDestination(app, words), ...pages])}

@@ -5,6 +5,7 @@ import { DATA } from "../api/queries.ts";
 import { listRecords } from "../api/records.ts";
 import { useDebounced } from "../components/use-debounced.ts";
 import { recordPath } from "../navigation/paths.ts";
+import { hasText } from "../values/column.ts";
 import { namingFields, serialOf, titleOf, useDisplay } from "../values/value-text.ts";
 import {
   adminDestinations,
@@ -22,7 +23,7 @@ export interface Command extends Destination {
 const HITS_PER_ENTITY = 5;
 
 const isSearchable = (entity: EntityView): boolean =>
-  entity.browsable && entity.fields.some((field) => field.readable && field.type.kind === "text");
+  entity.browsable && hasText(entity);
 
 /** The pages whose names hold the text, then the records of every readable entity that a search for it finds. */
 export function useCommands(text: string): { readonly commands: readonly Command[]; readonly searching: boolean } {

@@ -58,19 +58,33 @@ const USUAL_COLUMNS = 5;
 
 export const isLongText = ({ format }: FieldView): boolean => format === "long text" || format === "markdown";
 
+/** Whether a search has anything to look through. */
+export const hasText = (entity: EntityView): boolean =>
+  entity.fields.some((field) => field.readable && field.type.kind === "text");
+
 /** Every field that may be shown in a list, sorted on or filtered by. */
 export const listableColumns = (entity: EntityView): Column[] =>
   entity.fields
     .filter((field) => field.readable && field.origin !== "via" && !BOOKKEEPING.has(field.name))
     .map((field) => ownColumn(entity, field));
 
-/** The columns of a list whose row names none: the record's name, its first few short fields, and its state. */
+/** The columns of a list whose row names none: the record's name, a few short fields, and its state. */
 export function usualColumns(entity: EntityView, most = USUAL_COLUMNS, without?: string): Column[] {
   const all = listableColumns(entity).filter(({ path }) => path !== without);
   const isName = ({ field }: Column): boolean => field.origin === "serial" || field.name === entity.titleField;
   const declared = all.filter((column) => column.field.origin !== "builtIn" && !isName(column));
   const short = declared.filter(({ field }) => !isLongText(field) || field.origin === "computed");
-  const chosen = [...all.filter(isName), ...(short.length > 0 ? short : declared)].slice(0, most);
+  const names = all.filter(isName);
+  const others = weightiest(short.length > 0 ? short : declared, most - names.length);
+  const chosen = [...names, ...others].slice(0, most);
   const state = all.filter(({ path, field }) => path === "state" && field.origin === "builtIn");
   return chosen.length + state.length > 0 ? [...chosen, ...state] : all;
+}
+
+/** Where there is no room for all, amounts and what is always filled in go before the rest. The order stays. */
+function weightiest(columns: readonly Column[], room: number): Column[] {
+  const weight = ({ field: { type, required } }: Column): number =>
+    Number(required) + Number(type.kind === "number" && type.style === "money");
+  const kept = columns.toSorted((one, other) => weight(other) - weight(one)).slice(0, room);
+  return columns.filter((column) => kept.includes(column));
 }

@@ -33,6 +33,7 @@ export const de: Words = {
     skipToContent: "Zum Inhalt springen",
     search: "Suchen",
     searchEverything: "Suchen oder öffnen …",
+    paletteKeys: "Strg K",
     results: "Treffer",
     allRecords: "Alle Einträge",
     administration: "Verwaltung",
@@ -87,6 +88,7 @@ export const de: Words = {
     waiting: "Wartet auf Sie",
     nothingWaits: "Alles erledigt",
     nothingWaitsHint: "Hier erscheint alles, bei dem Sie den nächsten Schritt tun können.",
+    browse: "Bestand",
     nineSections: "Die neun Abschnitte",
     nineSectionsHint:
       "Diese Anwendung ist eine einzige Markdown-Datei. Was Sie unter eine Überschrift schreiben, wird Teil von ihr. Beginnen Sie am besten mit den Entitäten.",
@@ -181,7 +183,7 @@ export const de: Words = {
   form: {
     create: "Anlegen",
     submit: "Absenden",
-    editing: (title) => `${title} bearbeiten`,
+    editing: (title) => `„${title}“ bearbeiten`,
     add: (entity) => `${entity} hinzufügen`,
     remove: (name) => `${name} entfernen`,
     choose: "Bitte wählen …",
@@ -209,6 +211,10 @@ export const de: Words = {
     partAdded: (name) => `„${name}“ wurde hinzugefügt.`,
     addsAgain: "Beim Speichern wird der Eintrag mit Ihren Änderungen neu angelegt.",
     restored: "Das hatten Sie eingegeben, als Ihre Anmeldung endete. Es ist noch nicht gespeichert.",
+    faults: new Map([
+      ["REQUIRED", "Diese Angabe fehlt noch."],
+      ["NOT_UNIQUE", "Diesen Wert gibt es schon."],
+    ]),
     conflictHint: "Ihre Eingaben sind noch da. Bitte prüfen und erneut speichern.",
   },
 };

@@ -30,6 +30,7 @@ export const en = {
     skipToContent: "Skip to content",
     search: "Search",
     searchEverything: "Search or go to…",
+    paletteKeys: "Ctrl K",
     results: "Results",
     allRecords: "All records",
     administration: "Administration",
@@ -84,6 +85,7 @@ export const en = {
     waiting: "Waiting for you",
     nothingWaits: "You are all caught up",
     nothingWaitsHint: "Whatever you can take the next step on will show here.",
+    browse: "Browse",
     nineSections: "The nine sections",
     nineSectionsHint:
       "This application is one Markdown file. Write under a heading, and that part comes to life. Entities are the best place to start.",
@@ -206,6 +208,8 @@ export const en = {
     partAdded: (name: string) => `“${name}” has been added.`,
     addsAgain: "Saving adds it again, with your changes.",
     restored: "This is what you had typed when your sign-in ended. It is not saved yet.",
+    /** By built-in code, what stands beside a field in place of the server's English. */
+    faults: new Map<string, string>(),
     conflictHint: "What you typed is still here. Check it, and save again.",
   },
 };

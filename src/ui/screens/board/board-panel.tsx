@@ -7,6 +7,7 @@ import { useApp } from "../../app/app-context.ts";
 import { EmptyState, ErrorState, Loading } from "../../components/feedback.tsx";
 import { SearchField } from "../../components/search-field.tsx";
 import { useDebounced } from "../../components/use-debounced.ts";
+import { hasText } from "../../values/column.ts";
 import { useDisplay } from "../../values/value-text.ts";
 import { boardWords } from "../../words/board.ts";
 import { useTranslated } from "../../words/use-words.ts";
@@ -25,9 +26,9 @@ export default function BoardPanel({ panel, shows, entity, alone }: PanelProps<"
   if (by === undefined) return null;
   return (
     <div className="board-panel" data-alone={alone || undefined}>
-      <div className="row">
+      {hasText(entity) && (<div className="row">
         <SearchField label={words.search} value={typed} onChange={setTyped} />
-      </div>
+      </div>)}
       <Content key={panel.id} board={{ entity, panel, by, columns: cardColumns(app, entity, panel, by) }} q={q} />
     </div>
   );
@@ -46,7 +47,7 @@ function Content({ board, q }: { readonly board: Board; readonly q: string }): R
 
   if (!data) return error ? <ErrorState error={error} onRetry={refetch} /> : <Loading />;
   if (data.every(({ count }) => count === 0)) {
-    return <EmptyState icon={q ? SearchX : Columns3} title={q ? words.noMatch : words.empty} />;
+    return (<div className="card"><EmptyState icon={q ? SearchX : Columns3} title={q ? words.noMatch : words.empty} /></div>);
   }
   return <BoardLanes board={board} lanes={data} onShowMore={showMore} />;
 }

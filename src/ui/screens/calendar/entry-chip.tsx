@@ -3,8 +3,8 @@ import { Link } from "react-router";
 import { toneOfState } from "../../components/tone.ts";
 import { recordPath } from "../../navigation/paths.ts";
 import { holdersOf } from "../../values/column.ts";
-import { fieldText, stateOf, titleOf, useDisplay } from "../../values/value-text.ts";
-import { canStretch, type Entry } from "./schedule.ts";
+import { type Display, fieldText, stateOf, titleOf, useDisplay } from "../../values/value-text.ts";
+import { canStretch, type Entry, type Schedule } from "./schedule.ts";
 import type { Sheet } from "./sheet.ts";
 import { DAY } from "./span.ts";
 import type { Sketch } from "./use-gestures.ts";
@@ -17,6 +17,10 @@ interface ChipProps {
   readonly style: CSSProperties;
 }
 
+/** A record without a title is not named by its time, which its place on the calendar shows. */
+const entryTitle = (display: Display, { entity, from }: Schedule, { record }: Entry): string =>
+  titleOf(display, entity, { ...record, [from.name]: null });
+
 /** `endsHere` is false for a piece of an entry that goes on in another row or column. */
 export function EntryChip(props: ChipProps & { readonly entry: Entry; readonly endsHere: boolean }): ReactNode {
   const { sheet, shape, style, entry, endsHere } = props;
@@ -26,7 +30,7 @@ export function EntryChip(props: ChipProps & { readonly entry: Entry; readonly e
   const [display, timeText] = [useDisplay(), useTimeText()];
   const resource = resources.find(({ value }) => value === entry.resource);
   const state = stateOf(entity, record);
-  const title = titleOf(display, entity, record);
+  const title = entryTitle(display, schedule, entry);
   const details = schedule.details
     .flatMap((column) => holdersOf(record, column).map((holder) => fieldText(display, column.field, holder)))
     .filter((text) => text !== "");
@@ -66,7 +70,7 @@ export function SketchChip({ sheet, shape, style, sketch }: ChipProps & { readon
     <div className="calendar-entry" style={style} data-shape={shape} data-sketch aria-hidden>
       <span className="calendar-entry-text">
         {sketch.entry && (
-          <span className="calendar-entry-title">{titleOf(display, sheet.schedule.entity, sketch.entry.record)}</span>
+          <span className="calendar-entry-title">{entryTitle(display, sheet.schedule, sketch.entry)}</span>
         )}
         {shape === "block" && <span>{timeText.hours(sketch)}</span>}
       </span>

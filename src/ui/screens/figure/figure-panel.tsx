@@ -1,5 +1,5 @@
 import { ArrowUpRight, ChartNoAxesColumn } from "lucide-react";
-import type { ReactNode } from "react";
+import type { CSSProperties, ReactNode } from "react";
 import { Link } from "react-router";
 import { useTotals } from "../../api/queries.ts";
 import { EmptyState, ErrorState, Loading } from "../../components/feedback.tsx";
@@ -28,7 +28,7 @@ export default function FigurePanel({ panel, shows, entity }: PanelProps<"figure
     const text = valueText(figure, data.items[0]?.value ?? null);
     return (
       <Link className="figure" to={listPath(entity, { within: panel })} aria-label={`${panel.title}: ${text}`}>
-        {text}
+        <span style={{ "--characters": text.length } as CSSProperties}>{text}</span>
         <ArrowUpRight aria-hidden />
       </Link>
     );

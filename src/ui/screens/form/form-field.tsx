@@ -1,7 +1,7 @@
 import { type ReactNode, useId } from "react";
 import type { FieldView } from "../../../protocol/app.ts";
 import { isLongText } from "../../values/column.ts";
-import { fieldText, useDisplay } from "../../values/value-text.ts";
+import { type Display, fieldText, useDisplay } from "../../values/value-text.ts";
 import { Control } from "./controls/control.tsx";
 import { type Draft, ROOT } from "./draft.ts";
 import type { PlacedError } from "./submission.ts";
@@ -14,6 +14,9 @@ interface FormFieldProps {
   readonly field: FieldView;
   readonly readOnly?: boolean;
 }
+
+/** Longer labels get more room, since one that wraps pushes its control out of line with its neighbours. */
+const LONG_LABEL = { form: 48, part: 22 };
 
 export const messagesOf = (errors: readonly PlacedError[]): string[] => [
   ...new Set(errors.map(({ message }) => message)),
@@ -34,17 +37,23 @@ export function FieldErrors({
   );
 }
 
+/** The server's own sentences are English. Those of section 8 are the author's, and stand. */
+function inOwnWords({ app, words }: Display, error: PlacedError): PlacedError {
+  const message = app.rewordedErrors.includes(error.code) ? undefined : words.form.faults.get(error.code);
+  return message === undefined ? error : { ...error, message };
+}
+
 /** A label, the control for the field's type, its note and its errors. */
 export function FormField({ form, draft, field, readOnly }: FormFieldProps): ReactNode {
   const display = useDisplay();
   const id = useId();
   const value = form.shownValue(draft, field);
-  const errors = form.errors.filter((error) => error.key === draft.key && error.field === field.name);
+  const errors = form.errors.filter((error) => error.key === draft.key && error.field === field.name).map((error) => inOwnWords(display, error));
   const isResult = readOnly || field.origin === "computed";
   const isChoiceSet = field.type.kind === "list" && field.type.item.kind === "choice";
   const isBox = field.type.kind === "boolean" && !isResult;
   const isTitle = draft.key === ROOT && field.name === form.subject.entity.titleField;
-  const isWide = !isResult && (isLongText(field) || isChoiceSet || isTitle);
+  const isWide = !isResult && (isLongText(field) || isChoiceSet || isTitle || field.label.length > LONG_LABEL.form);
   const isRequired = field.required && !isResult && !isBox;
   const notes = [field.notes && `${id}-hint`, errors.length > 0 && `${id}-error`].filter(Boolean).join(" ");
 
@@ -71,7 +80,7 @@ export function FormField({ form, draft, field, readOnly }: FormFieldProps): Rea
 
   const [Frame, Label] = isChoiceSet && !isResult ? (["fieldset", "legend"] as const) : (["div", "label"] as const);
   return (
-    <Frame className="field" data-kind={isBox ? "box" : field.type.kind} data-wide={isWide || undefined}>
+    <Frame className="field" data-kind={isBox ? "box" : field.type.kind} data-wide={isWide || undefined} data-long-label={field.label.length > LONG_LABEL.part || undefined}>
       {isBox && control}
       <Label
         className="field-label"

@@ -10,9 +10,9 @@ import { titleOf, useDisplay } from "../../values/value-text.ts";
 
 export const isNumeric = ({ field }: Column): boolean => field.type.kind === "number";
 
-/** The column that links to the record: its title, or else the first. */
+/** The column that links to the record: its title, or else the first that always has a value. */
 export const leadingColumn = (entity: EntityView, columns: readonly Column[]): Column | undefined =>
-  columns.find(({ path }) => path === entity.titleField) ?? columns[0];
+  columns.find(({ path }) => path === entity.titleField) ?? columns.find(({ field }) => field.required || field.origin === "serial") ?? columns[0];
 
 interface RecordCellsProps {
   readonly entity: EntityView;
@@ -29,6 +29,7 @@ export function RecordCells({ entity, columns, record }: RecordCellsProps): Reac
       key={column.path}
       data-label={column.label}
       data-numeric={isNumeric(column) || undefined}
+      data-kind={column === leading ? undefined : column.field.type.kind}
       data-leading={column === leading || undefined}
       data-serial={column.field.origin === "serial" || undefined}
     >

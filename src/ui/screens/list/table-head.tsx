@@ -9,6 +9,8 @@ import type { Selection } from "./use-selection.ts";
 
 const SELECT_WIDTH = 40;
 const TEXT_WIDTH = 170;
+/** What a column without a width of its own may shrink to, before the table scrolls. */
+const LEAST_WIDTH = { title: 220, other: 130 };
 
 /** Widths go by type, not content, so that they stand still while rows scroll by. Text shares what is left. */
 function typeWidth({ field }: Column): number | undefined {
@@ -35,8 +37,10 @@ function widthOf({ entity, columns }: List, column: Column): number | undefined 
   return typeWidth(column) ?? (title && column !== title ? TEXT_WIDTH : undefined);
 }
 
-export const minimumWidth = ({ columns }: List): number =>
-  columns.reduce((sum, column) => sum + (typeWidth(column) ?? TEXT_WIDTH), SELECT_WIDTH);
+export function minimumWidth(list: List): number {
+  const least = ({ path }: Column): number => (path === list.entity.titleField ? LEAST_WIDTH.title : LEAST_WIDTH.other);
+  return list.columns.reduce((sum, column) => sum + (widthOf(list, column) ?? least(column)), SELECT_WIDTH);
+}
 
 interface TableHeadProps {
   readonly list: List;
@@ -75,6 +79,7 @@ function ColumnHeader({ list, column }: { readonly list: List; readonly column: 
   return (
     <th
       scope="col"
+      title={column.label}
       aria-sort={sorted}
       data-numeric={isNumeric(column) || undefined}
       style={{ width: widthOf(list, column) }}

@@ -25,7 +25,7 @@ export function Details({ entity, record, named }: DetailsProps): ReactNode {
   const { expand } = selectionFor(columns);
   const expanded = useQuery({
     queryKey: [DATA, entity.name, "record", record.id, expand],
-    queryFn: () => readRecord(entity, record.id, expand),
+    queryFn: ({ signal }) => readRecord(entity, record.id, expand, signal),
     enabled: expand.length > 0,
   });
 
@@ -46,11 +46,12 @@ export function Details({ entity, record, named }: DetailsProps): ReactNode {
   ));
 }
 
-const FITS_ONE_CELL = 21;
+const FITS_ONE_CELL = { value: 21, label: 28 };
 
-function widthOf({ field }: Column, text: string): "full" | "double" | undefined {
+function widthOf({ field, label }: Column, text: string): "full" | "double" | undefined {
   if ((isLongText(field) && field.origin !== "computed") || field.type.kind === "file") return "full";
-  return text.length > FITS_ONE_CELL && field.type.kind !== "datetime" ? "double" : undefined;
+  const isLong = text.length > FITS_ONE_CELL.value && field.type.kind !== "datetime";
+  return isLong || label.length > FITS_ONE_CELL.label ? "double" : undefined;
 }
 
 /** Without what the heading and the timeline say, and without empty fields that nobody here could fill in. */

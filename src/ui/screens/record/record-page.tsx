@@ -59,6 +59,9 @@ function LoadedRecord({ entity, record, page, onGone }: LiveRecordProps & { read
         label: parent.title ?? <RecordName entity={parent.entity} id={parent.id} />,
       }
     : { path: overviewPath(app, entity), label: words.common.plural(entity.label) };
+  const serial = serialOf(entity, record);
+  // Where a label has no plural, the way up has named the kind already.
+  const kind = up.label === entity.label ? undefined : entity.label;
 
   useDocumentTitle(title);
 
@@ -69,9 +72,9 @@ function LoadedRecord({ entity, record, page, onGone }: LiveRecordProps & { read
           <Link className="truncate screen-only" to={up.path}>
             {up.label}
           </Link>
-          <ChevronRight className="screen-only" aria-hidden />
-          {panel ? <h2>{panel.title}</h2> : <span>{entity.label}</span>}
-          <span className="truncate">{serialOf(entity, record)}</span>
+          {(panel || kind || serial) && <ChevronRight className="screen-only" aria-hidden />}
+          {panel ? <h2>{panel.title}</h2> : kind && <span>{kind}</span>}
+          <span className="truncate">{serial}</span>
         </div>
         <div className="page-header">
           <h1>{title}</h1>

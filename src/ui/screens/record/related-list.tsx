@@ -1,5 +1,7 @@
 import { Plus } from "lucide-react";
 import { type ReactNode, useId, useState } from "react";
+import { entityOf } from "../../../expr/type.ts";
+import { entityNamedIn } from "../../../protocol/field-path.ts";
 import type { EntityView } from "../../../protocol/app.ts";
 import type { RecordJson, Why } from "../../../protocol/wire.ts";
 import { Button, ButtonLink } from "../../components/button.tsx";
@@ -20,12 +22,13 @@ interface RelatedListProps {
 }
 
 export function RelatedList({ relation, id, why }: RelatedListProps): ReactNode {
-  const { words, formats } = useDisplay();
+  const { app, words, formats } = useDisplay();
   const { entity, link, list } = relation;
   const { records, columns, prose, canAdd, path, showMore } = useRelated(relation, id, why);
   const [adding, setAdding] = useState(false);
   const headingId = useId();
   const page = records.data;
+  const isPlainLink = link.label === entityNamedIn(app.entities, entityOf(link.type))?.label;
   if (!list && !link.parent && !page?.items.length) return null;
 
   function body(): ReactNode {
@@ -40,7 +43,7 @@ export function RelatedList({ relation, id, why }: RelatedListProps): ReactNode 
     <section className="record-section">
       <header className="related-header">
         <h2 id={headingId}>{list?.label ?? words.common.plural(entity.label)}</h2>
-        {!list && !link.parent && <span className="muted">{words.record.through(link.label)}</span>}
+        {!list && !link.parent && !isPlainLink && <span className="muted">{words.record.through(link.label)}</span>}
         {!!page?.count && <span className="muted numeric">{formats.count(page.count)}</span>}
         {canAdd && (
           <Button variant="quiet" icon={Plus} onClick={() => setAdding(true)}>

@@ -8,6 +8,7 @@ import { isLongText } from "../../../values/column.ts";
 import { itemsOf } from "../../../values/record-json.ts";
 import { useWords } from "../../../words/use-words.ts";
 import type { ControlProps } from "./control-props.ts";
+import { useSpelledDay } from "./use-spelled-day.ts";
 import { FileControl } from "./file-control.tsx";
 import { ReferenceControl } from "./reference-control.tsx";
 
@@ -27,16 +28,7 @@ export function Control(props: ControlProps): ReactNode {
     case "number":
       return <NumberControl {...props} type={type} />;
     case "date":
-      return (
-        <input
-          type="date"
-          className="input"
-          max="9999-12-31"
-          {...input}
-          value={String(value ?? "")}
-          onChange={(event) => onChange(event.target.value)}
-        />
-      );
+      return <DateControl {...props} />;
     case "datetime":
       return <DatetimeControl {...props} />;
     case "choice":
@@ -91,13 +83,26 @@ function NumberControl({ value, onChange, input, type }: ControlProps & { readon
   );
 }
 
+function DateControl({ value, onChange, input }: ControlProps): ReactNode {
+  const day = String(value ?? "");
+  const spelled = useSpelledDay(day);
+  return (
+    <>
+      <input type="date" className="input" max="9999-12-31" {...input} value={day} onChange={(event) => onChange(event.target.value)} />
+      {spelled && <p className="field-hint">{spelled}</p>}
+    </>
+  );
+}
+
 /** It shows and takes the time in TIME_ZONE, whatever the browser's own zone is. */
 function DatetimeControl({ value, onChange, input }: ControlProps): ReactNode {
   const { timeZone } = useApp();
   const words = useWords();
   const [typed, setTyped] = useState<string>();
   const isInstant = typeof value === "string" && !Number.isNaN(Date.parse(value));
+  const wallClock = typed ?? (isInstant ? wallClockOf(value, timeZone) : "");
   const elsewhere = new Intl.DateTimeFormat().resolvedOptions().timeZone !== timeZone;
+  const hint = [useSpelledDay(wallClock.slice(0, 10)), elsewhere && words.form.inTimeZone(timeZone.replaceAll("_", " "))].filter(Boolean).join(" · ");
   return (
     <>
       <input
@@ -105,13 +110,13 @@ function DatetimeControl({ value, onChange, input }: ControlProps): ReactNode {
         type="datetime-local"
         className="input"
         max="9999-12-31T23:59"
-        value={typed ?? (isInstant ? wallClockOf(value, timeZone) : "")}
+        value={wallClock}
         onChange={({ target }) => {
           setTyped(target.value);
           onChange(instantOf(target.value, timeZone) ?? null);
         }}
       />
-      {elsewhere && <p className="field-hint">{words.form.inTimeZone(timeZone.replaceAll("_", " "))}</p>}
+      {hint && <p className="field-hint">{hint}</p>}
     </>
   );
 }

@@ -1,0 +1,38 @@
+import type { ReactNode } from "react";
+import { Link } from "react-router";
+import type { EntityView } from "../../protocol/app.ts";
+import { useTotals } from "../api/queries.ts";
+import { useApp } from "../app/app-context.ts";
+import { listPath } from "../navigation/paths.ts";
+import { useDisplay } from "../values/value-text.ts";
+import { useWords } from "../words/use-words.ts";
+
+/** What there is to read, for someone who has no actions and so will never have anything waiting. */
+export function Holdings(): ReactNode {
+  const words = useWords();
+  const entities = useApp().entities.filter((entity) => entity.browsable && !entity.fields.some(({ parent }) => parent));
+  if (entities.length === 0) return null;
+  return (
+    <section className="stack">
+      <h2>{words.home.browse}</h2>
+      <ul className="holdings">
+        {entities.map((entity) => (
+          <Holding key={entity.name} entity={entity} />
+        ))}
+      </ul>
+    </section>
+  );
+}
+
+function Holding({ entity }: { readonly entity: EntityView }): ReactNode {
+  const { words, formats } = useDisplay();
+  const totals = useTotals(entity, {}).data;
+  return (
+    <li>
+      <Link className="card" to={listPath(entity)}>
+        <span className="truncate">{words.common.plural(entity.label)}</span>{" "}
+        <span className="muted numeric">{totals ? formats.count(Number(totals.items[0]?.value ?? 0)) : "…"}</span>
+      </Link>
+    </li>
+  );
+}
