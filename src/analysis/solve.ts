@@ -53,7 +53,7 @@ export async function solve<Posed extends Situation>(
   trimSharedTerms();
   const full = new Scene(model);
   const { condition } = question(new World(full));
-  const verdict = await satisfiable([condition]);
+  const verdict = await satisfiable([condition], "unsat");
   if (verdict === "unsat") return { result: "unsat" };
 
   for (const exact of [true, false]) {
@@ -76,6 +76,7 @@ async function search<Posed extends Situation>(
   const request = about && "verb" in about ? about : undefined;
   const effects = valid ? request?.carryOut() : undefined;
   const formulas = [situation.condition, ...(effects?.conditions ?? []), isSignedInValidly(world)];
+  if (about && request?.verb !== "create") formulas.push(world.exists(about.entity, about.record));
   if (valid) formulas.push(isValid(world, effects?.world ?? world));
   formulas.push(...start.scene.limits, ...addressesAreValid(start.scene));
 
@@ -85,8 +86,10 @@ async function search<Posed extends Situation>(
   return isGuessed ? undefined : { witness: new Witness(world, assignment), situation };
 }
 
-const isSignedInValidly = (world: World): Term =>
-  implies(not(world.me.empty), isTrue(world.field(entityNamed(world.model, USER), world.me.value, "active")));
+function isSignedInValidly(world: World): Term {
+  const [users, { empty, value: id }] = [entityNamed(world.model, USER), world.me];
+  return implies(not(empty), and(world.exists(users, id), isTrue(world.field(users, id, "active"))));
+}
 
 /** The texts that a witness makes up fit their fields. Those that the specification names need not. */
 function addressesAreValid({ codes, store }: Scene): Term[] {
@@ -97,14 +100,16 @@ function addressesAreValid({ codes, store }: Scene): Term[] {
   );
 }
 
-/** What makes a story plain, the most important first: few roles, few values, no coincidences and few records. */
+/** What makes a story plain, the most important first: few roles, few values, no coincidences or gaps, and few records. */
 function wishesFor(world: World, condition: Term, request: Request | undefined): Term[] {
   const { scene, model, me } = world;
   const given = listOf(world.field(entityNamed(model, USER), me.value, "roles"));
   const roles = [...model.roles.values()].toSorted((one, other) => other.includes.size - one.includes.size);
   const people: Term[] = [];
+  const gaps: Term[] = [];
   visitTerms([condition], new Set(), (term) => {
     if (term.unknown?.yields === USER && term !== me.value) people.push(term);
+    if (term.sort === "Bool" && scene.store.columns.get(term.unknown)?.type.kind === "record") gaps.push(term);
   });
   const counts = [...scene.store.entities].flatMap((table) =>
     scene.store.slots().map((most) => atMost(scene.store.nextId(table), most)),
@@ -114,6 +119,7 @@ function wishesFor(world: World, condition: Term, request: Request | undefined):
     ...roles.map(({ name }) => not(includes(scene.binders, given, scene.codes.text(name)))),
     ...(request?.inputs ?? []).map((input) => not(input.given)),
     ...people.map((person) => not(and(not(me.empty), equal(person, me.value)))),
+    ...gaps.map(not),
     ...counts,
   ];
 }

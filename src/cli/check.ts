@@ -1,6 +1,8 @@
 import type { Command } from "commander";
-import { type Compilation, compile } from "../compiler/compile.ts";
+import { type Analysis, analyse } from "../analysis/analyse.ts";
+import { compile } from "../compiler/compile.ts";
 import { ALL_SECTIONS } from "../compiler/markdown/layouts.ts";
+import { allDiagnostics } from "../compiler/silencers.ts";
 import { countOf, printDiagnostics, readSpecification } from "./specification-file.ts";
 
 interface CheckOptions {
@@ -11,40 +13,46 @@ interface CheckOptions {
 export function registerCheck(program: Command): void {
   program
     .command("check")
-    .description("report the mistakes in a specification, and its open sections")
+    .description("report the mistakes and open sections of a specification, and prove its promises")
     .argument("<spec>", "the specification, a Markdown file")
     .option("--strict", "fail on warnings too")
     .option("--json", "print the result as JSON")
     .action(check);
 }
 
+interface Report extends Analysis {
+  readonly open: readonly number[];
+}
+
 async function check(path: string, options: CheckOptions): Promise<void> {
   const source = await readSpecification(path);
-  const compilation = compile(source);
-  if (options.json) process.stdout.write(`${JSON.stringify(resultOf(compilation), null, 2)}\n`);
+  const report = await reportOn(source);
+  if (options.json) process.stdout.write(`${JSON.stringify(jsonOf(report), null, 2)}\n`);
   else {
-    printDiagnostics(process.stdout, compilation.diagnostics, source, path);
-    process.stdout.write(`${summaryOf(compilation, path).join("\n")}\n`);
+    printDiagnostics(process.stdout, report.diagnostics, source, path);
+    process.stdout.write(`${summaryOf(report, path).join("\n")}\n`);
   }
-  if (!compilation.ok || (options.strict && compilation.diagnostics.length > 0)) process.exitCode = 1;
+  if (report.diagnostics.some(({ severity }) => severity === "error" || options.strict)) process.exitCode = 1;
 }
 
-const promisesOf = (compilation: Compilation): { line: number; result: "unknown" }[] =>
-  compilation.ok ? compilation.model.promises.map(({ line }) => ({ line, result: "unknown" })) : [];
+async function reportOn(source: string): Promise<Report> {
+  const compilation = compile(source);
+  const { diagnostics, promises } = compilation.ok ? await analyse(compilation.model) : { diagnostics: [], promises: [] };
+  return { open: compilation.open, diagnostics: allDiagnostics(compilation, diagnostics), promises };
+}
 
-function resultOf(compilation: Compilation): object {
-  const diagnostics = compilation.diagnostics.map(({ severity, code, message, line, column, hint }) => {
+function jsonOf({ open, diagnostics, promises }: Report): object {
+  const shown = diagnostics.map(({ severity, code, message, line, column, hint }) => {
     return { severity, code, message, line, column, hint: hint ?? null };
   });
-  return { open: compilation.open, diagnostics, promises: promisesOf(compilation) };
+  return { open, diagnostics: shown, promises };
 }
 
-function summaryOf(compilation: Compilation, path: string): string[] {
-  const { diagnostics } = compilation;
-  const open = ALL_SECTIONS.filter((section) => compilation.open.includes(section.number));
+function summaryOf({ open, diagnostics, promises }: Report, path: string): string[] {
+  const sections = ALL_SECTIONS.filter((section) => open.includes(section.number));
   return [
-    ...(open.length === 0 ? [] : ["Open sections:", ...open.map(({ number, title }) => `  ${number}. ${title}`)]),
-    ...promisesOf(compilation).map(({ line }) => `The promise on line ${line} is not proven.`),
+    ...(open.length === 0 ? [] : ["Open sections:", ...sections.map(({ number, title }) => `  ${number}. ${title}`)]),
+    ...promises.map(({ line, result }) => `The promise on line ${line} is ${result === "unknown" ? "not proven" : result}.`),
     `${path}: ${countOf(diagnostics, "error")}, ${countOf(diagnostics, "warning")}.`,
   ];
 }

@@ -12,7 +12,7 @@ describe("check", () => {
   test("lists open sections and promises, which do not fail --strict", async () => {
     const { status, stdout } = await ninefold(["check", await specificationFile(promise + SHOP), "--strict"]);
     expect(status).toBe(0);
-    expect(stdout).toMatch(/5\. Validation rules.*line 5 is not proven.*no errors, no warnings/s);
+    expect(stdout).toMatch(/5\. Validation rules.*line 5 is proven.*no errors, no warnings/s);
   });
 
   test("gives JSON, and fails on a warning only with --strict", async () => {
@@ -26,7 +26,7 @@ describe("check", () => {
     expect(JSON.parse(lenient.stdout)).toEqual({
       open: [1, 2, 4, 5, 7, 8, 9],
       diagnostics: [{ severity: "warning", code: "prose-only", message, line, column: 4, hint }],
-      promises: [{ line: 5, result: "unknown" }],
+      promises: [{ line: 5, result: "proven" }],
     });
   });
 

@@ -50,6 +50,7 @@ export class Scene {
   /** Any stored record of the entity. Two names may or may not be one record. */
   record(entity: Pick<Entity, "name">, name = "this"): Term {
     const facts = (id: Term): Term => this.store.holds(entity.name, id);
+    this.store.entities.add(entity.name);
     return this.choose(`record ${entity.name} ${name}`, { sort: "Int", yields: entity.name, facts });
   }
 

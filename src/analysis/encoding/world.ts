@@ -1,7 +1,7 @@
 import { type Expr, type Operation, THIS, USER } from "../../expr/tree.ts";
 import { grantsDeciding } from "../../model/access.ts";
 import type { Entity, Field } from "../../model/entity.ts";
-import { entityNamed, fieldNamed, rolesIncluding } from "../../model/lookup.ts";
+import { entityNamed, fieldNamed, remembered, rolesIncluding } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
 import { ANYONE, type Grant, MEMBER } from "../../model/permissions.ts";
 import { and, equal, FALSE, ite, not, or, type Term, TRUE } from "../logic/term.ts";
@@ -40,6 +40,8 @@ interface Parts {
   /** The world before the request. Absent in that world itself. */
   readonly start?: World;
 }
+
+const everyRole = remembered((model: Model) => new Set(model.roles.keys()));
 
 /** The data and the caller at one moment of a request, as one specification sees them. It never changes. */
 export class World {
@@ -90,9 +92,11 @@ export class World {
   /** By the stored roles, which a request may have changed. */
   holdsRole(user: Term, role: string): Term {
     if (role === MEMBER || role === ANYONE) return TRUE;
-    const { binders, codes } = this.scene;
-    const given = listOf(this.field(entityNamed(this.model, USER), user, "roles"));
-    return or(...rolesIncluding(this.model, role).map((name) => includes(binders, given, codes.text(name))));
+    return this.#remembered(`${user.id} is ${role}`, () => {
+      const { binders, codes } = this.scene;
+      const given = listOf(this.field(entityNamed(this.model, USER), user, "roles"));
+      return or(...rolesIncluding(this.model, role).map((name) => includes(binders, given, codes.text(name))));
+    });
   }
 
   /** Whether the caller has the grant's role, and its `Where` holds. */
@@ -103,13 +107,15 @@ export class World {
 
   /** `can(operation, record)`, or `can(operation, record.field)`. */
   can(operation: Operation, entity: Entity, record: Term, field?: string): Term {
-    const key = `${operation} ${entity.name} ${record.id} ${field ?? ""}`;
-    let right = this.#rights.get(key);
-    if (right === undefined) {
-      const grants = grantsDeciding(entity, new Set(this.model.roles.keys()), operation, field);
-      right = or(...grants.map((grant) => this.granted(grant, record)));
-      this.#rights.set(key, right);
-    }
+    return this.#remembered(`${operation} ${entity.name} ${record.id} ${field ?? ""}`, () => {
+      const grants = grantsDeciding(entity, everyRole(this.model), operation, field);
+      return or(...grants.map((grant) => this.granted(grant, record)));
+    });
+  }
+
+  #remembered(key: string, workOut: () => Term): Term {
+    const right = this.#rights.get(key) ?? workOut();
+    this.#rights.set(key, right);
     return right;
   }
 

@@ -1,5 +1,5 @@
 import { divideDown } from "../../expr/decimal.ts";
-import type { Term } from "./term.ts";
+import type { Operator, Term } from "./term.ts";
 
 const bit = (value: boolean): bigint => (value ? 1n : 0n);
 
@@ -10,7 +10,7 @@ export class Assignment {
 
   /** An application comes after those in its arguments. */
   constructor(applications: Iterable<readonly [Term, bigint]>) {
-    for (const [application, value] of applications) this.#chosen.set(this.#keyOf(application), value);
+    for (const [application, value] of applications) this.#chosen.set(keyOf(application, this.#argumentsOf(application)), value);
   }
 
   holds(term: Term): boolean {
@@ -47,18 +47,27 @@ export class Assignment {
     return decisive ? [decisive] : args;
   }
 
-  #keyOf({ unknown, args }: Term): string {
-    return `${unknown?.id} ${args.map((argument) => this.numberOf(argument))}`;
+  #argumentsOf({ args }: Term): bigint[] {
+    return args.map((argument) => this.numberOf(argument));
   }
 
   #workOut(term: Term): bigint {
-    const values = term.args.map((argument) => this.numberOf(argument));
-    const [first = 0n, second = 0n, third = 0n] = values;
-    switch (term.operator) {
-      case "constant":
-      case "placeholder":
-      case "apply":
-        return this.#chosen.get(this.#keyOf(term)) ?? term.unknown?.fallback ?? 0n;
+    const values = this.#argumentsOf(term);
+    if (term.unknown === undefined) return combined(term.operator, values);
+    return this.#chosen.get(keyOf(term, values)) ?? term.unknown.fallback ?? 0n;
+  }
+}
+
+/** Applications of one unknown to equal values are one choice. */
+export const keyOf = ({ unknown }: Term, values: readonly bigint[]): string => `${unknown?.id} ${values}`;
+
+export function combined(operator: Operator, values: readonly bigint[]): bigint {
+  const [first = 0n, second = 0n, third = 0n] = values;
+  switch (operator) {
+    case "constant":
+    case "placeholder":
+    case "apply":
+      throw new Error(`The value of a term of the kind ${operator} does not follow from its arguments`);
       case "not":
         return 1n - first;
       case "and":
@@ -79,4 +88,3 @@ export class Assignment {
         return divideDown(first, second);
     }
   }
-}

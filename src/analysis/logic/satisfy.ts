@@ -1,5 +1,6 @@
 import { Assignment } from "./assignment.ts";
 import { grounded } from "./grounding.ts";
+import { isEasilySatisfied } from "./guesswork.ts";
 import { type Script, scriptFor, valuesIn } from "./smt-lib.ts";
 import { FALSE, type Term } from "./term.ts";
 import { loadZ3, type Z3 } from "./z3.ts";
@@ -15,11 +16,11 @@ const MOST_REMEMBERED = 5000;
 
 const verdicts = new Map<string, Verdict>();
 
-/** Whether the formulas can hold together. */
-export async function satisfiable(formulas: readonly Term[]): Promise<Verdict> {
+/** Whether the formulas can hold together. `expected` changes only how long the answer takes. */
+export async function satisfiable(formulas: readonly Term[], expected: Verdict = "sat"): Promise<Verdict> {
   if (formulas.includes(FALSE)) return "unsat";
   const all = grounded(formulas);
-  if (all.length === 0) return "sat";
+  if (expected === "sat" && isEasilySatisfied(all)) return "sat";
   const script = scriptFor(all);
   const verdict = verdicts.get(script.text) ?? within(await loadZ3(), script, check);
   if (verdicts.size >= MOST_REMEMBERED) verdicts.clear();

@@ -45,7 +45,8 @@ export function trimSharedTerms(): void {
 }
 
 function make(sort: Sort, operator: Operator, args: readonly Term[], unknown?: Unknown, value?: bigint): Term {
-  const key = `${operator} ${unknown?.id ?? value} ${args.map(({ id }) => id).join()}`;
+  let key = `${operator} ${unknown?.id ?? value}`;
+  for (const { id } of args) key += ` ${id}`;
   let term = shared.get(key);
   if (term === undefined) {
     const level = args.reduce((deepest, argument) => Math.max(deepest, argument.level), 0);
@@ -79,13 +80,17 @@ export const or = (...operands: Term[]): Term => junction("or", operands, TRUE);
 export const implies = (premise: Term, conclusion: Term): Term => or(not(premise), conclusion);
 
 function junction(operator: "and" | "or", operands: readonly Term[], decisive: Term): Term {
-  const parts = new Set(operands.flatMap((operand) => (operand.operator === operator ? operand.args : [operand])));
-  parts.delete(not(decisive));
+  if (operands.includes(decisive)) return decisive;
+  const open = operands.filter(({ value }) => value === undefined);
+  if (open.length < 2) return open[0] ?? not(decisive);
+
+  const parts = new Set<Term>();
+  for (const operand of open) for (const part of operand.operator === operator ? operand.args : [operand]) parts.add(part);
   const has = (term: Term): boolean =>
     parts.has(term) || (term.operator === operator && term.args.every((argument) => parts.has(argument)));
-  for (const part of parts) if (part === decisive || (part.operator === "not" && part.args.some(has))) return decisive;
-  const [first = not(decisive), second] = parts;
-  return second === undefined ? first : make("Bool", operator, [...parts]);
+  for (const part of parts) if (part.operator === "not" && part.args.some(has)) return decisive;
+  const args = [...parts];
+  return (args.length === 1 && args[0]) || make("Bool", operator, args);
 }
 
 export function ite(condition: Term, whenTrue: Term, whenFalse: Term): Term {

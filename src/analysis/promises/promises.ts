@@ -4,11 +4,11 @@ import type { Model } from "../../model/model.ts";
 import type { NeverPromise } from "../../model/permissions.ts";
 import { requestFor } from "../encoding/requests.ts";
 import { type Finding, finding, rowSpan } from "../finding.ts";
-import { and } from "../logic/term.ts";
 import { sentenceFor } from "../sentence.ts";
 import { decide, type Solution, solve } from "../solve.ts";
 import type { Witness } from "../witness.ts";
 import { type Breach, breachesOf } from "./breaches.ts";
+import { bypassesOf } from "./bypasses.ts";
 
 export interface PromiseResult {
   readonly line: number;
@@ -72,21 +72,16 @@ function storyOfBreach(witness: Witness, { about, where, fields }: Breach): stri
   return sentenceFor(witness, about, field, where);
 }
 
+/** What a proof does not say. */
 async function caveats(model: Model, promise: NeverPromise, entity: Entity): Promise<Finding[]> {
   const where = promise.where.get(entity.name);
-  const verb = promise.never.every((one) => one === "create") ? "create" : "read";
   const verdict = await decide(model, (world) => {
-    const request = requestFor(world, entity, verb);
-    return and(request.world.holds(where, request.record));
+    if (promise.never.some((verb) => verb !== "create")) return world.holds(where, world.scene.record(entity));
+    const inputs = [...entity.fields.values()].filter(({ origin }) => origin.kind === "input");
+    const request = requestFor(world, entity, "create", inputs);
+    return request.world.holds(where, request.record);
   });
-  if (verdict !== "unsat" || where === undefined) return [];
+  if (verdict !== "unsat" || where === undefined) return bypassesOf(model, promise, entity);
   const message = `This promise says nothing, because its \`Where\` holds for no ${entity.name}`;
-  return [
-    finding(model, "warning", {
-      code: "empty-promise",
-      message,
-      hint: "Mend the condition, or remove the row.",
-      span: where.span,
-    }),
-  ];
+  return [finding(model, "warning", { code: "empty-promise", message, hint: "Mend the condition, or remove the row.", span: where.span })];
 }

@@ -1,6 +1,6 @@
 import type { Problem } from "../../expr/scope.ts";
 import { type Expr, USER } from "../../expr/tree.ts";
-import { someNode } from "../../expr/walk.ts";
+import { conjunctsOf, someNode } from "../../expr/walk.ts";
 import type { Entity, Field } from "../../model/entity.ts";
 import type { Model } from "../../model/model.ts";
 import { ADMIN, type Grant } from "../../model/permissions.ts";
@@ -23,6 +23,8 @@ interface Right {
   readonly verb: string;
   readonly where: Expr;
   readonly line: number;
+  /** It is only a part of a condition, such as `owner.manager = me`. */
+  readonly appoints?: boolean;
   /** The condition holds in `after`, while in `before` nothing gave the caller as much. */
   gained(before: World, after: World, record: Term): Term;
 }
@@ -39,14 +41,16 @@ interface Lever {
  * case, and neither is taking on a record in order to work on it.
  */
 export async function* ownRights(model: Model): AsyncGenerator<Problem> {
+  const entities = [...model.entities.values()];
   const reported = new Set<string>();
-  for (const right of [...model.entities.values()].flatMap(rightsOf)) {
+  for (const right of [...entities.flatMap(rightsOf), ...entities.flatMap(appointmentsOf)]) {
     const holder = soleHolder(model, right.role);
     if (holder.held.has(ADMIN) || holder.given === undefined) continue;
     for (const lever of leversFor(model, right, holder)) {
       const { entity, field, grant } = lever;
       const key = `${grant.line} ${entity.name} ${grant.operation === "update" && field.name}`;
-      if (reported.has(key) || !(await isShown(model, gain(right, lever, holder)))) continue;
+      if (reported.has(key) || (right.appoints && !isSelfService(lever))) continue;
+      if (!(await isShown(model, gain(right, lever, holder)))) continue;
       reported.add(key);
       yield selfGranting(model, right, lever);
     }
@@ -75,6 +79,25 @@ function rightsOf(entity: Entity): Right[] {
   );
   return [...granted, ...taken];
 }
+
+/** Each part of a `Who` that ties the taker to the record. It is undermined even if another part bars oneself. */
+function appointmentsOf(entity: Entity): Right[] {
+  const takers = entity.transitions.flatMap(({ action, who, line }) =>
+    (who.kind === "roles" ? who.takers : []).map((taker) => ({ ...taker, verb: action, line })),
+  );
+  return takers.flatMap((taker) =>
+    conjunctsOf(taker.where)
+      .filter(isPersonal)
+      .map((where): Right => {
+        const gained: Right["gained"] = (before, after, record) =>
+          and(after.holds(where, record), not(before.holds(where, record)));
+        return { ...taker, entity, where, gained, appoints: true };
+      }),
+  );
+}
+
+const isSelfService = ({ entity, field, grant: { where } }: Lever): boolean =>
+  entity.name === USER && field.type.kind === "record" && where !== undefined && isPersonal(where);
 
 function leversFor(model: Model, right: Right, { held }: Holder): Lever[] {
   const excluded = fieldsRead(model, nodesOf(right.where).filter(excludesCaller));
@@ -124,9 +147,12 @@ function selfGranting(model: Model, right: Right, { entity, field, grant }: Leve
       ? `their own ${quoted(field.name)}`
       : `the ${quoted(field.name)} of ${withArticle(entity.name)}`;
   const deed = isUpdate ? `changing ${target}` : `creating ${withArticle(entity.name)}`;
+  const outcome = right.appoints
+    ? `${someoneWho(grant.role)} can choose who may take`
+    : `${someoneWho(right.role)} can give themselves`;
   return {
     code: "self-granting",
-    message: `${someoneWho(right.role)} can give themselves ${quoted(right.verb)} on ${withArticle(right.entity.name)} by ${deed}, since line ${right.line} depends on it: ${written(model, right.where.span)}`,
+    message: `${outcome} ${quoted(right.verb)} on ${withArticle(right.entity.name)} by ${deed}, since line ${right.line} depends on it: ${written(model, right.where.span)}`,
     hint: isUpdate
       ? `Leave ${quoted(field.name)} out of this grant's \`Fields\`, or make it \`system\` or \`fixed\`.`
       : "Say under `Where` who may create one for whom, or give this grant to another role.",

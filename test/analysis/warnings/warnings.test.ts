@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { findWarnings } from "../../../src/analysis/warnings/warnings.ts";
+import { analyse } from "../../../src/analysis/analyse.ts";
 import { STARTER } from "../../../src/cli/starter.ts";
 import { compile } from "../../../src/compiler/compile.ts";
 import { renderDiagnostic } from "../../../src/compiler/render.ts";
@@ -28,7 +28,7 @@ function edited(script: string, variant: "!" | "~"): string {
 
 async function diagnosticsOf(source: string): Promise<{ codes: string[]; shown: string }> {
   const compilation = compile(source);
-  const diagnostics = allDiagnostics(compilation, compilation.ok ? await findWarnings(compilation.model) : []);
+  const diagnostics = allDiagnostics(compilation, compilation.ok ? (await analyse(compilation.model)).diagnostics : []);
   const shown = diagnostics.map((diagnostic) => renderDiagnostic(diagnostic, source, "app.md")).join("\n");
   return { codes: diagnostics.map(({ code }) => code), shown };
 }

@@ -1,0 +1,85 @@
+import { ANYONE, MEMBER } from "../../model/permissions.ts";
+import { and, TRUE } from "../logic/term.ts";
+import { deedOf, sentenceFor } from "../sentence.ts";
+import type { Solution } from "../solve.ts";
+import { holderOf, listed, withArticle } from "../wording.ts";
+import { quotedFrom } from "./meaning.ts";
+import type { Excess, Holder, Right, Scope } from "./rights.ts";
+
+export interface AccessChange {
+  readonly change: "gains" | "loses";
+  /** One role, or "A and B" for what only comes with holding several. */
+  readonly role: string;
+  /** An operation, or an action's name. */
+  readonly operation: string;
+  readonly entity: string;
+  readonly fields: readonly string[];
+  /** A case of it, or the reason why none was found. */
+  readonly example: string;
+  /** If not, the change could be neither shown nor ruled out. */
+  readonly certain: boolean;
+  /** "Managers gain: read every Claim" */
+  readonly summary: string;
+}
+
+/** The example for a change, and the scope that it comes from. */
+export interface Case {
+  readonly scope: Scope;
+  readonly solution: Solution<Excess>;
+}
+
+const SEVERAL_ROLES = "several roles";
+
+/** Without a holder, the change is for sets of roles that are not spelled out. */
+export function describe(right: Right, holder: Holder | undefined, scopes: readonly Scope[], { scope, solution }: Case): AccessChange {
+  const named = new Set(scopes.flatMap((one) => right.namesIn(one)));
+  const fields = [...right.entity.fields.keys()].filter((name) => named.has(name));
+  const role = holder?.name ?? SEVERAL_ROLES;
+  const certain = solution.result === "sat" && solution.exact;
+  const [change, verb] = right.side === "new" ? (["gains", "gain"] as const) : (["loses", "lose"] as const);
+  const predicate = certain && role === ANYONE ? change : `${certain ? "" : "may "}${verb}`;
+  return {
+    change,
+    role,
+    operation: right.verb,
+    entity: right.entities.new?.name ?? right.entity.name,
+    fields,
+    example: exampleOf(right, scope, solution),
+    certain,
+    summary: `${subjectFor(holder)} ${predicate}: ${deedIn(right, scope, fields, solution)}`,
+  };
+}
+
+function subjectFor(holder: Holder | undefined): string {
+  if (holder === undefined) return `Users with ${SEVERAL_ROLES}`;
+  const { name, given } = holder;
+  if (given === undefined) return ANYONE;
+  if (name.includes(" ")) return `Users with the roles ${name}`;
+  return name === MEMBER ? "Signed-in users" : `${holderOf(name)}${name.endsWith("ch") ? "es" : "s"}`;
+}
+
+/** A gain is told by the grant that brings it, and a loss by whether anything of the right is left. */
+function deedIn(right: Right, scope: Scope, fields: readonly string[], solution: Solution<Excess>): string {
+  const { entity, verb, side, versions } = right;
+  const named = scope.length === 0 ? undefined : listed(fields);
+  if (solution.result !== "sat") return deedOf(verb, named, withArticle(entity.name));
+  const { witness, situation } = solution;
+  if (side === "old") return `${deedOf(verb, named, withArticle(entity.name))}${situation.refused === TRUE ? "" : ", in some cases"}`;
+  const way = situation.about.ways(right.namesIn(scope)[0]).find(({ when }) => witness.holds(when));
+  const grant = entity.grants.find(({ line, operation }) => line === way?.line && operation === verb);
+  if (grant === undefined || grant.line === 0) return deedOf(verb, named, withArticle(entity.name));
+  const records = verb === "read" ? `every ${entity.name}` : withArticle(entity.name);
+  return `${deedOf(verb, named, records)}${grant.where ? ` where ${quotedFrom(versions.models.new, grant.where.span)}` : ""}`;
+}
+
+function exampleOf(right: Right, scope: Scope, solution: Solution<Excess>): string {
+  if (solution.result !== "sat") return `This is undecided, because ${solution.result === "unknown" ? solution.reason : "no case was found"}.`;
+  const { witness, situation, exact } = solution;
+  const field = right.namesIn(scope).find((name) => witness.holds(situation.about.touches(name)));
+  const tense = right.side === "new" ? { can: "can now", file: "" } : { can: "can no longer", file: "old " };
+  const { about, refused } = situation;
+  const row = about.ways(field).find(({ when }) => witness.holds(when))?.row;
+  const stress = and(about.world.inState(about.entity, about.record, row?.from), refused);
+  const sentence = sentenceFor(witness, about, field, stress, tense);
+  return exact ? `${sentence}.` : `${sentence}, unless a rule, a required field or an effect prevents it.`;
+}

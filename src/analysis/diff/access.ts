@@ -1,0 +1,118 @@
+import { USER } from "../../expr/tree.ts";
+import type { Entity } from "../../model/entity.ts";
+import { entityNamed } from "../../model/lookup.ts";
+import { ANYONE, MEMBER } from "../../model/permissions.ts";
+import { Scene } from "../encoding/scene.ts";
+import { includes, listOf } from "../encoding/symbolic.ts";
+import { and, FALSE, not, type Term, TRUE, truth } from "../logic/term.ts";
+import { decide, type Solution, solve } from "../solve.ts";
+import { listed } from "../wording.ts";
+import { type AccessChange, type Case, describe } from "./access-change.ts";
+import { type Excess, type Holder, holdersIn, Right, type Scope } from "./rights.ts";
+import type { Side, Versions } from "./versions.ts";
+
+const OPERATIONS: readonly string[] = ["read", "create", "update", "delete"];
+/** Past this many sets of roles for one right, the rest are reported as one. */
+const MOST_COMBINATIONS = 5;
+
+/** Gains first. A role is named only for what it does not gain or lose together with a role that it includes. */
+export async function accessChanges(versions: Versions): Promise<AccessChange[]> {
+  const holders = holdersIn(versions);
+  const changes: AccessChange[] = [];
+  for (const side of ["new", "old"] as const) {
+    for (const pair of versions.entities) {
+      const entity = pair[side];
+      if (entity === undefined || pair.new === undefined) continue;
+      for (const verb of verbsOf(entity)) changes.push(...(await changesIn(new Right(versions, pair, entity, verb), holders)));
+    }
+  }
+  return changes;
+}
+
+const verbsOf = ({ transitions }: Entity): Set<string> =>
+  new Set([...OPERATIONS, ...transitions.filter(({ who }) => who.kind === "roles").map(({ action }) => action)]);
+
+type Pose = (scene: Scene, scope: Scope) => Excess;
+
+/** The scopes in which each holder has more on one side than on the other. */
+type Affected = Map<Holder, readonly Scope[]>;
+
+async function changesIn(right: Right, holders: readonly Holder[]): Promise<AccessChange[]> {
+  const changed = await possible(right, right.scopes(new Scene(right.versions.model)), (scene, scope) => right.excess(scene, scope));
+  if (changed.length === 0) return [];
+  const affected: Affected = new Map();
+  for (const holder of holders) affected.set(holder, await possible(right, changed, (scene, scope) => right.excess(scene, scope, holder)));
+
+  const changes: AccessChange[] = [];
+  for (const [holder, own] of affected) {
+    const pose: Pose = (scene, scope) => beyondOthers(right, scene, scope, holder, affected);
+    const scopes = await possible(right, own, pose);
+    if (scopes.length > 0) changes.push(describe(right, holder, scopes, await bestCase(right, scopes, pose)));
+  }
+
+  const anyRoles: Pose = (scene, scope) => beyondOthers(right, scene, scope, undefined, affected);
+  for (let found = 0; found <= MOST_COMBINATIONS; found++) {
+    const scopes = await possible(right, changed, anyRoles);
+    if (scopes.length === 0) break;
+    const shown = await bestCase(right, scopes, anyRoles);
+    const holder = found < MOST_COMBINATIONS ? combinationIn(right, holders, shown.solution) : undefined;
+    if (holder === undefined) return [...changes, describe(right, undefined, scopes, shown)];
+    affected.set(holder, await possible(right, scopes, (scene, scope) => right.excess(scene, scope, holder)));
+    changes.push(describe(right, holder, affected.get(holder) ?? scopes, shown));
+  }
+  return changes;
+}
+
+async function possible({ versions }: Right, scopes: readonly Scope[], pose: Pose): Promise<Scope[]> {
+  const kept: Scope[] = [];
+  for (const scope of scopes) {
+    if ((await decide(versions.model, ({ scene }) => pose(scene, scope).condition)) !== "unsat") kept.push(scope);
+  }
+  return kept;
+}
+
+/** The holder's excess where no lesser holder has it too. Without a holder, that of a caller with any roles. */
+function beyondOthers(right: Right, scene: Scene, scope: Scope, holder: Holder | undefined, affected: Affected): Excess {
+  const excess = right.excess(scene, scope, holder);
+  const unshared = [...affected].map(([other, scopes]) => {
+    const counts = holder ? truth(isLesser(right, other, holder)) : isGiven(right, scene, other);
+    if (counts === FALSE || !scopes.includes(scope)) return TRUE;
+    const { about, refused } = right.excess(scene, scope, other);
+    return not(and(counts, about.admits(right.namesIn(scope)[0]), refused));
+  });
+  return { ...excess, condition: and(excess.condition, ...unshared) };
+}
+
+function isLesser({ versions, side }: Right, lesser: Holder, holder: Holder): boolean {
+  if (lesser === holder || holder.name === ANYONE) return false;
+  if (lesser.name === ANYONE || lesser.name === MEMBER) return true;
+  const [[own = ""], [theirs = ""]] = [holder.given?.[side] ?? [], lesser.given?.[side] ?? []];
+  return own !== theirs && versions.models[side].roles.get(own)?.includes.has(theirs) === true;
+}
+
+function combinationIn(right: Right, holders: readonly Holder[], solution: Solution<Excess>): Holder | undefined {
+  if (solution.result !== "sat") return undefined;
+  const { witness } = solution;
+  const held = holders.filter(({ given }) => given?.old.length || given?.new.length).filter((holder) => witness.holds(isGiven(right, witness.world.scene, holder)));
+  const given = (side: Side): string[] => held.flatMap((holder) => holder.given?.[side] ?? []);
+  return held.length < 2 ? undefined : { name: listed(held.map(({ name }) => name)), given: { old: given("old"), new: given("new") } };
+}
+
+function isGiven({ versions }: Right, scene: Scene, { given }: Holder): Term {
+  const worlds = versions.worlds(scene);
+  const givenIn = (side: Side): Term[] => {
+    const roles = listOf(worlds[side].field(entityNamed(versions.models[side], USER), scene.user, "roles"));
+    return (given?.[side] ?? []).map((role) => includes(scene.binders, roles, scene.codes.text(role)));
+  };
+  return and(...givenIn("old"), ...givenIn("new"));
+}
+
+async function bestCase({ versions }: Right, scopes: readonly Scope[], pose: Pose): Promise<Case> {
+  let best: Case = { scope: [], solution: { result: "unsat" } };
+  for (const scope of scopes) {
+    const solution = await solve(versions.model, ({ scene }) => pose(scene, scope));
+    if (solution.result === "sat" && solution.exact) return { scope, solution };
+    if (best.solution.result === "unsat") best = { scope, solution };
+  }
+  return best;
+}

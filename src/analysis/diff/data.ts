@@ -1,0 +1,142 @@
+import type { Expr } from "../../expr/tree.ts";
+import { entityOf, itemType } from "../../expr/type.ts";
+import { valueText } from "../../expr/value-text.ts";
+import { type Entity, type Field, type Rule } from "../../model/entity.ts";
+import type { Model } from "../../model/model.ts";
+import type { Template } from "../../model/template.ts";
+import { meetsRule } from "../encoding/validity.ts";
+import { and, not } from "../logic/term.ts";
+import { code, type Meaning, nowAndBefore, quotedFrom } from "./meaning.ts";
+import { type Both, fieldPairs, isInBoth, type Pair, paired, type Side } from "./versions.ts";
+
+/** What changes in the entities, their fields and rules, the roles and the constants. A sentence for each. */
+export async function dataChanges(meaning: Meaning): Promise<string[]> {
+  const { models, entities } = meaning.versions;
+  const changes: string[] = [];
+  for (const entity of entities) {
+    changes.push(...namingChanges([entity], "entity", ", with all its records"));
+    if (!isInBoth(entity)) continue;
+    const own: string[] = [];
+    for (const field of fieldPairs(entity)) own.push(...(await fieldChanges(meaning, field)));
+    own.push(...(await ruleChanges(meaning, entity, "new")), ...(await ruleChanges(meaning, entity, "old")));
+    changes.push(...own.map((change) => `${entity.new.name}: ${change}`));
+  }
+  const roles = namingChanges(paired(models.old.roles.values(), models.new.roles.values()), "role");
+  return [...changes, ...roles, ...constantChanges(models)];
+}
+
+export function namingChanges(pairs: readonly Pair<{ readonly name: string }>[], noun: string, loss = ""): string[] {
+  return pairs.flatMap(({ old, new: next }) => {
+    if (old === undefined) return [`The ${noun} ${code(next?.name ?? "")} is new.`];
+    if (next === undefined) return [`The ${noun} ${code(old.name)} is removed${loss}.`];
+    const merges = pairs.filter((pair) => pair.new?.name === next.name).length > 1;
+    return old.name === next.name ? [] : [`The ${noun} ${code(old.name)} is ${merges ? "merged into" : "renamed to"} ${code(next.name)}.`];
+  });
+}
+
+const isStored = ({ origin }: Field): boolean => origin.kind !== "computed" && origin.kind !== "via";
+
+const OPTIONS = { required: "required", fixed: "fixed", system: "system", hidden: "hidden", parent: "parent", clearOnDelete: "clear on delete" } as const;
+
+async function fieldChanges(meaning: Meaning, field: Pair<Field>): Promise<string[]> {
+  const { models } = meaning.versions;
+  if ((field.new ?? field.old)?.line === 0) return [];
+  if (field.old === undefined && field.new) {
+    return [`The field ${code(field.new.name)} is new (${typeName(field.new)}${field.new.required ? ", required" : ""}).`];
+  }
+  const changes = namingChanges([field], "field", field.old && isStored(field.old) ? ", with its values" : "");
+  if (!isInBoth(field)) return changes;
+
+  const name = code(field.new.name);
+  if (!hasSameType(meaning, field)) changes.push(`${name} is ${nowAndBefore(typeName(field.new), typeName(field.old))}.`);
+  else changes.push(...namingChanges(paired(choicesOf(field.old), choicesOf(field.new)), `${name} choice`));
+  for (const option of ["required", "fixed", "system", "hidden", "parent", "clearOnDelete"] as const) {
+    if (field.old[option] !== field.new[option]) changes.push(`${name} is ${field.new[option] ? "now" : "no longer"} ${code(OPTIONS[option])}.`);
+  }
+  const shown = (side: Side, expr: Expr | undefined): string => (expr && expr.span.end > 0 ? quotedFrom(models[side], expr.span) : "none");
+  for (const [noun, partOf] of PARTS) {
+    const part = { old: partOf(field.old), new: partOf(field.new) };
+    if (await meaning.sameValue(part, field.new)) continue;
+    changes.push(`The ${noun} of ${name} is ${nowAndBefore(shown("new", part.new), shown("old", part.old))}.`);
+  }
+  if (!(await hasSameSerial(meaning, field))) changes.push(`New values of ${name} are numbered in another way.`);
+  return changes;
+}
+
+const PARTS: readonly (readonly [string, (field: Field) => Expr | undefined])[] = [
+  ["default", (field) => field.default],
+  ["formula", ({ origin }) => (origin.kind === "computed" ? origin.expr : undefined)],
+  ["condition", (field) => field.limit],
+];
+
+function choicesOf({ type, origin, renamedChoices }: Field): { name: string; was: string[] }[] {
+  const item = itemType(type);
+  const former = (name: string): string[] => [...renamedChoices].filter(([, now]) => now === name).map(([old]) => old);
+  return item.kind === "choice" && origin.kind === "input" ? item.options.map((name) => ({ name, was: former(name) })) : [];
+}
+
+function typeName({ type, format, origin }: Field, entity = entityOf(type), via = origin.kind === "via" ? origin.field : ""): string {
+  if (origin.kind === "via") return `${entity} via ${via}`;
+  if (origin.kind === "serial" || origin.kind === "computed") return origin.kind;
+  const isList = type.kind === "list";
+  if (entity !== undefined) return isList ? `many ${entity}` : entity;
+  if (itemType(type).kind === "choice") return isList ? "a set of choices" : "a choice";
+  if (type.kind !== "number") return format ?? type.kind;
+  return type.style === "integer" ? "integer" : `${type.style}(${type.scale})`;
+}
+
+function hasSameType({ versions }: Meaning, { old, new: next }: Both<Field>): boolean {
+  const target = versions.entities.find((pair) => pair.old !== undefined && pair.old.name === entityOf(old.type));
+  const via = old.origin.kind === "via" ? old.origin.field : undefined;
+  const link = target && fieldPairs(target).find((pair) => pair.old?.name === via)?.new;
+  return typeName(old, target?.new?.name, link?.name) === typeName(next);
+}
+
+async function hasSameSerial(meaning: Meaning, { old, new: next }: Both<Field>): Promise<boolean> {
+  const [before, after] = [old.origin, next.origin];
+  if (before.kind !== "serial" || after.kind !== "serial") return true;
+  if (before.digits !== after.digits || before.on !== after.on) return false;
+  return (await sameText(meaning, before.prefix, after.prefix)) && sameText(meaning, before.suffix, after.suffix);
+}
+
+async function sameText(meaning: Meaning, before: Template, after: Template): Promise<boolean> {
+  for (const [index, part] of before.entries()) {
+    const other = after[index];
+    const isSame = part.kind === "hole" && other?.kind === "hole" ? await meaning.sameValue({ old: part.expr, new: other.expr }) : part.kind === "text" && other?.kind === "text" && part.text === other.text;
+    if (!isSame) return false;
+  }
+  return before.length === after.length;
+}
+
+/** The rules of one version that do not follow from those of the other. */
+async function ruleChanges(meaning: Meaning, entity: Both<Entity>, side: Side): Promise<string[]> {
+  const other = side === "new" ? "old" : "new";
+  const changes: string[] = [];
+  for (const rule of entity[side].rules) {
+    const addsSomething = await meaning.possible((worlds) => {
+      const record = worlds.old.scene.record(entity.old);
+      const others = entity[other].rules.map((one) => meetsRule(worlds[other], entity[other], record, one));
+      return and(...others, not(meetsRule(worlds[side], entity[side], record, rule)));
+    });
+    const text = ruleText(meaning.versions.models[side], rule);
+    if (addsSomething) changes.push(side === "new" ? `The rule ${text} is new or stricter.` : `The rule ${text} is dropped or looser.`);
+  }
+  return changes;
+}
+
+const ruleText = (model: Model, { text, field, when }: Rule): string =>
+  `${code(text === "" ? `unique(${field})` : text)}${when ? ` when ${quotedFrom(model, when.span)}` : ""}`;
+
+function constantChanges(models: Both<Model>): string[] {
+  const shown = ({ options }: Model, value: Expr): string => {
+    if (value.kind === "literal") return valueText(value.type, value.value, options.timeZone) || "empty";
+    return value.kind === "setting" && value.secret ? "a secret" : "taken from the environment";
+  };
+  return paired(models.old.constants.values(), models.new.constants.values())
+    .filter(isInBoth)
+    .flatMap(({ old, new: next }) => {
+      const [before, after] = [shown(models.old, old.value), shown(models.new, next.value)];
+      const plain = (text: string): string => text.replace(/^(-?\d+\.\d*?)0*$/, "$1").replace(/^(-?\d+)\.$/, "$1");
+      return plain(before) === plain(after) ? [] : [`The constant ${code(next.name)} is ${nowAndBefore(after, before)}.`];
+    });
+}

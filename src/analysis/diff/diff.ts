@@ -1,0 +1,27 @@
+import type { Model } from "../../model/model.ts";
+import { accessChanges } from "./access.ts";
+import type { AccessChange } from "./access-change.ts";
+import { dataChanges } from "./data.ts";
+import { Meaning } from "./meaning.ts";
+import { promiseChanges } from "./promises.ts";
+import { Versions } from "./versions.ts";
+import { workflowChanges } from "./workflow.ts";
+
+/** What changes from one version of a specification to the next. Texts are sentences, with names in backticks. */
+export interface Difference {
+  readonly data: readonly string[];
+  readonly workflow: readonly string[];
+  readonly access: readonly AccessChange[];
+  readonly promises: readonly string[];
+}
+
+export async function diff(before: Model, after: Model): Promise<Difference> {
+  const versions = new Versions({ old: before, new: after });
+  const meaning = new Meaning(versions);
+  return {
+    data: await dataChanges(meaning),
+    workflow: await workflowChanges(meaning),
+    access: await accessChanges(versions),
+    promises: await promiseChanges(meaning),
+  };
+}

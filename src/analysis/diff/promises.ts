@@ -1,0 +1,35 @@
+import type { Entity } from "../../model/entity.ts";
+import type { NeverPromise } from "../../model/permissions.ts";
+import { and, not, or } from "../logic/term.ts";
+import type { Meaning } from "./meaning.ts";
+import { type Both, fieldPairs, isInBoth } from "./versions.ts";
+
+/** `check` passes once a broken promise is taken out, so a reviewer must hear of that. */
+export async function promiseChanges(meaning: Meaning): Promise<string[]> {
+  const { models, entities } = meaning.versions;
+  const changes: string[] = [];
+  for (const promise of models.old.promises) {
+    for (const entity of entities.filter(isInBoth).filter(({ old }) => promise.entities.includes(old.name))) {
+      if (!(await isWeakened(meaning, promise, entity))) continue;
+      changes.push(`${entity.new.name}: The promise on old line ${promise.line} is dropped, or covers less.`);
+    }
+  }
+  return changes;
+}
+
+function isWeakened(meaning: Meaning, promise: NeverPromise, entity: Both<Entity>): Promise<boolean> {
+  const named = promise.fields?.get(entity.old.name);
+  const fields = named ? fieldPairs(entity).filter(isInBoth).filter(({ old }) => named.has(old.name)).map((pair) => pair.new.name) : [undefined];
+  const successors = (verb: string, field: string | undefined): NeverPromise[] =>
+    meaning.versions.models.new.promises.filter((next) => {
+      const covered = next.fields?.get(entity.new.name);
+      return next.entities.includes(entity.new.name) && next.never.includes(verb) && (covered === undefined || (field !== undefined && covered.has(field)));
+    });
+  return meaning.possible((worlds) => {
+    const record = worlds.old.scene.record(entity.old);
+    const uncovered = promise.never.flatMap((verb) =>
+      fields.map((field) => not(or(...successors(verb, field).map(({ where }) => worlds.new.holds(where.get(entity.new.name), record))))),
+    );
+    return and(worlds.old.holds(promise.where.get(entity.old.name), record), or(...uncovered));
+  });
+}

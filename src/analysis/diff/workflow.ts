@@ -1,0 +1,181 @@
+import type { Entity } from "../../model/entity.ts";
+import type { Model } from "../../model/model.ts";
+import type { Timer, Transition } from "../../model/workflow.ts";
+import { inputFor } from "../encoding/requests.ts";
+import { answered, conditionsHold, firstFitting, mayTake, newDraft, reactions, rowsOf, type Taken } from "../encoding/steps.ts";
+import type { World } from "../encoding/world.ts";
+import { and, ite, not, or, type Term, TRUE } from "../logic/term.ts";
+import { listed } from "../wording.ts";
+import { callChanges } from "./calls.ts";
+import { namingChanges } from "./data.ts";
+import { code, type Meaning, nowAndBefore, quotedFrom } from "./meaning.ts";
+import { type Both, fieldPairs, isInBoth, paired, type Side } from "./versions.ts";
+
+/** What changes in the states, the actions and the calls. Who may take an action is a matter of access. */
+export async function workflowChanges(meaning: Meaning): Promise<string[]> {
+  const changes: string[] = [];
+  for (const pair of meaning.versions.entities) {
+    if (!isInBoth(pair)) continue;
+    const own = stateChanges(pair);
+    for (const action of new Set([...pair.new.transitions, ...pair.old.transitions].map((row) => row.action))) {
+      own.push(...(await new ActionComparison(meaning, pair, action).changes()));
+    }
+    changes.push(...[...new Set(own)].map((change) => `${pair.new.name}: ${change}`));
+  }
+  return [...changes, ...(await callChanges(meaning))];
+}
+
+function stateChanges(entity: Both<Entity>): string[] {
+  const pairs = paired(entity.old.states, entity.new.states);
+  const ends = pairs.filter(isInBoth).filter((pair) => pair.old.final !== pair.new.final);
+  return [...namingChanges(pairs, "state"), ...ends.map(({ new: { name, final } }) => `${code(name)} is ${final ? "now" : "no longer"} final.`)];
+}
+
+const differ = (one: Term, other: Term): Term => ite(one, not(other), other);
+
+/** Compares what an action does, not its rows, so that rows may be split, joined or put in another order. */
+class ActionComparison {
+  readonly #meaning: Meaning;
+  readonly #entity: Both<Entity>;
+  readonly #action: string;
+  readonly #rows: Both<readonly Transition[]>;
+  /** The action's name, to begin a sentence. */
+  readonly #name: string;
+
+  constructor(meaning: Meaning, entity: Both<Entity>, action: string) {
+    this.#meaning = meaning;
+    this.#entity = entity;
+    this.#action = action;
+    this.#rows = { old: rowsOf(entity.old, action), new: rowsOf(entity.new, action) };
+    this.#name = code(action);
+  }
+
+  async changes(): Promise<string[]> {
+    const moves = { old: this.#moves("old"), new: this.#moves("new") };
+    const described = (side: Side): string => (moves[side].length > 0 ? `: ${listed(moves[side])}` : "");
+    if (this.#rows.old.length === 0) return [`${this.#name} is new${described("new")}.`];
+    if (this.#rows.new.length === 0) return [`${this.#name} is removed.`];
+    const only = (side: Side, other: Side): string[] => moves[side].filter((move) => !moves[other].includes(move));
+    const [added, dropped] = [only("new", "old"), only("old", "new")];
+    return [
+      ...(added.length > 0 ? [`${this.#name} now also goes ${listed(added)}.`] : []),
+      ...(dropped.length > 0 ? [`${this.#name} no longer goes ${listed(dropped)}.`] : []),
+      ...(await this.#triggerChanges()),
+      ...(await this.#conditionChanges()),
+      ...(await this.#outcomeChanges(added.length + dropped.length === 0)),
+    ];
+  }
+
+  /** By its new name. */
+  #state(side: Side, name: string): string {
+    return (side === "old" && this.#entity.new.fields.get("state")?.renamedChoices.get(name)) || name;
+  }
+
+  #starts(side: Side, row: Transition): string[] {
+    return [...(row.from ?? this.#entity[side].states.map(({ name }) => name))];
+  }
+
+  #moves(side: Side): string[] {
+    const moves = this.#rows[side].flatMap((row) => {
+      const to = row.to === undefined ? undefined : this.#state(side, row.to);
+      if (this.#action === "create") return to === undefined ? [] : [`to ${to}`];
+      return this.#starts(side, row).map((from) => (to === undefined ? `through ${this.#state(side, from)}` : `from ${this.#state(side, from)} to ${to}`));
+    });
+    return [...new Set(moves)];
+  }
+
+  async #triggerChanges(): Promise<string[]> {
+    const changes: string[] = [];
+    for (const [side, other] of [["new", "old"], ["old", "new"]] as const) {
+      for (const row of this.#rows[side]) {
+        let isKept = false;
+        for (const match of this.#rows[other]) isKept ||= await this.#sameTrigger(side === "new" ? { old: match, new: row } : { old: row, new: match });
+        if (!isKept) changes.push(`${this.#name} is ${side === "new" ? "now" : "no longer"} taken ${triggerOf(row)}.`);
+      }
+    }
+    return changes;
+  }
+
+  async #sameTrigger({ old: { who: before }, new: { who: after } }: Both<Transition>): Promise<boolean> {
+    if (before.kind !== "timer" || after.kind !== "timer") return before.kind === after.kind;
+    const [was, is]: [Timer, Timer] = [before.timer, after.timer];
+    if (!("expr" in was && "expr" in is)) return JSON.stringify(was) === JSON.stringify(is);
+    return was.kind === is.kind && this.#meaning.sameValue({ old: was.expr, new: is.expr });
+  }
+
+  /** With `Who`, each row's condition is that it is the one that runs. */
+  #taken(worlds: Both<World>, side: Side, byWho: boolean): Taken[] {
+    const [world, entity] = [worlds[side], this.#entity[side]];
+    const record = world.scene.record(this.#entity.old);
+    if (this.#action === "update" || this.#action === "delete") return reactions(world, entity, record, this.#action).rows;
+    if (this.#action === "create") {
+      const inputs = [...entity.fields.values()].filter(({ origin }) => origin.kind === "input").map((field) => ({ ...inputFor(world, entity, field), given: TRUE }));
+      return [...newDraft(world, entity, inputs).rows];
+    }
+    return firstFitting(this.#rows[side], (row) => {
+      const asked = answered(world, entity, record, row, row.asks.map(({ field, stored }) => inputFor(world, entity, field, stored)));
+      const who = byWho && row.who.kind === "roles" ? mayTake(world, row, record) : TRUE;
+      return and(world.inState(entity, record, row.from), who, conditionsHold(asked.world, row, record, asked.variables));
+    });
+  }
+
+  async #conditionChanges(): Promise<string[]> {
+    const changed = await this.#meaning.possible((worlds) => {
+      const record = worlds.old.scene.record(this.#entity.old);
+      const inBoth = (test: (side: Side) => Term): [Term, Term] => [test("old"), test("new")];
+      const starts = inBoth((side) => or(...this.#rows[side].map(({ from }) => worlds[side].inState(this.#entity[side], record, from))));
+      const runs = inBoth((side) => or(...this.#taken(worlds, side, false).map(({ when }) => when)));
+      const isGuarded = this.#action === "update" || this.#action === "delete";
+      const refuses = inBoth((side) => (isGuarded ? reactions(worlds[side], this.#entity[side], record, this.#action).refused : TRUE));
+      return and(...starts, or(differ(...runs), differ(...refuses)));
+    });
+    const shown = (side: Side): string => [...new Set(this.#rows[side].map((row) => row.when.map(({ text }) => code(text)).join(" and ") || "none"))].join(", or ");
+    return changed ? [`The condition of ${this.#name} is ${nowAndBefore(shown("new"), shown("old"))}.`] : [];
+  }
+
+  /** For each old and new row that can answer the same request. */
+  async #outcomeChanges(tellsStates: boolean): Promise<string[]> {
+    const changes: string[] = [];
+    const allRun = this.#action === "update" || this.#action === "delete";
+    for (const old of this.#rows.old) {
+      const found: string[][] = [];
+      for (const next of this.#rows.new) {
+        const differences = await this.#differences({ old, new: next }, tellsStates);
+        const whenOf = (worlds: Both<World>, side: Side, row: Transition): Term[] => this.#taken(worlds, side, true).filter((one) => one.row === row).map(({ when }) => when);
+        const meet = (worlds: Both<World>): Term => and(...whenOf(worlds, "old", old), ...whenOf(worlds, "new", next));
+        if (differences.length === 0 || (await this.#meaning.possible(meet))) found.push(differences);
+      }
+      if (!allRun || found.every((differences) => differences.length > 0)) changes.push(...found.flat());
+    }
+    const extra = this.#rows.new.length - this.#rows.old.length;
+    if (allRun && extra !== 0) changes.push(`${this.#name} now has ${extra > 0 ? "more" : "fewer"} rows that react to it.`);
+    return changes;
+  }
+
+  async #differences(row: Both<Transition>, tellsStates: boolean): Promise<string[]> {
+    const { models } = this.#meaning.versions;
+    const differences: string[] = [];
+    const to = row.old.to === undefined ? undefined : this.#state("old", row.old.to);
+    if (tellsStates && to !== row.new.to) {
+      differences.push(`In some cases ${this.#name} now leads to ${row.new.to ?? "no new state"} where it led to ${to ?? "none"}.`);
+    }
+    const renamed = new Map(fieldPairs(this.#entity).map((pair) => [pair.old?.name, pair.new?.name]));
+    const asks = (side: Side): string =>
+      listed(row[side].asks.map(({ field, stored, required }) => code(`${(side === "old" && stored && renamed.get(field.name)) || field.name}${required ? "" : "?"}`)).sort()) || "nothing";
+    if (asks("old") !== asks("new")) differences.push(`${this.#name} now asks for ${asks("new")} (was ${asks("old")}).`);
+    if (!(await this.#meaning.sameEffects({ old: row.old.effects, new: row.new.effects }))) {
+      differences.push(`What follows ${this.#name} is ${nowAndBefore(effectsOf(models.new, row.new), effectsOf(models.old, row.old))}.`);
+    }
+    return differences;
+  }
+}
+
+function triggerOf({ who, action }: Transition): string {
+  if (who.kind === "timer") return `by the timer ${code(who.key.slice(action.length))}`;
+  return who.kind === "roles" ? "by callers" : "by effects alone";
+}
+
+function effectsOf(model: Model, { effects }: Transition): string {
+  const [first, last] = [effects[0], effects.at(-1)];
+  return first && last ? quotedFrom(model, { start: first.span.start, end: last.span.end }) : "nothing";
+}

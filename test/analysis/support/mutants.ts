@@ -1,0 +1,43 @@
+import type { Expr } from "../../../src/expr/tree.ts";
+import { conjunctsOf } from "../../../src/expr/walk.ts";
+import type { Model } from "../../../src/model/model.ts";
+
+export interface Mutant {
+  readonly name: string;
+  readonly source: string;
+  /** The entity whose grant or row is weakened. */
+  readonly entity: string;
+}
+
+/** The specification with one thing weakened: a part of a condition made true, a role widened, or a field list emptied. */
+export function mutantsOf({ source, entities }: Model): Mutant[] {
+  const lines = source.split("\n");
+  const mutants = new Map<string, Mutant>();
+  const add = (entity: string, line: number, mutated: string): void => {
+    const name = `line ${line}: ${mutated.split("\n")[line - 1]}`;
+    if (mutated !== source) mutants.set(mutated, { name, source: mutated, entity });
+  };
+  const weaken = (entity: string, line: number, condition: Expr | undefined): void => {
+    for (const { span } of conjunctsOf(condition)) {
+      add(entity, line, `${source.slice(0, span.start)}true${source.slice(span.end)}`);
+    }
+  };
+  const rewrite = (entity: string, line: number, pattern: RegExp, replacement: string): void =>
+    add(entity, line, lines.with(line - 1, (lines[line - 1] ?? "").replace(pattern, replacement)).join("\n"));
+
+  for (const { name, grants, transitions } of entities.values()) {
+    for (const { line, where } of grants.filter((grant) => grant.line > 0)) {
+      weaken(name, line, where);
+      rewrite(name, line, /^\|[^|]*/, "| Anyone ");
+      rewrite(name, line, /^((?:\|[^|]*){3}\|)[^|]*/, "$1 ");
+    }
+    for (const { line, who, when } of transitions) {
+      for (const { expr } of when) weaken(name, line, expr);
+      for (const { role, where } of who.kind === "roles" ? who.takers : []) {
+        weaken(name, line, where);
+        rewrite(name, line, new RegExp(`(?<=[|;,] )${role}\\b`), "Anyone");
+      }
+    }
+  }
+  return [...mutants.values()];
+}

@@ -1,0 +1,108 @@
+import type { Request } from "../../../src/analysis/encoding/requests.ts";
+import type { Witness, WitnessRecord } from "../../../src/analysis/witness.ts";
+import type { InputObject } from "../../../src/expr/json.ts";
+import type { Expr } from "../../../src/expr/tree.ts";
+import type { Value } from "../../../src/expr/value.ts";
+import { valueToJson } from "../../../src/expr/value-json.ts";
+import type { Entity, Field } from "../../../src/model/entity.ts";
+import { entityNamed } from "../../../src/model/lookup.ts";
+import type { Application } from "../../../src/runtime/application.ts";
+import { APPLICATION, type Caller, SIGNED_OUT, signedIn } from "../../../src/runtime/caller.ts";
+import { contextFor } from "../../../src/runtime/context.ts";
+import { storeUpload } from "../../../src/runtime/files/uploads.ts";
+import { readRecord } from "../../../src/runtime/read/records.ts";
+import { Refused } from "../../../src/runtime/refusal.ts";
+import { openApplication } from "../../../src/runtime/setup/open.ts";
+import type { Model } from "../../../src/model/model.ts";
+import { Workspace } from "../../../src/runtime/workspace/workspace.ts";
+import type { Command } from "../../../src/runtime/write/command.ts";
+import { blankValues } from "../../../src/runtime/write/creation.ts";
+import { perform } from "../../../src/runtime/write/perform.ts";
+import { transact } from "../../../src/runtime/write/transaction.ts";
+import { write } from "../../../src/runtime/write/write.ts";
+import { Writing } from "../../../src/runtime/write/writing.ts";
+import { startApplication } from "../../support/application.ts";
+
+/** Stores records just as they are given, in any state and without effects. Each entity's ids must count from 1. */
+export function install(app: Application, records: readonly WitnessRecord[]): Promise<void> {
+  return app.database.transaction(async (transaction) => {
+    const { workspace } = new Writing({ ...contextFor(app, APPLICATION), connection: transaction }, transaction);
+    for (const { entity: { name }, values } of records) {
+      const entity = entityNamed(app.model, name);
+      const all = new Map([...blankValues(workspace, entity), ...values]);
+      await workspace.admit(workspace.cache.addDraft(entity, await transaction.nextId(name), all));
+    }
+    await workspace.computed.settle();
+    await workspace.cache.flush();
+  }, "everything");
+}
+
+/** The same data under another version of the specification. The earlier application can no longer write. */
+export const reopened = (app: Application, model: Model): Promise<Application> => openApplication({ ...app, model });
+
+export interface Attempt {
+  readonly verb: string;
+  readonly entity: string;
+  /** Ignored by `create`. */
+  readonly id: number;
+  readonly values: InputObject;
+}
+
+function commandFor(entity: Entity, { verb, id, values }: Attempt): Command {
+  if (verb === "create") return { kind: verb, entity, values };
+  if (verb === "update") return { kind: verb, entity, id, values };
+  return verb === "delete" ? { kind: verb, entity, id } : { kind: "act", entity, id, action: verb, values };
+}
+
+/** The fields that the real runtime lets the attempt read or write, or undefined if it refuses. Nothing is stored. */
+export async function outcomeOf(app: Application, caller: Caller, attempt: Attempt): Promise<string[] | undefined> {
+  const entity = entityNamed(app.model, attempt.entity);
+  if (attempt.verb === "read") {
+    const record = await readRecord(contextFor(app, caller), entity, attempt.id);
+    return record && Object.keys(record);
+  }
+  try {
+    await write(app, caller, [commandFor(entity, attempt)], { dryRun: true });
+    return Object.keys(attempt.values);
+  } catch (error) {
+    if (error instanceof Refused && error.faults.every(({ code }) => code !== "BUSY")) return undefined;
+    throw error;
+  }
+}
+
+/** Which of the conditions hold for the attempt's record: before it, or once it is made, where the attempt is allowed to make it. */
+export async function conditionsFor(app: Application, caller: Caller, attempt: Attempt, conditions: readonly (Expr | undefined)[]): Promise<boolean[]> {
+  const entity = entityNamed(app.model, attempt.entity);
+  const results: boolean[] = [];
+  if (attempt.verb === "create") {
+    await transact(app, caller, { dryRun: true }, async (writing) => {
+      const entry = await perform(writing, commandFor(entity, attempt), undefined);
+      for (const condition of conditions) results.push(await writing.workspace.holdsFor(entry, condition));
+    });
+    return results;
+  }
+  const workspace = new Workspace(contextFor(app, caller));
+  const [entry] = await workspace.cache.load(entity, [attempt.id]);
+  for (const condition of conditions) results.push(entry !== undefined && (await workspace.holdsFor(entry, condition)));
+  return results;
+}
+
+/** Sets the witness up on a fresh database and makes its request. It tells whether `where` held, and what was let through. */
+export async function replay(witness: Witness, request: Request, where: Expr | undefined): Promise<{ applies: boolean; fields: string[] | undefined }> {
+  const settings = Object.fromEntries([...witness.settings].map(([name, value]) => [name, String(value ?? "")]));
+  const { app, clock } = await startApplication(witness.world.model.source, "sqlite", settings);
+  clock.time = witness.now;
+  await install(app, witness.records);
+  const caller = witness.caller ? signedIn(app.model, witness.caller.user, witness.caller.roles) : SIGNED_OUT;
+
+  const inputOf = async (field: Field, value: Value) => {
+    if (field.type.kind !== "file" || value === null) return valueToJson(field.type, value);
+    return (await storeUpload(contextFor(app, caller), { name: "a.txt", type: "text/plain", bytes: new Uint8Array([65]) })).id;
+  };
+  const values: [string, unknown][] = [];
+  for (const [field, value] of witness.inputsOf(request)) values.push([field.name, await inputOf(field, value)]);
+  const attempt = { verb: request.verb, entity: request.entity.name, id: witness.idOf(request.record), values: Object.fromEntries(values) as InputObject };
+  const fields = await outcomeOf(app, caller, attempt);
+  const [applies = false] = fields ? await conditionsFor(app, caller, attempt, [where]) : [];
+  return { applies, fields };
+}
