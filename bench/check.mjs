@@ -9,7 +9,8 @@ import { fileURLToPath } from "node:url";
 const root = fileURLToPath(new URL("..", import.meta.url));
 const [entities = 200, runs = 3] = process.argv.slice(2).map(Number);
 
-const table = (header, rows) => [header, header.replace(/[^|]+/g, "---"), ...rows].map((row) => `| ${row} |`).join("\n");
+const table = (header, rows) =>
+  [header, header.replace(/[^|]+/g, "---"), ...rows].map((row) => `| ${row} |`).join("\n");
 
 /** Each entity has a workflow, rules, grants and three promises. No two have the same limits, so no answer serves twice. */
 function generated(count) {
@@ -55,7 +56,10 @@ function generated(count) {
     "## States",
     ...each(workflow),
     "## Rules",
-    table("Entity | Rule | When", each((name, n) => [`${name} | amount > 0 | `, `${name} | amount <= ${9000 + n} | state != Draft`])),
+    table(
+      "Entity | Rule | When",
+      each((name, n) => [`${name} | amount > 0 | `, `${name} | amount <= ${9000 + n} | state != Draft`]),
+    ),
     "## Permissions",
     table("Role | Includes", ["Employee | ", "Manager | Employee", ...teams]),
     table("Role | May | Entity | Fields | Where", ["Employee | read | User | name | ", ...each(grants)]),
@@ -77,7 +81,11 @@ function timed(file) {
 
 function rowFor(name, file) {
   const results = Array.from({ length: runs }, () => timed(file));
-  const median = (key) => results.map((result) => result[key]).sort((a, b) => a - b)[Math.floor(runs / 2)].toFixed(1);
+  const median = (key) =>
+    results
+      .map((result) => result[key])
+      .sort((a, b) => a - b)
+      [Math.floor(runs / 2)].toFixed(1);
   const [{ promises, diagnostics }] = results;
   const proven = promises.filter(({ result }) => result === "proven").length;
   return `${name} | ${proven} of ${promises.length} | ${diagnostics.length} | ${median("wall")} s | ${median("cpu")} s`;
@@ -88,7 +96,10 @@ try {
   const large = join(folder, "generated.md");
   writeFileSync(large, generated(entities));
   const examples = readdirSync(join(root, "examples")).filter((file) => file.endsWith(".md"));
-  const rows = [...examples.map((file) => rowFor(file, join(root, "examples", file))), rowFor(`${entities} entities`, large)];
+  const rows = [
+    ...examples.map((file) => rowFor(file, join(root, "examples", file))),
+    rowFor(`${entities} entities`, large),
+  ];
   console.log(table("Specification | Promises proven | Diagnostics | Elapsed | CPU", rows));
 } finally {
   rmSync(folder, { recursive: true });

@@ -7,7 +7,13 @@ import type { Witness } from "./witness.ts";
  * A permitted request as a sentence without its full stop, with the line that allows it: "A Manager who is their own
  * manager can approve their own Claim (line 64)". It also tells what makes `stress` true.
  */
-export function sentenceFor(witness: Witness, request: Request, field: string | undefined, stress: Term, { can, file } = { can: "can", file: "" }): string {
+export function sentenceFor(
+  witness: Witness,
+  request: Request,
+  field: string | undefined,
+  stress: Term,
+  { can, file } = { can: "can", file: "" },
+): string {
   const [sent] = request.verb === "update" ? witness.inputsOf(request).keys() : [];
   const named = field ?? sent?.name;
   const way = request.ways(named).find(({ when }) => witness.holds(when));

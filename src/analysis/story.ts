@@ -146,7 +146,8 @@ class Narrator {
     const key = keyOf(target, Number(value));
     const known = this.#names.get(key);
     if (value === null) this.#clauses.push(`${subject} is empty`);
-    else if (known?.subject === "it") this.#clauses.push(possessive === "its" ? `${subject} is itself` : `it is ${subject}`);
+    else if (known?.subject === "it")
+      this.#clauses.push(possessive === "its" ? `${subject} is itself` : `it is ${subject}`);
     else if (known) this.#clauses.push(`${subject} is ${known.subject}`);
     else {
       this.#names.set(key, { subject, possessive: `${subject}'s` });

@@ -37,7 +37,9 @@ async function check(path: string, options: CheckOptions): Promise<void> {
 
 async function reportOn(source: string): Promise<Report> {
   const compilation = compile(source);
-  const { diagnostics, promises } = compilation.ok ? await analyse(compilation.model) : { diagnostics: [], promises: [] };
+  const { diagnostics, promises } = compilation.ok
+    ? await analyse(compilation.model)
+    : { diagnostics: [], promises: [] };
   return { open: compilation.open, diagnostics: allDiagnostics(compilation, diagnostics), promises };
 }
 
@@ -52,7 +54,9 @@ function summaryOf({ open, diagnostics, promises }: Report, path: string): strin
   const sections = ALL_SECTIONS.filter((section) => open.includes(section.number));
   return [
     ...(open.length === 0 ? [] : ["Open sections:", ...sections.map(({ number, title }) => `  ${number}. ${title}`)]),
-    ...promises.map(({ line, result }) => `The promise on line ${line} is ${result === "unknown" ? "not proven" : result}.`),
+    ...promises.map(
+      ({ line, result }) => `The promise on line ${line} is ${result === "unknown" ? "not proven" : result}.`,
+    ),
     `${path}: ${countOf(diagnostics, "error")}, ${countOf(diagnostics, "warning")}.`,
   ];
 }

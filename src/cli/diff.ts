@@ -15,7 +15,9 @@ export function registerDiff(program: Command): void {
     .description("say what changes for data, for workflow and for who may do what")
     .argument("<old>", "the specification as it was")
     .argument("<new>", "the specification as it is to be")
-    .addOption(new Option("--format <format>", "markdown suits a pull request").choices(["text", "markdown"]).default("text"))
+    .addOption(
+      new Option("--format <format>", "markdown suits a pull request").choices(["text", "markdown"]).default("text"),
+    )
     .addOption(new Option("--json", "print the result as JSON").conflicts("format"))
     .option("--fail-on-gain", "fail if anyone gains, or may gain, a right")
     .action(compare);

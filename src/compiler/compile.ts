@@ -12,8 +12,7 @@ export type { Diagnostic } from "./diagnostics.ts";
 export type Compilation = {
   readonly diagnostics: Diagnostic[];
   readonly open: number[];
-} & /** `silencers` are the comments that are left for the checker's warnings. */
-(
+} /** `silencers` are the comments that are left for the checker's warnings. */ & (
   | { readonly ok: true; readonly model: Model; readonly silencers: readonly Silencer[] }
   /** `draft` has gaps and ill-typed parts. It serves only to look up names while the author types. */
   | { readonly ok: false; readonly draft?: Model }

@@ -7,25 +7,92 @@ import { ninefold, specificationFile } from "../support/command-line.ts";
 import { office, type Parts } from "./support/office.ts";
 
 const READS = "Member | read | Doc, User, Note | | ";
-const HIDES_LEVEL = { grants: ["Member | read | Doc | all but level | ", "Auditor | read | Doc | | "], promises: ["read | Doc | level | not (me is Auditor)"] };
-const call = (...rows: string[]): string => under("## Calls", under("### tell", table("Setting | Value", "For | Doc", ...rows)));
+const HIDES_LEVEL = {
+  grants: ["Member | read | Doc | all but level | ", "Auditor | read | Doc | | "],
+  promises: ["read | Doc | level | not (me is Auditor)"],
+};
+const call = (...rows: string[]): string =>
+  under("## Calls", under("### tell", table("Setting | Value", "For | Doc", ...rows)));
 
 const CASES: [name: string, codes: string[], parts: Parts][] = [
-  ["a visitor", ["broken-promise"], { grants: ["Anyone | read | Doc | | owner != me"], promises: ["read | Doc | title | me is empty"] }],
-  ["a path and a list", ["broken-promise"], { grants: [READS, "Clerk | delete | Doc | | me in team.members"], promises: ["delete | Doc | | team.open and state = Closed"] }],
-  ["two roles", ["broken-promise"], { grants: ["Clerk | create | Doc | level | level = 3"], promises: ["create | Doc | level | me is Auditor"] }],
-  ["an answer", ["broken-promise"], { rows: ["re_rate | Open | | Manager | level = 2 | level | "], grants: [READS], promises: ["update | Doc | level | flag"] }],
-  ["a search", ["broken-promise"], { grants: ["Clerk | read | Doc | | exists(n in notes where n.author = me)"], promises: ["read | Doc | | "] }],
+  [
+    "a visitor",
+    ["broken-promise"],
+    { grants: ["Anyone | read | Doc | | owner != me"], promises: ["read | Doc | title | me is empty"] },
+  ],
+  [
+    "a path and a list",
+    ["broken-promise"],
+    {
+      grants: [READS, "Clerk | delete | Doc | | me in team.members"],
+      promises: ["delete | Doc | | team.open and state = Closed"],
+    },
+  ],
+  [
+    "two roles",
+    ["broken-promise"],
+    { grants: ["Clerk | create | Doc | level | level = 3"], promises: ["create | Doc | level | me is Auditor"] },
+  ],
+  [
+    "an answer",
+    ["broken-promise"],
+    {
+      rows: ["re_rate | Open | | Manager | level = 2 | level | "],
+      grants: [READS],
+      promises: ["update | Doc | level | flag"],
+    },
+  ],
+  [
+    "a search",
+    ["broken-promise"],
+    { grants: ["Clerk | read | Doc | | exists(n in notes where n.author = me)"], promises: ["read | Doc | | "] },
+  ],
   ["a built-in right", ["broken-promise"], { grants: [READS], promises: ["delete | User | | "] }],
-  ["what is not modelled", ["unproven-promise"], { grants: ["Clerk | read | Doc | | count(notes) > 40"], promises: ["read | Doc | | "] }],
-  ["a rule", ["unproven-promise"], { rules: ["Doc | level != 0 | "], grants: [READS], promises: ["read | Doc | | level = 0"] }],
-  ["a condition that never holds", ["empty-promise"], { grants: [READS], promises: ["read | Doc | | me is Manager and not (me is Clerk)"] }],
-  ["a computed field", ["promise-bypassed"], { ...HIDES_LEVEL, fields: ["twice | = level * 2 | | hidden", "high | = twice > 9 | | "] }],
-  ["a computed field that is hidden as well", [], { ...HIDES_LEVEL, fields: ["twice | = level * 2 | | "], grants: ["Member | read | Doc | title | ", "Auditor | read | Doc | | "] }],
+  [
+    "what is not modelled",
+    ["unproven-promise"],
+    { grants: ["Clerk | read | Doc | | count(notes) > 40"], promises: ["read | Doc | | "] },
+  ],
+  [
+    "a rule",
+    ["unproven-promise"],
+    { rules: ["Doc | level != 0 | "], grants: [READS], promises: ["read | Doc | | level = 0"] },
+  ],
+  [
+    "a condition that never holds",
+    ["empty-promise"],
+    { grants: [READS], promises: ["read | Doc | | me is Manager and not (me is Clerk)"] },
+  ],
+  [
+    "a computed field",
+    ["promise-bypassed"],
+    { ...HIDES_LEVEL, fields: ["twice | = level * 2 | | hidden", "high | = twice > 9 | | "] },
+  ],
+  [
+    "a computed field that is hidden as well",
+    [],
+    {
+      ...HIDES_LEVEL,
+      fields: ["twice | = level * 2 | | "],
+      grants: ["Member | read | Doc | title | ", "Auditor | read | Doc | | "],
+    },
+  ],
   ["a message", ["promise-bypassed"], { ...HIDES_LEVEL, more: call("Notify | owner", "Subject | Now at {level}") }],
-  ["a call", ["promise-bypassed"], { ...HIDES_LEVEL, more: call("Request | POST https://example.com", "Sends | name = title; rank = level") }],
-  ["a parent", ["promise-bypassed"], { grants: [READS, "Clerk | delete | Doc | | "], promises: ["delete | Note | | doc.state = Closed"] }],
-  ["a parent that is protected as well", [], { grants: [READS, "Clerk | delete | Doc | | state = Open"], promises: ["delete | Note | | doc.state = Closed"] }],
+  [
+    "a call",
+    ["promise-bypassed"],
+    { ...HIDES_LEVEL, more: call("Request | POST https://example.com", "Sends | name = title; rank = level") },
+  ],
+  [
+    "a parent",
+    ["promise-bypassed"],
+    { grants: [READS, "Clerk | delete | Doc | | "], promises: ["delete | Note | | doc.state = Closed"] },
+  ],
+  [
+    "a parent that is protected as well",
+    [],
+    { grants: [READS, "Clerk | delete | Doc | | state = Open"], promises: ["delete | Note | | doc.state = Closed"] },
+  ],
 ];
 
 test("what is said of promises reads as recorded", async () => {
@@ -33,15 +100,21 @@ test("what is said of promises reads as recorded", async () => {
   for (const [name, codes, parts] of CASES) {
     const source = office(parts);
     const { diagnostics } = await checkPromises(compiled(source));
-    expect(diagnostics.map(({ code }) => code), name).toEqual(codes);
+    expect(
+      diagnostics.map(({ code }) => code),
+      name,
+    ).toEqual(codes);
     const rows = Object.values(parts).flat().join("\n").trim();
-    shown.push(`=== ${name}\n${rows}\n-----\n${diagnostics.map((one) => renderDiagnostic(one, source, "app.md")).join("\n")}\n`);
+    shown.push(
+      `=== ${name}\n${rows}\n-----\n${diagnostics.map((one) => renderDiagnostic(one, source, "app.md")).join("\n")}\n`,
+    );
   }
   await expect(shown.join("\n")).toMatchFileSnapshot("snapshots/promises.snap");
 });
 
 test("`check` fails on a broken promise, and tells its story", async () => {
-  const source = examples.find(({ file }) => file === "expenses.md")?.source.replaceAll(" = me and owner != me", " = me") ?? "";
+  const source =
+    examples.find(({ file }) => file === "expenses.md")?.source.replaceAll(" = me and owner != me", " = me") ?? "";
   const allowing = source.split("\n").findIndex((line) => line.startsWith("| approve | Submitted")) + 1;
   const { status, stdout } = await ninefold(["check", await specificationFile(source), "--json"]);
   const { promises, diagnostics } = JSON.parse(stdout);

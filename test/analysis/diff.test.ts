@@ -28,15 +28,33 @@ describe("a rewording reports nothing", () => {
     ["a grant that is split", reading("flag or owner = me"), reading("me = owner", "not (not flag)")],
     ["a grant that another covers", reading("level > 1"), reading("level >= 2", "level = 5")],
     ["a grant to a role that has it already", reading(""), { grants: ["Clerk, Manager | read | Doc | | "] }],
-    ["a search written another way", reading("me in notes.author"), reading("count(n in Note where n.author = me and n.doc = this) > 0")],
-    ["a total written another way", reading("sum(n.cost for n in notes where n.cost > 1 and n.author = me) > 9"), reading("9 < sum(x.cost for x in notes where x.author = me and x.cost > 1)")],
+    [
+      "a search written another way",
+      reading("me in notes.author"),
+      reading("count(n in Note where n.author = me and n.doc = this) > 0"),
+    ],
+    [
+      "a total written another way",
+      reading("sum(n.cost for n in notes where n.cost > 1 and n.author = me) > 9"),
+      reading("9 < sum(x.cost for x in notes where x.author = me and x.cost > 1)"),
+    ],
     ["a number given a name", reading("level > 5"), { ...reading("level > MOST"), more: constant("MOST | 5") }],
     [
       "rows in another order",
-      signing("sign | Open | Closed | Clerk | flag | | let a = level; set level = a + 1", "sign | Open | | Clerk | | | "),
-      signing("sign | Open | | Clerk | not flag | | ", "sign | Open | Closed | Clerk | | | let b = level; set level = 1 + b"),
+      signing(
+        "sign | Open | Closed | Clerk | flag | | let a = level; set level = a + 1",
+        "sign | Open | | Clerk | | | ",
+      ),
+      signing(
+        "sign | Open | | Clerk | not flag | | ",
+        "sign | Open | Closed | Clerk | | | let b = level; set level = 1 + b",
+      ),
     ],
-    ["a rule that is split", { rules: ["Doc | level > 0 and level < 9 | flag"] }, { rules: ["Doc | level >= 1 | flag", "Doc | not flag or level < 9 | "] }],
+    [
+      "a rule that is split",
+      { rules: ["Doc | level > 0 and level < 9 | flag"] },
+      { rules: ["Doc | level >= 1 | flag", "Doc | not flag or level < 9 | "] },
+    ],
   ])("%s", async (_, before, after) => expect(await between(before, after)).toEqual(NOTHING));
 
   test.each(examples)("$file beside itself", async ({ source }) => {
@@ -49,12 +67,27 @@ describe("access", () => {
     ["a wider condition", reading("flag"), reading(""), ["Clerk gains read Doc …"]],
     ["another condition", reading("flag"), reading("level = 1"), ["Clerk gains read Doc …", "Clerk loses read Doc …"]],
     ["an empty value", reading("level <= 5"), reading("not (level > 5)"), ["Clerk gains read Doc …"]],
-    ["one more field", { grants: ["Clerk | read | Doc | title | "] }, { grants: ["Clerk | read | Doc | title, level | "] }, ["Clerk gains read Doc level"]],
+    [
+      "one more field",
+      { grants: ["Clerk | read | Doc | title | "] },
+      { grants: ["Clerk | read | Doc | title, level | "] },
+      ["Clerk gains read Doc level"],
+    ],
     ["a new field", reading(""), { ...reading(""), fields: ["pay | money | | "] }, ["Clerk gains read Doc pay"]],
     ["a field that is removed", { ...reading(""), fields: ["pay | money | | "] }, reading(""), []],
     ["visitors", { grants: [READS] }, { grants: ["Anyone | read | Doc | | "] }, ["Anyone gains read Doc …"]],
-    ["an inclusion", reading(""), { ...reading(""), roles: ["Clerk | ", "Manager | Clerk", "Auditor | Clerk"] }, ["Auditor gains read Doc …"]],
-    ["a role that is removed", { grants: ["Auditor | read | Doc | title | "] }, { roles: ["Clerk | ", "Manager | Clerk"], grants: [] }, ["Auditor loses read Doc title"]],
+    [
+      "an inclusion",
+      reading(""),
+      { ...reading(""), roles: ["Clerk | ", "Manager | Clerk", "Auditor | Clerk"] },
+      ["Auditor gains read Doc …"],
+    ],
+    [
+      "a role that is removed",
+      { grants: ["Auditor | read | Doc | title | "] },
+      { roles: ["Clerk | ", "Manager | Clerk"], grants: [] },
+      ["Auditor loses read Doc title"],
+    ],
     [
       "roles that merge",
       { grants: ["Auditor | read | Doc | title | "] },
@@ -64,12 +97,34 @@ describe("access", () => {
     ["two roles together", reading("flag"), reading("flag or me is Auditor"), ["Clerk and Auditor gains read Doc …"]],
     [
       "what follows through can() and sight",
-      { grants: ["Clerk | read | Doc | title | flag", "Clerk | delete | Doc | | ", "Clerk | read | Note | cost | can(read, doc)"] },
-      { grants: ["Clerk | read | Doc | title | ", "Clerk | delete | Doc | | ", "Clerk | read | Note | cost | can(read, doc)"] },
+      {
+        grants: [
+          "Clerk | read | Doc | title | flag",
+          "Clerk | delete | Doc | | ",
+          "Clerk | read | Note | cost | can(read, doc)",
+        ],
+      },
+      {
+        grants: [
+          "Clerk | read | Doc | title | ",
+          "Clerk | delete | Doc | | ",
+          "Clerk | read | Note | cost | can(read, doc)",
+        ],
+      },
       ["Clerk gains read Doc title", "Clerk gains delete Doc", "Clerk gains read Note cost"],
     ],
-    ["a condition on an action", signing("sign | Open | | Clerk | flag | | "), signing("sign | Open | | Clerk | | | "), ["Clerk gains sign Doc"]],
-    ["one more question", signing("sign | Open | | Clerk | | | "), signing("sign | Open | | Clerk | | level | "), ["Clerk gains sign Doc level"]],
+    [
+      "a condition on an action",
+      signing("sign | Open | | Clerk | flag | | "),
+      signing("sign | Open | | Clerk | | | "),
+      ["Clerk gains sign Doc"],
+    ],
+    [
+      "one more question",
+      signing("sign | Open | | Clerk | | | "),
+      signing("sign | Open | | Clerk | | level | "),
+      ["Clerk gains sign Doc level"],
+    ],
     ["what cannot be decided", reading("count(notes) > 50"), reading("count(notes) > 40"), ["Clerk gains? read Doc …"]],
   ])("%s", async (_, before, after, expected) => expect(await accessBetween(before, after)).toEqual(expected));
 });
@@ -118,9 +173,13 @@ test("a change of each kind reads as recorded", async () => {
     .replace(/^\| approve \| Claim .*\n/m, "");
   const difference = await diff(compiled(expenses), compiled(changed));
   // The examples are whichever the solver finds first, so only their presence is recorded.
-  expect(difference.access.map(({ example }) => example)).toEqual(difference.access.map(() => expect.stringMatching(/^An? .* can (now|no longer) .* \((old )?line \d+\)\.$/)));
+  expect(difference.access.map(({ example }) => example)).toEqual(
+    difference.access.map(() => expect.stringMatching(/^An? .* can (now|no longer) .* \((old )?line \d+\)\.$/)),
+  );
   const access = difference.access.map((change) => ({ ...change, example: "…" }));
-  await expect(`${asText({ ...difference, access })}\n`.replace(/line \d+/g, "line N")).toMatchFileSnapshot("snapshots/diff.snap");
+  await expect(`${asText({ ...difference, access })}\n`.replace(/line \d+/g, "line N")).toMatchFileSnapshot(
+    "snapshots/diff.snap",
+  );
 });
 
 test("Markdown keeps a specification's text from becoming markup", () => {
@@ -129,9 +188,14 @@ test("Markdown keeps a specification's text from becoming markup", () => {
 });
 
 test("the command gives JSON and Markdown, and fails on a gain only if asked", async () => {
-  const [narrow, wide] = await Promise.all(["flag", ""].map((where) => specificationFile(office({ grants: [`Clerk | read | Doc | title | ${where}`] }))));
+  const [narrow, wide] = await Promise.all(
+    ["flag", ""].map((where) => specificationFile(office({ grants: [`Clerk | read | Doc | title | ${where}`] }))),
+  );
   const run = (...args: (string | undefined)[]) => ninefold(["diff", ...args.map(String)]);
-  const [gain, loss] = await Promise.all([run(narrow, wide, "--json", "--fail-on-gain"), run(wide, narrow, "--format", "markdown", "--fail-on-gain")]);
+  const [gain, loss] = await Promise.all([
+    run(narrow, wide, "--json", "--fail-on-gain"),
+    run(wide, narrow, "--format", "markdown", "--fail-on-gain"),
+  ]);
   expect([gain.status, loss.status]).toEqual([1, 0]);
   expect(JSON.parse(gain.stdout).access).toEqual([
     {
@@ -145,5 +209,7 @@ test("the command gives JSON and Markdown, and fails on a gain only if asked", a
       summary: "Clerks gain: read every Doc",
     },
   ]);
-  expect(loss.stdout).toMatch(/^### Access\n\n- Clerks lose: read a Doc, in some cases\.\n {2}- For example: A Clerk can no longer/);
+  expect(loss.stdout).toMatch(
+    /^### Access\n\n- Clerks lose: read a Doc, in some cases\.\n {2}- For example: A Clerk can no longer/,
+  );
 });

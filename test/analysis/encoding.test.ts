@@ -6,13 +6,12 @@ import { Scene } from "../../src/analysis/encoding/scene.ts";
 import { same } from "../../src/analysis/encoding/symbolic.ts";
 import { World } from "../../src/analysis/encoding/world.ts";
 import { satisfiable } from "../../src/analysis/logic/satisfy.ts";
-import { and, not, or } from "../../src/analysis/logic/term.ts";
+import { and, integer, not, or } from "../../src/analysis/logic/term.ts";
 import { matchesPattern } from "../../src/expr/pattern.ts";
 import type { Value } from "../../src/expr/value.ts";
 import { APPLICATION } from "../../src/runtime/caller.ts";
 import { contextFor } from "../../src/runtime/context.ts";
 import { Workspace } from "../../src/runtime/workspace/workspace.ts";
-import { integer } from "../../src/analysis/logic/term.ts";
 import { startApplication } from "../support/application.ts";
 import { office } from "./support/office.ts";
 import { install } from "./support/runtime.ts";
@@ -49,12 +48,24 @@ const docs = fc.record({
 });
 
 test("a formula can have no other value than the one that the runtime gives it", async () => {
-  const fields = ["price | money | | ", "day | date | | ", "at | datetime | | ", ...FORMULAS.map((formula, n) => `f${n} | = ${formula} | | `)];
+  const fields = [
+    "price | money | | ",
+    "day | date | | ",
+    "at | datetime | | ",
+    ...FORMULAS.map((formula, n) => `f${n} | = ${formula} | | `),
+  ];
   for (const { costs, ...stored } of fc.sample(docs, { seed: 3, numRuns: 15 })) {
     const { app, model, entity } = await startApplication(office({ fields }), "sqlite");
     const records = [
       { entity: entity("Doc"), id: 1, values: new Map<string, Value>(Object.entries(stored)) },
-      ...costs.map((cost, n) => ({ entity: entity("Note"), id: n + 1, values: new Map<string, Value>([["doc", 1], ["cost", cost]]) })),
+      ...costs.map((cost, n) => ({
+        entity: entity("Note"),
+        id: n + 1,
+        values: new Map<string, Value>([
+          ["doc", 1],
+          ["cost", cost],
+        ]),
+      })),
     ];
     await install(app, records);
 
@@ -65,17 +76,26 @@ test("a formula can have no other value than the one that the runtime gives it",
       return same(scene.binders, world.field(entity(name), integer(id), field), constantOf(scene, type, value));
     };
     const data = and(
-      ...records.flatMap(({ entity: own, id, values }) => [world.exists(own, integer(id)), ...[...values].map(([field, value]) => has(own.name, id, field, value))]),
+      ...records.flatMap(({ entity: own, id, values }) => [
+        world.exists(own, integer(id)),
+        ...[...values].map(([field, value]) => has(own.name, id, field, value)),
+      ]),
       not(world.exists(entity("Note"), integer(costs.length + 1))),
     );
     const workspace = new Workspace(contextFor(app, APPLICATION));
     const agreements = [];
     for (const n of FORMULAS.keys()) agreements.push(has("Doc", 1, `f${n}`, await workspace.field("Doc", 1, `f${n}`)));
-    const verdicts = [await satisfiable([data, ...scene.limits], "unsat"), await satisfiable([data, or(...agreements.map(not))], "unsat")];
+    const verdicts = [
+      await satisfiable([data, ...scene.limits], "unsat"),
+      await satisfiable([data, or(...agreements.map(not))], "unsat"),
+    ];
     expect(verdicts, fc.stringify({ costs, stored })).toEqual(["sat", "unsat"]);
   }
 });
 
-test.each(["^[a-z0-9.-]+$", "[A-Z]{2}-\\d{3,5}", "(?i)(?:de|at)\\d+(-[^\\s]+)?", "\\+?\\p{Lu}.\\.(x|y){2}"])("a sample is found for %s", (pattern) => {
-  expect(matchesPattern(textMatching(pattern), pattern)).toBe(true);
-});
+test.each(["^[a-z0-9.-]+$", "[A-Z]{2}-\\d{3,5}", "(?i)(?:de|at)\\d+(-[^\\s]+)?", "\\+?\\p{Lu}.\\.(x|y){2}"])(
+  "a sample is found for %s",
+  (pattern) => {
+    expect(matchesPattern(textMatching(pattern), pattern)).toBe(true);
+  },
+);

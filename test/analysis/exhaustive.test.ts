@@ -27,7 +27,12 @@ async function comparePromises(app: Application, trials: readonly Trial[], outco
   for (const [index, { caller, attempt }] of trials.entries()) {
     const fields = outcomes[index];
     if (fields === undefined) continue;
-    const applying = await conditionsFor(app, caller(model), attempt, model.promises.map(({ where }) => where.get("Doc")));
+    const applying = await conditionsFor(
+      app,
+      caller(model),
+      attempt,
+      model.promises.map(({ where }) => where.get("Doc")),
+    );
     for (const [at, promise] of model.promises.entries()) {
       const named = promise.fields?.get("Doc");
       const isDirect = promise.never.includes(attempt.verb);
@@ -44,10 +49,20 @@ async function comparePromises(app: Application, trials: readonly Trial[], outco
   return verdicts;
 }
 
-async function compareDiff({ verb }: Plan, models: readonly [Model, Model], trials: readonly Trial[], outcomes: readonly [Outcomes, Outcomes]): Promise<number> {
-  const reported = (await diff(...models)).access.filter(({ operation, entity }) => operation === verb && entity === "Doc");
+async function compareDiff(
+  { verb }: Plan,
+  models: readonly [Model, Model],
+  trials: readonly Trial[],
+  outcomes: readonly [Outcomes, Outcomes],
+): Promise<number> {
+  const reported = (await diff(...models)).access.filter(
+    ({ operation, entity }) => operation === verb && entity === "Doc",
+  );
   const context = `${JSON.stringify(reported)}\n${models[0].source}\n${models[1].source}`;
-  for (const [change, side, other] of [["gains", 1, 0], ["loses", 0, 1]] as const) {
+  for (const [change, side, other] of [
+    ["gains", 1, 0],
+    ["loses", 0, 1],
+  ] as const) {
     const observed = trials.flatMap((trial, index) => {
       const [ours, theirs] = [outcomes[side][index], outcomes[other][index]];
       const fields = (ours ?? []).filter((name) => !theirs?.includes(name) && name !== "id" && name !== "version");
@@ -55,13 +70,24 @@ async function compareDiff({ verb }: Plan, models: readonly [Model, Model], tria
     });
     const entries = reported.filter((entry) => entry.change === change);
     for (const { caller, fields, attempt } of observed) {
-      const held = entries.filter(({ role }) => role.split(/, | and /).every((one) => caller(models[side]).roles.has(one)));
+      const held = entries.filter(({ role }) =>
+        role.split(/, | and /).every((one) => caller(models[side]).roles.has(one)),
+      );
       const named = held.flatMap((entry) => entry.fields);
-      const isTold = verb === "read" ? fields.every((name) => named.includes(name)) : fields.length === 0 || fields.some((name) => named.includes(name));
-      expect(held.length > 0 && isTold, `Untold: ${change} ${[...caller(models[side]).roles]} ${JSON.stringify(attempt)} ${context}`).toBe(true);
+      const isTold =
+        verb === "read"
+          ? fields.every((name) => named.includes(name))
+          : fields.length === 0 || fields.some((name) => named.includes(name));
+      expect(
+        held.length > 0 && isTold,
+        `Untold: ${change} ${[...caller(models[side]).roles]} ${JSON.stringify(attempt)} ${context}`,
+      ).toBe(true);
     }
     for (const { role } of entries.filter(({ certain }) => certain)) {
-      expect(observed.map((trial) => trial.role), `Never seen: ${role} ${change} ${context}`).toContain(role);
+      expect(
+        observed.map((trial) => trial.role),
+        `Never seen: ${role} ${change} ${context}`,
+      ).toContain(role);
     }
   }
   return reported.length;
@@ -70,10 +96,14 @@ async function compareDiff({ verb }: Plan, models: readonly [Model, Model], tria
 /** Reading and deleting take no values, so they are the quickest to search. */
 const SHARES = { read: 3, delete: 2, create: 1, update: 1, sign: 1 };
 
-test("`proven` and `diff` agree with an exhaustive search on the real runtime", { timeout: RUNS * 200_000 }, async () => {
+test("`proven` and `diff` agree with an exhaustive search on the real runtime", {
+  timeout: RUNS * 200_000,
+}, async () => {
   const verdicts: string[] = [];
   let changes = 0;
-  const drawn = Object.entries(SHARES).flatMap(([verb, share], index) => fc.sample(plans(verb), { seed: SEED + index, numRuns: share * RUNS }));
+  const drawn = Object.entries(SHARES).flatMap(([verb, share], index) =>
+    fc.sample(plans(verb), { seed: SEED + index, numRuns: share * RUNS }),
+  );
   for (const plan of drawn) {
     const [oldSource, newSource] = sourcesOf(plan);
     const { app } = await startApplication(oldSource, "sqlite");

@@ -1,3 +1,5 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { askedFields, promisedFields } from "../../src/analysis/promises/breaches.ts";
 import { compile } from "../../src/compiler/compile.ts";
@@ -13,8 +15,6 @@ import { APPLICATION, type Caller, SIGNED_OUT, signedIn } from "../../src/runtim
 import { contextFor } from "../../src/runtime/context.ts";
 import { startDemo } from "../../src/runtime/examples/demo.ts";
 import { Workspace } from "../../src/runtime/workspace/workspace.ts";
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
 import { compiled, silentLog } from "../support/application.ts";
 import { openTestDatabase } from "../support/databases.ts";
 import { mutantsOf } from "./support/mutants.ts";
@@ -36,12 +36,20 @@ interface Probe {
 }
 
 /** For each kind of caller, and each way in which they stand to a record that the promise protects, one of each request. */
-async function probesFor(app: Application, callers: readonly Caller[], promise: NeverPromise, entity: Entity): Promise<Probe[]> {
+async function probesFor(
+  app: Application,
+  callers: readonly Caller[],
+  promise: NeverPromise,
+  entity: Entity,
+): Promise<Probe[]> {
   const probes = new Map<string, Probe>();
   const everything = new Workspace(contextFor(app, APPLICATION));
   const entries = await everything.cache.load(entity, await everything.records(entity.name));
   const fields = promisedFields(promise, entity);
-  const tests = [...entity.grants.map(({ where }) => where), ...entity.transitions.flatMap(({ who }) => (who.kind === "roles" ? who.takers.map(({ where }) => where) : []))];
+  const tests = [
+    ...entity.grants.map(({ where }) => where),
+    ...entity.transitions.flatMap(({ who }) => (who.kind === "roles" ? who.takers.map(({ where }) => where) : [])),
+  ];
   const parts = [...new Set(tests)].flatMap(conjunctsOf);
 
   for (const caller of callers) {
@@ -53,23 +61,35 @@ async function probesFor(app: Application, callers: readonly Caller[], promise: 
       const changed = (names: readonly string[]): InputObject =>
         Object.fromEntries(
           names.flatMap((name) => {
-            const other = entries.map(({ values }) => values.get(name) ?? null).find((value) => value !== null && !sameValue(value, entry.values.get(name) ?? null));
+            const other = entries
+              .map(({ values }) => values.get(name) ?? null)
+              .find((value) => value !== null && !sameValue(value, entry.values.get(name) ?? null));
             return other === undefined ? [] : [[name, valueToJson(fieldNamed(entity, name).type, other)]];
           }),
         );
       for (const [verb, values] of promise.never.flatMap((one) => requestsFor(entity, one, changed))) {
         const attempt = { verb, entity: entity.name, id: entry.id, values };
-        probes.set(`${standing} ${verb} ${Object.keys(values)}`, { caller, attempt, fields: verb === "delete" ? undefined : fields });
+        probes.set(`${standing} ${verb} ${Object.keys(values)}`, {
+          caller,
+          attempt,
+          fields: verb === "delete" ? undefined : fields,
+        });
       }
     }
   }
   return [...probes.values()];
 }
 
-function requestsFor(entity: Entity, verb: string, changed: (names: readonly string[]) => InputObject): [string, InputObject][] {
+function requestsFor(
+  entity: Entity,
+  verb: string,
+  changed: (names: readonly string[]) => InputObject,
+): [string, InputObject][] {
   const asked = askedFields(entity);
   if (verb !== "update") return [[verb, changed(asked.get(verb) ?? [])]];
-  const writable = [...entity.fields.values()].filter(({ origin, fixed, system }) => origin.kind === "input" && !fixed && !system);
+  const writable = [...entity.fields.values()].filter(
+    ({ origin, fixed, system }) => origin.kind === "input" && !fixed && !system,
+  );
   const edits = writable.map(({ name }): [string, InputObject] => ["update", changed([name])]);
   const actions = [...asked].map(([action, names]): [string, InputObject] => [action, changed(names)]);
   return [...edits, ...actions].filter(([, values]) => Object.keys(values).length > 0);
@@ -83,29 +103,36 @@ async function isViolated(app: Application, probes: readonly Probe[]): Promise<b
   return false;
 }
 
-test.each(examples)("no weakening of $file is called proven when the runtime breaks a promise", { timeout: 300_000 }, async ({ model }) => {
-  const demo = await startDemo({ model, log: silentLog, openDatabase: () => openTestDatabase("sqlite") });
-  const everyRole = [...model.roles.keys()];
-  const callers = [SIGNED_OUT, ...demo.people.flatMap(({ user, roles }) => [signedIn(model, user, roles), signedIn(model, user, everyRole)])];
-  const probes: Probe[][] = [];
-  for (const promise of model.promises) {
-    const found = promise.entities.map((name) => probesFor(demo.app, callers, promise, entityNamed(model, name)));
-    probes.push((await Promise.all(found)).flat());
-  }
-
-  const tally = { mutants: 0, violated: 0 };
-  for (const { name, source } of mutantsOf({ ...model, source: model.source.replace(/^## Examples[\s\S]*/m, "") })) {
-    const compilation = compile(source);
-    if (!compilation.ok) continue;
-    tally.mutants += 1;
-    const app = await reopened(demo.app, compilation.model);
-    for (const [index, promise] of app.model.promises.entries()) {
-      const verdict = await replayedVerdict(app.model, promise);
-      const violated = await isViolated(app, probes[index] ?? []);
-      if (violated) expect(verdict, `The promise on line ${promise.line}, after ${name}`).toBe("broken");
-      tally.violated += Number(violated);
+test.each(examples)(
+  "no weakening of $file is called proven when the runtime breaks a promise",
+  { timeout: 300_000 },
+  async ({ model }) => {
+    const demo = await startDemo({ model, log: silentLog, openDatabase: () => openTestDatabase("sqlite") });
+    const everyRole = [...model.roles.keys()];
+    const callers = [
+      SIGNED_OUT,
+      ...demo.people.flatMap(({ user, roles }) => [signedIn(model, user, roles), signedIn(model, user, everyRole)]),
+    ];
+    const probes: Probe[][] = [];
+    for (const promise of model.promises) {
+      const found = promise.entities.map((name) => probesFor(demo.app, callers, promise, entityNamed(model, name)));
+      probes.push((await Promise.all(found)).flat());
     }
-  }
-  expect(tally.mutants).toBeGreaterThan(20);
-  expect(tally.violated).toBeGreaterThanOrEqual(model.promises.length);
-});
+
+    const tally = { mutants: 0, violated: 0 };
+    for (const { name, source } of mutantsOf({ ...model, source: model.source.replace(/^## Examples[\s\S]*/m, "") })) {
+      const compilation = compile(source);
+      if (!compilation.ok) continue;
+      tally.mutants += 1;
+      const app = await reopened(demo.app, compilation.model);
+      for (const [index, promise] of app.model.promises.entries()) {
+        const verdict = await replayedVerdict(app.model, promise);
+        const violated = await isViolated(app, probes[index] ?? []);
+        if (violated) expect(verdict, `The promise on line ${promise.line}, after ${name}`).toBe("broken");
+        tally.violated += Number(violated);
+      }
+    }
+    expect(tally.mutants).toBeGreaterThan(20);
+    expect(tally.violated).toBeGreaterThanOrEqual(model.promises.length);
+  },
+);

@@ -142,9 +142,14 @@ describe.each(engines)("values on %s", (engine) => {
   test("a default that reads an environment variable waits for it to be set", async () => {
     const old = await startApplication(items("name | text"), engine);
     await old.create(APPLICATION, "Item");
-    const source = specification({ entities: { Item: ["name | text", "site | text | SITE"] }, constants: ["SITE | env"] });
+    const source = specification({
+      entities: { Item: ["name | text", "site | text | SITE"] },
+      constants: ["SITE | env"],
+    });
     await expect(startApplication(source, old.app.database)).rejects.toThrow("Set the environment variable SITE.");
-    expect(await column(await startApplication(source, old.app.database, { SITE: "Bonn" }), "Item", "site")).toEqual(["Bonn"]);
+    expect(await column(await startApplication(source, old.app.database, { SITE: "Bonn" }), "Item", "site")).toEqual([
+      "Bonn",
+    ]);
   });
 
   test("a removed state is refused, with the count, until `was` maps it", async () => {

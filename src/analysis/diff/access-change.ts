@@ -31,7 +31,12 @@ export interface Case {
 const SEVERAL_ROLES = "several roles";
 
 /** Without a holder, the change is for sets of roles that are not spelled out. */
-export function describe(right: Right, holder: Holder | undefined, scopes: readonly Scope[], { scope, solution }: Case): AccessChange {
+export function describe(
+  right: Right,
+  holder: Holder | undefined,
+  scopes: readonly Scope[],
+  { scope, solution }: Case,
+): AccessChange {
   const named = new Set(scopes.flatMap((one) => right.namesIn(one)));
   const fields = [...right.entity.fields.keys()].filter((name) => named.has(name));
   const role = holder?.name ?? SEVERAL_ROLES;
@@ -64,7 +69,8 @@ function deedIn(right: Right, scope: Scope, fields: readonly string[], solution:
   const named = scope.length === 0 ? undefined : listed(fields);
   if (solution.result !== "sat") return deedOf(verb, named, withArticle(entity.name));
   const { witness, situation } = solution;
-  if (side === "old") return `${deedOf(verb, named, withArticle(entity.name))}${situation.refused === TRUE ? "" : ", in some cases"}`;
+  if (side === "old")
+    return `${deedOf(verb, named, withArticle(entity.name))}${situation.refused === TRUE ? "" : ", in some cases"}`;
   const way = situation.about.ways(right.namesIn(scope)[0]).find(({ when }) => witness.holds(when));
   const grant = entity.grants.find(({ line, operation }) => line === way?.line && operation === verb);
   if (grant === undefined || grant.line === 0) return deedOf(verb, named, withArticle(entity.name));
@@ -73,7 +79,8 @@ function deedIn(right: Right, scope: Scope, fields: readonly string[], solution:
 }
 
 function exampleOf(right: Right, scope: Scope, solution: Solution<Excess>): string {
-  if (solution.result !== "sat") return `This is undecided, because ${solution.result === "unknown" ? solution.reason : "no case was found"}.`;
+  if (solution.result !== "sat")
+    return `This is undecided, because ${solution.result === "unknown" ? solution.reason : "no case was found"}.`;
   const { witness, situation, exact } = solution;
   const field = right.namesIn(scope).find((name) => witness.holds(situation.about.touches(name)));
   const tense = right.side === "new" ? { can: "can now", file: "" } : { can: "can no longer", file: "old " };

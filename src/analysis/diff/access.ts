@@ -23,7 +23,8 @@ export async function accessChanges(versions: Versions): Promise<AccessChange[]>
     for (const pair of versions.entities) {
       const entity = pair[side];
       if (entity === undefined || pair.new === undefined) continue;
-      for (const verb of verbsOf(entity)) changes.push(...(await changesIn(new Right(versions, pair, entity, verb), holders)));
+      for (const verb of verbsOf(entity))
+        changes.push(...(await changesIn(new Right(versions, pair, entity, verb), holders)));
     }
   }
   return changes;
@@ -38,10 +39,13 @@ type Pose = (scene: Scene, scope: Scope) => Excess;
 type Affected = Map<Holder, readonly Scope[]>;
 
 async function changesIn(right: Right, holders: readonly Holder[]): Promise<AccessChange[]> {
-  const changed = await possible(right, right.scopes(new Scene(right.versions.model)), (scene, scope) => right.excess(scene, scope));
+  const changed = await possible(right, right.scopes(new Scene(right.versions.model)), (scene, scope) =>
+    right.excess(scene, scope),
+  );
   if (changed.length === 0) return [];
   const affected: Affected = new Map();
-  for (const holder of holders) affected.set(holder, await possible(right, changed, (scene, scope) => right.excess(scene, scope, holder)));
+  for (const holder of holders)
+    affected.set(holder, await possible(right, changed, (scene, scope) => right.excess(scene, scope, holder)));
 
   const changes: AccessChange[] = [];
   for (const [holder, own] of affected) {
@@ -72,7 +76,13 @@ async function possible({ versions }: Right, scopes: readonly Scope[], pose: Pos
 }
 
 /** The holder's excess where no lesser holder has it too. Without a holder, that of a caller with any roles. */
-function beyondOthers(right: Right, scene: Scene, scope: Scope, holder: Holder | undefined, affected: Affected): Excess {
+function beyondOthers(
+  right: Right,
+  scene: Scene,
+  scope: Scope,
+  holder: Holder | undefined,
+  affected: Affected,
+): Excess {
   const excess = right.excess(scene, scope, holder);
   const unshared = [...affected].map(([other, scopes]) => {
     const counts = holder ? truth(isLesser(right, other, holder)) : isGiven(right, scene, other);
@@ -93,9 +103,13 @@ function isLesser({ versions, side }: Right, lesser: Holder, holder: Holder): bo
 function combinationIn(right: Right, holders: readonly Holder[], solution: Solution<Excess>): Holder | undefined {
   if (solution.result !== "sat") return undefined;
   const { witness } = solution;
-  const held = holders.filter(({ given }) => given?.old.length || given?.new.length).filter((holder) => witness.holds(isGiven(right, witness.world.scene, holder)));
+  const held = holders
+    .filter(({ given }) => given?.old.length || given?.new.length)
+    .filter((holder) => witness.holds(isGiven(right, witness.world.scene, holder)));
   const given = (side: Side): string[] => held.flatMap((holder) => holder.given?.[side] ?? []);
-  return held.length < 2 ? undefined : { name: listed(held.map(({ name }) => name)), given: { old: given("old"), new: given("new") } };
+  return held.length < 2
+    ? undefined
+    : { name: listed(held.map(({ name }) => name)), given: { old: given("old"), new: given("new") } };
 }
 
 function isGiven({ versions }: Right, scene: Scene, { given }: Holder): Term {

@@ -13,7 +13,8 @@ export async function callChanges(meaning: Meaning): Promise<string[]> {
   const pairs = paired(models.old.calls.values(), models.new.calls.values());
   const changes = namingChanges(pairs, "call");
   for (const { old, new: next } of pairs.filter(isInBoth)) {
-    if (!(await sameParts(meaning, old, next))) changes.push(`The call ${code(next.name)} has other content, recipients or settings.`);
+    if (!(await sameParts(meaning, old, next)))
+      changes.push(`The call ${code(next.name)} has other content, recipients or settings.`);
     let sameEffects = true;
     for (const [index, effects] of effectsOf(old).entries()) {
       sameEffects &&= await meaning.sameEffects({ old: effects, new: effectsOf(next)[index] ?? [] });
@@ -23,13 +24,15 @@ export async function callChanges(meaning: Meaning): Promise<string[]> {
   return changes;
 }
 
-const effectsOf = (call: Call): (readonly Effect[])[] => (call.kind === "inbound" ? [call.effects] : [call.onSuccess, call.onFailure]);
+const effectsOf = (call: Call): (readonly Effect[])[] =>
+  call.kind === "inbound" ? [call.effects] : [call.onSuccess, call.onFailure];
 
 const isExpr = (part: object): part is Expr => "span" in part && "type" in part;
 
 /** Calls are plain data down to their expressions, which are compared by meaning. */
 async function sameParts(meaning: Meaning, before: unknown, after: unknown): Promise<boolean> {
-  if (typeof before !== "object" || typeof after !== "object" || before === null || after === null) return before === after;
+  if (typeof before !== "object" || typeof after !== "object" || before === null || after === null)
+    return before === after;
   if (isExpr(before) && isExpr(after)) return meaning.sameValue({ old: before, new: after });
   const [ours, theirs] = [new Map(Object.entries(before)), new Map(Object.entries(after))];
   for (const key of new Set([...ours.keys(), ...theirs.keys()])) {

@@ -1,7 +1,7 @@
 import type { Expr } from "../../expr/tree.ts";
 import { entityOf, itemType } from "../../expr/type.ts";
 import { valueText } from "../../expr/value-text.ts";
-import { type Entity, type Field, type Rule } from "../../model/entity.ts";
+import type { Entity, Field, Rule } from "../../model/entity.ts";
 import type { Model } from "../../model/model.ts";
 import type { Template } from "../../model/template.ts";
 import { meetsRule } from "../encoding/validity.ts";
@@ -30,30 +30,44 @@ export function namingChanges(pairs: readonly Pair<{ readonly name: string }>[],
     if (old === undefined) return [`The ${noun} ${code(next?.name ?? "")} is new.`];
     if (next === undefined) return [`The ${noun} ${code(old.name)} is removed${loss}.`];
     const merges = pairs.filter((pair) => pair.new?.name === next.name).length > 1;
-    return old.name === next.name ? [] : [`The ${noun} ${code(old.name)} is ${merges ? "merged into" : "renamed to"} ${code(next.name)}.`];
+    return old.name === next.name
+      ? []
+      : [`The ${noun} ${code(old.name)} is ${merges ? "merged into" : "renamed to"} ${code(next.name)}.`];
   });
 }
 
 const isStored = ({ origin }: Field): boolean => origin.kind !== "computed" && origin.kind !== "via";
 
-const OPTIONS = { required: "required", fixed: "fixed", system: "system", hidden: "hidden", parent: "parent", clearOnDelete: "clear on delete" } as const;
+const OPTIONS = {
+  required: "required",
+  fixed: "fixed",
+  system: "system",
+  hidden: "hidden",
+  parent: "parent",
+  clearOnDelete: "clear on delete",
+} as const;
 
 async function fieldChanges(meaning: Meaning, field: Pair<Field>): Promise<string[]> {
   const { models } = meaning.versions;
   if ((field.new ?? field.old)?.line === 0) return [];
   if (field.old === undefined && field.new) {
-    return [`The field ${code(field.new.name)} is new (${typeName(field.new)}${field.new.required ? ", required" : ""}).`];
+    return [
+      `The field ${code(field.new.name)} is new (${typeName(field.new)}${field.new.required ? ", required" : ""}).`,
+    ];
   }
   const changes = namingChanges([field], "field", field.old && isStored(field.old) ? ", with its values" : "");
   if (!isInBoth(field)) return changes;
 
   const name = code(field.new.name);
-  if (!hasSameType(meaning, field)) changes.push(`${name} is ${nowAndBefore(typeName(field.new), typeName(field.old))}.`);
+  if (!hasSameType(meaning, field))
+    changes.push(`${name} is ${nowAndBefore(typeName(field.new), typeName(field.old))}.`);
   else changes.push(...namingChanges(paired(choicesOf(field.old), choicesOf(field.new)), `${name} choice`));
   for (const option of ["required", "fixed", "system", "hidden", "parent", "clearOnDelete"] as const) {
-    if (field.old[option] !== field.new[option]) changes.push(`${name} is ${field.new[option] ? "now" : "no longer"} ${code(OPTIONS[option])}.`);
+    if (field.old[option] !== field.new[option])
+      changes.push(`${name} is ${field.new[option] ? "now" : "no longer"} ${code(OPTIONS[option])}.`);
   }
-  const shown = (side: Side, expr: Expr | undefined): string => (expr && expr.span.end > 0 ? quotedFrom(models[side], expr.span) : "none");
+  const shown = (side: Side, expr: Expr | undefined): string =>
+    expr && expr.span.end > 0 ? quotedFrom(models[side], expr.span) : "none";
   for (const [noun, partOf] of PARTS) {
     const part = { old: partOf(field.old), new: partOf(field.new) };
     if (await meaning.sameValue(part, field.new)) continue;
@@ -72,10 +86,16 @@ const PARTS: readonly (readonly [string, (field: Field) => Expr | undefined])[] 
 function choicesOf({ type, origin, renamedChoices }: Field): { name: string; was: string[] }[] {
   const item = itemType(type);
   const former = (name: string): string[] => [...renamedChoices].filter(([, now]) => now === name).map(([old]) => old);
-  return item.kind === "choice" && origin.kind === "input" ? item.options.map((name) => ({ name, was: former(name) })) : [];
+  return item.kind === "choice" && origin.kind === "input"
+    ? item.options.map((name) => ({ name, was: former(name) }))
+    : [];
 }
 
-function typeName({ type, format, origin }: Field, entity = entityOf(type), via = origin.kind === "via" ? origin.field : ""): string {
+function typeName(
+  { type, format, origin }: Field,
+  entity = entityOf(type),
+  via = origin.kind === "via" ? origin.field : "",
+): string {
   if (origin.kind === "via") return `${entity} via ${via}`;
   if (origin.kind === "serial" || origin.kind === "computed") return origin.kind;
   const isList = type.kind === "list";
@@ -102,7 +122,10 @@ async function hasSameSerial(meaning: Meaning, { old, new: next }: Both<Field>):
 async function sameText(meaning: Meaning, before: Template, after: Template): Promise<boolean> {
   for (const [index, part] of before.entries()) {
     const other = after[index];
-    const isSame = part.kind === "hole" && other?.kind === "hole" ? await meaning.sameValue({ old: part.expr, new: other.expr }) : part.kind === "text" && other?.kind === "text" && part.text === other.text;
+    const isSame =
+      part.kind === "hole" && other?.kind === "hole"
+        ? await meaning.sameValue({ old: part.expr, new: other.expr })
+        : part.kind === "text" && other?.kind === "text" && part.text === other.text;
     if (!isSame) return false;
   }
   return before.length === after.length;
@@ -119,7 +142,8 @@ async function ruleChanges(meaning: Meaning, entity: Both<Entity>, side: Side): 
       return and(...others, not(meetsRule(worlds[side], entity[side], record, rule)));
     });
     const text = ruleText(meaning.versions.models[side], rule);
-    if (addsSomething) changes.push(side === "new" ? `The rule ${text} is new or stricter.` : `The rule ${text} is dropped or looser.`);
+    if (addsSomething)
+      changes.push(side === "new" ? `The rule ${text} is new or stricter.` : `The rule ${text} is dropped or looser.`);
   }
   return changes;
 }
@@ -137,6 +161,8 @@ function constantChanges(models: Both<Model>): string[] {
     .flatMap(({ old, new: next }) => {
       const [before, after] = [shown(models.old, old.value), shown(models.new, next.value)];
       const plain = (text: string): string => text.replace(/^(-?\d+\.\d*?)0*$/, "$1").replace(/^(-?\d+)\.$/, "$1");
-      return plain(before) === plain(after) ? [] : [`The constant ${code(next.name)} is ${nowAndBefore(after, before)}.`];
+      return plain(before) === plain(after)
+        ? []
+        : [`The constant ${code(next.name)} is ${nowAndBefore(after, before)}.`];
     });
 }

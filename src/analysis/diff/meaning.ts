@@ -28,7 +28,11 @@ export class Meaning {
   }
 
   /** `field` is the new field that the value is for, whose choices may have been renamed. */
-  async sameValue({ old: before, new: after }: Pair<Expr>, field?: Field, aliases: Aliases = new Map()): Promise<boolean> {
+  async sameValue(
+    { old: before, new: after }: Pair<Expr>,
+    field?: Field,
+    aliases: Aliases = new Map(),
+  ): Promise<boolean> {
     if (before === undefined || after === undefined) return before === after;
     if (before.type.kind !== after.type.kind) return false;
     const scale = Math.max(scaleOf(before.type), scaleOf(after.type));
@@ -54,7 +58,8 @@ export class Meaning {
   }
 
   async #sameEffect(old: Effect, next: Effect, aliases: Map<string, string>): Promise<boolean> {
-    const alike = (before: Expr | undefined, after: Expr | undefined): Promise<boolean> => this.sameValue({ old: before, new: after }, undefined, aliases);
+    const alike = (before: Expr | undefined, after: Expr | undefined): Promise<boolean> =>
+      this.sameValue({ old: before, new: after }, undefined, aliases);
     if (old.kind === "let" && next.kind === "let") {
       const isSame = await alike(old.value, next.value);
       aliases.set(next.name, old.name);
@@ -70,10 +75,16 @@ export class Meaning {
     }
     if (old.kind === "call" && next.kind === "call") return old.call === next.call && alike(old.record, next.record);
     if (old.kind === "delete" && next.kind === "delete") return alike(old.record, next.record);
-    if ((old.kind === "set" && next.kind === "set") || (old.kind === "do" && next.kind === "do" && old.action === next.action)) {
+    if (
+      (old.kind === "set" && next.kind === "set") ||
+      (old.kind === "do" && next.kind === "do" && old.action === next.action)
+    ) {
       const valuesOf = (effect: Effect & { kind: "set" | "do" }) => (effect.kind === "set" ? [effect] : effect.values);
       const entities = { old: entityOf(old.record.type), new: entityOf(next.record.type) };
-      return (await alike(old.record, next.record)) && this.#sameValues(entities, { old: valuesOf(old), new: valuesOf(next) }, aliases);
+      return (
+        (await alike(old.record, next.record)) &&
+        this.#sameValues(entities, { old: valuesOf(old), new: valuesOf(next) }, aliases)
+      );
     }
     return false;
   }
@@ -103,7 +114,8 @@ function variablesOf({ scene, layout }: World, expr: Expr, aliases: Aliases): [s
   };
   const within = (node: Expr): [string, Symbolic][] => {
     if (node.kind === "variable") return free.has(node.name) ? [valueFor(node.name, node.type)] : [];
-    if (node.kind === "old" || node.kind === "changed") return [valueFor(THIS, { kind: "record", entity: node.entity })];
+    if (node.kind === "old" || node.kind === "changed")
+      return [valueFor(THIS, { kind: "record", entity: node.entity })];
     return childrenOf(node).flatMap(within);
   };
   return within(expr);

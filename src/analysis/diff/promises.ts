@@ -19,16 +19,27 @@ export async function promiseChanges(meaning: Meaning): Promise<string[]> {
 
 function isWeakened(meaning: Meaning, promise: NeverPromise, entity: Both<Entity>): Promise<boolean> {
   const named = promise.fields?.get(entity.old.name);
-  const fields = named ? fieldPairs(entity).filter(isInBoth).filter(({ old }) => named.has(old.name)).map((pair) => pair.new.name) : [undefined];
+  const fields = named
+    ? fieldPairs(entity)
+        .filter(isInBoth)
+        .filter(({ old }) => named.has(old.name))
+        .map((pair) => pair.new.name)
+    : [undefined];
   const successors = (verb: string, field: string | undefined): NeverPromise[] =>
     meaning.versions.models.new.promises.filter((next) => {
       const covered = next.fields?.get(entity.new.name);
-      return next.entities.includes(entity.new.name) && next.never.includes(verb) && (covered === undefined || (field !== undefined && covered.has(field)));
+      return (
+        next.entities.includes(entity.new.name) &&
+        next.never.includes(verb) &&
+        (covered === undefined || (field !== undefined && covered.has(field)))
+      );
     });
   return meaning.possible((worlds) => {
     const record = worlds.old.scene.record(entity.old);
     const uncovered = promise.never.flatMap((verb) =>
-      fields.map((field) => not(or(...successors(verb, field).map(({ where }) => worlds.new.holds(where.get(entity.new.name), record))))),
+      fields.map((field) =>
+        not(or(...successors(verb, field).map(({ where }) => worlds.new.holds(where.get(entity.new.name), record)))),
+      ),
     );
     return and(worlds.old.holds(promise.where.get(entity.old.name), record), or(...uncovered));
   });

@@ -10,7 +10,10 @@ interface Entry {
 
 function sectionsOf({ data, workflow, access, promises }: Difference): [string, Entry[]][] {
   const plain = (texts: readonly string[]): Entry[] => texts.map((text) => ({ text }));
-  const explained = ({ summary, example, certain }: AccessChange): Entry => ({ text: `${summary}.`, detail: certain ? `For example: ${example}` : example });
+  const explained = ({ summary, example, certain }: AccessChange): Entry => ({
+    text: `${summary}.`,
+    detail: certain ? `For example: ${example}` : example,
+  });
   const sections: [string, Entry[]][] = [
     ["Data", plain(data)],
     ["Workflow", plain(workflow)],
@@ -24,7 +27,8 @@ function sectionsOf({ data, workflow, access, promises }: Difference): [string, 
 const printable = (text: string): string => text.replace(/[\p{Cc}\u202A-\u202E\u2066-\u2069]/gu, " ");
 
 export function asText(difference: Difference): string {
-  const linesOf = ({ text, detail }: Entry): string[] => [`  ${text}`, ...(detail ? [`    ${detail}`] : [])].map(printable);
+  const linesOf = ({ text, detail }: Entry): string[] =>
+    [`  ${text}`, ...(detail ? [`    ${detail}`] : [])].map(printable);
   const sections = sectionsOf(difference).map(([title, entries]) => [title, ...entries.flatMap(linesOf)].join("\n"));
   return sections.join("\n\n") || NOTHING;
 }
@@ -34,7 +38,12 @@ const escaped = (text: string): string =>
   printable(text).replace(/(`[^`]*`)|[\\`*[\]<>&~]|\b_|_\b/g, (mark, quoted?: string) => quoted ?? `\\${mark}`);
 
 export function asMarkdown(difference: Difference): string {
-  const linesOf = ({ text, detail }: Entry): string[] => [`- ${escaped(text)}`, ...(detail ? [`  - ${escaped(detail)}`] : [])];
-  const sections = sectionsOf(difference).map(([title, entries]) => [`### ${title}\n`, ...entries.flatMap(linesOf)].join("\n"));
+  const linesOf = ({ text, detail }: Entry): string[] => [
+    `- ${escaped(text)}`,
+    ...(detail ? [`  - ${escaped(detail)}`] : []),
+  ];
+  const sections = sectionsOf(difference).map(([title, entries]) =>
+    [`### ${title}\n`, ...entries.flatMap(linesOf)].join("\n"),
+  );
   return sections.join("\n\n") || NOTHING;
 }

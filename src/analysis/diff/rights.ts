@@ -90,7 +90,9 @@ export class Right {
   /** Both are the same request, so each may carry a field that only the other version lets through. */
   #requests(scene: Scene, holder: Holder | undefined): { ours: Request; theirs: Request | undefined } {
     const worlds = this.versions.worlds(scene);
-    const writable = new Set([this.entities.old, this.entities.new].flatMap((entity) => (entity ? writableFields(entity, this.verb) : [])));
+    const writable = new Set(
+      [this.entities.old, this.entities.new].flatMap((entity) => (entity ? writableFields(entity, this.verb) : [])),
+    );
     const sent = this.#fields.filter((pair) => [pair.old, pair.new].some((field) => field && writable.has(field)));
     const requestIn = (side: Side, entity: Entity): Request => {
       const world: World = holder ? worlds[side].as(holder.given?.[side]) : worlds[side];

@@ -31,9 +31,11 @@ export function paired<Item extends Named>(olds: Iterable<Item>, news: Iterable<
   return [...pairs, ...[...left.values()].map((old) => ({ old }))];
 }
 
-export const isInBoth = <Item>(pair: Pair<Item>): pair is Both<Item> => pair.old !== undefined && pair.new !== undefined;
+export const isInBoth = <Item>(pair: Pair<Item>): pair is Both<Item> =>
+  pair.old !== undefined && pair.new !== undefined;
 
-export const fieldPairs = (entity: Pair<Entity>): Pair<Field>[] => paired(entity.old?.fields.values() ?? [], entity.new?.fields.values() ?? []);
+export const fieldPairs = (entity: Pair<Entity>): Pair<Field>[] =>
+  paired(entity.old?.fields.values() ?? [], entity.new?.fields.values() ?? []);
 
 /** Two versions of a specification over the same data, which is kept under the old names. */
 export class Versions {
@@ -61,7 +63,12 @@ export class Versions {
     };
     this.#layouts = {
       old: { ...OWN_LAYOUT, column: (entity, field) => this.#columns.get(field) ?? OWN_LAYOUT.column(entity, field) },
-      new: { table, type, column, seen: (scene, entity, field, stored) => migrated(scene, field, column(entity, field).type, stored) },
+      new: {
+        table,
+        type,
+        column,
+        seen: (scene, entity, field, stored) => migrated(scene, field, column(entity, field).type, stored),
+      },
     };
   }
 
@@ -84,7 +91,10 @@ export class Versions {
       before.neverEmpty === after.neverEmpty &&
       (was.kind === "record" ? is.kind === "record" && is.entity === was.entity : is.kind === was.kind);
     if (!carriesOver || this.#columns.has(field.new)) return;
-    const item = was.kind === "choice" && is.kind === "choice" ? { ...was, options: sharedOptions(field.new, was.options, is.options) } : was;
+    const item =
+      was.kind === "choice" && is.kind === "choice"
+        ? { ...was, options: sharedOptions(field.new, was.options, is.options) }
+        : was;
     const column = { ...before, type: before.type.kind === "list" ? listType(item) : item };
     this.#columns.set(field.old, column).set(field.new, column);
   }
@@ -102,9 +112,13 @@ export function migrated({ codes }: Scene, field: Field, from: Type, stored: Sym
   const convert = (value: Term): Term => {
     if (from.kind === "number" && field.type.kind === "number") return rescaled(value, from.scale, field.type.scale);
     const options = itemType(from);
-    const renames = [...field.renamedChoices].filter(([old]) => options.kind === "choice" && options.options.includes(old));
+    const renames = [...field.renamedChoices].filter(
+      ([old]) => options.kind === "choice" && options.options.includes(old),
+    );
     return renames.reduce((rest, [old, name]) => ite(equal(value, codes.text(old)), codes.text(name), rest), value);
   };
   if (!isList(stored)) return { empty: stored.empty, value: convert(stored.value) };
-  return field.renamedChoices.size === 0 ? stored : flatMapped(stored, (item) => [{ when: TRUE, value: convert(item) }]);
+  return field.renamedChoices.size === 0
+    ? stored
+    : flatMapped(stored, (item) => [{ when: TRUE, value: convert(item) }]);
 }

@@ -2,7 +2,16 @@ import type { Entity } from "../../model/entity.ts";
 import type { Model } from "../../model/model.ts";
 import type { Timer, Transition } from "../../model/workflow.ts";
 import { inputFor } from "../encoding/requests.ts";
-import { answered, conditionsHold, firstFitting, mayTake, newDraft, reactions, rowsOf, type Taken } from "../encoding/steps.ts";
+import {
+  answered,
+  conditionsHold,
+  firstFitting,
+  mayTake,
+  newDraft,
+  reactions,
+  rowsOf,
+  type Taken,
+} from "../encoding/steps.ts";
 import type { World } from "../encoding/world.ts";
 import { and, ite, not, or, type Term, TRUE } from "../logic/term.ts";
 import { listed } from "../wording.ts";
@@ -28,7 +37,10 @@ export async function workflowChanges(meaning: Meaning): Promise<string[]> {
 function stateChanges(entity: Both<Entity>): string[] {
   const pairs = paired(entity.old.states, entity.new.states);
   const ends = pairs.filter(isInBoth).filter((pair) => pair.old.final !== pair.new.final);
-  return [...namingChanges(pairs, "state"), ...ends.map(({ new: { name, final } }) => `${code(name)} is ${final ? "now" : "no longer"} final.`)];
+  return [
+    ...namingChanges(pairs, "state"),
+    ...ends.map(({ new: { name, final } }) => `${code(name)} is ${final ? "now" : "no longer"} final.`),
+  ];
 }
 
 const differ = (one: Term, other: Term): Term => ite(one, not(other), other);
@@ -79,17 +91,23 @@ class ActionComparison {
     const moves = this.#rows[side].flatMap((row) => {
       const to = row.to === undefined ? undefined : this.#state(side, row.to);
       if (this.#action === "create") return to === undefined ? [] : [`to ${to}`];
-      return this.#starts(side, row).map((from) => (to === undefined ? `through ${this.#state(side, from)}` : `from ${this.#state(side, from)} to ${to}`));
+      return this.#starts(side, row).map((from) =>
+        to === undefined ? `through ${this.#state(side, from)}` : `from ${this.#state(side, from)} to ${to}`,
+      );
     });
     return [...new Set(moves)];
   }
 
   async #triggerChanges(): Promise<string[]> {
     const changes: string[] = [];
-    for (const [side, other] of [["new", "old"], ["old", "new"]] as const) {
+    for (const [side, other] of [
+      ["new", "old"],
+      ["old", "new"],
+    ] as const) {
       for (const row of this.#rows[side]) {
         let isKept = false;
-        for (const match of this.#rows[other]) isKept ||= await this.#sameTrigger(side === "new" ? { old: match, new: row } : { old: row, new: match });
+        for (const match of this.#rows[other])
+          isKept ||= await this.#sameTrigger(side === "new" ? { old: match, new: row } : { old: row, new: match });
         if (!isKept) changes.push(`${this.#name} is ${side === "new" ? "now" : "no longer"} taken ${triggerOf(row)}.`);
       }
     }
@@ -107,15 +125,28 @@ class ActionComparison {
   #taken(worlds: Both<World>, side: Side, byWho: boolean): Taken[] {
     const [world, entity] = [worlds[side], this.#entity[side]];
     const record = world.scene.record(this.#entity.old);
-    if (this.#action === "update" || this.#action === "delete") return reactions(world, entity, record, this.#action).rows;
+    if (this.#action === "update" || this.#action === "delete")
+      return reactions(world, entity, record, this.#action).rows;
     if (this.#action === "create") {
-      const inputs = [...entity.fields.values()].filter(({ origin }) => origin.kind === "input").map((field) => ({ ...inputFor(world, entity, field), given: TRUE }));
+      const inputs = [...entity.fields.values()]
+        .filter(({ origin }) => origin.kind === "input")
+        .map((field) => ({ ...inputFor(world, entity, field), given: TRUE }));
       return [...newDraft(world, entity, inputs).rows];
     }
     return firstFitting(this.#rows[side], (row) => {
-      const asked = answered(world, entity, record, row, row.asks.map(({ field, stored }) => inputFor(world, entity, field, stored)));
+      const asked = answered(
+        world,
+        entity,
+        record,
+        row,
+        row.asks.map(({ field, stored }) => inputFor(world, entity, field, stored)),
+      );
       const who = byWho && row.who.kind === "roles" ? mayTake(world, row, record) : TRUE;
-      return and(world.inState(entity, record, row.from), who, conditionsHold(asked.world, row, record, asked.variables));
+      return and(
+        world.inState(entity, record, row.from),
+        who,
+        conditionsHold(asked.world, row, record, asked.variables),
+      );
     });
   }
 
@@ -123,13 +154,20 @@ class ActionComparison {
     const changed = await this.#meaning.possible((worlds) => {
       const record = worlds.old.scene.record(this.#entity.old);
       const inBoth = (test: (side: Side) => Term): [Term, Term] => [test("old"), test("new")];
-      const starts = inBoth((side) => or(...this.#rows[side].map(({ from }) => worlds[side].inState(this.#entity[side], record, from))));
+      const starts = inBoth((side) =>
+        or(...this.#rows[side].map(({ from }) => worlds[side].inState(this.#entity[side], record, from))),
+      );
       const runs = inBoth((side) => or(...this.#taken(worlds, side, false).map(({ when }) => when)));
       const isGuarded = this.#action === "update" || this.#action === "delete";
-      const refuses = inBoth((side) => (isGuarded ? reactions(worlds[side], this.#entity[side], record, this.#action).refused : TRUE));
+      const refuses = inBoth((side) =>
+        isGuarded ? reactions(worlds[side], this.#entity[side], record, this.#action).refused : TRUE,
+      );
       return and(...starts, or(differ(...runs), differ(...refuses)));
     });
-    const shown = (side: Side): string => [...new Set(this.#rows[side].map((row) => row.when.map(({ text }) => code(text)).join(" and ") || "none"))].join(", or ");
+    const shown = (side: Side): string =>
+      [...new Set(this.#rows[side].map((row) => row.when.map(({ text }) => code(text)).join(" and ") || "none"))].join(
+        ", or ",
+      );
     return changed ? [`The condition of ${this.#name} is ${nowAndBefore(shown("new"), shown("old"))}.`] : [];
   }
 
@@ -141,14 +179,18 @@ class ActionComparison {
       const found: string[][] = [];
       for (const next of this.#rows.new) {
         const differences = await this.#differences({ old, new: next }, tellsStates);
-        const whenOf = (worlds: Both<World>, side: Side, row: Transition): Term[] => this.#taken(worlds, side, true).filter((one) => one.row === row).map(({ when }) => when);
+        const whenOf = (worlds: Both<World>, side: Side, row: Transition): Term[] =>
+          this.#taken(worlds, side, true)
+            .filter((one) => one.row === row)
+            .map(({ when }) => when);
         const meet = (worlds: Both<World>): Term => and(...whenOf(worlds, "old", old), ...whenOf(worlds, "new", next));
         if (differences.length === 0 || (await this.#meaning.possible(meet))) found.push(differences);
       }
       if (!allRun || found.every((differences) => differences.length > 0)) changes.push(...found.flat());
     }
     const extra = this.#rows.new.length - this.#rows.old.length;
-    if (allRun && extra !== 0) changes.push(`${this.#name} now has ${extra > 0 ? "more" : "fewer"} rows that react to it.`);
+    if (allRun && extra !== 0)
+      changes.push(`${this.#name} now has ${extra > 0 ? "more" : "fewer"} rows that react to it.`);
     return changes;
   }
 
@@ -157,14 +199,25 @@ class ActionComparison {
     const differences: string[] = [];
     const to = row.old.to === undefined ? undefined : this.#state("old", row.old.to);
     if (tellsStates && to !== row.new.to) {
-      differences.push(`In some cases ${this.#name} now leads to ${row.new.to ?? "no new state"} where it led to ${to ?? "none"}.`);
+      differences.push(
+        `In some cases ${this.#name} now leads to ${row.new.to ?? "no new state"} where it led to ${to ?? "none"}.`,
+      );
     }
     const renamed = new Map(fieldPairs(this.#entity).map((pair) => [pair.old?.name, pair.new?.name]));
     const asks = (side: Side): string =>
-      listed(row[side].asks.map(({ field, stored, required }) => code(`${(side === "old" && stored && renamed.get(field.name)) || field.name}${required ? "" : "?"}`)).sort()) || "nothing";
-    if (asks("old") !== asks("new")) differences.push(`${this.#name} now asks for ${asks("new")} (was ${asks("old")}).`);
+      listed(
+        row[side].asks
+          .map(({ field, stored, required }) =>
+            code(`${(side === "old" && stored && renamed.get(field.name)) || field.name}${required ? "" : "?"}`),
+          )
+          .sort(),
+      ) || "nothing";
+    if (asks("old") !== asks("new"))
+      differences.push(`${this.#name} now asks for ${asks("new")} (was ${asks("old")}).`);
     if (!(await this.#meaning.sameEffects({ old: row.old.effects, new: row.new.effects }))) {
-      differences.push(`What follows ${this.#name} is ${nowAndBefore(effectsOf(models.new, row.new), effectsOf(models.old, row.old))}.`);
+      differences.push(
+        `What follows ${this.#name} is ${nowAndBefore(effectsOf(models.new, row.new), effectsOf(models.old, row.old))}.`,
+      );
     }
     return differences;
   }

@@ -10,7 +10,8 @@ export class Assignment {
 
   /** An application comes after those in its arguments. */
   constructor(applications: Iterable<readonly [Term, bigint]>) {
-    for (const [application, value] of applications) this.#chosen.set(keyOf(application, this.#argumentsOf(application)), value);
+    for (const [application, value] of applications)
+      this.#chosen.set(keyOf(application, this.#argumentsOf(application)), value);
   }
 
   holds(term: Term): boolean {
@@ -68,23 +69,23 @@ export function combined(operator: Operator, values: readonly bigint[]): bigint 
     case "placeholder":
     case "apply":
       throw new Error(`The value of a term of the kind ${operator} does not follow from its arguments`);
-      case "not":
-        return 1n - first;
-      case "and":
-        return bit(!values.includes(0n));
-      case "or":
-        return bit(values.includes(1n));
-      case "ite":
-        return first === 0n ? third : second;
-      case "=":
-        return bit(first === second);
-      case "<=":
-        return bit(first <= second);
-      case "+":
-        return values.reduce((sum, value) => sum + value);
-      case "*":
-        return first * second;
-      case "div":
-        return divideDown(first, second);
-    }
+    case "not":
+      return 1n - first;
+    case "and":
+      return bit(!values.includes(0n));
+    case "or":
+      return bit(values.includes(1n));
+    case "ite":
+      return first === 0n ? third : second;
+    case "=":
+      return bit(first === second);
+    case "<=":
+      return bit(first <= second);
+    case "+":
+      return values.reduce((sum, value) => sum + value);
+    case "*":
+      return first * second;
+    case "div":
+      return divideDown(first, second);
   }
+}

@@ -69,7 +69,10 @@ class Try {
     if (left === undefined || right === undefined) return;
     const movesLeft = this.#peek(left) === undefined && (this.#peek(right) !== undefined || this.#random(2) === 0);
     const [moving, fixed] = movesLeft ? [left, this.#settle(right)] : [right, this.#settle(left)];
-    if (operator === "=") return this.#aim(moving, holds ? fixed : fixed + 1n + BigInt(this.#random(2)));
+    if (operator === "=") {
+      this.#aim(moving, holds ? fixed : fixed + 1n + BigInt(this.#random(2)));
+      return;
+    }
     const gap = BigInt(Number(!holds) + (movesLeft === holds ? 0 : 9 * this.#random(2)));
     this.#aim(moving, movesLeft === holds ? fixed - gap : fixed + gap);
   }
@@ -84,12 +87,18 @@ class Try {
     else if (term.operator === "div") this.#aim(first, value * (second.value ?? 1n));
     else {
       const open = term.args.find((argument) => this.#peek(argument) === undefined) ?? first;
-      this.#aim(open, term.args.reduce((rest, argument) => (argument === open ? rest : rest - this.#settle(argument)), value));
+      this.#aim(
+        open,
+        term.args.reduce((rest, argument) => (argument === open ? rest : rest - this.#settle(argument)), value),
+      );
     }
   }
 
   #choose(application: Term, value: bigint): bigint {
-    const key = keyOf(application, application.args.map((argument) => this.#settle(argument)));
+    const key = keyOf(
+      application,
+      application.args.map((argument) => this.#settle(argument)),
+    );
     const chosen = this.#chosen.get(key) ?? value;
     this.#chosen.set(key, chosen);
     return chosen;
@@ -100,7 +109,13 @@ class Try {
     let value = term.value ?? this.#known.get(term);
     if (value === undefined) {
       const any = (): bigint => BigInt(term.sort === "Bool" ? this.#random(2) : 1 + this.#random(3));
-      value = term.unknown ? this.#choose(term, any()) : (this.#peek(term) ?? combined(term.operator, term.args.map((argument) => this.#settle(argument))));
+      value = term.unknown
+        ? this.#choose(term, any())
+        : (this.#peek(term) ??
+          combined(
+            term.operator,
+            term.args.map((argument) => this.#settle(argument)),
+          ));
       this.#known.set(term, value);
     }
     return value;

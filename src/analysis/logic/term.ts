@@ -85,7 +85,8 @@ function junction(operator: "and" | "or", operands: readonly Term[], decisive: T
   if (open.length < 2) return open[0] ?? not(decisive);
 
   const parts = new Set<Term>();
-  for (const operand of open) for (const part of operand.operator === operator ? operand.args : [operand]) parts.add(part);
+  for (const operand of open)
+    for (const part of operand.operator === operator ? operand.args : [operand]) parts.add(part);
   const has = (term: Term): boolean =>
     parts.has(term) || (term.operator === operator && term.args.every((argument) => parts.has(argument)));
   for (const part of parts) if (part.operator === "not" && part.args.some(has)) return decisive;

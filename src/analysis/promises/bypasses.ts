@@ -34,7 +34,12 @@ const warning = (model: Model, message: string, hint: string, span: Expr["span"]
   finding(model, "warning", { code: "promise-bypassed", message, hint, span });
 
 /** The reads that pass the test, through computed fields too. `traceable` ones start from the expression's own `this`. */
-function readsIn(model: Model, expr: Expr, test: (read: Read) => boolean, seen = new Set<Field>()): { read: Read; traceable: boolean }[] {
+function readsIn(
+  model: Model,
+  expr: Expr,
+  test: (read: Read) => boolean,
+  seen = new Set<Field>(),
+): { read: Read; traceable: boolean }[] {
   const below = childrenOf(expr).flatMap((child) => readsIn(model, child, test, seen));
   if (expr.kind !== "field") return below;
   if (test(expr)) return [...below, { read: expr, traceable: isOfThis(expr) }];
@@ -47,7 +52,12 @@ function readsIn(model: Model, expr: Expr, test: (read: Read) => boolean, seen =
 
 const isOfThis = ({ of }: Read): boolean => [...freeVariables(of)].every((name) => name === THIS);
 
-async function computedFields(model: Model, promise: NeverPromise, entity: Entity, isPromised: (read: Read) => boolean): Promise<Finding[]> {
+async function computedFields(
+  model: Model,
+  promise: NeverPromise,
+  entity: Entity,
+  isPromised: (read: Read) => boolean,
+): Promise<Finding[]> {
   const findings: Finding[] = [];
   for (const holder of model.entities.values()) {
     for (const field of holder.fields.values()) {
@@ -55,12 +65,25 @@ async function computedFields(model: Model, promise: NeverPromise, entity: Entit
       for (const { read, traceable } of readsIn(model, field.origin.expr, isPromised)) {
         const verdict = await decide(model, (world) => {
           const [record, source] = [world.scene.record(holder), world.scene.record(entity, "source")];
-          const reached = traceable ? includes(world.scene.binders, listOf(world.value(read.of, record)), source) : TRUE;
-          return and(world.can("read", holder, record, field.name), reached, world.holds(promise.where.get(entity.name), source));
+          const reached = traceable
+            ? includes(world.scene.binders, listOf(world.value(read.of, record)), source)
+            : TRUE;
+          return and(
+            world.can("read", holder, record, field.name),
+            reached,
+            world.holds(promise.where.get(entity.name), source),
+          );
         });
         if (verdict === "unsat") continue;
         const message = `\`${field.name}\` is worked out from \`${read.name}\` of ${entity.name}, and can be read where the promise on line ${promise.line} hides that`;
-        findings.push(warning(model, message, `Let only those read \`${field.name}\` who may read \`${read.name}\`, or make it \`hidden\`.`, rowSpan(model, field.line)));
+        findings.push(
+          warning(
+            model,
+            message,
+            `Let only those read \`${field.name}\` who may read \`${read.name}\`, or make it \`hidden\`.`,
+            rowSpan(model, field.line),
+          ),
+        );
         break;
       }
     }
@@ -70,10 +93,17 @@ async function computedFields(model: Model, promise: NeverPromise, entity: Entit
 
 function sentBy(model: Model, promise: NeverPromise, call: Call, isPromised: (read: Read) => boolean): Finding[] {
   return contentOf(call).flatMap((expr) =>
-    readsIn(model, expr, isPromised).slice(0, 1).map(({ read }) => {
-      const message = `The call \`${call.name}\` passes on \`${read.name}\` of ${entityOf(read.of.type)}, which the promise on line ${promise.line} hides`;
-      return warning(model, message, "A promise does not cover calls. Leave the field out, unless every recipient may know it.", expr.span);
-    }),
+    readsIn(model, expr, isPromised)
+      .slice(0, 1)
+      .map(({ read }) => {
+        const message = `The call \`${call.name}\` passes on \`${read.name}\` of ${entityOf(read.of.type)}, which the promise on line ${promise.line} hides`;
+        return warning(
+          model,
+          message,
+          "A promise does not cover calls. Leave the field out, unless every recipient may know it.",
+          expr.span,
+        );
+      }),
   );
 }
 
@@ -82,7 +112,10 @@ function contentOf(call: Call): Expr[] {
     case "inbound":
       return [];
     case "http":
-      return [...[call.url, ...call.headers.map(({ value }) => value)].flatMap(holesIn), ...call.sends.flatMap(valuesIn)];
+      return [
+        ...[call.url, ...call.headers.map(({ value }) => value)].flatMap(holesIn),
+        ...call.sends.flatMap(valuesIn),
+      ];
     case "email":
       return [...holesIn(call.subject), ...holesIn(call.body), ...call.attach];
     case "notify":
@@ -107,7 +140,10 @@ function valuesIn(sent: Sent): Expr[] {
 function ancestriesOf(model: Model, entity: Entity, below: readonly Field[] = []): Field[][] {
   return [...entity.fields.values()]
     .filter((field) => field.parent && !below.includes(field))
-    .flatMap((field) => [[...below, field], ...ancestriesOf(model, entityNamed(model, entityOf(field.type)), [...below, field])]);
+    .flatMap((field) => [
+      [...below, field],
+      ...ancestriesOf(model, entityNamed(model, entityOf(field.type)), [...below, field]),
+    ]);
 }
 
 async function deletedWithParent(model: Model, promise: NeverPromise, entity: Entity): Promise<Finding[]> {
@@ -121,7 +157,14 @@ async function deletedWithParent(model: Model, promise: NeverPromise, entity: En
     });
     if (verdict === "unsat") continue;
     const message = `${capitalised(withArticle(entity.name))} that this promise protects is still deleted with its ${ancestor.name}`;
-    return [warning(model, message, `Narrow the grant to delete ${withArticle(ancestor.name)} in the same way.`, rowSpan(model, promise.line))];
+    return [
+      warning(
+        model,
+        message,
+        `Narrow the grant to delete ${withArticle(ancestor.name)} in the same way.`,
+        rowSpan(model, promise.line),
+      ),
+    ];
   }
   return [];
 }

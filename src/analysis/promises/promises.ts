@@ -83,5 +83,12 @@ async function caveats(model: Model, promise: NeverPromise, entity: Entity): Pro
   });
   if (verdict !== "unsat" || where === undefined) return bypassesOf(model, promise, entity);
   const message = `This promise says nothing, because its \`Where\` holds for no ${entity.name}`;
-  return [finding(model, "warning", { code: "empty-promise", message, hint: "Mend the condition, or remove the row.", span: where.span })];
+  return [
+    finding(model, "warning", {
+      code: "empty-promise",
+      message,
+      hint: "Mend the condition, or remove the row.",
+      span: where.span,
+    }),
+  ];
 }

@@ -79,7 +79,8 @@ async function reschedule(migration: Migration, owner: EntityMove, alarms: reado
     message: `The timer \`${key}\` of ${entity} ${predicate}`,
   });
   for (const [key, tally] of due) tally.report(plan.warnings, about(key, "is due, and fires at once"));
-  for (const [key, tally] of unworkable) tally.report(plan.obstacles, about(key, "is out of range, or reads an environment variable that is not set"));
+  for (const [key, tally] of unworkable)
+    tally.report(plan.obstacles, about(key, "is out of range, or reads an environment variable that is not set"));
 }
 
 async function rekey({ connection }: Migration, timers: readonly StoredTimer[], key: string): Promise<void> {

@@ -15,7 +15,11 @@ import { AppRoutes } from "./routes.tsx";
 export function App(): ReactNode {
   // Signing in changes the person and the page together. Following the location makes that one render.
   useLocation();
-  const { data: app, error, refetch } = useQuery({ queryKey: [APP], queryFn: readAppNoticingLapse, select: withTranslatedLabels });
+  const {
+    data: app,
+    error,
+    refetch,
+  } = useQuery({ queryKey: [APP], queryFn: readAppNoticingLapse, select: withTranslatedLabels });
   const locale = app?.locale;
 
   useEffect(() => {

@@ -10,7 +10,9 @@ import { useWords } from "../words/use-words.ts";
 /** What there is to read, for someone who has no actions and so will never have anything waiting. */
 export function Holdings(): ReactNode {
   const words = useWords();
-  const entities = useApp().entities.filter((entity) => entity.browsable && !entity.fields.some(({ parent }) => parent));
+  const entities = useApp().entities.filter(
+    (entity) => entity.browsable && !entity.fields.some(({ parent }) => parent),
+  );
   if (entities.length === 0) return null;
   return (
     <section className="stack">

@@ -8,7 +8,9 @@ export function Brand(): ReactNode {
   return (
     <Link className="brand" to={PATHS.home}>
       <span className="brand-mark" data-initial={[...name][0]?.toUpperCase()} aria-hidden />
-      <span className="truncate" title={name}>{name}</span>
+      <span className="truncate" title={name}>
+        {name}
+      </span>
     </Link>
   );
 }

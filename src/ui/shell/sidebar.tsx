@@ -30,7 +30,9 @@ export function Sidebar({ onSearch, onNavigate }: SidebarProps): ReactNode {
     destinations.map(({ path, label, icon: Icon }) => (
       <NavLink key={path} to={path} end={path === "/"} className="nav-item" onClick={onNavigate}>
         <Icon aria-hidden />
-        <span className="truncate" title={label}>{label}</span>
+        <span className="truncate" title={label}>
+          {label}
+        </span>
       </NavLink>
     ));
 

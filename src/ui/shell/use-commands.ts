@@ -22,8 +22,7 @@ export interface Command extends Destination {
 
 const HITS_PER_ENTITY = 5;
 
-const isSearchable = (entity: EntityView): boolean =>
-  entity.browsable && hasText(entity);
+const isSearchable = (entity: EntityView): boolean => entity.browsable && hasText(entity);
 
 /** The pages whose names hold the text, then the records of every readable entity that a search for it finds. */
 export function useCommands(text: string): { readonly commands: readonly Command[]; readonly searching: boolean } {

@@ -39,7 +39,9 @@ const serialIn = (entity: EntityView, record: JsonObject): string | undefined =>
 function tellingFields(entity: EntityView): FieldView[] {
   if (entity.titleField !== undefined) return [];
   const isTelling = ({ type }: FieldView): boolean => !["boolean", "file", "list"].includes(type.kind);
-  const fields = entity.fields.filter((field) => field.readable && field.origin === "input" && isTelling(field) && !isLongText(field));
+  const fields = entity.fields.filter(
+    (field) => field.readable && field.origin === "input" && isTelling(field) && !isLongText(field),
+  );
   // One moment places a record in time.
   const [, ...laterMoments] = fields.filter(({ type }) => type.kind === "date" || type.kind === "datetime");
   return fields.filter((field) => !laterMoments.includes(field)).slice(0, TELLING.asked);

@@ -16,7 +16,8 @@ export interface Parts {
   readonly more?: string;
 }
 
-const tableIfAny = (header: string, rows: readonly string[] = []): string => (rows.length === 0 ? "" : table(header, ...rows));
+const tableIfAny = (header: string, rows: readonly string[] = []): string =>
+  rows.length === 0 ? "" : table(header, ...rows);
 
 /** A small application with one of each kind of field, for a test to add its own rows to. */
 export const office = ({ fields = [], rows = [], rules, roles, grants, promises, more = "" }: Parts): string =>
@@ -44,7 +45,12 @@ export const office = ({ fields = [], rows = [], rules, roles, grants, promises,
       "## States",
       under(
         "### Doc",
-        table("Action | From | To | Who | When | Asks | Then", ...rows, "create | | Open | | | | ", "close | Open | Closed | system | | | "),
+        table(
+          "Action | From | To | Who | When | Asks | Then",
+          ...rows,
+          "create | | Open | | | | ",
+          "close | Open | Closed | system | | | ",
+        ),
       ),
     ),
     under("## Rules", tableIfAny("Entity | Rule | When", rules)),

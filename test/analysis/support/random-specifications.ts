@@ -45,8 +45,15 @@ const writableAmong = (features: readonly Feature[]): Feature[] => features.filt
 function plansFor(verb: string, features: readonly Feature[]): fc.Arbitrary<Plan> {
   const own = features.flatMap((feature) => ATOMS[feature]);
   const atom = fc.constantFrom(...own, ...own, ...ALWAYS);
-  const part = fc.oneof(atom, atom, atom.map((one) => `not (${one})`));
-  const condition = fc.oneof(part, fc.tuple(part, fc.constantFrom("and", "or"), part).map((parts) => `(${parts.join(" ")})`));
+  const part = fc.oneof(
+    atom,
+    atom,
+    atom.map((one) => `not (${one})`),
+  );
+  const condition = fc.oneof(
+    part,
+    fc.tuple(part, fc.constantFrom("and", "or"), part).map((parts) => `(${parts.join(" ")})`),
+  );
   const [field = "title"] = writableAmong(features);
   const hasFields = verb !== "delete" && verb !== "sign";
   const row = fc.record({
@@ -55,23 +62,42 @@ function plansFor(verb: string, features: readonly Feature[]): fc.Arbitrary<Plan
     when: fc.oneof(fc.constant(""), part),
     fields: hasFields ? fc.constantFrom("", "", "title", field, `all but ${field}`) : fc.constant(""),
   });
-  const version = fc.record({ includes: fc.boolean(), sight: fc.oneof(fc.constant(""), condition), rows: fc.array(row, { minLength: 1, maxLength: 3 }) });
+  const version = fc.record({
+    includes: fc.boolean(),
+    sight: fc.oneof(fc.constant(""), condition),
+    rows: fc.array(row, { minLength: 1, maxLength: 3 }),
+  });
   const promise = fc.tuple(hasFields ? fc.constantFrom("", "title", field) : fc.constant(""), condition, condition);
 
-  return fc.tuple(version, version, fc.nat(4), fc.array(promise, { minLength: 3, maxLength: 3 })).map(([first, other, change, promises]) => {
-    const changes = [{ includes: !first.includes }, { sight: other.sight }, { rows: [...first.rows, ...other.rows.slice(0, 1)] }, { rows: [...other.rows.slice(0, 1), ...first.rows.slice(1)] }, { rows: first.rows.toReversed() }];
-    // A promise made from the grants is close to the line between true and false.
-    const ungranted = first.rows.map(({ where }) => `not (${where})`).join(" and ");
-    const rows = promises.map(([fields, one, another]) => `${verb} | Doc | ${fields} | ${one} and ${another}`);
-    const asked = verb === "sign" ? [`update | Doc | ${field} | ${promises[0]?.[1]}`] : [];
-    return { verb, features, versions: [first, { ...first, ...changes[change] }], promises: [...rows, `${verb} | Doc | | ${ungranted}`, ...asked] };
-  });
+  return fc
+    .tuple(version, version, fc.nat(4), fc.array(promise, { minLength: 3, maxLength: 3 }))
+    .map(([first, other, change, promises]) => {
+      const changes = [
+        { includes: !first.includes },
+        { sight: other.sight },
+        { rows: [...first.rows, ...other.rows.slice(0, 1)] },
+        { rows: [...other.rows.slice(0, 1), ...first.rows.slice(1)] },
+        { rows: first.rows.toReversed() },
+      ];
+      // A promise made from the grants is close to the line between true and false.
+      const ungranted = first.rows.map(({ where }) => `not (${where})`).join(" and ");
+      const rows = promises.map(([fields, one, another]) => `${verb} | Doc | ${fields} | ${one} and ${another}`);
+      const asked = verb === "sign" ? [`update | Doc | ${field} | ${promises[0]?.[1]}`] : [];
+      return {
+        verb,
+        features,
+        versions: [first, { ...first, ...changes[change] }],
+        promises: [...rows, `${verb} | Doc | | ${ungranted}`, ...asked],
+      };
+    });
 }
 
 /** A write is tried with every combination of values, so it gets one field fewer. */
 export function plans(verb: string): fc.Arbitrary<Plan> {
   const length = verb === "update" || verb === "sign" ? 1 : 2;
-  return fc.shuffledSubarray(Object.keys(ATOMS) as Feature[], { minLength: length, maxLength: length }).chain((features) => plansFor(verb, features));
+  return fc
+    .shuffledSubarray(Object.keys(ATOMS) as Feature[], { minLength: length, maxLength: length })
+    .chain((features) => plansFor(verb, features));
 }
 
 export function sourcesOf({ verb, features, versions, promises }: Plan): [string, string] {
@@ -79,13 +105,18 @@ export function sourcesOf({ verb, features, versions, promises }: Plan): [string
   const sourceOf = ({ includes, sight, rows }: Version): string =>
     office({
       roles: ["Clerk | ", `Manager | ${includes ? "Clerk" : ""}`],
-      rows: verb === "sign" ? rows.map(({ role, where, when }) => `sign | any | | ${role} where ${where} | ${when} | ${asked}? | `) : [],
+      rows:
+        verb === "sign"
+          ? rows.map(({ role, where, when }) => `sign | any | | ${role} where ${where} | ${when} | ${asked}? | `)
+          : [],
       grants: [
         "Anyone | read | User | name | ",
         "Clerk | read | Team | | open",
         "Member | read | Team | | me in members",
         ...(verb === "read" ? [] : [`Anyone | read | Doc | | ${sight}`]),
-        ...(verb === "sign" ? [] : rows.map(({ role, fields, where }) => `${role} | ${verb} | Doc | ${fields} | ${where}`)),
+        ...(verb === "sign"
+          ? []
+          : rows.map(({ role, fields, where }) => `${role} | ${verb} | Doc | ${fields} | ${where}`)),
       ],
       promises,
     });
@@ -100,7 +131,10 @@ export interface Trial {
 }
 
 const combinations = <Item>(choices: readonly (readonly Item[])[]): Item[][] =>
-  choices.reduce((partial: Item[][], options) => partial.flatMap((some) => options.map((option) => [...some, option])), [[]]);
+  choices.reduce(
+    (partial: Item[][], options) => partial.flatMap((some) => options.map((option) => [...some, option])),
+    [[]],
+  );
 
 /** Every kind of caller, with every kind of record as they would see it, and every request that they could make of it. */
 export function universeOf({ verb, features }: Plan, model: Model): { records: WitnessRecord[]; trials: Trial[] } {
@@ -118,7 +152,9 @@ export function universeOf({ verb, features }: Plan, model: Model): { records: W
   for (const roles of [undefined, [], ["Clerk"], ["Manager"], ["Clerk", "Manager"]]) {
     for (const isOwnManager of roles && features.includes("owner") ? [false, true] : [false]) {
       const user = addUser(roles ?? [], (id) => (isOwnManager ? id : null));
-      const teams = [true, false].flatMap((open) => [[user], []].map((members) => add("Team", () => ({ open, members }))));
+      const teams = [true, false].flatMap((open) =>
+        [[user], []].map((members) => add("Team", () => ({ open, members }))),
+      );
       const options: Record<Feature, Value[]> = {
         owner: [null, user, addUser([], () => user), stranger],
         level: [null, 0n, 1n, 2n, 3n],
@@ -134,15 +170,23 @@ export function universeOf({ verb, features }: Plan, model: Model): { records: W
         const titled = verb !== "sign" || writableAmong(features).length === 0;
         return titled ? [values, { ...values, title: "New" }] : [values];
       });
-      const who = { role: roles === undefined ? "Anyone" : roles.join(" and ") || "Member", caller: (own: Model) => (roles ? signedIn(own, user, roles) : SIGNED_OUT) };
-      const attempt = (id: number, values: Record<string, Value>): Trial => ({ ...who, attempt: { verb, entity: "Doc", id, values: asInput(values) } });
+      const who = {
+        role: roles === undefined ? "Anyone" : roles.join(" and ") || "Member",
+        caller: (own: Model) => (roles ? signedIn(own, user, roles) : SIGNED_OUT),
+      };
+      const attempt = (id: number, values: Record<string, Value>): Trial => ({
+        ...who,
+        attempt: { verb, entity: "Doc", id, values: asInput(values) },
+      });
 
       if (verb === "create") trials.push(...sent.map((values) => attempt(0, values)));
       for (const { notes = [], ...stored } of verb === "create" ? [] : each(features)) {
         for (const state of ["Open", "Closed"]) {
           const id = add("Doc", () => ({ flag: false, state, ...stored }));
           for (const author of notes as Value[]) add("Note", () => ({ doc: id, author }));
-          const changes = sent.filter((values) => Object.entries(values).every(([name, value]) => stored[name] !== value));
+          const changes = sent.filter((values) =>
+            Object.entries(values).every(([name, value]) => stored[name] !== value),
+          );
           const requests = verb === "sign" ? changes : changes.filter((values) => Object.keys(values).length > 0);
           trials.push(...(verb === "read" || verb === "delete" ? [{}] : requests).map((values) => attempt(id, values)));
         }
@@ -153,4 +197,6 @@ export function universeOf({ verb, features }: Plan, model: Model): { records: W
 }
 
 const asInput = (values: Record<string, Value>): InputObject =>
-  Object.fromEntries(Object.entries(values).map(([name, value]) => [name, typeof value === "bigint" ? Number(value) : value])) as InputObject;
+  Object.fromEntries(
+    Object.entries(values).map(([name, value]) => [name, typeof value === "bigint" ? Number(value) : value]),
+  ) as InputObject;

@@ -6,6 +6,7 @@ import type { Value } from "../../../src/expr/value.ts";
 import { valueToJson } from "../../../src/expr/value-json.ts";
 import type { Entity, Field } from "../../../src/model/entity.ts";
 import { entityNamed } from "../../../src/model/lookup.ts";
+import type { Model } from "../../../src/model/model.ts";
 import type { Application } from "../../../src/runtime/application.ts";
 import { APPLICATION, type Caller, SIGNED_OUT, signedIn } from "../../../src/runtime/caller.ts";
 import { contextFor } from "../../../src/runtime/context.ts";
@@ -13,7 +14,6 @@ import { storeUpload } from "../../../src/runtime/files/uploads.ts";
 import { readRecord } from "../../../src/runtime/read/records.ts";
 import { Refused } from "../../../src/runtime/refusal.ts";
 import { openApplication } from "../../../src/runtime/setup/open.ts";
-import type { Model } from "../../../src/model/model.ts";
 import { Workspace } from "../../../src/runtime/workspace/workspace.ts";
 import type { Command } from "../../../src/runtime/write/command.ts";
 import { blankValues } from "../../../src/runtime/write/creation.ts";
@@ -27,7 +27,10 @@ import { startApplication } from "../../support/application.ts";
 export function install(app: Application, records: readonly WitnessRecord[]): Promise<void> {
   return app.database.transaction(async (transaction) => {
     const { workspace } = new Writing({ ...contextFor(app, APPLICATION), connection: transaction }, transaction);
-    for (const { entity: { name }, values } of records) {
+    for (const {
+      entity: { name },
+      values,
+    } of records) {
       const entity = entityNamed(app.model, name);
       const all = new Map([...blankValues(workspace, entity), ...values]);
       await workspace.admit(workspace.cache.addDraft(entity, await transaction.nextId(name), all));
@@ -71,7 +74,12 @@ export async function outcomeOf(app: Application, caller: Caller, attempt: Attem
 }
 
 /** Which of the conditions hold for the attempt's record: before it, or once it is made, where the attempt is allowed to make it. */
-export async function conditionsFor(app: Application, caller: Caller, attempt: Attempt, conditions: readonly (Expr | undefined)[]): Promise<boolean[]> {
+export async function conditionsFor(
+  app: Application,
+  caller: Caller,
+  attempt: Attempt,
+  conditions: readonly (Expr | undefined)[],
+): Promise<boolean[]> {
   const entity = entityNamed(app.model, attempt.entity);
   const results: boolean[] = [];
   if (attempt.verb === "create") {
@@ -88,7 +96,11 @@ export async function conditionsFor(app: Application, caller: Caller, attempt: A
 }
 
 /** Sets the witness up on a fresh database and makes its request. It tells whether `where` held, and what was let through. */
-export async function replay(witness: Witness, request: Request, where: Expr | undefined): Promise<{ applies: boolean; fields: string[] | undefined }> {
+export async function replay(
+  witness: Witness,
+  request: Request,
+  where: Expr | undefined,
+): Promise<{ applies: boolean; fields: string[] | undefined }> {
   const settings = Object.fromEntries([...witness.settings].map(([name, value]) => [name, String(value ?? "")]));
   const { app, clock } = await startApplication(witness.world.model.source, "sqlite", settings);
   clock.time = witness.now;
@@ -97,11 +109,18 @@ export async function replay(witness: Witness, request: Request, where: Expr | u
 
   const inputOf = async (field: Field, value: Value) => {
     if (field.type.kind !== "file" || value === null) return valueToJson(field.type, value);
-    return (await storeUpload(contextFor(app, caller), { name: "a.txt", type: "text/plain", bytes: new Uint8Array([65]) })).id;
+    return (
+      await storeUpload(contextFor(app, caller), { name: "a.txt", type: "text/plain", bytes: new Uint8Array([65]) })
+    ).id;
   };
   const values: [string, unknown][] = [];
   for (const [field, value] of witness.inputsOf(request)) values.push([field.name, await inputOf(field, value)]);
-  const attempt = { verb: request.verb, entity: request.entity.name, id: witness.idOf(request.record), values: Object.fromEntries(values) as InputObject };
+  const attempt = {
+    verb: request.verb,
+    entity: request.entity.name,
+    id: witness.idOf(request.record),
+    values: Object.fromEntries(values) as InputObject,
+  };
   const fields = await outcomeOf(app, caller, attempt);
   const [applies = false] = fields ? await conditionsFor(app, caller, attempt, [where]) : [];
   return { applies, fields };

@@ -11,7 +11,11 @@ export async function replayedVerdict(model: Model, promise: NeverPromise): Prom
     const { witness, situation } = solution;
     const { applies, fields } = await replay(witness, situation.about, promise.where.get(situation.about.entity.name));
     const touches = situation.fields.length === 0 || situation.fields.some((name) => fields?.includes(name));
-    expect({ allowed: fields !== undefined, applies, touches }, `Line ${promise.line} of\n${model.source}`).toEqual({ allowed: true, applies: true, touches: true });
+    expect({ allowed: fields !== undefined, applies, touches }, `Line ${promise.line} of\n${model.source}`).toEqual({
+      allowed: true,
+      applies: true,
+      touches: true,
+    });
   }
   return resultOf(solution);
 }

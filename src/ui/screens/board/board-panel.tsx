@@ -26,9 +26,11 @@ export default function BoardPanel({ panel, shows, entity, alone }: PanelProps<"
   if (by === undefined) return null;
   return (
     <div className="board-panel" data-alone={alone || undefined}>
-      {hasText(entity) && (<div className="row">
-        <SearchField label={words.search} value={typed} onChange={setTyped} />
-      </div>)}
+      {hasText(entity) && (
+        <div className="row">
+          <SearchField label={words.search} value={typed} onChange={setTyped} />
+        </div>
+      )}
       <Content key={panel.id} board={{ entity, panel, by, columns: cardColumns(app, entity, panel, by) }} q={q} />
     </div>
   );
@@ -47,7 +49,11 @@ function Content({ board, q }: { readonly board: Board; readonly q: string }): R
 
   if (!data) return error ? <ErrorState error={error} onRetry={refetch} /> : <Loading />;
   if (data.every(({ count }) => count === 0)) {
-    return (<div className="card"><EmptyState icon={q ? SearchX : Columns3} title={q ? words.noMatch : words.empty} /></div>);
+    return (
+      <div className="card">
+        <EmptyState icon={q ? SearchX : Columns3} title={q ? words.noMatch : words.empty} />
+      </div>
+    );
   }
   return <BoardLanes board={board} lanes={data} onShowMore={showMore} />;
 }

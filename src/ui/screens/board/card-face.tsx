@@ -23,7 +23,8 @@ export function CardFace({ board, record }: { readonly board: Board; readonly re
   const { entity, panel, columns } = board;
   const filled = columns.filter((column) => hasValue(record, column));
   const heading =
-    filled.find(({ path }) => path === entity.titleField) ?? (panel.fields.length > 0 || entity.titleField === undefined ? filled[0] : undefined);
+    filled.find(({ path }) => path === entity.titleField) ??
+    (panel.fields.length > 0 || entity.titleField === undefined ? filled[0] : undefined);
   const serial = filled.find((column) => column !== heading && column.field.origin === "serial");
   const details = filled.filter((column) => column !== heading && column !== serial);
   const rest = columns.filter((column) => column !== heading && column !== serial);

@@ -48,7 +48,9 @@ export function FormField({ form, draft, field, readOnly }: FormFieldProps): Rea
   const display = useDisplay();
   const id = useId();
   const value = form.shownValue(draft, field);
-  const errors = form.errors.filter((error) => error.key === draft.key && error.field === field.name).map((error) => inOwnWords(display, error));
+  const errors = form.errors
+    .filter((error) => error.key === draft.key && error.field === field.name)
+    .map((error) => inOwnWords(display, error));
   const isResult = readOnly || field.origin === "computed";
   const isChoiceSet = field.type.kind === "list" && field.type.item.kind === "choice";
   const isBox = field.type.kind === "boolean" && !isResult;
@@ -80,7 +82,12 @@ export function FormField({ form, draft, field, readOnly }: FormFieldProps): Rea
 
   const [Frame, Label] = isChoiceSet && !isResult ? (["fieldset", "legend"] as const) : (["div", "label"] as const);
   return (
-    <Frame className="field" data-kind={isBox ? "box" : field.type.kind} data-wide={isWide || undefined} data-long-label={field.label.length > LONG_LABEL.part || undefined}>
+    <Frame
+      className="field"
+      data-kind={isBox ? "box" : field.type.kind}
+      data-wide={isWide || undefined}
+      data-long-label={field.label.length > LONG_LABEL.part || undefined}
+    >
       {isBox && control}
       <Label
         className="field-label"

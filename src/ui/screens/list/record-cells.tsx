@@ -12,7 +12,9 @@ export const isNumeric = ({ field }: Column): boolean => field.type.kind === "nu
 
 /** The column that links to the record: its title, or else the first that always has a value. */
 export const leadingColumn = (entity: EntityView, columns: readonly Column[]): Column | undefined =>
-  columns.find(({ path }) => path === entity.titleField) ?? columns.find(({ field }) => field.required || field.origin === "serial") ?? columns[0];
+  columns.find(({ path }) => path === entity.titleField) ??
+  columns.find(({ field }) => field.required || field.origin === "serial") ??
+  columns[0];
 
 interface RecordCellsProps {
   readonly entity: EntityView;

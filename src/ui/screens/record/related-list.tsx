@@ -1,8 +1,8 @@
 import { Plus } from "lucide-react";
 import { type ReactNode, useId, useState } from "react";
 import { entityOf } from "../../../expr/type.ts";
-import { entityNamedIn } from "../../../protocol/field-path.ts";
 import type { EntityView } from "../../../protocol/app.ts";
+import { entityNamedIn } from "../../../protocol/field-path.ts";
 import type { RecordJson, Why } from "../../../protocol/wire.ts";
 import { Button, ButtonLink } from "../../components/button.tsx";
 import { ErrorState, Loading } from "../../components/feedback.tsx";

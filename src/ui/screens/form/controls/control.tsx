@@ -8,9 +8,9 @@ import { isLongText } from "../../../values/column.ts";
 import { itemsOf } from "../../../values/record-json.ts";
 import { useWords } from "../../../words/use-words.ts";
 import type { ControlProps } from "./control-props.ts";
-import { useSpelledDay } from "./use-spelled-day.ts";
 import { FileControl } from "./file-control.tsx";
 import { ReferenceControl } from "./reference-control.tsx";
+import { useSpelledDay } from "./use-spelled-day.ts";
 
 export function Control(props: ControlProps): ReactNode {
   const { field, value, onChange, input } = props;
@@ -88,7 +88,14 @@ function DateControl({ value, onChange, input }: ControlProps): ReactNode {
   const spelled = useSpelledDay(day);
   return (
     <>
-      <input type="date" className="input" max="9999-12-31" {...input} value={day} onChange={(event) => onChange(event.target.value)} />
+      <input
+        type="date"
+        className="input"
+        max="9999-12-31"
+        {...input}
+        value={day}
+        onChange={(event) => onChange(event.target.value)}
+      />
       {spelled && <p className="field-hint">{spelled}</p>}
     </>
   );
@@ -102,7 +109,12 @@ function DatetimeControl({ value, onChange, input }: ControlProps): ReactNode {
   const isInstant = typeof value === "string" && !Number.isNaN(Date.parse(value));
   const wallClock = typed ?? (isInstant ? wallClockOf(value, timeZone) : "");
   const elsewhere = new Intl.DateTimeFormat().resolvedOptions().timeZone !== timeZone;
-  const hint = [useSpelledDay(wallClock.slice(0, 10)), elsewhere && words.form.inTimeZone(timeZone.replaceAll("_", " "))].filter(Boolean).join(" · ");
+  const hint = [
+    useSpelledDay(wallClock.slice(0, 10)),
+    elsewhere && words.form.inTimeZone(timeZone.replaceAll("_", " ")),
+  ]
+    .filter(Boolean)
+    .join(" · ");
   return (
     <>
       <input
