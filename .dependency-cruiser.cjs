@@ -11,6 +11,7 @@ const layers = {
   http: ["runtime", "protocol", "model", "expr"],
   ui: ["protocol", "expr"],
   cli: ["expr", "model", "compiler", "analysis", "sql", "runtime", "adapters", "protocol", "http"],
+  library: ["cli", "compiler", "model"],
 };
 
 module.exports = {

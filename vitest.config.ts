@@ -3,7 +3,7 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   test: {
-    include: ["test/**/*.test.ts"],
+    include: [process.env.NINEFOLD_DRILLS === "full" ? "test/drills/*.test.ts" : "test/**/*.test.ts"],
     globalSetup: ["test/support/global-setup.ts"],
     // No test may reach a database that the developer's shell names.
     env: { DATABASE_URL: "" },

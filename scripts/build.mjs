@@ -1,6 +1,6 @@
-// Builds dist/. With `server` or `ui` as its argument it builds only that half.
+// Builds dist/. `server` or `ui` as its argument builds only that half, and `release` keeps nothing of earlier builds.
 import { join } from "node:path";
-import { bundleCli, bundleReader } from "./bundle.mjs";
+import { bundleCli, bundleReader, removeChunksBefore } from "./bundle.mjs";
 import { root } from "./project.mjs";
 
 async function buildUi() {
@@ -8,6 +8,8 @@ async function buildUi() {
   await build({ configFile: join(root, "vite.config.ts"), logLevel: "warn" });
 }
 
-const only = process.argv[2];
-if (only !== "ui") await Promise.all([bundleCli(), bundleReader()]);
-if (only !== "server") await buildUi();
+const part = process.argv[2];
+if (part !== "ui") await Promise.all([bundleCli(), bundleReader()]);
+if (part !== "server") await buildUi();
+if (part === undefined || part === "release") await (await import("./declarations.mjs")).writeDeclarations();
+if (part === "release") await removeChunksBefore(performance.timeOrigin);

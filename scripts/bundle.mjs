@@ -3,26 +3,28 @@
 import { mkdir, readdir, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { build } from "esbuild";
+import { noticesFor } from "./notices.mjs";
 import { root } from "./project.mjs";
 
 const CHUNKS = join(root, "dist", "chunks");
 const KEEP_STALE_MS = 10 * 60_000;
 
 /** The worker thread for SQLite's scans. It shares no chunk with the command line, so it can be built alone. */
-export const bundleReader = () => bundle({ entryPoints: { "sqlite-reader": "src/adapters/sqlite/reader.ts" } });
+export const bundleReader = () => bundle("sqlite-reader", { entryPoints: { "sqlite-reader": "src/adapters/sqlite/reader.ts" } });
 
 export async function bundleCli() {
-  const entryPoints = { cli: "src/cli/main.ts", "checker-thread": "src/cli/lsp/checker-thread.ts" };
-  await bundle({ entryPoints, splitting: true, chunkNames: "chunks/[name]-[hash]" });
-  await removeStaleChunks();
+  const entryPoints = { cli: "src/cli/main.ts", library: "src/library/index.ts", "checker-thread": "src/cli/lsp/checker-thread.ts" };
+  await bundle("server", { entryPoints, splitting: true, chunkNames: "chunks/[name]-[hash]" });
+  await removeChunksBefore(Date.now() - KEEP_STALE_MS);
 }
 
-async function bundle(options) {
-  const { outputFiles } = await build({
+async function bundle(name, options) {
+  const { outputFiles, metafile } = await build({
     ...options,
     absWorkingDir: root,
     outdir: "dist",
     write: false,
+    metafile: true,
     bundle: true,
     format: "esm",
     platform: "node",
@@ -40,6 +42,7 @@ async function bundle(options) {
   const isChunk = ({ path }) => dirname(path) === CHUNKS;
   await Promise.all(outputFiles.filter(isChunk).map(replace));
   await Promise.all(outputFiles.filter((file) => !isChunk(file)).map(replace));
+  await replace({ path: join(root, "dist", `${name}.LICENSES.txt`), contents: noticesFor(Object.keys(metafile.inputs)) });
 }
 
 async function replace({ path, contents }) {
@@ -49,9 +52,9 @@ async function replace({ path, contents }) {
   await rename(draft, path);
 }
 
-async function removeStaleChunks() {
+export async function removeChunksBefore(time) {
   for (const name of await readdir(CHUNKS)) {
     const file = await stat(join(CHUNKS, name)).catch(() => undefined);
-    if (file !== undefined && Date.now() - file.mtimeMs > KEEP_STALE_MS) await rm(join(CHUNKS, name), { force: true });
+    if (file !== undefined && file.mtimeMs < time) await rm(join(CHUNKS, name), { force: true });
   }
 }

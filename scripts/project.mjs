@@ -14,7 +14,7 @@ export function succeeds(program, args, options = {}) {
 }
 
 /** On Windows, npm is a batch file, which only a shell can run. */
-export const npm = (...args) => succeeds("npm", args, { shell: process.platform === "win32" });
+export const npm = (args, options) => succeeds("npm", args, { shell: process.platform === "win32", ...options });
 
 const packagesIn = (file) => JSON.parse(readFileSync(file, "utf8")).packages;
 
@@ -31,5 +31,9 @@ function packagesAreCurrent() {
 export function installPackages() {
   if (packagesAreCurrent()) return true;
   console.error("Installing packages…");
-  return npm("ci", "--include=dev", "--no-audit", "--no-fund", "--loglevel=error");
+  // No package needs its install script, and the project's own `prepare` would build before the caller does.
+  const install = ["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"];
+  // Inside `prepare`, npm hands down the outer command's settings, and standard output is that command's result.
+  const here = ["--global=false", "--location=project", "--dry-run=false", "--json=false"];
+  return npm([...install, ...here], { stdio: ["ignore", process.stderr, process.stderr] });
 }

@@ -9,7 +9,7 @@ const CHECKS = ["lint", "typecheck", "boundaries", "build"];
 
 function passes(check) {
   console.log(`\n== ${check}`);
-  return npm("run", "--silent", check);
+  return npm(["run", "--silent", check]);
 }
 
 function runTests() {

@@ -8,13 +8,16 @@ const LEVELS = ["trace", "debug", "info", "warn", "error", "silent"];
 
 const MOST_UNREAD_BYTES = 4 * 1024 * 1024;
 
+/** One for the process, however many applications it starts. */
+let standardError: LineBuffer | undefined;
+
 /** JSON lines on standard error, from `LOG_LEVEL` up. */
 export function standardErrorLog(usualLevel: "info" | "warn" = "info"): Log {
   const level = process.env.LOG_LEVEL?.toLowerCase() || usualLevel;
   if (!LEVELS.includes(level)) throw new CommandFailure("LOG_LEVEL must be info, warn, error or silent.");
-  const lines = new LineBuffer(process.stderr);
-  process.once("exit", () => lines.flush());
-  return jsonLog(level, lines);
+  if (standardError === undefined) process.once("exit", () => standardError?.flush());
+  standardError ??= new LineBuffer(process.stderr);
+  return jsonLog(level, standardError);
 }
 
 export const jsonLog = (level: string, lines: { write(line: string): void }): Log =>

@@ -11,13 +11,16 @@ export interface RunOptions extends StorageOptions {
   readonly json?: boolean;
 }
 
+export const DEFAULT_PORT = 3000;
+export const DEFAULT_HOST = "127.0.0.1";
+
 export function registerRun(program: Command): void {
   const command = program
     .command("run")
     .description("serve the application")
     .argument("<spec>", "the specification, a Markdown file")
-    .option("--port <number>", "the port to listen on; 0 takes any free one", parsePort, 3000)
-    .option("--host <address>", "the address to listen on", parseHost, "127.0.0.1")
+    .option("--port <number>", "the port to listen on; 0 takes any free one", parsePort, DEFAULT_PORT)
+    .option("--host <address>", "the address to listen on", parseHost, DEFAULT_HOST)
     .option("--url <url>", "where people reach the application, if that is through a proxy", parsePublicUrl)
     .option("--trust-proxy <addresses>", "believe X-Forwarded-For from these addresses or ranges", parseProxies)
     .addOption(new Option("--demo", "serve the Examples from a throwaway database").conflicts("data"))
@@ -29,19 +32,19 @@ export function registerRun(program: Command): void {
   });
 }
 
-function parsePort(text: string): number {
+export function parsePort(text: string): number {
   if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
   throw new InvalidArgumentError("A port is a number from 0 to 65535.");
 }
 
 /** Node would take an empty one, as from a variable that is not set, to mean every address. */
-function parseHost(text: string): string {
+export function parseHost(text: string): string {
   if (text.trim() === "") throw new InvalidArgumentError("Give an address such as 127.0.0.1, or 0.0.0.0 for all.");
   return text.replace(/^\[(.*)\]$/, "$1");
 }
 
 /** Other servers take a number of proxies here, which would pass for the address 0.0.0.1 and trust nobody. */
-function parseProxies(text: string): string {
+export function parseProxies(text: string): string {
   if (!/(^|,)\s*\d+\s*(,|$)/.test(text)) return text;
   throw new InvalidArgumentError("Give the proxies' addresses or ranges, such as 127.0.0.1,10.0.0.0/8.");
 }

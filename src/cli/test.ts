@@ -1,9 +1,6 @@
 import type { Command } from "commander";
 import { Coverage, type CoverageReport } from "../runtime/examples/coverage.ts";
 import type { ExampleResult } from "../runtime/examples/run.ts";
-import type { Log } from "../runtime/ports.ts";
-import { readSettings } from "./environment.ts";
-import { openThrowawayStorage } from "./storage.ts";
 
 interface TestOptions {
   readonly coverage?: boolean;
@@ -22,22 +19,14 @@ export function registerTest(program: Command): void {
     .action(test);
 }
 
-/** Whatever goes wrong in an example is part of its result. */
-const SILENT: Log = { info: () => undefined, warn: () => undefined, error: () => undefined };
-
 async function test(path: string, options: TestOptions): Promise<void> {
   const { loadModel } = await import("./specification-file.ts");
-  const { examplesOf, runExample } = await import("../runtime/examples/run.ts");
+  const { exampleResults } = await import("./example-results.ts");
   const model = await loadModel(path);
-  const { settings } = readSettings(model);
 
   const observer = options.coverage ? new Coverage() : undefined;
   const results: ExampleResult[] = [];
-  for (const example of examplesOf(model)) {
-    const database = await openThrowawayStorage(options);
-    const result = await runExample({ model, database, settings, observer, log: SILENT }, example).finally(() =>
-      database.close(),
-    );
+  for await (const result of exampleResults(model, options, observer)) {
     results.push(result);
     if (!options.json) process.stdout.write(describe(path, result));
   }

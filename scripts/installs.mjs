@@ -1,0 +1,136 @@
+// Installs Ninefold outside the checkout, from a tarball and from a git URL (the last commit), and uses it there.
+// Its arguments are `node` programs to do that with; without any, it takes its own.
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, dirname, join, resolve } from "node:path";
+import { createInterface } from "node:readline";
+import { pathToFileURL } from "node:url";
+import { root } from "./project.mjs";
+
+const MOST_MEGABYTES = 120;
+const COMPILERS = ["cc", "c++", "gcc", "g++", "clang", "clang++", "make", "python", "python3"];
+
+const CONSUMER = `
+import { readFile } from "node:fs/promises";
+import { compile, runExamples, start } from "ninefold";
+
+const compilation = compile(await readFile("app.md", "utf8"));
+if (!compilation.ok) throw new Error(compilation.diagnostics[0].text);
+const { passed, failed } = await runExamples(compilation.specification);
+const application = await start(compilation.specification, { demo: true, port: 0 });
+const { status } = await fetch(application.url + "/healthz");
+await application.close();
+console.log(passed > 0, failed, status);
+`;
+
+const scratch = mkdtempSync(join(tmpdir(), "ninefold-installs-"));
+
+/** A user's shell with this Node, in which every compiler fails. */
+function environmentFor(node) {
+  const traps = join(scratch, "no-compilers");
+  mkdirSync(traps, { recursive: true });
+  for (const name of COMPILERS) {
+    writeFileSync(join(traps, name), `#!/bin/sh\necho "${name} was called" >&2\nexit 1\n`, { mode: 0o755 });
+  }
+  const inherited = Object.entries(process.env).filter(([name]) => !/^(npm_|DATABASE_URL$)/.test(name));
+  const path = process.env.PATH.split(delimiter).filter((directory) => !directory.includes("node_modules"));
+  return { ...Object.fromEntries(inherited), PATH: [traps, dirname(node), ...path].join(delimiter) };
+}
+
+const output = (place, program, ...args) =>
+  execFileSync(program, args, { ...place, encoding: "utf8", stdio: ["ignore", "pipe", "pipe"] }).trim();
+
+function megabytesIn(directory) {
+  const files = readdirSync(directory, { recursive: true }).map((name) => lstatSync(join(directory, name)));
+  return files.reduce((sum, { blocks }) => sum + blocks * 512, 0) / 1e6;
+}
+
+async function fetchOk(url, options) {
+  const response = await fetch(url, options);
+  assert.ok(response.ok, `${url} answered ${response.status}`);
+  return response;
+}
+
+/** It touches each part that is not in the bundle proper: the pages, argon2, SQLite and its reader thread. */
+async function useServer({ url, setup }) {
+  const page = await (await fetchOk(url)).text();
+  await fetchOk(url + /\/assets\/[^"]+\.js/.exec(page)[0]);
+  const account = { email: "ada@example.com", password: "correct horse battery" };
+  const post = async (path, body, token) => {
+    const headers = { "content-type": "application/json", ...(token && { authorization: `Bearer ${token}` }) };
+    return (await fetchOk(url + path, { method: "POST", headers, body: JSON.stringify(body) })).json();
+  };
+  await post("/api/auth/setup", { ...account, name: "Ada", token: setup.split("#")[1] });
+  const { token } = await post("/api/auth/sign-in", account);
+  await post("/api/records/task", { title: "Installed" }, token);
+  const query = new URLSearchParams({ where: 'title contains "stall"' });
+  const found = await fetchOk(`${url}/api/records/task?${query}`, { headers: { authorization: `Bearer ${token}` } });
+  assert.equal((await found.json()).items.length, 1);
+}
+
+async function useCommand(place, ninefold) {
+  output(place, ninefold, "init");
+  const args = ["run", "app.md", "--port", "0", "--json"];
+  const env = { ...place.env, LOG_LEVEL: "warn" };
+  const server = spawn(ninefold, args, { ...place, env, stdio: ["ignore", "pipe", "inherit"], timeout: 120_000 });
+  const ended = once(server, "close");
+  try {
+    const { value } = await createInterface(server.stdout)[Symbol.asyncIterator]().next();
+    await useServer(JSON.parse(value ?? assert.fail("ninefold run printed no URL")));
+  } finally {
+    server.kill();
+  }
+  assert.deepEqual(await ended, [0, null]);
+  output(place, ninefold, "init", "--from", "expenses");
+  assert.match(output(place, ninefold, "check", "expenses.md"), /is proven/);
+  assert.match(output(place, ninefold, "test", "expenses.md"), /[1-9]\d* passed, 0 failed$/);
+}
+
+async function tryInstall(node, source, isGlobal) {
+  const place = { cwd: mkdtempSync(join(scratch, "project-")), env: environmentFor(node) };
+  writeFileSync(join(place.cwd, "package.json"), '{ "private": true }');
+  const where = isGlobal ? ["--global", "--prefix", place.cwd, "--install-links"] : [];
+  output(place, "npm", "install", "--no-audit", "--no-fund", "--prefer-offline", ...where, source);
+
+  const modules = join(place.cwd, isGlobal ? "lib" : "", "node_modules");
+  const megabytes = megabytesIn(modules);
+  assert.ok(megabytes < MOST_MEGABYTES, `The install takes ${megabytes} MB`);
+  assert.match(readFileSync(join(modules, "ninefold/dist/server.LICENSES.txt"), "utf8"), /^fastify /m);
+  assert.match(readFileSync(join(modules, "ninefold/dist/ui/LICENSES.txt"), "utf8"), /^react /m);
+  assert.ok(existsSync(join(modules, "ninefold/dist/types/index.d.ts")));
+  await useCommand(place, join(place.cwd, isGlobal ? "bin" : "node_modules/.bin", "ninefold"));
+  if (!isGlobal) {
+    writeFileSync(join(place.cwd, "consumer.mjs"), CONSUMER);
+    assert.equal(output(place, "node", "consumer.mjs"), "true 0 200");
+  }
+  rmSync(place.cwd, { recursive: true });
+  return `ok, ${Math.round(megabytes)} MB`;
+}
+
+try {
+  const nodes = process.argv.length > 2 ? process.argv.slice(2).map((path) => resolve(path)) : [process.execPath];
+  const checkout = { cwd: root, env: environmentFor(process.execPath) };
+  const tarball = join(scratch, output(checkout, "npm", "pack", "--silent", "--pack-destination", scratch));
+  const repository = `git+${pathToFileURL(resolve(root))}#${output(checkout, "git", "rev-parse", "HEAD")}`;
+  const ways = [
+    ["tarball", tarball, false],
+    ["tarball, global", tarball, true],
+    ["git", repository, false],
+    ["git, global", repository, true],
+  ];
+  for (const node of nodes) {
+    const versions = ["node", "npm"].map((name) => `${name} ${output({ env: environmentFor(node) }, name, "-v")}`);
+    for (const [name, source, isGlobal] of ways) {
+      const verdict = await tryInstall(node, source, isGlobal).catch((error) => {
+        process.exitCode = 1;
+        return `FAILED\n${error.message}`;
+      });
+      console.log(`${versions.join(", ")}, ${name}: ${verdict}`);
+    }
+  }
+} finally {
+  rmSync(scratch, { recursive: true, force: true });
+}
