@@ -15,6 +15,7 @@ import { registerMigrate } from "./migrate.ts";
 import { registerOpenApi } from "./openapi.ts";
 import { registerOperations } from "./operations.ts";
 import { registerRun } from "./run.ts";
+import { reasonOf } from "./specification-file.ts";
 import { registerTest } from "./test.ts";
 import { registerUser } from "./user.ts";
 
@@ -56,12 +57,14 @@ function report(error: unknown): number {
   return 1;
 }
 
-// A reader such as `head` may leave before the end.
-for (const stream of [process.stdout, process.stderr]) {
-  stream.on("error", (error: NodeJS.ErrnoException) => {
-    if (error.code !== "EPIPE") throw error;
-  });
-}
+// A log whose disk is full must not end the server, and there is nowhere left to tell of it.
+process.stderr.on("error", () => undefined);
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  // A reader such as `head` may leave before the end.
+  if (error.code === "EPIPE") return;
+  process.stderr.write(`Cannot write the output: ${reasonOf(error)}.\n`);
+  process.once("exit", () => (process.exitCode = 1));
+});
 
 try {
   await program.parseAsync();

@@ -15,6 +15,8 @@ const REASONS = new Map([
   ["EISDIR", "it is a folder"],
   ["EACCES", "permission is denied"],
   ["EPERM", "permission is denied"],
+  ["ENOSPC", "the disk is full"],
+  ["EDQUOT", "the disk quota is used up"],
   ["EEXIST", "it exists already"],
 ]);
 

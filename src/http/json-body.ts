@@ -1,9 +1,15 @@
 import type { FastifyRequest } from "fastify";
 import { parse as parseLosslessly } from "lossless-json";
 import { type Input, type InputObject, isInputList, isInputObject, NumberText } from "../expr/json.ts";
+import { refused } from "../runtime/refusal.ts";
+import type { Share } from "./body-memory.ts";
 import { badRequest } from "./parameters.ts";
 
 const DEEPEST = 64;
+const MOST_VALUES = 500_000;
+
+/** About what a parsed value takes, though `{}` is sent in two bytes. */
+const VALUE_BYTES = 64;
 
 /** A float holds any whole number of this many digits. */
 const SAFE_DIGITS = 15;
@@ -20,7 +26,7 @@ export function jsonBody(request: FastifyRequest): InputObject {
   const bytes = rawBody(request);
   if (bytes.length === 0) return {};
   if (!declaresJson(request)) throw badRequest("Send the body as JSON, with Content-Type: application/json.");
-  const body = parseJson(decode(bytes));
+  const body = parseJson(decode(bytes), request.share);
   if (!isInputObject(body)) throw badRequest("The body must be a JSON object.");
   return body;
 }
@@ -37,8 +43,10 @@ function decode(bytes: Uint8Array): string {
  * `JSON.parse` is many times quicker than a lossless parser, but it rounds numbers and lets a repeated key win in
  * silence. Its result stands where the text has only small whole numbers and every key is still there.
  */
-export function parseJson(text: string): Input {
-  const { keys, onlySafeIntegers } = survey(text);
+export function parseJson(text: string, share?: Share): Input {
+  const { keys, values, onlySafeIntegers } = survey(text);
+  if (values > MOST_VALUES) throw refused("TOO_LARGE", `A body may hold ${MOST_VALUES} values at most.`);
+  share?.grow(values * VALUE_BYTES);
   try {
     const parsed: Input = JSON.parse(text);
     if (checkedKeyCount(parsed) === keys && onlySafeIntegers) return parsed;
@@ -49,12 +57,13 @@ export function parseJson(text: string): Input {
 }
 
 /** Reads what stands outside strings. It refuses deep nesting before anything recursive sees it. */
-function survey(text: string): { keys: number; onlySafeIntegers: boolean } {
-  let [depth, keys, digits, onlySafeIntegers] = [0, 0, 0, true];
+function survey(text: string): { keys: number; values: number; onlySafeIntegers: boolean } {
+  let [depth, keys, values, digits, onlySafeIntegers] = [0, 0, 0, 0, true];
   for (let at = 0; at < text.length; at++) {
     const character = text.charAt(at);
     if (digits > 0 && (character === "." || character === "e" || character === "E")) onlySafeIntegers = false;
     digits = character >= "0" && character <= "9" ? digits + 1 : 0;
+    if (character === "," || character === "{" || character === "[") values++;
     if (digits > SAFE_DIGITS) onlySafeIntegers = false;
     else if (character === '"') at = endOfString(text, at);
     else if (character === ":") keys++;
@@ -63,7 +72,7 @@ function survey(text: string): { keys: number; onlySafeIntegers: boolean } {
       throw badRequest(`The body is nested more than ${DEEPEST} deep.`);
     }
   }
-  return { keys, onlySafeIntegers };
+  return { keys, values, onlySafeIntegers };
 }
 
 function endOfString(text: string, start: number): number {

@@ -2,7 +2,6 @@ import { type IncomingMessage, STATUS_CODES } from "node:http";
 import type { Duplex } from "node:stream";
 import { finished } from "node:stream/promises";
 import type { FastifyReply } from "fastify";
-import { LIMITS } from "../model/limits.ts";
 import type { Problem } from "../protocol/wire.ts";
 import { RateLimited } from "../runtime/accounts/throttle.ts";
 import type { Application } from "../runtime/application.ts";
@@ -36,8 +35,6 @@ const worded = async (app: Application, { faults }: Refused): Promise<Problem> =
 function frameworkRefusal(error: unknown): Refused | undefined {
   if (!(error instanceof Error && "statusCode" in error && Number(error.statusCode) < 500)) return undefined;
   switch ("code" in error && error.code) {
-    case "FST_ERR_CTP_BODY_TOO_LARGE":
-      return refused("TOO_LARGE", `A request's body may have ${LIMITS.requestBytes / 1024 / 1024} MB at most.`);
     case "FST_ERR_CTP_INVALID_MEDIA_TYPE":
       return badRequest("The Content-Type header is not valid.");
     case "FST_ERR_BAD_URL":

@@ -4,6 +4,7 @@ import fastify, { type FastifyInstance, type FastifyReply } from "fastify";
 import { LIMITS } from "../model/limits.ts";
 import { fault, Refused, refused } from "../runtime/refusal.ts";
 import { Admission } from "./admission.ts";
+import { BodyMemory } from "./body-memory.ts";
 import { EventStreams } from "./event-streams.ts";
 import type { Metrics } from "./metrics.ts";
 import { monitoringWith, serveMonitors } from "./monitoring.ts";
@@ -40,6 +41,8 @@ export interface Server {
 /** The longest filter, at twelve bytes for each percent-encoded character, with room for the rest of the request. */
 const MOST_HEADER_BYTES = LIMITS.filterCharacters * 12 + 80 * 1024;
 const RECEIVE_MS = 10 * 60 * 1000;
+/** Each holds buffers before it has said who it is. Any further one is closed at once. */
+const MOST_CONNECTIONS = 10_000;
 const CLOSE_MS = LIMITS.queryMs;
 
 export async function startServer(initial: Site, options: ServerOptions): Promise<Server> {
@@ -70,7 +73,6 @@ function createFastify(site: () => Site, { publicUrl, trustProxy }: ServerOption
     setSecurityHeaders(reply.request.raw, reply.raw);
   };
   const server = fastify({
-    bodyLimit: LIMITS.requestBytes,
     requestTimeout: RECEIVE_MS,
     http: { maxHeaderSize: MOST_HEADER_BYTES },
     trustProxy: trustProxy ?? false,
@@ -84,28 +86,32 @@ function createFastify(site: () => Site, { publicUrl, trustProxy }: ServerOption
     },
     clientErrorHandler: (error, socket) => void refuseConnection(site().app, error.code, socket),
   });
+  server.server.maxConnections = MOST_CONNECTIONS;
   server.decorateRequest("trace");
+  server.decorateRequest("share");
   server.addHook("onRequest", (request, reply, done) => {
     begin(reply);
     if (site().people) requireLoopbackHost(request, publicUrl);
     done();
   });
-  // Routes parse their own bodies, once the caller is known.
+  // `BodyMemory` reads bodies, and routes parse them once the caller is known.
   server.removeAllContentTypeParsers();
-  server.addContentTypeParser("*", { parseAs: "buffer" }, (_request, body, done) => done(null, body));
+  server.addContentTypeParser("*", (_request, _body, done) => done(null));
   server.setErrorHandler((error, _request, reply) => sendProblem(site().app, reply, error));
   server.setNotFoundHandler(noSuchRoute);
   return server;
 }
 
 function serveApi(server: FastifyInstance, site: () => Site, admission: Admission, routes: readonly Route[]): void {
+  const bodies = new BodyMemory();
   const add = (scope: FastifyInstance, route: Route): void => {
     scope.route({
       method: route.method,
       url: route.path,
       async handler(request, reply) {
         reply.header("cache-control", "no-store");
-        const body = await route.answer(await admission.admit(site(), route, request, reply));
+        const answer = async (): Promise<unknown> => route.answer(await admission.admit(site(), route, request, reply));
+        const body = await (route.method === "GET" ? answer() : bodies.holding(request, !!route.multipart, answer));
         return body === undefined && !reply.sent ? reply.code(204).send() : body;
       },
     });

@@ -3,29 +3,8 @@ import { expect, test } from "vitest";
 import { type Compilation, compile } from "../../src/compiler/compile.ts";
 import { renderDiagnostic } from "../../src/compiler/render.ts";
 import { LIMITS } from "../../src/model/limits.ts";
-import { examples, SHOP, table, under } from "./specification.ts";
-
-const JUNK = [
-  ...'|;,:.()[]{}"`\\=<>#-*?\n\t\0',
-  "\n\n",
-  "<br>",
-  "<!--",
-  "```",
-  "\uD800",
-  "😀",
-  "__proto__",
-  "empty",
-  " for ",
-];
-
-type Edit = readonly [kind: number, place: number, other: number, junk: string];
-
-/** Replaces, repeats or removes a line, a cell or a word, or puts junk beside it. */
-function mutate(source: string, [kind, place, other, junk]: Edit): string {
-  const pieces = source.split([/(?=\n)/, /(?=\|)/, /\b/][kind % 3] ?? "");
-  const [own = "", foreign = ""] = [pieces[place % pieces.length], pieces[other % pieces.length]];
-  return pieces.with(place % pieces.length, [foreign, own + foreign, "", own + junk][kind % 4] ?? "").join("");
-}
+import { damagedExample } from "./damage.ts";
+import { SHOP, table, under } from "./specification.ts";
 
 function expectSound(source: string, compilation: Compilation): void {
   expect(compilation.diagnostics.some((diagnostic) => diagnostic.severity === "error")).toBe(!compilation.ok);
@@ -42,14 +21,9 @@ function expectSound(source: string, compilation: Compilation): void {
 }
 
 test("a damaged example gives a whole Model or an error, and never throws", () => {
-  const place = fc.noBias(fc.nat(1_000_000));
-  const edits = fc.array(fc.tuple(fc.nat(11), place, place, fc.constantFrom(...JUNK)), { minLength: 1, maxLength: 3 });
-  const property = fc.property(fc.constantFrom(...examples), edits, ({ source }, changes) => {
-    const damaged = changes.reduce(mutate, source);
-    expectSound(damaged, compile(damaged));
-  });
-  fc.assert(property, { seed: 9, numRuns: Number(process.env.NINEFOLD_FUZZ_RUNS ?? 150), endOnFailure: true });
-}, 600_000);
+  const property = fc.property(damagedExample, (source) => expectSound(source, compile(source)));
+  fc.assert(property, { seed: 9, numRuns: 150, endOnFailure: true });
+});
 
 const times = (count: number, make: (index: number) => string): string[] =>
   Array.from({ length: count }, (_, index) => make(index));

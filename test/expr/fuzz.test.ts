@@ -6,51 +6,7 @@ import { itemType, scaleOf, type Type } from "../../src/expr/type.ts";
 import { InvalidValue, isList, type Value } from "../../src/expr/value.ts";
 import { childrenOf, someNode } from "../../src/expr/walk.ts";
 import { check, variables, world } from "./fixture.ts";
-
-const LEAVES = [
-  ...`total discount order 2 0 1.50 title note state outcome Paid Urgent tags owner me approver watchers urgent
-    approver.active due now lines lines.amount lines.spent_on lines.category lines.quantity lines.payer x x.amount
-    empty TERM receipt old.state () "Paid" "2027-01-31" "" 2027-03-28T02:30`.split(/\s+/),
-  "2 hours",
-];
-
-const FORMS = [
-  ...["+", "-", "*", "/", "=", "!=", "<", "in", "and", "contains"].map((operator) => `(#) ${operator} (#)`),
-  ...["count", "exists", "sum", "avg", "min", "first", "all", "abs", "round", "lower", "year", "date"].map(
-    (name) => `${name}(#)`,
-  ),
-  ...["coalesce", "least", "mod", "days_between", "hours_between", "dates", "can"].map((name) => `${name}(#, #)`),
-  ...[
-    "(#, #)",
-    "-(#)",
-    "not (#)",
-    "(#) is empty",
-    '"a{#}"',
-    "(#).id",
-    "if urgent then # else #",
-    "if false then # else #",
-  ],
-  ...["count(x in (#))", "max(# for x in (#))", "first(x for x in (#) order by #)", "exists(x in (#) where x = (#))"],
-];
-
-const { expression } = fc.letrec<{ expression: string }>((tie) => ({
-  expression: fc.oneof(
-    { maxDepth: 2 },
-    { weight: 1, arbitrary: fc.noBias(fc.constantFrom(...LEAVES)) },
-    {
-      weight: 2,
-      arbitrary: fc
-        .tuple(fc.noBias(fc.constantFrom(...FORMS)), tie("expression"), tie("expression"))
-        .map(([form, first, second]) => form.replace("#", first).replace("#", second)),
-    },
-  ),
-}));
-
-const PIECES = [
-  ...LEAVES,
-  ...`( ) , . " { } \\ - not if then else for in is where order by matches count days ; <br> ' 😀 \0`.split(" "),
-];
-const soup = fc.array(fc.tuple(fc.constantFrom(...PIECES), fc.constantFrom("", " ")), { maxLength: 12 });
+import { expression, gibberish } from "./random-expressions.ts";
 
 const JAVASCRIPT_TYPES = {
   number: "bigint",
@@ -104,12 +60,8 @@ test("an expression that checks gives a value of its type, and any other a messa
 });
 
 test("no run of tokens or characters makes the parser throw", () => {
-  const sources = fc.oneof(
-    soup.map((pieces) => pieces.flat().join("")),
-    fc.string({ unit: "binary" }),
-  );
   fc.assert(
-    fc.property(sources, (source) => void survives(source)),
+    fc.property(gibberish, (source) => void survives(source)),
     { seed: 9, numRuns: 4000 },
   );
 });

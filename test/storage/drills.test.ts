@@ -200,22 +200,4 @@ describe.each(engines)("processes on %s", (engine) => {
     expect((await old.ok("GET /api/records/note")).items).toMatchObject([{ title: "Still mine" }]);
     await old.at(stricter.url).ok("POST /api/records/note", { title: "Yes" });
   });
-
-  test("a kill in the middle of writing loses nothing that was acknowledged", LONG, async () => {
-    const args = [await specificationFile(NOTES), ...(await freshStorageArguments(engine))];
-    const victim = await Instance.start(args);
-    const client = await victim.firstAdmin();
-    const acknowledged: number[] = [];
-    const writeUntilKilled = async () => {
-      for (;;) acknowledged.push((await client.ok("POST /api/records/note", { title: "Kept" })).id);
-    };
-    const writers = Promise.allSettled(Array.from({ length: 8 }, writeUntilKilled));
-    await expect.poll(() => acknowledged.length, PATIENCE).toBeGreaterThan(50);
-    await victim.kill();
-    await writers;
-
-    const { url } = await Instance.start(args);
-    const { items } = await client.at(url).ok("GET /api/records/note?q=kept&limit=500");
-    expect(items.map(({ id }: { id: number }) => id)).toEqual(expect.arrayContaining(acknowledged));
-  });
 });

@@ -19,8 +19,9 @@ export class Instance {
   /** From the link that creates the first Admin. */
   setupToken: string | undefined;
 
-  private constructor(args: readonly string[], environment: Record<string, string>) {
-    this.#process = spawn(process.execPath, [CLI, "run", ...args, "--port", "0", "--json"], {
+  private constructor(args: readonly string[], environment: Record<string, string>, launcher: readonly string[]) {
+    const [program = "", ...words] = [...launcher, process.execPath, CLI, "run", ...args, "--port", "0", "--json"];
+    this.#process = spawn(program, words, {
       env: { ...process.env, ...environment },
     });
     this.#closed = once(this.#process, "close");
@@ -30,15 +31,23 @@ export class Instance {
     cleanUpLater(() => this.kill());
   }
 
-  /** Rejects with the exit status and what it printed, if it ends instead of serving. */
-  static async start(args: readonly string[], environment: Record<string, string> = {}): Promise<Instance> {
-    const instance = new Instance(args, environment);
+  /** Rejects with the exit status and what it printed, if it ends instead of serving. A `launcher` must `exec` the words after it. */
+  static async start(
+    args: readonly string[],
+    environment: Record<string, string> = {},
+    launcher: readonly string[] = [],
+  ): Promise<Instance> {
+    const instance = new Instance(args, environment, launcher);
     for await (const line of createInterface(instance.#process.stdout as NodeJS.ReadableStream)) {
       const { url, setup } = JSON.parse(line);
       return Object.assign(instance, { url, setupToken: setup?.split("#")[1] });
     }
     await instance.#closed;
     throw new Error(`exit ${instance.#process.exitCode}: ${instance.log}`);
+  }
+
+  get pid(): number {
+    return this.#process.pid as number;
   }
 
   async kill(): Promise<void> {

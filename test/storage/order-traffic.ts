@@ -138,7 +138,7 @@ export class OrderTraffic {
   }
 }
 
-function unlessDisconnected(error: NodeJS.ErrnoException): undefined {
+export function unlessDisconnected(error: NodeJS.ErrnoException): undefined {
   if (["ECONNRESET", "ECONNREFUSED", "EPIPE"].includes(error.code ?? "")) return undefined;
   throw error;
 }

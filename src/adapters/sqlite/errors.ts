@@ -13,8 +13,13 @@ export class FileLocked extends DatabaseBusy {
 const MEANINGS: readonly (readonly [RegExp, (message: string) => Error])[] = [
   [/^database is locked/, () => new FileLocked()],
   [/^database or disk is full/, diskFull],
+  // SQLite says this of a quota and of a limit on the size of files too.
   [
-    /^(disk I\/O error|unable to open database file|attempt to write a readonly database|out of memory)/,
+    /^disk I\/O error/,
+    () => new DatabaseBusy("The database file cannot be used just now. Its disk may be full, or failing."),
+  ],
+  [
+    /^(unable to open database file|attempt to write a readonly database|out of memory)/,
     (message) => new DatabaseBusy(`The database file cannot be used just now: ${message}.`),
   ],
   [
