@@ -10,10 +10,15 @@ const CHUNKS = join(root, "dist", "chunks");
 const KEEP_STALE_MS = 10 * 60_000;
 
 /** The worker thread for SQLite's scans. It shares no chunk with the command line, so it can be built alone. */
-export const bundleReader = () => bundle("sqlite-reader", { entryPoints: { "sqlite-reader": "src/adapters/sqlite/reader.ts" } });
+export const bundleReader = () =>
+  bundle("sqlite-reader", { entryPoints: { "sqlite-reader": "src/adapters/sqlite/reader.ts" } });
 
 export async function bundleCli() {
-  const entryPoints = { cli: "src/cli/main.ts", library: "src/library/index.ts", "checker-thread": "src/cli/lsp/checker-thread.ts" };
+  const entryPoints = {
+    cli: "src/cli/main.ts",
+    library: "src/library/index.ts",
+    "checker-thread": "src/cli/lsp/checker-thread.ts",
+  };
   await bundle("server", { entryPoints, splitting: true, chunkNames: "chunks/[name]-[hash]" });
   await removeChunksBefore(Date.now() - KEEP_STALE_MS);
 }
@@ -42,7 +47,10 @@ async function bundle(name, options) {
   const isChunk = ({ path }) => dirname(path) === CHUNKS;
   await Promise.all(outputFiles.filter(isChunk).map(replace));
   await Promise.all(outputFiles.filter((file) => !isChunk(file)).map(replace));
-  await replace({ path: join(root, "dist", `${name}.LICENSES.txt`), contents: noticesFor(Object.keys(metafile.inputs)) });
+  await replace({
+    path: join(root, "dist", `${name}.LICENSES.txt`),
+    contents: noticesFor(Object.keys(metafile.inputs)),
+  });
 }
 
 async function replace({ path, contents }) {

@@ -12,7 +12,9 @@ const packageOf = (file) => /^.*node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/.exec(f
 function licenceTexts(directory) {
   const files = readdirSync(directory, { withFileTypes: true }).filter((entry) => entry.isFile());
   const read = (pattern) =>
-    files.filter(({ name }) => pattern.test(name)).map(({ name }) => readFileSync(join(directory, name), "utf8").trim());
+    files
+      .filter(({ name }) => pattern.test(name))
+      .map(({ name }) => readFileSync(join(directory, name), "utf8").trim());
   const own = read(NOTICE_FILE);
   return own.length > 0 ? own : read(/^readme/i).flatMap((text) => /^#+ *licen[sc]e\b.*/ims.exec(text)?.[0] ?? []);
 }

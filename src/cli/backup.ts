@@ -5,6 +5,7 @@ import { counted, refusalText } from "../runtime/migration/plan.ts";
 import { CommandFailure } from "./failure.ts";
 import { planLines } from "./migrate.ts";
 import { addStorageOptions, openStorage, type StorageOptions } from "./storage.ts";
+import { withStoredParts } from "./stored-application.ts";
 
 interface BackupOptions extends StorageOptions {
   readonly allowLoss?: boolean;
@@ -50,32 +51,17 @@ async function takeBackup(path: string, file: string, options: BackupOptions): P
 }
 
 async function restoreBackup(path: string, file: string, options: BackupOptions): Promise<void> {
-  const [
-    { loadModel },
-    { readSettings, standardErrorLog, systemClock },
-    { readingArchive },
-    { verifyArchive },
-    { restore },
-  ] = await Promise.all([
-    import("./specification-file.ts"),
-    import("./environment.ts"),
+  const [{ readingArchive }, { verifyArchive }, { restore }] = await Promise.all([
     import("./archive-file.ts"),
     import("../runtime/backup/archive.ts"),
     import("../runtime/backup/restore.ts"),
   ]);
-  const model = await loadModel(path);
   const open = () => createReadStream(file);
   // First, so that a damaged archive does not even leave an empty database.
   await readingArchive(file, () => verifyArchive(open()));
-  const database = await openStorage(path, options);
-  const parts = {
-    model,
-    database,
-    clock: systemClock,
-    log: standardErrorLog(),
-    settings: readSettings(model).settings,
-  };
-  const outcome = await readingArchive(file, () => restore(parts, open, options)).finally(() => database.close());
+  const outcome = await withStoredParts(path, options, (parts) =>
+    readingArchive(file, () => restore(parts, open, options)),
+  );
   const { status, plan, records, files } = outcome;
   if (status === "refused") {
     if (options.json) process.stdout.write(`${JSON.stringify({ records: 0, files: 0, ...plan })}\n`);

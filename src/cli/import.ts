@@ -12,6 +12,7 @@ import {
   LEAVE_OUT,
 } from "../runtime/import/options.ts";
 import type { Outcome } from "../runtime/import/outcome.ts";
+import { counted } from "../runtime/migration/plan.ts";
 import { describeRefusal, hintFor, withDataFile } from "./data-file.ts";
 import { entityCalled } from "./entity-argument.ts";
 import { CommandFailure } from "./failure.ts";
@@ -71,7 +72,7 @@ async function importFile(spec: string, entityName: string, path: string, flags:
   const options = { ...flags, mapping: new Map([...(flags.map ?? []), ...(flags.ignore ?? [])]) };
   try {
     await withDataFile(path, (source) =>
-      withStoredApplication(spec, flags, async (app) => {
+      withStoredApplication(spec, { ...flags, onlyLooks: flags.dryRun }, async (app) => {
         const { model } = app;
         const entity = entityCalled(model, entityName);
         const intake = await openIntake({
@@ -110,9 +111,6 @@ async function importWithProgress(app: Application, intake: Intake): Promise<Out
     for (const note of intake.notes) process.stderr.write(`${note}\n`);
   }
 }
-
-const counted = (count: number, noun: string): string =>
-  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 function printOutcome(entity: string, outcome: Outcome, { json, dryRun = false, updateBy }: Flags): void {
   const { created, updated, unchanged } = outcome;

@@ -2,7 +2,8 @@ import type { Command } from "commander";
 import type { MigrationOptions, Outcome } from "../runtime/migration/migrate.ts";
 import { refusalText, section, sentenceOf } from "../runtime/migration/plan.ts";
 import { CommandFailure } from "./failure.ts";
-import { addStorageOptions, openStorage, type StorageOptions } from "./storage.ts";
+import { addStorageOptions, type StorageOptions } from "./storage.ts";
+import { withStoredParts } from "./stored-application.ts";
 
 interface MigrateOptions extends StorageOptions, MigrationOptions {
   readonly json?: boolean;
@@ -20,21 +21,8 @@ export function registerMigrate(program: Command): void {
 }
 
 async function migrateData(path: string, options: MigrateOptions): Promise<void> {
-  const [{ loadModel }, { readSettings, standardErrorLog, systemClock }, { migrate }] = await Promise.all([
-    import("./specification-file.ts"),
-    import("./environment.ts"),
-    import("../runtime/migration/migrate.ts"),
-  ]);
-  const model = await loadModel(path);
-  const database = await openStorage(path, options);
-  const parts = {
-    model,
-    database,
-    clock: systemClock,
-    log: standardErrorLog(),
-    settings: readSettings(model).settings,
-  };
-  const outcome = await migrate(parts, options).finally(() => database.close());
+  const { migrate } = await import("../runtime/migration/migrate.ts");
+  const outcome = await withStoredParts(path, options, (parts) => migrate(parts, options));
   const { status, plan, copy = null } = outcome;
   const lines = options.json
     ? [JSON.stringify({ status, ...plan, copy })]

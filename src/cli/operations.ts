@@ -38,7 +38,7 @@ function wholeNumber(text: string): number {
 }
 
 const calls = (path: string, options: QueueOptions<CallStatus>): Promise<void> =>
-  withStoredApplication(path, options, async (app) => {
+  withStoredApplication(path, { ...options, onlyLooks: !options.retry }, async (app) => {
     const [{ listCalls }, { retryCall }] = await Promise.all([
       import("../runtime/calls/log.ts"),
       import("../runtime/calls/outcome.ts"),
@@ -57,7 +57,7 @@ const calls = (path: string, options: QueueOptions<CallStatus>): Promise<void> =
   });
 
 const timers = (path: string, options: QueueOptions<TimerStatus>): Promise<void> =>
-  withStoredApplication(path, options, async (app) => {
+  withStoredApplication(path, { ...options, onlyLooks: !options.retry }, async (app) => {
     const { listTimers, retryTimer } = await import("../runtime/timers/log.ts");
     if (options.retry) return retryEach(app, options, retryTimer);
     const items = await listTimers(app, options);

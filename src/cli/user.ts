@@ -6,7 +6,7 @@ import type { Model } from "../model/model.ts";
 import { ANYONE, MEMBER } from "../model/permissions.ts";
 import { CommandFailure } from "./failure.ts";
 import { parsePublicUrl } from "./run.ts";
-import { addStorageOptions, openStorage, type StorageOptions } from "./storage.ts";
+import { addStorageOptions, type StorageOptions } from "./storage.ts";
 import { withStoredApplication } from "./stored-application.ts";
 
 interface AddOptions extends StorageOptions {
@@ -65,31 +65,13 @@ function addSetting(pair: string, earlier: readonly Setting[] = []): Setting[] {
 }
 
 async function addUser(path: string, email: string, options: AddOptions): Promise<void> {
-  const [{ loadModel }, { readSettings, standardErrorLog, systemClock }, { openApplication }, { createAccount }] =
-    await Promise.all([
-      import("./specification-file.ts"),
-      import("./environment.ts"),
-      import("../runtime/setup/open.ts"),
-      import("../runtime/accounts/create-account.ts"),
-    ]);
-  const model = await loadModel(path);
-  const roles = givenRoles(model, options.role ?? []);
-  const account = {
-    email,
-    name: options.name,
-    roles,
-    values: valuesOf(model, options),
-    password: await readPassword(),
-  };
-  const database = await openStorage(path, options);
-  try {
-    const { settings } = readSettings(model);
-    const app = await openApplication({ model, database, clock: systemClock, log: standardErrorLog(), settings });
-    const id = await createAccount(app, account);
+  const { createAccount } = await import("../runtime/accounts/create-account.ts");
+  const password = await readPassword();
+  await withStoredApplication(path, options, async (app) => {
+    const [roles, values] = [givenRoles(app.model, options.role ?? []), valuesOf(app.model, options)];
+    const id = await createAccount(app, { email, name: options.name, roles, values, password });
     process.stdout.write(`${JSON.stringify(options.json ? { id } : id)}\n`);
-  } finally {
-    await database.close();
-  }
+  });
 }
 
 async function inviteUsers(path: string, emails: readonly string[], options: InviteOptions): Promise<void> {

@@ -1,4 +1,12 @@
-import { DEFAULT_HOST, DEFAULT_PORT, parseHost, parsePort, parseProxies, parsePublicUrl, type RunOptions } from "../cli/run.ts";
+import {
+  DEFAULT_HOST,
+  DEFAULT_PORT,
+  parseHost,
+  parsePort,
+  parseProxies,
+  parsePublicUrl,
+  type RunOptions,
+} from "../cli/run.ts";
 import type { StartOptions } from "./types.ts";
 
 /** Holds the options to the command line's own checks. */

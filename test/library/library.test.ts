@@ -66,7 +66,9 @@ test("two applications run side by side, and log where they are told to", async 
   const note = (_facts: object, message: string) => void messages.push(message);
   const first = await started(compiled(STARTER), { demo: true, log: { info: note, warn: note, error: note } });
   const second = await started(compiled(STARTER), { demo: true });
-  await expect(start(compiled(STARTER), { demo: true, port: Number(new URL(first.url).port) })).rejects.toThrow("in use");
+  await expect(start(compiled(STARTER), { demo: true, port: Number(new URL(first.url).port) })).rejects.toThrow(
+    "in use",
+  );
   expect(await new Client(first.url).outcome("GET /api/records/task")).toBe("401 NOT_SIGNED_IN");
   await first.close();
   expect(messages).not.toEqual([]);
@@ -118,6 +120,8 @@ test("the program in docs/library.md passes a consumer's type check, runs on the
 
   const node = (...args: string[]) => promisify(execFile)(process.execPath, args, { cwd });
   const options = "--strict --module nodenext --target es2022 --lib es2022 --types node".split(" ");
-  await node(join(root, "node_modules/typescript/bin/tsc"), ...options, "main.mts").catch(({ stdout }) => expect.fail(stdout));
+  await node(join(root, "node_modules/typescript/bin/tsc"), ...options, "main.mts").catch(({ stdout }) =>
+    expect.fail(stdout),
+  );
   expect((await node("main.mjs")).stdout).toBe("2 passed, 0 failed\n200\n");
 });

@@ -1,6 +1,8 @@
 import { describe, expect, test } from "vitest";
 import type { Input, Json } from "../../src/expr/json.ts";
 import { APPLICATION } from "../../src/runtime/caller.ts";
+import { findCalls } from "../../src/runtime/calls/log.ts";
+import { applyOutcome } from "../../src/runtime/calls/outcome.ts";
 import { BATCH } from "../../src/runtime/setup/shaped-table.ts";
 import { fireTimer, waitingTimers } from "../../src/runtime/timers/fire.ts";
 import { write } from "../../src/runtime/write/write.ts";
@@ -69,9 +71,54 @@ describe.each(engines)("values on %s", (engine) => {
     const old = await startApplication(items("rate | decimal(4)"), engine);
     await old.create(APPLICATION, "Item", { rate: "1.2345" });
     await expect(startApplication(items("rate | decimal(2)"), old.app.database)).rejects.toThrow(
-      /Item\.rate has values that do not fit `decimal\(2\)`.*: 1 record \(id 1\)\.\n.*--allow-loss/,
+      /Item\.rate has values that do not fit `decimal\(2\)`.*: 1 record \(id 1\)\. The first is “1\.2345”\.\n.*--allow-loss/,
     );
     expect(await column(old, "Item", "rate")).toEqual(["1.2345"]);
+  });
+
+  test("text that becomes a reference is refused with a default that links it by title", async () => {
+    const source = (...fields: string[]) => specification({ entities: { Item: fields, Maker: ["name | text"] } });
+    const old = await startApplication(source("maker | text"), engine);
+    const { database } = old.app;
+    for (const name of ["Other", "Acme"]) await old.create(APPLICATION, "Maker", { name });
+    await old.create(APPLICATION, "Item", { maker: "Acme" });
+    const [, lookUp] =
+      /default `(.*)`/.exec(String(findingsOf(await migrateTo(database, source("maker | Maker"))))) ?? [];
+    const next = await startApplication(source("maker | text", `made_by | Maker | ${lookUp}`), database);
+    expect(await column(next, "Item", "made_by")).toEqual([2]);
+  });
+
+  test("a removal suggests `was` beside an addition of a wider type", async () => {
+    const old = await startApplication(items("day | date"), engine);
+    await old.create(APPLICATION, "Item", { day: "2027-03-01" });
+    const { plan } = await migrateTo(old.app.database, items("remark | text", "moment | datetime"));
+    expect(plan.losses).toMatchObject([{ hint: "If it was renamed, give moment the option `was day`." }]);
+  });
+
+  test("waiting calls that lose their call or entity are told of, and touch no other record", async () => {
+    const source = (entity: string, names: string[]) =>
+      specification({
+        entities: { Item: ["sent | boolean"], Order: ["sent | boolean"] },
+        states: { [entity]: [`create | | | | | ${names.map((name) => `call ${name}`).join("; ")}`] },
+        calls: Object.fromEntries(
+          names.map((name) => [
+            name,
+            [`For | ${entity}`, 'Email | "a@example.com"', "Subject | Hello", "On success | set sent = true"],
+          ]),
+        ),
+      });
+    const old = await startApplication(source("Item", ["tell", "warn"]), engine);
+    const { database } = old.app;
+    for (const entity of ["Item", "Order"]) await old.create(APPLICATION, entity, {});
+    expect(findingsOf(await migrateTo(database, source("Order", ["tell"])))).toEqual([
+      expect.stringContaining("The call warn is gone, but some are still waiting: 1 call (id 2)."),
+      expect.stringContaining("The call tell is now for another entity, but some are still waiting: 1 call (id 1)."),
+    ]);
+    const next = await startApplication(source("Order", ["tell"]), database);
+    for (const call of await findCalls(database, "WHERE id = 1", []))
+      await applyOutcome(next.app, call, { reply: null });
+    expect(await findCalls(database, "ORDER BY id", [])).toMatchObject([{ status: "parked" }, { status: "waiting" }]);
+    expect(await column(next, "Order", "sent")).toEqual([false]);
   });
 
   test("money follows the places of CURRENCY, over more records than one batch", async () => {

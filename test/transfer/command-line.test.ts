@@ -1,8 +1,12 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
+import { openSqlite } from "../../src/adapters/sqlite/database.ts";
+import { APPLICATION } from "../../src/runtime/caller.ts";
+import { items } from "../migration/support.ts";
+import { startApplication } from "../support/application.ts";
 import { ninefold, specificationFile } from "../support/command-line.ts";
-import { freshDirectory } from "../support/databases.ts";
+import { cleanUpLater, freshDirectory } from "../support/databases.ts";
 import { numberCell, textCell, workbook } from "./support.ts";
 
 test("import names each fault and the option that settles it, and export gives the records back", async () => {
@@ -36,6 +40,20 @@ test("import names each fault and the option that settles it, and export gives t
     status: 1,
     stderr: expect.stringContaining("no such file"),
   });
+});
+
+test("an export or a dry run migrates nothing under the people who use the application", async () => {
+  const spec = await specificationFile(items("name | text"));
+  const database = await openSqlite(join(dirname(spec), "app.data", "database.sqlite"));
+  cleanUpLater(() => database.close());
+  const serving = await startApplication(items("name | text"), database);
+  await serving.person("ann", ["Admin"]);
+  await writeFile(spec, items("name | text", "size | integer"));
+
+  const refusal = { status: 1, stdout: "", stderr: expect.stringContaining("Run `ninefold migrate` first") };
+  expect(await ninefold(["export", spec, "Item"])).toEqual(refusal);
+  expect(await ninefold(["import", spec, "Item", "-", "--dry-run"], { stdin: "name\nInk" })).toEqual(refusal);
+  expect(await serving.create(APPLICATION, "Item", { name: "Pen" })).toMatchObject({ id: 1 });
 });
 
 test("init drafts entities from files, and the commands that it prints load them", async () => {

@@ -36,6 +36,7 @@ describe("the same table, however it was saved", () => {
     ["two files joined", PLAIN.replace('"a', 'name,due_on\n"a')],
     ["JSON", JSON.stringify(ROWS, null, 2)],
     ["a page of the API", JSON.stringify({ items: ROWS.map((row) => ({ ...row, _title: "}" })), next: null })],
+    ["a list under any key", JSON.stringify({ things: ROWS, total: 2, warnings: ["none"] })],
     ["JSON Lines", ROWS.map((row) => JSON.stringify(row)).join("\n")],
   ])("%s", async (_, file) => {
     expect(await read(file)).toEqual(ROWS);
@@ -102,6 +103,8 @@ describe("a file that would be misread is refused", () => {
     ["old Excel", Buffer.from("d0cf11e0a1b11ae1", "hex"), undefined, "old Excel file"],
     ["a web page", "<html><table>", undefined, "HTML"],
     ["JSON that breaks off", '[{"name": "x"}, {"name"', 2, "breaks off"],
+    ["two pages of JSON", '{"items": [{"name": "x"}]}\n{"items": [{"name": "y"}]}', 2, "would be left out"],
+    ["two lists in one page", '{"old": [{"name": "x"}], "new": [{"name": "y"}]}', 2, "would be left out"],
     ["JSON of lists", '[["name"], ["x"]]', 1, "list of records"],
     ["a key twice", '[{"name": "x", "name": "y"}]', 1, "not valid JSON"],
     ["JSON without a bottom", `[{"name": ${"[".repeat(100_000)}`, 1, "nested"],

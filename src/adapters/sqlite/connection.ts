@@ -16,6 +16,8 @@ const PRAGMAS = {
   write: [
     "synchronous = FULL",
     "secure_delete = ON",
+    // The journals of savepoints and statements, which would otherwise pass through a temporary file.
+    "temp_store = MEMORY",
     // Shrinks the log again after one very large write.
     "journal_size_limit = 67108864",
     // The writer waits for other processes by itself, without blocking.

@@ -9,6 +9,7 @@ import { nextId } from "./ids.ts";
 /** A group takes no more writes after this long, so that its first is answered and reads get their turn. */
 const GROUP_MS = 20;
 const LOCK_POLL_MS = 5;
+const BULK_CACHE_KB = 32_000;
 
 /** Tells the caller how the write went. It is held back until the commit, on which even a refusal may rest. */
 type Answer = () => void;
@@ -132,12 +133,26 @@ export class Writer {
   async #commit(writes: Iterable<Write>): Promise<void> {
     const answers: Answer[] = [];
     try {
-      for (const write of writes) answers.push(await this.#underSavepoint(write));
+      for (const write of writes) answers.push(await (write.alone ? this.#inBulk(write) : this.#underSavepoint(write)));
       this.#connection.run("COMMIT");
     } finally {
       if (this.#connection.inTransaction) this.#connection.run("ROLLBACK");
     }
     for (const answer of answers) answer();
+  }
+
+  /** A savepoint would copy each page that an import or a migration changes, and none is needed. */
+  async #inBulk(write: Write): Promise<Answer> {
+    const transaction = new SqliteTransaction(this.#connection);
+    const [[cacheSize] = []] = this.#connection.run("PRAGMA cache_size");
+    // Otherwise the indexes' pages go to disk and back for every few rows.
+    this.#connection.run(`PRAGMA cache_size = -${BULK_CACHE_KB}`);
+    try {
+      return await write.run(transaction);
+    } finally {
+      this.#connection.run(`PRAGMA cache_size = ${cacheSize}`);
+      transaction.end();
+    }
   }
 
   async #underSavepoint(write: Write): Promise<Answer> {
@@ -149,7 +164,6 @@ export class Writer {
       transaction.end();
     } catch (error) {
       transaction.end();
-      if (write.alone) throw error;
       this.#connection.run("ROLLBACK TO write");
       answer = () => write.fail(error);
     }

@@ -43,6 +43,10 @@ export function outcomeOfReply({ reply: declared }: OutgoingCall, text: string |
   }
 }
 
+/** After a change of `For`, the effects would reach whichever record of the other entity has the same id. */
+export const fitsItsCall = (call: OutgoingCall, askedFor: string | null): boolean =>
+  (call.entity ?? askedFor) === askedFor || call.onSuccess.length + call.onFailure.length === 0;
+
 const callLock = (id: number): Lock => ({ key: `call:${id}`, exclusive: true });
 
 /**
@@ -61,6 +65,12 @@ export async function applyOutcome(
   try {
     if ("unreadable" in outcome) throw refused("INVALID_VALUE", outcome.unreadable);
     const call = outgoingCall(app.model, stored.name);
+    if (!fitsItsCall(call, entity)) {
+      throw refused(
+        "WRONG_STATE",
+        `It has ended, but ${call.name} is now for another entity, so its effects cannot run.`,
+      );
+    }
     const failure = "failure" in outcome ? outcome.failure : null;
     const variables = payloadVariables(
       "reply",

@@ -11,6 +11,7 @@ import { META_TABLE, type Meta, readMeta, writeMeta } from "../setup/meta.ts";
 import { shapeOf } from "../setup/shape.ts";
 import { ShapedTable } from "../setup/shaped-table.ts";
 import { SYSTEM_TABLES } from "../system-tables.ts";
+import { checkWaitingCalls } from "./calls.ts";
 import { moveCounters } from "./counters.ts";
 import { fillValues } from "./filling.ts";
 import { rewriteHistory } from "./history.ts";
@@ -184,12 +185,13 @@ async function carryOut(migration: Migration, schema: Schema): Promise<void> {
   await rewriteLinks(migration);
   await rescheduleTimers(migration);
   await checkRecords(migration);
+  await checkWaitingCalls(migration);
 }
 
 const schemaFor = ({ database, model }: Parts): Schema =>
   new Schema(database.dialect, model, [META_TABLE, ...SYSTEM_TABLES]);
 
-const isFor = (meta: Meta, model: Model): boolean =>
+export const isFor = (meta: Meta, model: Model): boolean =>
   meta.get("format") === String(FORMAT_VERSION) && meta.get("fingerprint") === fingerprintOf(model);
 
 const record = (transaction: Connection, model: Model): Promise<void> =>

@@ -5,12 +5,14 @@ export interface Plan {
   readonly losses: Finding[];
   /** These stop it in any case. */
   readonly obstacles: Finding[];
-  /** These stop nothing: records that break a new rule, and timers that fire at once. */
+  /** These stop nothing: records that break a new rule, timers that fire at once, and stranded calls. */
   readonly warnings: Finding[];
 }
 
 export interface Finding {
-  readonly entity: string;
+  readonly entity?: string;
+  /** What is counted, unless it is records. */
+  readonly noun?: "call";
   readonly field?: string;
   /** A sentence without its full stop, which the records follow. */
   readonly message: string;
@@ -53,9 +55,9 @@ export class Tallies extends Map<string, Tally> {
 export const counted = (count: number, noun: string): string =>
   `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
-export function sentenceOf({ message, count, ids, hint }: Finding): string {
+export function sentenceOf({ message, count, ids, hint, noun }: Finding): string {
   const samples = `${count === 1 ? "id" : "ids"} ${ids.join(", ")}${count > ids.length ? ", …" : ""}`;
-  return `${message}: ${counted(count, "record")} (${samples}).${hint === undefined ? "" : ` ${hint}`}`;
+  return `${message}: ${counted(count, noun ?? "record")} (${samples}).${hint === undefined ? "" : ` ${hint}`}`;
 }
 
 export const section = (heading: string, items: readonly string[]): string[] =>

@@ -1,3 +1,4 @@
+import { itemType } from "../../expr/type.ts";
 import { InvalidValue, isEmpty, itemsOf, sameValue, type Value } from "../../expr/value.ts";
 import { settleFiles } from "../files/attachments.ts";
 import { type EntityShape, type FieldShape, typeName } from "../setup/shape.ts";
@@ -71,6 +72,12 @@ async function countRecords(migration: Migration, { stored, aside, mergedInto }:
 const sharesFields = (one: EntityShape, other: EntityShape): boolean =>
   one.fields.some(({ name, origin }) => origin !== "builtIn" && other.fields.some((field) => field.name === name));
 
+/** Types between which a rename often widens on its way. */
+function familyOf({ type }: FieldShape): string {
+  const item = itemType(type);
+  return item.kind === "record" ? item.entity : item.kind === "datetime" ? "date" : item.kind;
+}
+
 async function countValues(
   migration: Migration,
   owner: EntityMove,
@@ -82,7 +89,10 @@ async function countValues(
     ({ sources, shape }) => sources.length === 0 && shape.origin !== "builtIn" && !isWorkedOut(shape),
   );
   const names = (moves: readonly FieldMove[]) => moves.map(({ field }) => field.name);
-  const alike = added.filter(({ shape }) => typeName(shape) === typeName(stored));
+  const alike = [
+    ...added.filter(({ shape }) => typeName(shape) === typeName(stored)),
+    ...added.filter(({ shape }) => familyOf(shape) === familyOf(stored)),
+  ];
   const successor = likelySuccessor(stored.name, names(added), names(alike));
   (await tallyOf(migration, owner.entity.name, place)).report(migration.plan.losses, {
     entity: owner.entity.name,

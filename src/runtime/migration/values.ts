@@ -1,6 +1,9 @@
 import { itemType } from "../../expr/type.ts";
 import { emptyValue, isEmpty, itemsOf, sameValue, type Value } from "../../expr/value.ts";
 import { storedList } from "../../expr/value-json.ts";
+import { valueText } from "../../expr/value-text.ts";
+import { entityNamed } from "../../model/lookup.ts";
+import { shownText } from "../import/formats/grid.ts";
 import { typeName } from "../setup/shape.ts";
 import { type Converted, convert } from "./conversion.ts";
 import type { Migration } from "./migration.ts";
@@ -22,6 +25,7 @@ async function convertField(migration: Migration, owner: EntityMove, move: Field
   const table = migration.table(owner.entity.name);
   const unfit = new Tally();
   const unfitByChoice = new Tallies();
+  let sample: Value | undefined;
   for await (const rows of table.batches(sources.map(({ place }) => place))) {
     const results = rows.map((row) => ({ row, ...merged(move, row.values, migration.model.options.timeZone) }));
     const values = new Map(results.map(({ row, value }) => [row.id, value]));
@@ -29,13 +33,20 @@ async function convertField(migration: Migration, owner: EntityMove, move: Field
     for (const { row, value, exact } of results) {
       const gone = goneChoices(move, row.values);
       for (const choice of gone) unfitByChoice.add(choice, row.id);
-      if (gone.length === 0 && (!exact || invalid.has(row.id))) unfit.add(row.id);
+      if (gone.length === 0 && (!exact || invalid.has(row.id))) {
+        unfit.add(row.id);
+        sample ??= row.values[0];
+      }
       if (reuses ? isStoredAlike(move, row.values[0] ?? null, value) : isEmpty(value)) values.delete(row.id);
     }
     await table.write(shape, values);
   }
   const about = { entity: owner.entity.name, field: field.name };
-  unfit.report(migration.plan.losses, { ...about, message: unfitMessage(owner, move) });
+  unfit.report(migration.plan.losses, {
+    ...about,
+    message: unfitMessage(owner, move),
+    hint: unfitHint(migration, move, sample),
+  });
   for (const [choice, tally] of unfitByChoice) reportGoneChoice(migration, owner, move, choice, tally);
 }
 
@@ -70,6 +81,19 @@ function unfitMessage(owner: EntityMove, move: FieldMove): string {
   return move.sources.length > 1
     ? `${formerNames} merge into ${name}, but their values differ or do not fit ${type}`
     : `${name} has values that do not fit ${type}, and would be rounded, cut or emptied`;
+}
+
+function unfitHint({ model }: Migration, { field, sources }: FieldMove, sample: Value | undefined): string | undefined {
+  const [source, other] = sources;
+  if (source === undefined || other !== undefined || sample === undefined) return undefined;
+  const { name, type } = source.stored;
+  if (itemType(type).kind === "file") return undefined;
+  const first = `The first is “${shownText(valueText(type, sample, model.options.timeZone))}”.`;
+  const target =
+    field.type.kind === "record" && type.kind === "text" ? entityNamed(model, field.type.entity) : undefined;
+  if (target?.titleField === undefined) return first;
+  const lookUp = `first(r for r in ${target.name} where r.${target.titleField} = ${name} order by r.id)`;
+  return `${first} To link by ${target.titleField}, keep the text for now, and add a reference with the default \`${lookUp}\`.`;
 }
 
 /** No record can be without a state, so there is nothing that giving it up could mean. */

@@ -1,29 +1,41 @@
-/** Which row gave which record. Ids nearly always ascend, and a million of those take a few megabytes. */
+/** Consecutive ids from consecutive rows. */
+interface Run {
+  readonly id: number;
+  readonly row: number;
+  length: number;
+}
+
+/** Which row gave which record. Ids nearly always ascend one by one, and a million of those take no room. */
 export class Ledger {
-  readonly #ids: number[] = [];
-  readonly #rows: number[] = [];
+  readonly #runs: Run[] = [];
   readonly #outOfOrder = new Map<number, number>();
+  #highest = 0;
+  #size = 0;
 
   get size(): number {
-    return this.#ids.length + this.#outOfOrder.size;
+    return this.#size;
   }
 
+  /** Each id once. */
   add(id: number, row: number): void {
-    if (id > (this.#ids.at(-1) ?? 0)) {
-      this.#ids.push(id);
-      this.#rows.push(row);
-    } else this.#outOfOrder.set(id, row);
+    const last = this.#runs.at(-1);
+    if (id <= this.#highest) this.#outOfOrder.set(id, row);
+    else if (last && id === last.id + last.length && row === last.row + last.length) last.length += 1;
+    else this.#runs.push({ id, row, length: 1 });
+    this.#highest = Math.max(id, this.#highest);
+    this.#size += 1;
   }
 
   rowOf(id: number): number | undefined {
-    if (id > (this.#ids.at(-1) ?? 0)) return undefined;
-    let [low, high] = [0, this.#ids.length - 1];
+    if (id > this.#highest) return undefined;
+    let [low, high] = [0, this.#runs.length - 1];
     while (low < high) {
-      const middle = (low + high) >>> 1;
-      if ((this.#ids[middle] ?? 0) < id) low = middle + 1;
-      else high = middle;
+      const middle = (low + high + 1) >>> 1;
+      if ((this.#runs[middle]?.id ?? 0) <= id) low = middle;
+      else high = middle - 1;
     }
-    return this.#ids[low] === id ? this.#rows[low] : this.#outOfOrder.get(id);
+    const run = this.#runs[low];
+    return run && id >= run.id && id < run.id + run.length ? run.row + (id - run.id) : this.#outOfOrder.get(id);
   }
 
   has(id: number): boolean {
@@ -31,7 +43,7 @@ export class Ledger {
   }
 
   *ids(): Generator<number> {
-    yield* this.#ids;
+    for (const { id, length } of this.#runs) for (let step = 0; step < length; step++) yield id + step;
     yield* this.#outOfOrder.keys();
   }
 }

@@ -19,6 +19,9 @@ const LIKELY_DAYS = /^\d{5}(?:[.,]\d+)?$/;
 /** The digits that a spreadsheet shows and calculates reliably. */
 const SHEET_DIGITS = 15;
 
+const MOST_KNOWN = 4_000;
+const LONGEST_KNOWN = 40;
+
 /** Turns cells as people write them into what the API takes, and leaves the checks to the write path's own. */
 export class ColumnReader {
   readonly field: Field;
@@ -26,6 +29,8 @@ export class ColumnReader {
   readonly dates: DateColumn;
   readonly #timeZone: string;
   readonly #choice: (text: string) => string | undefined;
+  /** Dates, amounts and choices repeat. A cell that could be read once reads the same for the rest of the file. */
+  readonly #known = new Map<string, Value>();
 
   constructor(field: Field, options: FileOptions, { locale, timeZone }: Options) {
     const item = itemType(field.type);
@@ -43,6 +48,17 @@ export class ColumnReader {
 
   /** Throws `InvalidValue`, with the end of a sentence that starts with the field's label. */
   read(cell: Cell, row: number): Value {
+    if (this.field.type.kind === "text") return this.#value(cell, row);
+    const key = cell instanceof SheetDate && this.field.type.kind !== "number" ? cell.text : cell;
+    if (typeof key !== "string") return this.#value(cell, row);
+    const known = this.#known.get(key);
+    if (known !== undefined) return known;
+    const value = this.#value(cell, row);
+    if (this.#known.size < MOST_KNOWN && key.length <= LONGEST_KNOWN) this.#known.set(key, value);
+    return value;
+  }
+
+  #value(cell: Cell, row: number): Value {
     const { field } = this;
     const input = cell === "" || cell === null ? null : this.#input(field.type, cell, row);
     return storable(field, valueFromInput(field.type, input, this.#timeZone));

@@ -35,7 +35,9 @@ export function parseNumeral(text: string): Numeral {
   const currency = CURRENCY.exec(written)?.[0];
   // Between digits a sign is a decimal mark, as in 12€50, so only one beside them is taken off.
   const bare = currency === undefined ? written : written.replace(currency, "\0").replace(/(?<!\d ?)\0|\0(?! ?\d)/, "");
-  const [, before, digits = "", after] = /^ ?([-+(]?) *(.*?) *([-)]?) ?$/.exec(bare) ?? [];
+  // An accountant's zero is a dash beside the currency, and `12,-` has no cents.
+  const spelt = currency !== undefined && bare.trim() === "-" ? "0" : bare.replace(/(?<=\d[.,])--?(?= ?$)/, "0");
+  const [, before, digits = "", after] = /^ ?([-+(]?) *(.*?) *([-)]?) ?$/.exec(spelt) ?? [];
   const sign = SIGNS.get(`${before}${after}`);
   for (const [mark, pattern] of NUMERALS) {
     const { whole = "", places, exponent = "" } = pattern.exec(digits)?.groups ?? {};

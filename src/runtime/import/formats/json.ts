@@ -7,7 +7,8 @@ import type { Batch, Reading, Row } from "./grid.ts";
 
 // A list of records, a page as the API gives it, or one record to a line. Records are parsed one at a time.
 
-const LIST_START = /^\s*(?:\{\s*"(?:items|records|rows|data)"\s*:\s*)?\[/;
+/** Under any key but these, only a list of records is taken for the table, since it could be a record's own list. */
+const LIST_START = /^\s*(?:\{\s*"(?:items|records|rows|data)"\s*:\s*\[|\{\s*"[^"\\]*"\s*:\s*\[(?=\s*\{)|\[)/;
 
 export const looksLikeJson = (start: string): boolean => /^\s*(?:\[\s*(?:[{[\]"\d]|$)|\{\s*["}])/.test(start);
 
@@ -61,6 +62,16 @@ async function* recordTexts(file: TextFile): AsyncGenerator<{ records: string[];
   splitter?.finish();
 }
 
+/** Whether the text closes the page, with no further records in it. */
+function endsPage(rest: string): boolean {
+  try {
+    const members: unknown[] = Object.values(JSON.parse(`{"":0${rest}`));
+    return !members.some((member) => Array.isArray(member) && member.some((item) => typeof item === "object"));
+  } catch {
+    return false;
+  }
+}
+
 /** Finds where each record starts and ends, and leaves what is between to a real parser. */
 class Splitter {
   count = 0;
@@ -71,6 +82,8 @@ class Splitter {
   #inString = false;
   #escaped = false;
   #begun = "";
+  /** What follows the list of a page. */
+  #rest = "";
 
   constructor(opening: string) {
     this.#inList = opening !== "";
@@ -81,6 +94,10 @@ class Splitter {
     const records: string[] = [];
     let start = 0;
     for (let at = 0; at < text.length; at++) {
+      if (this.#closed && this.#inPage) {
+        this.#rest += text.slice(at);
+        break;
+      }
       const character = text.charAt(at);
       if (this.#depth === 0) {
         start = at;
@@ -92,19 +109,23 @@ class Splitter {
       }
     }
     if (this.#depth > 0) this.#begun += text.slice(start);
-    if (this.#begun.length > MOST_ROW_BYTES) {
+    if (this.#begun.length + this.#rest.length > MOST_ROW_BYTES) {
       throw tooLarge(`A record may have ${inMegabytes(MOST_ROW_BYTES)} at most.`, { row: this.count + 1 });
     }
     return records;
   }
 
   finish(): void {
-    if (this.#depth === 0 && this.#closed === this.#inList) return;
-    throw unreadable("The JSON breaks off before its end.", { row: this.count + 1 });
+    const row = this.count + 1;
+    if (this.#depth > 0 || this.#closed !== this.#inList)
+      throw unreadable("The JSON breaks off before its end.", { row });
+    if (this.#inPage && !endsPage(this.#rest)) {
+      throw unreadable("More follows the first list of records, and would be left out. Make it one list.", { row });
+    }
   }
 
   #passBetween(character: string): void {
-    if (character.trim() === "" || (this.#closed && this.#inPage)) return;
+    if (character.trim() === "") return;
     if (character === "{" && !this.#closed) this.#depth = 1;
     else if (character === "]" && this.#inList && !this.#closed) this.#closed = true;
     else if (character !== ",") {
