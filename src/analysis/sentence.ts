@@ -1,5 +1,5 @@
 import type { Request } from "./encoding/requests.ts";
-import { and, type Term, TRUE } from "./logic/term.ts";
+import { type Term, TRUE } from "./logic/term.ts";
 import { storyOf } from "./story.ts";
 import type { Witness } from "./witness.ts";
 
@@ -17,7 +17,7 @@ export function sentenceFor(
   const [sent] = request.verb === "update" ? witness.inputsOf(request).keys() : [];
   const named = field ?? sent?.name;
   const way = request.ways(named).find(({ when }) => witness.holds(when));
-  const { who, what, when } = storyOf(witness, request, and(stress, way?.reason ?? TRUE));
+  const { who, what, when } = storyOf(witness, request, stress, way?.reason ?? TRUE);
   const source = way?.line ? `${file}line ${way.line}` : "a built-in right";
   return `${who} ${can} ${deedOf(request.verb, named, what)}${when} (${source})`;
 }

@@ -4,13 +4,14 @@ import type { Entity } from "../model/entity.ts";
 import { entityNamed } from "../model/lookup.ts";
 import type { Model } from "../model/model.ts";
 import type { Request } from "./encoding/requests.ts";
-import { Scene } from "./encoding/scene.ts";
-import { includes, isTrue, listOf } from "./encoding/symbolic.ts";
+import { type Bounds, Scene } from "./encoding/scene.ts";
+import { isTrue } from "./encoding/symbolic.ts";
 import { isValid } from "./encoding/validity.ts";
 import { World } from "./encoding/world.ts";
 import { grounded } from "./logic/grounding.ts";
 import { satisfiable, satisfy, type Verdict } from "./logic/satisfy.ts";
-import { and, atMost, equal, implies, integer, not, type Term, trimSharedTerms, visitTerms } from "./logic/term.ts";
+import { and, equal, implies, integer, not, type Term, trimSharedTerms, visitTerms } from "./logic/term.ts";
+import { wishesFor } from "./wishes.ts";
 import { Witness } from "./witness.ts";
 
 /** Something that may or may not be possible. */
@@ -36,8 +37,13 @@ export type Solution<Posed extends Situation = Situation> =
   /** `reason` finishes "It is undecided because …". */
   | { readonly result: "unknown"; readonly reason: string };
 
-/** The most records for each entity in a witness. Few are quicker to search. */
-const SIZES = [3, 5];
+/** The scenes in which a witness is looked for, the quickest to search first. */
+const SMALL_SCENES: readonly Bounds[] = [
+  { size: 1, days: 4 },
+  { size: 3, days: 4 },
+  { size: 1, days: 45 },
+  { size: 5, days: 4 },
+];
 
 /** Quick, and without a witness. `unsat` is certain, while `sat` may lean on something that is not modelled. */
 export function decide(model: Model, question: (world: World) => Term): Promise<Verdict> {
@@ -49,6 +55,7 @@ export function decide(model: Model, question: (world: World) => Term): Promise<
 export async function solve<Posed extends Situation>(
   model: Model,
   question: Question<Posed>,
+  { exactOnly = false } = {},
 ): Promise<Solution<Posed>> {
   trimSharedTerms();
   const full = new Scene(model);
@@ -56,9 +63,9 @@ export async function solve<Posed extends Situation>(
   const verdict = await satisfiable([condition], "unsat");
   if (verdict === "unsat") return { result: "unsat" };
 
-  for (const exact of [true, false]) {
-    for (const size of SIZES) {
-      const found = await search(new World(new Scene(model, { size, of: full })), question, exact);
+  for (const exact of exactOnly ? [true] : [true, false]) {
+    for (const bounds of SMALL_SCENES) {
+      const found = await search(new World(new Scene(model, { ...bounds, of: full })), question, exact);
       if (found) return { result: "sat", exact, ...found };
     }
   }
@@ -98,30 +105,6 @@ function addressesAreValid({ codes, store }: Scene): Term[] {
   return [...store.addresses].flatMap(([value, format]) =>
     codes.named().flatMap(([code, text]) => (fits(text, format) ? [] : [not(equal(value, integer(code)))])),
   );
-}
-
-/** What makes a story plain, the most important first: few roles, few values, no coincidences or gaps, and few records. */
-function wishesFor(world: World, condition: Term, request: Request | undefined): Term[] {
-  const { scene, model, me } = world;
-  const given = listOf(world.field(entityNamed(model, USER), me.value, "roles"));
-  const roles = [...model.roles.values()].toSorted((one, other) => other.includes.size - one.includes.size);
-  const people: Term[] = [];
-  const gaps: Term[] = [];
-  visitTerms([condition], new Set(), (term) => {
-    if (term.unknown?.yields === USER && term !== me.value) people.push(term);
-    if (term.sort === "Bool" && scene.store.columns.get(term.unknown)?.type.kind === "record") gaps.push(term);
-  });
-  const counts = [...scene.store.entities].flatMap((table) =>
-    scene.store.slots().map((most) => atMost(scene.store.nextId(table), most)),
-  );
-  return [
-    me.empty,
-    ...roles.map(({ name }) => not(includes(scene.binders, given, scene.codes.text(name)))),
-    ...(request?.inputs ?? []).map((input) => not(input.given)),
-    ...people.map((person) => not(and(not(me.empty), equal(person, me.value)))),
-    ...gaps.map(not),
-    ...counts,
-  ];
 }
 
 function whyUndecided(condition: Term): string {

@@ -1,11 +1,12 @@
 import { USER } from "../expr/tree.ts";
-import { entityOf, type Type } from "../expr/type.ts";
+import { datetimeType, entityOf, type Type } from "../expr/type.ts";
 import { idsOf, isEmpty, type Value } from "../expr/value.ts";
 import { valueText } from "../expr/value-text.ts";
-import type { Entity, Field } from "../model/entity.ts";
-import { entityNamed } from "../model/lookup.ts";
+import type { Field } from "../model/entity.ts";
 import type { Request } from "./encoding/requests.ts";
-import type { Term } from "./logic/term.ts";
+import { isList } from "./encoding/symbolic.ts";
+import { type Fact, factsIn } from "./facts.ts";
+import { type Term, TRUE } from "./logic/term.ts";
 import type { Subject } from "./solve.ts";
 import type { Witness } from "./witness.ts";
 import { listed, someoneWith, withArticle } from "./wording.ts";
@@ -20,25 +21,21 @@ export interface Story {
   readonly when: string;
 }
 
-/** A stored value that the situation depends on. For a list, only whether it has `item`. */
-interface Fact {
-  readonly entity: Entity;
-  readonly id: number;
-  readonly field: Field;
-  readonly item?: bigint;
-}
-
 interface Name {
   readonly subject: string;
   readonly possessive: string;
 }
 
 const MOST_CLAUSES = 5;
+const LONGEST_QUOTE = 40;
 const CALLER: Name = { subject: "the caller", possessive: "their" };
 
-/** Tells only of the values that make `reason` true. */
-export function storyOf(witness: Witness, about: Request | Subject, reason: Term): Story {
-  return new Narrator(witness, about, witness.assignment.reasonsFor(reason)).story();
+/** Tells only of the values that make `stress` and `background` true. A story that grows long leaves the background out. */
+export function storyOf(witness: Witness, about: Request | Subject, stress: Term, background: Term): Story {
+  const full = new Narrator(witness, about, stress, background).tell();
+  const brief = full.clauses.length > MOST_CLAUSES ? new Narrator(witness, about, stress, TRUE).tell() : undefined;
+  const { who, what, clauses } = brief?.clauses.length ? brief : full;
+  return { who, what, when: clauses.length === 0 ? "" : ` when ${listed(clauses.slice(0, MOST_CLAUSES))}` };
 }
 
 const keyOf = (entity: string, id: number): string => `${entity} ${id}`;
@@ -52,24 +49,31 @@ class Narrator {
   readonly #clauses: string[] = [];
   readonly #id: number;
 
-  constructor(witness: Witness, about: Request | Subject, reasons: readonly Term[]) {
+  constructor(witness: Witness, about: Request | Subject, stress: Term, background: Term) {
+    const { facts, reasons } = factsIn(witness, stress, background);
     this.#witness = witness;
     this.#about = about;
     this.#reasons = reasons;
-    this.#facts = new Set(factsIn(witness, reasons));
+    this.#facts = new Set(facts);
     this.#id = witness.idOf(about.record);
     this.#names.set(keyOf(about.entity.name, this.#id), { subject: "it", possessive: "its" });
     if (witness.caller) this.#names.set(keyOf(USER, witness.caller.user), CALLER);
   }
 
-  story(): Story {
+  tell(): { who: string; what: string; clauses: string[] } {
     const [who, what] = [this.#who(), this.#what()];
     this.#tellInputs();
     // Telling a fact can name more records, whose facts then follow.
     for (const [key, name] of this.#names) this.#tellFacts(key, name);
     for (const fact of this.#facts) this.#tellOther(fact);
-    const clauses = [...new Set(this.#clauses)].slice(0, MOST_CLAUSES);
-    return { who, what, when: clauses.length === 0 ? "" : ` when ${listed(clauses)}` };
+    this.#tellTime();
+    return { who, what, clauses: [...new Set(this.#clauses)] };
+  }
+
+  #tellTime(): void {
+    const { now, world, assignment } = this.#witness;
+    if (!assignment.reasonsFor(world.scene.now).some((clock) => this.#reasons.includes(clock))) return;
+    this.#clauses.push(`the time is ${this.#shown(datetimeType, now)}`);
   }
 
   #take(test: (fact: Fact) => boolean): Fact[] {
@@ -78,13 +82,9 @@ class Narrator {
     return taken;
   }
 
-  #valueOf({ entity, id, field }: Fact): Value {
-    return this.#witness.fieldOf(entity, id, field.name);
-  }
-
   #isCaller(fact: Fact): boolean {
     const { type } = fact.field;
-    return type.kind === "record" && type.entity === USER && this.#valueOf(fact) === this.#witness.caller?.user;
+    return type.kind === "record" && type.entity === USER && fact.value === this.#witness.caller?.user;
   }
 
   #who(): string {
@@ -110,20 +110,22 @@ class Narrator {
   #tellInputs(): void {
     if (!("verb" in this.#about)) return;
     for (const { field, given, value } of this.#about.inputs) {
-      if (!this.#reasons.includes(given) || !this.#witness.holds(given)) continue;
+      const matters = this.#reasons.includes(given) || (!isList(value) && this.#reasons.includes(value.value));
+      if (!matters || !this.#witness.holds(given)) continue;
       const sent = this.#witness.valueOf(field.type, value);
-      const name = this.#about.verb === "create" ? field.name : `new ${field.name}`;
-      if (field.type.kind === "record") this.#tellReference("its", name, field.type.entity, sent);
+      const isStored = this.#about.entity.fields.has(field.name);
+      const possessive = isStored ? "its" : "the answer to";
+      const name = this.#about.verb === "create" || !isStored ? field.name : `new ${field.name}`;
+      if (field.type.kind === "record") this.#tellReference(possessive, name, field.type.entity, sent);
       else if (entityOf(field.type) === undefined)
-        this.#clauses.push(`its ${name} is ${this.#shown(field.type, sent)}`);
+        this.#clauses.push(`${possessive} ${name} is ${this.#shown(field.type, sent)}`);
     }
   }
 
   #tellFacts(key: string, { subject, possessive }: Name): void {
     for (const fact of this.#take(({ entity, id }) => keyOf(entity.name, id) === key)) {
-      const { field, item } = fact;
+      const { field, item, value } = fact;
       const target = entityOf(field.type);
-      const value = this.#valueOf(fact);
       if (field.type.kind === "record" && target) this.#tellReference(possessive, field.name, target, value);
       else if (target === undefined) this.#clauses.push(this.#plainClause(fact, { subject, possessive }));
       else {
@@ -135,7 +137,7 @@ class Narrator {
   }
 
   #plainClause(fact: Fact, { subject, possessive }: Name): string {
-    const value = this.#valueOf(fact);
+    const { value } = fact;
     const { name, type } = fact.field;
     if (type.kind === "boolean" && value === true) return `${subject} is marked ${name}`;
     return `${possessive} ${name} ${type.kind === "list" ? "are" : "is"} ${this.#shown(type, value)}`;
@@ -165,12 +167,12 @@ class Narrator {
   #tellOther({ entity, id }: Fact): void {
     const facts = this.#take((fact) => fact.entity === entity && fact.id === id);
     const points = (fact: Fact): boolean =>
-      entityOf(fact.field.type) === this.#about.entity.name && this.#valueOf(fact) === this.#id;
+      entityOf(fact.field.type) === this.#about.entity.name && fact.value === this.#id;
     const details = facts
       .filter((fact) => !points(fact))
       .flatMap((fact) => {
         const { name, type } = fact.field;
-        const [target, value] = [entityOf(type), this.#valueOf(fact)];
+        const [target, value] = [entityOf(type), fact.value];
         if (target === undefined) return [`${name} is ${this.#shown(type, value)}`];
         const known = idsOf(value).flatMap((other) => this.#names.get(keyOf(target, other)) ?? []);
         return known.map(({ subject }) => `${name} ${type.kind === "list" ? "include" : "is"} ${subject}`);
@@ -184,25 +186,7 @@ class Narrator {
     if (isEmpty(value)) return "empty";
     if (type.kind === "file") return "attached";
     const text = valueText(type, value, this.#witness.world.model.options.timeZone);
-    return type.kind === "text" ? `"${text}"` : text;
+    if (type.kind !== "text") return text;
+    return text.length > LONGEST_QUOTE ? `${[...text].length} characters long` : `"${text}"`;
   }
-}
-
-function factsIn({ world, assignment }: Witness, reasons: readonly Term[]): Fact[] {
-  const { scene, model, layout } = world;
-  const owners = new Map<string | undefined, { entity: Entity; field: Field }>();
-  for (const { name } of model.entities.values()) {
-    if (!scene.store.entities.has(layout.table(name))) continue;
-    const entity = entityNamed(model, name);
-    for (const field of entity.fields.values()) owners.set(layout.column(entity, field).key, { entity, field });
-  }
-  const facts = new Map<string, Fact>();
-  for (const { unknown, args } of reasons) {
-    const owner = owners.get(scene.store.columns.get(unknown)?.key);
-    const [id, item] = args.map((argument) => assignment.numberOf(argument));
-    if (owner === undefined || !assignment.holds(world.exists(owner.entity, args[0] ?? scene.user))) continue;
-    const member = entityOf(owner.field.type) === undefined ? undefined : item;
-    facts.set(`${owner.entity.name} ${id} ${owner.field.name} ${member}`, { ...owner, id: Number(id), item: member });
-  }
-  return [...facts.values()];
 }

@@ -2,13 +2,16 @@ const CONJUNCTION = new Intl.ListFormat("en-GB");
 
 export const listed = (items: readonly string[]): string => CONJUNCTION.format(items);
 
-export const withArticle = (noun: string): string => `${/^(?!Us|Uni|Eu|One)[AEIOU]/i.test(noun) ? "an" : "a"} ${noun}`;
+/** Initials go by the name of their first letter, as in "an HR user". */
+const VOWEL_SOUND = /^(?:[AEFHILMNORSX]\p{Lu}|(?!U[s\p{Lu}]|Uni|Eu|One)[AEIOUaeio])/u;
+
+export const withArticle = (noun: string): string => `${VOWEL_SOUND.test(noun) ? "an" : "a"} ${noun}`;
 
 export const capitalised = (text: string): string => text.replace(/^./u, (first) => first.toUpperCase());
 
 /** "Manager" names a person, while "Finance" needs a noun after it. */
 const namesPerson = (role: string): boolean =>
-  /(er|or|ee|ent|ant|ist|ian|Admin|Lead|Guest|Clerk|User|Nurse|Coach)$/.test(role);
+  /(er|or|ee|ent|ant|ist|ian|Admin|Lead|Guest|Clerk|User|Nurse|Coach|Head|Chief|Chair|Host)$/.test(role);
 
 export const holderOf = (role: string): string => (namesPerson(role) ? role : `${role} user`);
 

@@ -11,6 +11,10 @@ const HIDES_LEVEL = {
   grants: ["Member | read | Doc | all but level | ", "Auditor | read | Doc | | "],
   promises: ["read | Doc | level | not (me is Auditor)"],
 };
+const HIDES_NOTES = {
+  grants: ["Member | read | Doc | | ", "Member | read | Note | | cost < 9"],
+  promises: ["read | Note | | cost >= 9"],
+};
 const call = (...rows: string[]): string =>
   under("## Calls", under("### tell", table("Setting | Value", "For | Doc", ...rows)));
 
@@ -75,6 +79,37 @@ const CASES: [name: string, codes: string[], parts: Parts][] = [
       ...HIDES_LEVEL,
       fields: ["twice | = level * 2 | | "],
       grants: ["Member | read | Doc | title | ", "Auditor | read | Doc | | "],
+    },
+  ],
+  [
+    "a computed field that quotes a hidden record",
+    ["promise-bypassed"],
+    { ...HIDES_NOTES, fields: ["last | = first(n.cost for n in notes order by n.id desc) | | "] },
+  ],
+  [
+    "computed fields that leave hidden records out, or only count them",
+    [],
+    {
+      ...HIDES_NOTES,
+      fields: ["most | = max(n.cost for n in notes where n.cost < 9) | | ", "many | = count(notes) > 3 | | "],
+    },
+  ],
+  [
+    "a total",
+    ["broken-promise"],
+    {
+      fields: ["total | = sum(notes.cost) | | "],
+      grants: ["Clerk | read | Doc | | total = 12.50"],
+      promises: ["read | Doc | | total > 10"],
+    },
+  ],
+  [
+    "the clock",
+    ["broken-promise"],
+    {
+      fields: ["due | date | | "],
+      grants: ["Clerk | read | Doc | | due >= today"],
+      promises: ["read | Doc | | due <= today"],
     },
   ],
   ["a message", ["promise-bypassed"], { ...HIDES_LEVEL, more: call("Notify | owner", "Subject | Now at {level}") }],

@@ -38,6 +38,12 @@ describe("a rewording reports nothing", () => {
       reading("sum(n.cost for n in notes where n.cost > 1 and n.author = me) > 9"),
       reading("9 < sum(x.cost for x in notes where x.author = me and x.cost > 1)"),
     ],
+    [
+      "a product with its factors swapped",
+      reading("sum(n.cost * n.doc.level for n in notes) > 9"),
+      reading("sum(n.doc.level * n.cost for n in notes) > 9"),
+    ],
+    ["a duration in another unit", { more: constant("TERM | 3 weeks") }, { more: constant("TERM | 21 days") }],
     ["a number given a name", reading("level > 5"), { ...reading("level > MOST"), more: constant("MOST | 5") }],
     [
       "rows in another order",
@@ -60,6 +66,14 @@ describe("a rewording reports nothing", () => {
   test.each(examples)("$file beside itself", async ({ source }) => {
     expect(await diff(compiled(source), compiled(`\n\n${source}`))).toEqual(NOTHING);
   });
+});
+
+test("a formula is quoted with all its brackets", async () => {
+  const { data } = await between(
+    { fields: ["more | = level | | "] },
+    { fields: ["more | = (level + 1) * (level - 1) | | "] },
+  );
+  expect(data).toEqual(["Doc: The formula of `more` is now `(level + 1) * (level - 1)` (was `level`)."]);
 });
 
 describe("access", () => {

@@ -4,14 +4,17 @@ import { constantOf } from "../../src/analysis/encoding/expression.ts";
 import { textMatching } from "../../src/analysis/encoding/pattern-sample.ts";
 import { Scene } from "../../src/analysis/encoding/scene.ts";
 import { same } from "../../src/analysis/encoding/symbolic.ts";
+import { MONTH_DAYS } from "../../src/analysis/encoding/time.ts";
 import { World } from "../../src/analysis/encoding/world.ts";
 import { satisfiable } from "../../src/analysis/logic/satisfy.ts";
 import { and, integer, not, or } from "../../src/analysis/logic/term.ts";
+import { addMonths } from "../../src/expr/calendar.ts";
 import { matchesPattern } from "../../src/expr/pattern.ts";
 import type { Value } from "../../src/expr/value.ts";
 import { APPLICATION } from "../../src/runtime/caller.ts";
 import { contextFor } from "../../src/runtime/context.ts";
 import { Workspace } from "../../src/runtime/workspace/workspace.ts";
+import { table, under } from "../compiler/specification.ts";
 import { startApplication } from "../support/application.ts";
 import { office } from "./support/office.ts";
 import { install } from "./support/runtime.ts";
@@ -28,6 +31,13 @@ const FORMULAS = [
   "days_between(day, 2027-03-01) + days_between(at, 2027-01-02T06:00)",
   "hours_between(at, day) * 1000 + minutes_between(day, at + 90 minutes)",
   "date(at + 1 day)",
+  "price / 3 + level / -0.7 + mod(price, 0.4) + mod(level, -2)",
+  "coalesce(price / 0, mod(level, 0))",
+  "weekday(day) * 100 + hour(at)",
+  "at + level * 1 day",
+  "at - (if level > 0 then 2 hours else 45 minutes)",
+  "at + 100 days",
+  "day + level * 2 weeks",
   "count(d in dates(day, day + 2 days) where d > 2027-01-02)",
   "sum(notes.cost) + count(n in notes where n.cost is empty)",
   "avg(notes.cost)",
@@ -47,15 +57,16 @@ const docs = fc.record({
   costs: fc.array(cents, { maxLength: 3 }),
 });
 
-test("a formula can have no other value than the one that the runtime gives it", async () => {
+test.each(["UTC", "America/New_York"])("in %s, a formula can have no other value than the runtime's", async (zone) => {
+  const more = under("## Constants", table("Name | Value", `TIME_ZONE | "${zone}"`));
   const fields = [
     "price | money | | ",
     "day | date | | ",
     "at | datetime | | ",
     ...FORMULAS.map((formula, n) => `f${n} | = ${formula} | | `),
   ];
-  for (const { costs, ...stored } of fc.sample(docs, { seed: 3, numRuns: 15 })) {
-    const { app, model, entity } = await startApplication(office({ fields }), "sqlite");
+  for (const { costs, ...stored } of fc.sample(docs, { seed: zone.length, numRuns: 8 })) {
+    const { app, model, entity } = await startApplication(office({ fields, more }), "sqlite");
     const records = [
       { entity: entity("Doc"), id: 1, values: new Map<string, Value>(Object.entries(stored)) },
       ...costs.map((cost, n) => ({
@@ -69,7 +80,7 @@ test("a formula can have no other value than the one that the runtime gives it",
     ];
     await install(app, records);
 
-    const scene = new Scene(model, { size: 3, of: new Scene(model) });
+    const scene = new Scene(model, { size: 3, days: 4, of: new Scene(model) });
     const world = new World(scene);
     const has = (name: string, id: number, field: string, value: Value) => {
       const type = entity(name).fields.get(field)?.type ?? { kind: "empty" };
@@ -91,6 +102,14 @@ test("a formula can have no other value than the one that the runtime gives it",
     ];
     expect(verdicts, fc.stringify({ costs, stored })).toEqual(["sat", "unsat"]);
   }
+});
+
+test("months are never further from their average length than proofs assume", () => {
+  const shifts = fc.tuple(fc.integer({ min: -100_000, max: 100_000 }), fc.integer({ min: -4800, max: 4800 }));
+  const errors = fc
+    .sample(shifts, { seed: 1, numRuns: 20_000 })
+    .map(([day, months]) => Math.abs(addMonths(day, months) - day - Math.round(months * MONTH_DAYS.average)));
+  expect(Math.max(...errors)).toBeLessThanOrEqual(MONTH_DAYS.spread);
 });
 
 test.each(["^[a-z0-9.-]+$", "[A-Z]{2}-\\d{3,5}", "(?i)(?:de|at)\\d+(-[^\\s]+)?", "\\+?\\p{Lu}.\\.(x|y){2}"])(

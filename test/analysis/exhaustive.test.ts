@@ -117,7 +117,6 @@ test("`proven` and `diff` agree with an exhaustive search on the real runtime", 
     changes += await compareDiff(plan, [app.model, next.model], trials, [before, after]);
   }
   const count = (wanted: string): number => verdicts.filter((verdict) => verdict === wanted).length;
-  console.log(count("proven"), count("broken"), count("unknown"), changes);
   expect(Math.min(count("proven"), count("broken"))).toBeGreaterThan(drawn.length);
   expect(count("unknown")).toBeLessThan(verdicts.length / 20);
   expect(changes).toBeGreaterThan(drawn.length / 4);

@@ -215,6 +215,42 @@ const RIGHTS: Case[] = [
   ],
 ];
 
+const inOslo = (fields: readonly string[], rules: readonly string[] = []): Parts => ({
+  fields,
+  rules,
+  more: under("## Constants", table("Name | Value", 'TIME_ZONE | "Europe/Oslo"')),
+});
+
+const ARITHMETIC: Case[] = [
+  [
+    "opening hours",
+    reading(
+      "ends - 1 day > now",
+      inOslo(
+        ["starts | datetime | | required", "ends | = starts + level * 1 minute | | "],
+        ["Doc | hour(starts) = 16 and weekday(starts) = 3 and mod(level, 25) = 0 and level > 60 | "],
+      ),
+    ),
+    { [never("ends < now")]: "proven", [never("ends < now + 3 days")]: "broken" },
+  ],
+  [
+    "ages",
+    reading("born + 18 years <= today", inOslo(["born | date | | "])),
+    { [never("born > today - 17 years")]: "proven", [never("flag")]: "broken" },
+  ],
+  [
+    "working days",
+    reading("count(d in dates(today, ends) where weekday(d) <= 5) > 10", inOslo(["ends | date | | "])),
+    { [never("flag")]: "broken" },
+  ],
+  [
+    "percentages",
+    reading("level / 100 <= 0.5 and sum(n.cost * level for n in notes) = 1234.56"),
+    { [never("level > 50")]: "proven", [never("level > 1")]: "broken" },
+  ],
+  ["lengths", reading("length(title) >= 50"), { [never("title is empty")]: "proven", [never("flag")]: "broken" }],
+];
+
 const acting = (rows: readonly string[], more: Parts = {}): Parts => ({ ...more, rows, grants: READS });
 
 const ACTIONS: Case[] = [
@@ -279,6 +315,11 @@ const ACTIONS: Case[] = [
     { [never("not (size <= 5)")]: "unknown" },
   ],
   [
+    "a reference's condition holds at creation",
+    { fields: ["home | Team where open | | required"], grants: [...READS, "Clerk | create | Doc | | "] },
+    { "create | Doc | | not home.open": "proven", "create | Doc | | home.open": "broken" },
+  ],
+  [
     "parts go with their parent",
     { grants: [...READS, "Clerk | delete | Doc | | "] },
     { "delete | Doc | | exists(notes)": "broken" },
@@ -287,6 +328,7 @@ const ACTIONS: Case[] = [
 
 describe.each([
   ["conditions", CONDITIONS],
+  ["arithmetic", ARITHMETIC],
   ["rights", RIGHTS],
   ["actions", ACTIONS],
 ] as const)("%s", (_, cases) => {

@@ -73,7 +73,8 @@ function deedIn(right: Right, scope: Scope, fields: readonly string[], solution:
     return `${deedOf(verb, named, withArticle(entity.name))}${situation.refused === TRUE ? "" : ", in some cases"}`;
   const way = situation.about.ways(right.namesIn(scope)[0]).find(({ when }) => witness.holds(when));
   const grant = entity.grants.find(({ line, operation }) => line === way?.line && operation === verb);
-  if (grant === undefined || grant.line === 0) return deedOf(verb, named, withArticle(entity.name));
+  if (grant === undefined || grant.line === 0)
+    return `${deedOf(verb, named, withArticle(entity.name))}${situation.refused === TRUE ? "" : ", in more cases"}`;
   const records = verb === "read" ? `every ${entity.name}` : withArticle(entity.name);
   return `${deedOf(verb, named, records)}${grant.where ? ` where ${quotedFrom(versions.models.new, grant.where.span)}` : ""}`;
 }

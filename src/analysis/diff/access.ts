@@ -85,7 +85,7 @@ function beyondOthers(
 ): Excess {
   const excess = right.excess(scene, scope, holder);
   const unshared = [...affected].map(([other, scopes]) => {
-    const counts = holder ? truth(isLesser(right, other, holder)) : isGiven(right, scene, other);
+    const counts = holder ? truth(isLesser(right, other, holder)) : isHeld(right, scene, other);
     if (counts === FALSE || !scopes.includes(scope)) return TRUE;
     const { about, refused } = right.excess(scene, scope, other);
     return not(and(counts, about.admits(right.namesIn(scope)[0]), refused));
@@ -119,6 +119,13 @@ function isGiven({ versions }: Right, scene: Scene, { given }: Holder): Term {
     return (given?.[side] ?? []).map((role) => includes(scene.binders, roles, scene.codes.text(role)));
   };
   return and(...givenIn("old"), ...givenIn("new"));
+}
+
+/** Given, or included in a role that is. */
+function isHeld({ versions }: Right, scene: Scene, { given }: Holder): Term {
+  const worlds = versions.worlds(scene);
+  const heldIn = (side: Side): Term[] => (given?.[side] ?? []).map((role) => worlds[side].holdsRole(scene.user, role));
+  return and(...heldIn("old"), ...heldIn("new"));
 }
 
 async function bestCase({ versions }: Right, scopes: readonly Scope[], pose: Pose): Promise<Case> {

@@ -1,5 +1,6 @@
 import type { Expr } from "../../expr/tree.ts";
 import { entityOf, itemType } from "../../expr/type.ts";
+import { sameValue } from "../../expr/value.ts";
 import { valueText } from "../../expr/value-text.ts";
 import type { Entity, Field, Rule } from "../../model/entity.ts";
 import type { Model } from "../../model/model.ts";
@@ -161,7 +162,14 @@ function constantChanges(models: Both<Model>): string[] {
     .flatMap(({ old, new: next }) => {
       const [before, after] = [shown(models.old, old.value), shown(models.new, next.value)];
       const plain = (text: string): string => text.replace(/^(-?\d+\.\d*?)0*$/, "$1").replace(/^(-?\d+)\.$/, "$1");
-      return plain(before) === plain(after)
+      const [was, is] = [old.value, next.value];
+      const isSame =
+        was.kind === "literal" &&
+        is.kind === "literal" &&
+        was.type.kind === "duration" &&
+        is.type.kind === "duration" &&
+        sameValue(was.value, is.value);
+      return isSame || plain(before) === plain(after)
         ? []
         : [`The constant ${code(next.name)} is ${nowAndBefore(after, before)}.`];
     });

@@ -5,7 +5,7 @@ import type { Field } from "../../model/entity.ts";
 import { entityNamed } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
 import type { Assignment, Effect } from "../../model/workflow.ts";
-import { rescaled } from "../encoding/primitives.ts";
+import { rescaled } from "../encoding/numbers.ts";
 import { isList, present, type Symbolic, same } from "../encoding/symbolic.ts";
 import type { World } from "../encoding/world.ts";
 import { not, type Term } from "../logic/term.ts";

@@ -2,7 +2,7 @@ import { itemType, listType, recordType, type Type } from "../../expr/type.ts";
 import type { Entity, Field } from "../../model/entity.ts";
 import type { Model } from "../../model/model.ts";
 import { type Layout, OWN_LAYOUT } from "../encoding/layout.ts";
-import { rescaled } from "../encoding/primitives.ts";
+import { rescaled } from "../encoding/numbers.ts";
 import type { Scene } from "../encoding/scene.ts";
 import type { Column } from "../encoding/store.ts";
 import { flatMapped, isList, type Symbolic } from "../encoding/symbolic.ts";

@@ -9,6 +9,7 @@ import {
   assigned,
   conditionsHold,
   type Draft,
+  draftWithinLimits,
   firstFitting,
   type Input,
   newDraft,
@@ -42,10 +43,9 @@ export class Effects {
     this.world = world;
   }
 
-  admit(entity: Entity, { id, world, rows, accepted }: Draft, when: Term): this {
-    const limited = [...entity.fields.values()].filter(({ limit }) => limit !== undefined);
-    const inputs = limited.map((field) => ({ field, given: TRUE, value: world.field(entity, id, field.name) }));
-    this.#require(when, and(accepted, withinLimits(world, world, entity, id, inputs, false)));
+  admit(entity: Entity, draft: Draft, when: Term): this {
+    const { id, world, rows, accepted } = draft;
+    this.#require(when, and(accepted, draftWithinLimits(entity, draft)));
     this.world = world.withExistence(entity, id, true, when);
     return this.run(entity, id, rows, when);
   }

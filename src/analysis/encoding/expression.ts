@@ -89,7 +89,7 @@ export function encode(expr: Expr, world: World, variables: Variables): Symbolic
         world.can(expr.operation, entityNamed(model, entityOf(expr.record.type)), id, expr.field),
       );
     case "call":
-      return encodeCall(expr, expr.args.map(any), world);
+      return encodeCall(inOneOrder(expr), any, world);
     case "list":
       return expr.items.flatMap((item) => listOf(any(item)));
     case "query":
@@ -102,6 +102,14 @@ export function encode(expr: Expr, world: World, variables: Variables): Symbolic
 export function constantOf({ codes }: Scene, type: Type, value: Value): Symbolic {
   if (type.kind !== "list") return value === null ? EMPTY : present(codes.termOf(type, value));
   return itemsOf(value).map((item) => ({ when: TRUE, value: codes.termOf(itemType(type), item) }));
+}
+
+/** A product that is left free must still be the same one when its factors change places. */
+function inOneOrder(call: Expr & { readonly kind: "call" }): Expr & { readonly kind: "call" } {
+  if (call.primitive !== "multiply") return call;
+  const rank = (factor: Expr): string =>
+    `${scaleOf(factor.type)} ${factor.kind === "field" ? factor.name : factor.kind}`;
+  return { ...call, args: call.args.toSorted((one, other) => rank(one).localeCompare(rank(other), "en")) };
 }
 
 function variableNamed(name: string, variables: Variables): Symbolic {

@@ -8,6 +8,7 @@ import {
   answered,
   assigned,
   conditionsHold,
+  draftWithinLimits,
   firstFitting,
   type Input,
   mayTake,
@@ -133,6 +134,7 @@ function creating(before: World, entity: Entity, fields: readonly Field[]): Requ
     admits(),
     ...inputs.map((input) => implies(input.given, and(anyWay(ways(input.field.name)), sight(input)))),
     ...needed.map(({ name }) => not(isEmpty(binders, world.field(entity, record, name)))),
+    draftWithinLimits(entity, draft),
   );
   const touches = (field?: string): Term =>
     field === undefined ? TRUE : or(...inputNamed(inputs, field).map(({ given }) => given));

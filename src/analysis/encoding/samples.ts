@@ -1,13 +1,14 @@
 import { powerOfTen, rescale } from "../../expr/decimal.ts";
 import type { Expr } from "../../expr/tree.ts";
 import { itemType, scaleOf, type Type } from "../../expr/type.ts";
-import { InvalidValue, itemsOf, type Value } from "../../expr/value.ts";
+import { type Duration, InvalidValue, itemsOf, type Value } from "../../expr/value.ts";
 import { childrenOf } from "../../expr/walk.ts";
 import { DAY_MS, HOUR_MS } from "../../expr/zone.ts";
 import { and, equal, FALSE, integer, ite, not, or, type Term, TRUE } from "../logic/term.ts";
 import { textMatching } from "./pattern-sample.ts";
 import type { Scene } from "./scene.ts";
 import { EMPTY, either, fromTruth, present, type Scalar, scalarOf } from "./symbolic.ts";
+import { MONTH_DAYS } from "./time.ts";
 
 /** A function that linear arithmetic cannot express. */
 export interface Operation {
@@ -29,8 +30,10 @@ interface Case {
 }
 
 const MOST_SAMPLES = 24;
+const MOST_FACTORS = 12;
 const MOST_CASES = 400;
 
+const LONGEST_TEXT = 2000;
 const TEXTS = ["ada@example.com", "bob@example.org", "eve@example.net", "Some text", "https://example.com", "x"];
 const DAYS = [0, 1, 2, -1, 5, -9, 40, -40, 400, -400];
 const HOURS = [9, 10, 12, 22, 33, 34, -15, 129, 969, -951];
@@ -56,6 +59,8 @@ export class Samples {
     const type = itemType(expr.type);
     if (expr.kind === "literal") for (const item of itemsOf(expr.value)) this.#literals.push([type, item]);
     if (expr.kind === "matches") this.#literals.unshift([{ kind: "text" }, textMatching(expr.pattern)]);
+    if (expr.kind === "compare")
+      for (const text of textsAround(expr.left, expr.right)) this.#literals.unshift([{ kind: "text" }, text]);
     for (const child of childrenOf(expr)) this.learnFrom(child);
   }
 
@@ -67,12 +72,25 @@ export class Samples {
       const result = this.#resultOf(operation, values);
       return result ? [{ when, result }] : [];
     });
-    const [last] = outcomes.slice(-1);
-    if (last === undefined) return this.#free(operation, args);
-    this.#scene.limits.add(or(...outcomes.map(({ when }) => when)));
-    const result = outcomes.reduceRight((rest, one) => scalarOf(either(one.when, one.result, rest)), last.result);
+    const result = this.#oneOf(outcomes);
+    if (result === undefined) return this.#free(operation, args);
     this.#ranges.set(result.value, [...new Set(outcomes.flatMap((one) => one.result.value.value ?? []))]);
     return result;
+  }
+
+  /** What a number leads to, worked out for each value that it may have. Undefined where it may have any. */
+  forEach(number: Term, type: Type, resultFor: (known: bigint) => Scalar): Scalar | undefined {
+    if (number.value !== undefined) return resultFor(number.value);
+    if (this.#scene.size === undefined) return undefined;
+    const values = this.#rangeOf(number, type).slice(0, MOST_FACTORS);
+    return this.#oneOf(values.map((known) => ({ when: equal(number, integer(known)), result: resultFor(known) })));
+  }
+
+  #oneOf(outcomes: readonly { readonly when: Term; readonly result: Scalar }[]): Scalar | undefined {
+    const last = outcomes.at(-1);
+    if (last === undefined) return undefined;
+    this.#scene.limits.add(or(...outcomes.map(({ when }) => when)));
+    return outcomes.reduceRight((rest, one) => scalarOf(either(one.when, one.result, rest)), last.result);
   }
 
   #free({ name, guess, type, neverEmpty }: Operation, args: readonly Argument[]): Scalar {
@@ -137,9 +155,9 @@ export class Samples {
       case "boolean":
         return [0n, 1n];
       case "number":
-        return some(unit, 0, 2n * unit, 10n * unit, -unit, ...near(unit));
+        return some(unit, 0, 2n * unit, 10n * unit, unit / 2n, -unit, ...near(unit));
       case "date":
-        return some(...DAYS, ...near(1n));
+        return some(...DAYS, ...this.#literals.flatMap(daysAround), ...near(1n));
       case "datetime":
         return some(...HOURS.map((hours) => hours * HOUR_MS), ...near(BigInt(DAY_MS)));
       case "choice":
@@ -152,6 +170,24 @@ export class Samples {
         return some(...near(0n));
     }
   }
+}
+
+/** Texts on both sides of a limit such as `length(body) >= 20`. */
+function textsAround(...sides: Expr[]): string[] {
+  if (!sides.some((side) => side.kind === "call" && side.primitive === "length")) return [];
+  const limits = sides.flatMap((side) =>
+    side.kind === "literal" && scaleOf(side.type) === 0 ? [Number(side.value)] : [],
+  );
+  return limits
+    .filter((limit) => limit > 0 && limit < LONGEST_TEXT)
+    .flatMap((limit) => ["x".repeat(limit), "x".repeat(limit + 1)]);
+}
+
+/** Days on both sides of those that a duration such as `18 years` leads to, backwards and forwards. */
+function daysAround([type, value]: readonly [Type, Value]): number[] {
+  const months = type.kind === "duration" ? ((value as Duration | null)?.months ?? 0) : 0;
+  const span = Math.round(months * MONTH_DAYS.average);
+  return months === 0 ? [] : [-span, span].flatMap((day) => [day - 2 * MONTH_DAYS.spread, day + 2 * MONTH_DAYS.spread]);
 }
 
 function addressesWith(text: string): string[] {

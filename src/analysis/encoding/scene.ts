@@ -1,6 +1,6 @@
 import { USER } from "../../expr/tree.ts";
 import { MINUTE_MS } from "../../expr/zone.ts";
-import type { Entity } from "../../model/entity.ts";
+import type { Entity, Field } from "../../model/entity.ts";
 import type { Model } from "../../model/model.ts";
 import { Binders } from "../logic/binders.ts";
 import { apply, between, declare, implies, type Term, times, type Unknown } from "../logic/term.ts";
@@ -12,17 +12,32 @@ import type { Scalar } from "./symbolic.ts";
 /** About 1,900 years, which keeps a counterexample's times inside the calendar. */
 const MOST_MINUTES = 1e9;
 
+export interface Bounds {
+  readonly size: number;
+  readonly days: number;
+}
+
+/** The value of one record's computed field. */
+export interface Formula {
+  readonly entity: Entity;
+  readonly record: Term;
+  readonly field: Field;
+  readonly value: Scalar;
+}
+
 /**
  * Everything that one question leaves to the solver: the stored data, the caller, the clock and the settings.
  *
  * - Without `size`, the scene takes in all that can happen and, where something is not modelled, more. What is
  *   impossible here is impossible.
- * - With it, each entity has at most that many records and each function is worked out on sample values. Nothing is
+ * - With it, each entity has at most that many records (`User` at least three) and each function is worked out on sample values. Nothing is
  *   guessed, so what is possible there is possible.
  */
 export class Scene {
   readonly model: Model;
   readonly size: number | undefined;
+  /** In a small scene, the most dates that `dates()` gives. */
+  readonly days: number | undefined;
   readonly binders = new Binders();
   readonly codes = new Codes();
   readonly store: Store = new Store(this);
@@ -34,12 +49,15 @@ export class Scene {
   /** What keeps a small scene small and exact. */
   readonly limits = new Set<Term>();
   readonly settings = new Map<string, Scalar>();
+  /** By the terms that stand for them, so that a story can name a computed field instead of all that it reads. */
+  readonly formulas = new Map<Term, readonly Formula[]>();
   readonly #unknowns = new Map<string, Unknown>();
 
   /** A small scene takes its samples from the literals that the full one met. */
-  constructor(model: Model, small?: { readonly size: number; readonly of: Scene }) {
+  constructor(model: Model, small?: Bounds & { readonly of: Scene }) {
     this.model = model;
     this.size = small?.size;
+    this.days = small?.days;
     this.samples = new Samples(this, small?.of.samples);
     this.now = this.instant(this.choose("now", { sort: "Int" }));
     this.signedIn = this.choose("signed in", { sort: "Bool" });

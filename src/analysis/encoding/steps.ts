@@ -1,3 +1,4 @@
+import { USER } from "../../expr/tree.ts";
 import { entityOf } from "../../expr/type.ts";
 import { type Entity, type Field, TARGET } from "../../model/entity.ts";
 import { entityNamed, fieldNamed } from "../../model/lookup.ts";
@@ -110,6 +111,13 @@ export function withinLimits(
   );
 }
 
+/** A new record's references must meet their conditions, whether they were given or are defaults. */
+export function draftWithinLimits(entity: Entity, { id, world }: Draft): Term {
+  const limited = [...entity.fields.values()].filter(({ limit }) => limit !== undefined);
+  const inputs = limited.map((field) => ({ field, given: TRUE, value: world.field(entity, id, field.name) }));
+  return withinLimits(world, world, entity, id, inputs, false);
+}
+
 /** A caller can point only to records that they may read, or leave in place those that they see there. */
 export function withinSight(world: World, { field, value }: Input, current?: { entity: Entity; id: Term }): Term {
   const target = entityOf(field.type);
@@ -148,7 +156,7 @@ export function newDraft(before: World, entity: Entity, inputs: readonly Input[]
   const id =
     scene.size === undefined
       ? scene.store.nextId(layout.table(entity.name))
-      : integer(scene.size + before.drafts.length + 1);
+      : integer(scene.store.slots(USER).length + before.drafts.length + 1);
   let world = before.withDraft(entity, id).with(entity, id, blankValues(before, entity));
   for (const { field, given, value } of inputs) world = world.with(entity, id, [[field.name, value]], given);
   for (const field of entity.fields.values()) {

@@ -30,6 +30,8 @@ export interface Column {
 
 const MOST_UNITS = 10n ** 15n;
 const MOST_DAYS = 700_000;
+/** Room for the caller and two others, without whom a story would be full of coincidences. */
+const FEWEST_USERS = 3;
 
 /** The data before a request. It assumes only what no write, import or migration can make untrue. */
 export class Store {
@@ -48,7 +50,7 @@ export class Store {
   /** An id above those of all the entity's records, past and present. */
   nextId(entity: string): Term {
     const { size } = this.#scene;
-    const facts = (next: Term): Term => (size === undefined ? TRUE : between(1, next, size + 1));
+    const facts = (next: Term): Term => (size === undefined ? TRUE : between(1, next, this.slots(entity).length + 1));
     this.entities.add(entity);
     return this.#scene.choose(`next ${entity}`, { sort: "Int", facts, fallback: 1n });
   }
@@ -61,8 +63,10 @@ export class Store {
   }
 
   /** The ids that a small scene can use. */
-  slots(): Term[] {
-    return Array.from({ length: this.#scene.size ?? 0 }, (_, index) => integer(index + 1));
+  slots(entity: string): Term[] {
+    const { size } = this.#scene;
+    const length = size === undefined ? 0 : Math.max(size, entity === USER ? FEWEST_USERS : 0);
+    return Array.from({ length }, (_, index) => integer(index + 1));
   }
 
   /** `at` is the record's id, or nothing for a value in a request. */
@@ -117,6 +121,6 @@ export class Store {
     if (item.kind !== "record") return [{ kind: item.kind, when: has }];
     const when = (id: Term): Term => and(has(id), this.#issued(item.entity, id));
     if (this.#scene.size === undefined) return [{ kind: item.entity, when }];
-    return this.slots().map((id) => ({ when: when(id), value: id }));
+    return this.slots(item.entity).map((id) => ({ when: when(id), value: id }));
   }
 }

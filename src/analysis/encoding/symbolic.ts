@@ -95,7 +95,7 @@ export const every = (binders: Binders, list: List, test: (item: Term) => Term):
 export function includes(binders: Binders, list: List, wanted: Term): Term {
   return or(
     ...list.map((part) => {
-      if (isItem(part)) return and(part.when, equal(part.value, wanted));
+      if (isItem(part)) return and(equal(part.value, wanted), part.when);
       const { kind, when, each } = part;
       if (each === undefined) return when(wanted);
       return binders.exists(kind, (thing) => and(when(thing), includes(binders, each(thing), wanted)));

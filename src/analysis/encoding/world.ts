@@ -13,6 +13,7 @@ import {
   either,
   filtered,
   includes,
+  isList,
   isTrue,
   type List,
   listOf,
@@ -135,7 +136,7 @@ export class World {
   #read(entity: Entity, record: Term, field: Field): Symbolic {
     const { name, origin } = field;
     if (name === "id") return present(record);
-    if (origin.kind === "computed") return this.value(origin.expr, record);
+    if (origin.kind === "computed") return this.#computed(entity, record, field, origin.expr);
     if (origin.kind === "via") {
       const source = entityNamed(this.model, origin.entity);
       const pointsHere = (id: Term): Term =>
@@ -151,6 +152,18 @@ export class World {
     for (const write of this.writes) {
       if (write.entity !== entity || write.field === undefined || write.field !== name) continue;
       value = either(and(write.when, equal(write.id, record)), write.value, value);
+    }
+    return value;
+  }
+
+  #computed(entity: Entity, record: Term, field: Field, formula: Expr): Symbolic {
+    const value = this.value(formula, record);
+    const isTold = this.start === this || this.drafts.length > 0;
+    if (isTold && !isList(value) && field.type.kind !== "record") {
+      const term = field.type.kind === "boolean" ? isTrue(value) : value.value;
+      const { formulas } = this.scene;
+      if (term.args.length > 0 && !term.unknown)
+        formulas.set(term, [...(formulas.get(term) ?? []), { entity, record, field, value }]);
     }
     return value;
   }
@@ -190,7 +203,7 @@ export class World {
     const admitted = this.writes.filter(
       (write) => write.entity === entity && write.field === undefined && write.exists,
     );
-    const ids = new Set([...store.slots(), ...admitted.map(({ id }) => id)]);
+    const ids = new Set([...store.slots(this.layout.table(entity.name)), ...admitted.map(({ id }) => id)]);
     return [...ids].map((id) => ({ when: this.exists(entity, id), value: id }));
   }
 

@@ -27,16 +27,16 @@ export class Assignment {
     return value;
   }
 
-  /** Applications that are enough to give the term its value, whatever the others are. */
-  reasonsFor(root: Term): Term[] {
+  /** Applications, or larger `whole` terms, that are enough to give the term its value, whatever the others are. */
+  reasonsFor(root: Term, isWhole: (term: Term) => boolean = () => false): Term[] {
     const seen = new Set<Term>();
     const visit = (term: Term): void => {
       if (seen.has(term)) return;
-      for (const argument of this.#deciding(term)) visit(argument);
+      for (const argument of isWhole(term) ? [] : this.#deciding(term)) visit(argument);
       seen.add(term);
     };
     visit(root);
-    return [...seen].filter(({ unknown }) => unknown !== undefined);
+    return [...seen].filter((term) => term.unknown !== undefined || isWhole(term));
   }
 
   #deciding(term: Term): readonly Term[] {

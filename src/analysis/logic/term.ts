@@ -1,3 +1,5 @@
+import { divideDown } from "../../expr/decimal.ts";
+
 /**
  * Formulas over truth values, whole numbers and unknown functions. Terms of equal form are one object, and the
  * constructors work out what they can, so many questions are settled before they reach the solver.
@@ -135,13 +137,23 @@ export const minus = (left: Term, right: Term): Term => plus(left, times(-1n, ri
 
 /** Only constant factors and divisors are offered, which keeps every question decidable. */
 export function times(factor: bigint, operand: Term): Term {
-  if (operand.value !== undefined) return integer(factor * operand.value);
+  if (operand.value !== undefined || factor === 0n) return integer(factor * (operand.value ?? 0n));
   return factor === 1n ? operand : make("Int", "*", [integer(factor), operand]);
 }
 
 /** Rounds down. The divisor is positive. */
-export const dividedBy = (operand: Term, divisor: bigint): Term =>
-  divisor === 1n ? operand : make("Int", "div", [operand, integer(divisor)]);
+export function dividedBy(operand: Term, divisor: bigint): Term {
+  if (operand.value !== undefined) return integer(divideDown(operand.value, divisor));
+  return divisor === 1n ? operand : make("Int", "div", [operand, integer(divisor)]);
+}
+
+/** What `dividedBy` leaves over, which is never negative. */
+export const remainder = (operand: Term, divisor: bigint): Term =>
+  minus(operand, times(divisor, dividedBy(operand, divisor)));
+
+/** Tells the solver of bounds that an unknown value is known to keep. */
+export const clamped = (term: Term, least: Term, most: Term): Term =>
+  ite(below(term, least), least, ite(below(most, term), most, term));
 
 /** The same operator on other arguments. */
 export function withArguments(term: Term, args: readonly Term[]): Term {

@@ -1,31 +1,33 @@
 import { fieldOf, thisRecord } from "../../expr/build.ts";
 import { type Expr, THIS } from "../../expr/tree.ts";
 import { entityOf } from "../../expr/type.ts";
-import { childrenOf, freeVariables } from "../../expr/walk.ts";
 import type { Call, Sent } from "../../model/call.ts";
 import type { Entity, Field } from "../../model/entity.ts";
 import { entityNamed } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
 import type { NeverPromise } from "../../model/permissions.ts";
-import { fieldRead } from "../../model/storage.ts";
 import type { Template } from "../../model/template.ts";
 import { requestFor } from "../encoding/requests.ts";
-import { includes, listOf } from "../encoding/symbolic.ts";
+import { includes, listOf, present } from "../encoding/symbolic.ts";
 import { type Finding, finding, rowSpan } from "../finding.ts";
-import { and, TRUE } from "../logic/term.ts";
+import { and } from "../logic/term.ts";
 import { decide } from "../solve.ts";
 import { capitalised, withArticle } from "../wording.ts";
 import { promisedFields } from "./breaches.ts";
-
-type Read = Expr & { readonly kind: "field" };
+import { carries, readOf, type Secret } from "./carriers.ts";
 
 /** A promise speaks of direct access. These are the indirect ways to what it protects. */
 export async function bypassesOf(model: Model, promise: NeverPromise, entity: Entity): Promise<Finding[]> {
-  const fields = promise.never.includes("read") ? promisedFields(promise, entity) : undefined;
-  const isPromised = (read: Read): boolean => entityOf(read.of.type) === entity.name && !!fields?.includes(read.name);
+  const fields = promisedFields(promise, entity);
+  const secret: Secret = {
+    test: ({ of, name }) => entityOf(of.type) === entity.name && (fields?.includes(name) ?? name !== "id"),
+    verbatim: fields === undefined,
+  };
+  const hides = promise.never.includes("read");
   return [
-    ...(fields ? await computedFields(model, promise, entity, isPromised) : []),
-    ...(fields ? [...model.calls.values()].flatMap((call) => sentBy(model, promise, call, isPromised)) : []),
+    ...(hides ? await computedFields(model, promise, entity, secret) : []),
+    // Nearly every call tells of its own record, so only a field that the promise names is worth a warning.
+    ...(hides && fields ? [...model.calls.values()].flatMap((call) => sentBy(model, promise, call, secret)) : []),
     ...(promise.never.includes("delete") ? await deletedWithParent(model, promise, entity) : []),
   ];
 }
@@ -33,78 +35,38 @@ export async function bypassesOf(model: Model, promise: NeverPromise, entity: En
 const warning = (model: Model, message: string, hint: string, span: Expr["span"]): Finding =>
   finding(model, "warning", { code: "promise-bypassed", message, hint, span });
 
-/** The reads that pass the test, through computed fields too. `traceable` ones start from the expression's own `this`. */
-function readsIn(
-  model: Model,
-  expr: Expr,
-  test: (read: Read) => boolean,
-  seen = new Set<Field>(),
-): { read: Read; traceable: boolean }[] {
-  const below = childrenOf(expr).flatMap((child) => readsIn(model, child, test, seen));
-  if (expr.kind !== "field") return below;
-  if (test(expr)) return [...below, { read: expr, traceable: isOfThis(expr) }];
-  const field = fieldRead(model, expr);
-  if (field.origin.kind !== "computed" || seen.has(field)) return below;
-  const inside = readsIn(model, field.origin.expr, test, seen.add(field));
-  const isOwn = expr.of.kind === "variable" && expr.of.name === THIS;
-  return [...below, ...inside.map(({ read, traceable }) => ({ read, traceable: traceable && isOwn }))];
-}
-
-const isOfThis = ({ of }: Read): boolean => [...freeVariables(of)].every((name) => name === THIS);
-
-async function computedFields(
-  model: Model,
-  promise: NeverPromise,
-  entity: Entity,
-  isPromised: (read: Read) => boolean,
-): Promise<Finding[]> {
+async function computedFields(model: Model, promise: NeverPromise, entity: Entity, secret: Secret): Promise<Finding[]> {
   const findings: Finding[] = [];
   for (const holder of model.entities.values()) {
-    for (const field of holder.fields.values()) {
-      if (field.origin.kind !== "computed") continue;
-      for (const { read, traceable } of readsIn(model, field.origin.expr, isPromised)) {
-        const verdict = await decide(model, (world) => {
-          const [record, source] = [world.scene.record(holder), world.scene.record(entity, "source")];
-          const reached = traceable
-            ? includes(world.scene.binders, listOf(world.value(read.of, record)), source)
-            : TRUE;
-          return and(
-            world.can("read", holder, record, field.name),
-            reached,
-            world.holds(promise.where.get(entity.name), source),
-          );
-        });
-        if (verdict === "unsat") continue;
-        const message = `\`${field.name}\` is worked out from \`${read.name}\` of ${entity.name}, and can be read where the promise on line ${promise.line} hides that`;
-        findings.push(
-          warning(
-            model,
-            message,
-            `Let only those read \`${field.name}\` who may read \`${read.name}\`, or make it \`hidden\`.`,
-            rowSpan(model, field.line),
-          ),
+    for (const { name, origin, line } of holder.fields.values()) {
+      if (origin.kind !== "computed") continue;
+      const read = readOf(model, origin.expr, secret);
+      if (read === undefined) continue;
+      const verdict = await decide(model, (world) => {
+        const [record, source] = [world.scene.record(holder), world.scene.record(entity, "source")];
+        return and(
+          world.can("read", holder, record, name),
+          carries(world, origin.expr, new Map([[THIS, present(record)]]), secret, source),
+          world.holds(promise.where.get(entity.name), source),
         );
-        break;
-      }
+      });
+      if (verdict === "unsat") continue;
+      const message = `\`${name}\` is worked out from \`${read.name}\` of ${entity.name}, and can be read where the promise on line ${promise.line} hides that`;
+      const hint = `Let only those read \`${name}\` who may read \`${read.name}\`, or make it \`hidden\`.`;
+      findings.push(warning(model, message, hint, rowSpan(model, line)));
     }
   }
   return findings;
 }
 
-function sentBy(model: Model, promise: NeverPromise, call: Call, isPromised: (read: Read) => boolean): Finding[] {
-  return contentOf(call).flatMap((expr) =>
-    readsIn(model, expr, isPromised)
-      .slice(0, 1)
-      .map(({ read }) => {
-        const message = `The call \`${call.name}\` passes on \`${read.name}\` of ${entityOf(read.of.type)}, which the promise on line ${promise.line} hides`;
-        return warning(
-          model,
-          message,
-          "A promise does not cover calls. Leave the field out, unless every recipient may know it.",
-          expr.span,
-        );
-      }),
-  );
+function sentBy(model: Model, promise: NeverPromise, call: Call, secret: Secret): Finding[] {
+  return contentOf(call).flatMap((expr) => {
+    const read = readOf(model, expr, secret);
+    if (read === undefined) return [];
+    const message = `The call \`${call.name}\` passes on \`${read.name}\` of ${entityOf(read.of.type)}, which the promise on line ${promise.line} hides`;
+    const hint = "A promise does not cover calls. Leave the field out, unless every recipient may know it.";
+    return [warning(model, message, hint, expr.span)];
+  });
 }
 
 function contentOf(call: Call): Expr[] {

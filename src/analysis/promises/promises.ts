@@ -61,7 +61,7 @@ function failure(
     const hint = "This promise says that it never happens. Narrow what allows it, or the promise.";
     return finding(model, "error", { code: "broken-promise", message: story, hint, span });
   }
-  const message = `This promise is not proven: only rules, required fields or effects stand in the way. ${story}`;
+  const message = `This promise is not proven. Unless a rule, a required field or an effect prevents it: ${story}`;
   const hint =
     "Older records may break those, and a batch may mend them before it ends. Put the condition in the grant or `Who`.";
   return finding(model, "warning", { code: "unproven-promise", message, hint, span });

@@ -1,12 +1,13 @@
 import type { Problem } from "../../expr/scope.ts";
 import { entityOf } from "../../expr/type.ts";
 import { conjunctsOf } from "../../expr/walk.ts";
-import { grantsFor } from "../../model/access.ts";
+import { grantsDeciding } from "../../model/access.ts";
 import type { Entity } from "../../model/entity.ts";
 import { entityNamed, fieldNamed } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
 import type { Panel } from "../../model/screen.ts";
-import { and, or, TRUE } from "../logic/term.ts";
+import type { World } from "../encoding/world.ts";
+import { and, or, type Term, TRUE } from "../logic/term.ts";
 import { type Holder, likelyHolders, seenBy, soleHolder, someMay, someoneWho } from "./holders.ts";
 import { isImpossible } from "./questions.ts";
 import { quoted, wordSpan, written } from "./source-text.ts";
@@ -56,44 +57,53 @@ function essentialsOf(model: Model, { shows, where }: Panel, entity: Entity): En
   ];
 }
 
+/** Whether the screen's `Where` picks only records of which they may not read this field, or without one anything. */
 async function showsNothing(
   model: Model,
   { where }: Panel,
   entity: Entity,
   holders: readonly Holder[],
+  field?: string,
 ): Promise<boolean> {
-  if (holders.some(({ held }) => grantsFor(entity, held, "read").some((grant) => !grant.where))) return false;
-  const hasNone = (reading: boolean): Promise<boolean> =>
+  const grants = holders.flatMap(({ held }) => grantsDeciding(entity, held, "read", field));
+  if (where === undefined || grants.some((grant) => !grant.where)) return false;
+  const hasNone = (reads: (world: World, record: Term) => Term): Promise<boolean> =>
     isImpossible(model, entity, (start, record) => {
       const worlds = holders.map((holder) => seenBy(start, holder));
-      return or(
-        ...worlds.map((world) => and(world.holds(where, record), reading ? world.can("read", entity, record) : TRUE)),
-      );
+      return or(...worlds.map((world) => and(world.holds(where, record), reads(world, record))));
     });
-  return (await hasNone(true)) && !(await hasNone(false));
+  return (
+    (await hasNone((world, record) => world.can("read", entity, record, field))) &&
+    !(await hasNone((world, record) => (field === undefined ? TRUE : world.can("read", entity, record))))
+  );
 }
 
-/** Roles may share a screen and each see their own part of it, so one reader is enough. */
-function* blankFields(
-  model: Model,
-  { shows, roles, fields, sort, where, line }: Panel,
-  entity: Entity,
-): Generator<Problem> {
+/** On a record's page, roles each see their own part, so there one reader is enough. */
+async function* blankFields(model: Model, panel: Panel, entity: Entity): AsyncGenerator<Problem> {
+  const { shows, roles, fields, sort, where, line } = panel;
   if (shows.kind === "form") return;
-  const everyone = (): Holder[] => [...model.roles.keys()].map((role) => soleHolder(model, role));
-  const holders = roles.length > 0 ? roles.flatMap((role) => likelyHolders(model, role)) : everyone();
-  const who =
-    roles.length === 1 && roles[0] ? `${someoneWho(roles[0])} may not` : `No role${roles[0] ? " under `For`" : ""} may`;
   const paths = [...fields, ...sort].map((path) => along(model, entity, path.replace(/^-/, "")));
-  for (const path of [...paths, nodesOf(where).flatMap((node) => fieldAt(model, node) ?? [])]) {
-    const withheld = path.find((read) => !mayRead(holders, read));
-    if (withheld === undefined) continue;
-    yield {
-      code: "blind-screen",
-      message: `${who} read ${nameOf(withheld)}, so on this screen it is always empty`,
-      hint: "Grant `read` on that field, or take it out of this row.",
-      span: wordSpan(model, line, withheld.field.name),
-    };
+  const tested = nodesOf(where).flatMap((node) => fieldAt(model, node) ?? []);
+  const everyone = (): Holder[] => [...model.roles.keys()].map((role) => soleHolder(model, role));
+  const together = {
+    who: `No role${roles.length > 0 ? " under `For`" : ""} may`,
+    holders: roles.length > 0 ? roles.flatMap((role) => likelyHolders(model, role)) : everyone(),
+  };
+  const singly = roles.map((role) => ({ who: `${someoneWho(role)} may not`, holders: likelyHolders(model, role) }));
+  const audiences = roles.length === 1 ? singly : [together, ...(shows.kind === "record" ? [] : singly)];
+  for (const { who, holders } of audiences) {
+    for (const path of [...paths, tested]) {
+      const [first] = path === tested ? [] : path;
+      const isBlank = first !== undefined && (await showsNothing(model, panel, entity, holders, first.field.name));
+      const withheld = isBlank ? first : path.find((read) => !mayRead(holders, read));
+      if (withheld === undefined) continue;
+      yield {
+        code: "blind-screen",
+        message: `${who} read ${nameOf(withheld)} of any record on this screen, so it is always empty for them`,
+        hint: "Grant `read` on that field, or take it out of this row.",
+        span: wordSpan(model, line, withheld.field.name),
+      };
+    }
   }
 }
 

@@ -6,9 +6,10 @@ import type { Transition } from "../../model/workflow.ts";
 import { mayTake, rowsOf } from "../encoding/steps.ts";
 import { rowSpan } from "../finding.ts";
 import { and, not, TRUE } from "../logic/term.ts";
+import { withArticle } from "../wording.ts";
 import { fits, isAtRest, isImpossible, type RecordQuestion } from "./questions.ts";
 import { lineNumbers, quoted, quotedList } from "./source-text.ts";
-import { effectsOn } from "./usage.ts";
+import { allEffects, effectsOn } from "./usage.ts";
 
 /** One way in which a row comes to be tried. */
 interface Occasion {
@@ -21,6 +22,7 @@ interface Occasion {
 
 /** Why the row is never taken, if that is so. */
 export async function whyNeverTaken(model: Model, entity: Entity, row: Transition): Promise<Problem | undefined> {
+  if (row === rowsOf(entity, "create")[0] && isNeverCreated(model, entity)) return idleCreation(model, entity, row);
   const occasions = occasionsFor(model, entity, row);
   const [usual] = occasions;
   if (usual === undefined) return idleAction(model, entity, row);
@@ -35,8 +37,15 @@ export async function whyNeverTaken(model: Model, entity: Entity, row: Transitio
     return shadowedRow(model, row, usual.rivals);
   }
   const inItself = await isNever((occasion) => taken(entity, row, { ...occasion, rivals: [], atRest: false }));
+  // Rules that no record can meet have a warning of their own.
+  if (!inItself && (await isImpossible(model, entity, (world, record) => isAtRest(world, entity, record))))
+    return undefined;
   return impossibleRow(model, row, inItself);
 }
+
+const isNeverCreated = (model: Model, { name, grants }: Entity): boolean =>
+  !grants.some(({ operation }) => operation === "create") &&
+  !allEffects(model).some((effect) => effect.kind === "create" && effect.entity === name);
 
 function occasionsFor(model: Model, entity: Entity, row: Transition): Occasion[] {
   const { who, action } = row;
@@ -81,6 +90,13 @@ const idleAction = (model: Model, entity: Entity, { action, line }: Transition):
   code: "idle-action",
   message: `Nobody takes ${quoted(action)} on this row: it is for \`system\`, and no effect does it to any ${entity.name}`,
   hint: `Write ${quoted(`do ${action}`)} among the effects of a row or a call, or name a role under \`Who\`.`,
+  span: rowSpan(model, line),
+});
+
+const idleCreation = (model: Model, entity: Entity, { line }: Transition): Problem => ({
+  code: "idle-action",
+  message: `Nobody takes this row: no role may create ${withArticle(entity.name)}, and no effect does`,
+  hint: `Let a role \`create\` ${entity.name} in section 6.`,
   span: rowSpan(model, line),
 });
 

@@ -98,10 +98,12 @@ async function admitsEmpty(model: Model, gate: Gate, negation: Expr): Promise<Pr
         role === ANYONE ? start : seenBy(start, soleHolder(model, role)),
         start.scene.record(entity),
       ];
-      const blank = isEmpty(world.scene.binders, world.value(value, record));
+      const blanks = [value, ...defaultOf(model, value)].map((one) =>
+        isEmpty(world.scene.binders, world.value(one, record)),
+      );
       const condition = and(
         start.scene.signedIn,
-        blank,
+        ...blanks,
         world.inState(entity, record, states),
         opensBy(world, record, gate, negation),
       );
@@ -128,10 +130,17 @@ function valuesIn(expr: Expr): Expr[] {
 
 const isOwnField = (value: Expr): boolean => value.kind === "field" && isThis(value.of);
 
+/** The default of a record's own field, where it is looked up and so may find nothing. */
+function defaultOf(model: Model, value: Expr): Expr[] {
+  const initial = isOwnField(value) ? fieldAt(model, value)?.field.default : undefined;
+  return initial && someNode(initial, ({ kind }) => kind === "field" || kind === "query") ? [initial] : [];
+}
+
 function mayBeEmpty(model: Model, { entity, row }: Gate, value: Expr): boolean {
   const field = fieldAt(model, value)?.field;
-  if (field?.origin.kind !== "input" || field.required || field.default || field.type.kind === "boolean") return false;
+  if (field?.origin.kind !== "input" || field.required || field.type.kind === "boolean") return false;
   const isOwn = isOwnField(value);
+  if (field.default) return defaultOf(model, value).length > 0;
   // An action that fills the field in, such as taking over a ticket, is meant for records that lack it.
   if (isOwn && row && fills(row, field.name)) return false;
   return (isOwn && entity.states.length > 0) || !(field.system || field.hidden);
@@ -140,7 +149,7 @@ function mayBeEmpty(model: Model, { entity, row }: Gate, value: Expr): boolean {
 /** The states in which a record's own field may still be empty. Undefined where states tell nothing. */
 function statesLeftEmpty(model: Model, entity: Entity, value: Expr): Set<string> | undefined {
   const field = fieldAt(model, value)?.field;
-  if (field === undefined || !isOwnField(value) || entity.states.length === 0) return undefined;
+  if (field === undefined || field.default || !isOwnField(value) || entity.states.length === 0) return undefined;
   const lines = new Set(entity.transitions.map(({ line }) => line));
   const setters = effectsOn(model, "set", entity, field.name);
   const isTraceable = setters.length > 0 || entity.transitions.some((row) => fills(row, field.name));

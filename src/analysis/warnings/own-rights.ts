@@ -1,6 +1,6 @@
 import type { Problem } from "../../expr/scope.ts";
-import { type Expr, USER } from "../../expr/tree.ts";
-import { conjunctsOf, someNode } from "../../expr/walk.ts";
+import { type Expr, THIS, USER } from "../../expr/tree.ts";
+import { conjunctsOf, freeVariables, someNode } from "../../expr/walk.ts";
 import type { Entity, Field } from "../../model/entity.ts";
 import type { Model } from "../../model/model.ts";
 import { ADMIN, type Grant } from "../../model/permissions.ts";
@@ -9,22 +9,23 @@ import { assigned, mayTake, rowsOf } from "../encoding/steps.ts";
 import { isEmpty } from "../encoding/symbolic.ts";
 import type { World } from "../encoding/world.ts";
 import { and, equal, not, or, type Term, TRUE } from "../logic/term.ts";
+import { deedOf } from "../sentence.ts";
 import type { Question } from "../solve.ts";
 import { withArticle } from "../wording.ts";
 import { type Holder, seenBy, soleHolder, someoneWho } from "./holders.ts";
 import { isShown } from "./questions.ts";
 import { quoted, wordSpan, written } from "./source-text.ts";
-import { fieldsRead, nodesOf } from "./usage.ts";
+import { fieldsRead, isThis, nodesOf } from "./usage.ts";
 
-/** A role's right that hangs on a condition: a grant, or an entry under `Who`. */
+/** A role's right that hangs on a condition: a grant, an entry under `Who`, or a row's `When`. */
 interface Right {
   readonly entity: Entity;
   readonly role: string;
   readonly verb: string;
   readonly where: Expr;
   readonly line: number;
-  /** It is only a part of a condition, such as `owner.manager = me`. */
-  readonly appoints?: boolean;
+  /** An `appointment` is only a part of a condition, such as `owner.manager = me`. A `limit` stands under `When`. */
+  readonly kind: "access" | "appointment" | "limit";
   /** The condition holds in `after`, while in `before` nothing gave the caller as much. */
   gained(before: World, after: World, record: Term): Term;
 }
@@ -43,13 +44,13 @@ interface Lever {
 export async function* ownRights(model: Model): AsyncGenerator<Problem> {
   const entities = [...model.entities.values()];
   const reported = new Set<string>();
-  for (const right of [...entities.flatMap(rightsOf), ...entities.flatMap(appointmentsOf)]) {
+  for (const right of [rightsOf, appointmentsOf, limitsOf].flatMap((find) => entities.flatMap(find))) {
     const holder = soleHolder(model, right.role);
     if (holder.held.has(ADMIN) || holder.given === undefined) continue;
     for (const lever of leversFor(model, right, holder)) {
       const { entity, field, grant } = lever;
       const key = `${grant.line} ${entity.name} ${grant.operation === "update" && field.name}`;
-      if (reported.has(key) || (right.appoints && !isSelfService(lever))) continue;
+      if (reported.has(key)) continue;
       if (!(await isShown(model, gain(right, lever, holder)))) continue;
       reported.add(key);
       yield selfGranting(model, right, lever);
@@ -64,7 +65,7 @@ function rightsOf(entity: Entity): Right[] {
     const fields = operation === "delete" ? [undefined] : [...grant.fields];
     const gained: Right["gained"] = (before, after, record) =>
       and(after.holds(where, record), or(...fields.map((field) => not(before.can(operation, entity, record, field)))));
-    return [{ entity, role, verb: operation, where, line, gained }];
+    return [{ entity, role, verb: operation, where, line, kind: "access", gained }];
   });
   const taken = entity.transitions.flatMap(({ action, who, line }) =>
     (who.kind === "roles" ? who.takers : []).flatMap(({ role, where }): Right[] => {
@@ -74,7 +75,7 @@ function rightsOf(entity: Entity): Right[] {
           after.can("read", entity, record),
           ...rowsOf(entity, action).map((row) => not(mayTake(before, row, record))),
         );
-      return where ? [{ entity, role, verb: action, where, line, gained }] : [];
+      return where ? [{ entity, role, verb: action, where, line, kind: "access", gained }] : [];
     }),
   );
   return [...granted, ...taken];
@@ -91,26 +92,58 @@ function appointmentsOf(entity: Entity): Right[] {
       .map((where): Right => {
         const gained: Right["gained"] = (before, after, record) =>
           and(after.holds(where, record), not(before.holds(where, record)));
-        return { ...taker, entity, where, gained, appoints: true };
+        return { ...taker, entity, where, kind: "appointment", gained };
       }),
   );
 }
 
-const isSelfService = ({ entity, field, grant: { where } }: Lever): boolean =>
-  entity.name === USER && field.type.kind === "record" && where !== undefined && isPersonal(where);
-
-function leversFor(model: Model, right: Right, { held }: Holder): Lever[] {
-  const excluded = fieldsRead(model, nodesOf(right.where).filter(excludesCaller));
-  return [...fieldsRead(model, [right.where])].flatMap(([field, entity]) => {
-    const isSuspect = ({ operation, where }: Grant): boolean => {
-      if (operation === "create") return right.verb === "read" && entity !== right.entity && where === undefined;
-      if (operation !== "update") return false;
-      return entity.name === USER || excluded.has(field) || (right.verb === "read" && !(where && isPersonal(where)));
-    };
-    const grants = entity.grants.filter((grant) => held.has(grant.role) && grant.fields.has(field.name));
-    return grants.filter(isSuspect).map((grant) => ({ entity, field, grant }));
+/** Such as `total <= me.approval_limit`, for each role that the row binds. */
+function limitsOf(entity: Entity): Right[] {
+  const creators = entity.grants.filter(({ operation }) => operation === "create");
+  return entity.transitions.flatMap(({ action, who, when, line }) => {
+    const bound = who.kind === "roles" ? who.takers : action === "create" ? creators : [];
+    return bound.flatMap(({ role, where: admitted }) =>
+      when.map(({ expr: where }): Right => {
+        const gained: Right["gained"] = (before, after, record) =>
+          and(after.holds(admitted, record), after.holds(where, record), not(before.holds(where, record)));
+        return { entity, role, verb: action, where, line, kind: "limit", gained };
+      }),
+    );
   });
 }
+
+function leversFor(model: Model, right: Right, { held }: Holder): Lever[] {
+  // A condition on an answer that is not stored cannot be judged apart from its request.
+  if ([...freeVariables(right.where)].some((name) => name !== THIS)) return [];
+  return [...fieldsRead(model, [right.where])]
+    .flatMap(([field, entity]) => entity.grants.map((grant) => ({ entity, field, grant })))
+    .filter((lever) => held.has(lever.grant.role) && lever.grant.fields.has(lever.field.name))
+    .filter((lever) => isSuspect(model, right, lever));
+}
+
+function isSuspect(model: Model, right: Right, { entity, field, grant: { operation, where } }: Lever): boolean {
+  if (operation === "create") {
+    const isOpenToAll = conjunctsOf(where).every(namesCaller);
+    return right.kind === "access" && right.verb === "read" && entity !== right.entity && isOpenToAll;
+  }
+  if (operation !== "update") return false;
+  const isSelfService = entity.name === USER && where !== undefined && isPersonal(where);
+  switch (right.kind) {
+    case "appointment":
+      return isSelfService && field.type.kind === "record";
+    case "limit":
+      return isSelfService || (entity.name === USER && isPersonal(right.where));
+    case "access": {
+      const excluded = fieldsRead(model, nodesOf(right.where).filter(excludesCaller));
+      return entity.name === USER || excluded.has(field) || right.verb === "read";
+    }
+  }
+}
+
+/** Such as `user = me`, which says who signs up and leaves open for what. */
+const namesCaller = (node: Expr): boolean =>
+  node.kind === "compare" &&
+  [node.left, node.right].every((side) => side.kind === "me" || (side.kind === "field" && isThis(side.of)));
 
 const isPersonal = (condition: Expr): boolean => someNode(condition, ({ kind }) => kind === "me" || kind === "can");
 
@@ -137,7 +170,9 @@ const gain =
         : TRUE;
     const isOwn = entity.name === USER ? equal(record, scene.user) : TRUE;
     const gained = right.gained(before, after, scene.record(right.entity, "gained"));
-    return { about, condition: and(scene.signedIn, about.permitted, or(...allowed), wasFilled, isOwn, gained) };
+    // That they cannot see another target today is too thin a defence for a field of their own account.
+    const passes = isUpdate && entity.name === USER ? about.admits(field.name) : about.permitted;
+    return { about, condition: and(scene.signedIn, passes, or(...allowed), wasFilled, isOwn, gained) };
   };
 
 function selfGranting(model: Model, right: Right, { entity, field, grant }: Lever): Problem {
@@ -146,13 +181,12 @@ function selfGranting(model: Model, right: Right, { entity, field, grant }: Leve
     entity.name === USER
       ? `their own ${quoted(field.name)}`
       : `the ${quoted(field.name)} of ${withArticle(entity.name)}`;
-  const deed = isUpdate ? `changing ${target}` : `creating ${withArticle(entity.name)}`;
-  const outcome = right.appoints
-    ? `${someoneWho(grant.role)} can choose who may take`
-    : `${someoneWho(right.role)} can give themselves`;
+  const deed = isUpdate ? `change ${target}` : `create ${withArticle(entity.name)}`;
+  const deciding = deedOf(right.verb, undefined, withArticle(right.entity.name));
+  const outcome = right.kind === "appointment" ? `who may ${deciding}` : `whether they may ${deciding}`;
   return {
     code: "self-granting",
-    message: `${outcome} ${quoted(right.verb)} on ${withArticle(right.entity.name)} by ${deed}, since line ${right.line} depends on it: ${written(model, right.where.span)}`,
+    message: `${someoneWho(right.kind === "appointment" ? grant.role : right.role)} may ${deed}, which decides ${outcome} (line ${right.line}: ${written(model, right.where.span)})`,
     hint: isUpdate
       ? `Leave ${quoted(field.name)} out of this grant's \`Fields\`, or make it \`system\` or \`fixed\`.`
       : "Say under `Where` who may create one for whom, or give this grant to another role.",

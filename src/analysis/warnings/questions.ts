@@ -25,8 +25,7 @@ export async function isImpossible(model: Model, entity: Entity, question: Recor
 
 /** Whether there is a case of it in which nothing is guessed and every rule holds. */
 export async function isShown(model: Model, question: Question): Promise<boolean> {
-  const solution = await solve(model, question);
-  return solution.result === "sat" && solution.exact;
+  return (await solve(model, question, { exactOnly: true })).result === "sat";
 }
 
 /** Whether the row's `From` and `When` hold, for some answers to what it asks. */

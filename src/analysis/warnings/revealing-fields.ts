@@ -1,90 +1,135 @@
 import type { Problem } from "../../expr/scope.ts";
-import type { Expr, Primitive } from "../../expr/tree.ts";
+import { type Expr, type Primitive, USER } from "../../expr/tree.ts";
+import { mapChildren } from "../../expr/walk.ts";
 import { grantsFor } from "../../model/access.ts";
 import type { Entity, Field } from "../../model/entity.ts";
 import type { Model } from "../../model/model.ts";
 import type { Grant } from "../../model/permissions.ts";
-import { and, not } from "../logic/term.ts";
-import { type Holder, seenBy, soleHolder, someMay, someoneWho } from "./holders.ts";
+import { listOf, some } from "../encoding/symbolic.ts";
+import { and, not, type Term, TRUE } from "../logic/term.ts";
+import { type Holder, seenBy, soleHolder, someoneWho } from "./holders.ts";
 import { isShown } from "./questions.ts";
 import { findWord, quoted, wordSpan } from "./source-text.ts";
 import { type EntityField, fieldAt, isThis, nodesOf } from "./usage.ts";
 
-/** From the result and the other arguments, one can work out the remaining one. Totals and tests only hint at theirs. */
+/** From the result and the other arguments, one can work out the remaining one, or nearly so. */
 const REVERSIBLE: ReadonlySet<Primitive> = new Set<Primitive>([
-  ...(["add", "subtract", "multiply", "divide", "negate", "rescale", "fit", "shift"] as const),
-  ...(["concat", "toText", "lower", "upper", "trim", "coalesce"] as const),
+  ...(["add", "subtract", "multiply", "divide", "negate", "abs", "floor", "ceil", "rescale", "fit", "shift"] as const),
+  ...(["concat", "toText", "lower", "upper", "trim", "coalesce", "least", "greatest"] as const),
 ]);
 
-/** A stored field that a formula gives away. */
+/** A stored field that a formula tells of. */
 interface Secret extends EntityField {
-  readonly isOwn: boolean;
+  /** The record that has it, as seen from the one with the formula. */
+  readonly of: Expr;
+  /** It can be worked out, as opposed to being hinted at by a test or a mixture. */
+  readonly exact: boolean;
 }
 
-/** Readable computed fields from which a field that is withheld can be worked out exactly. */
+/** Readable computed fields that tell of a field which is withheld. */
 export async function* revealingFields(model: Model): AsyncGenerator<Problem> {
   for (const entity of model.entities.values()) {
     for (const field of entity.fields.values()) {
       if (field.origin.kind !== "computed") continue;
-      for (const grant of entity.grants.filter(
-        ({ operation, fields }) => operation === "read" && fields.has(field.name),
-      )) {
-        const holder = soleHolder(model, grant.role);
-        const secret = secretIn(model, field.origin.expr, holder, grant, true);
-        if (secret === undefined || isMeantForShow(model, grant, field, secret)) continue;
-        if (secret.isOwn && !(await isReadAlone(model, entity, holder, field, secret.field))) continue;
-        const name = quoted(secret.isOwn ? secret.field.name : `${secret.entity.name}.${secret.field.name}`);
-        yield {
-          code: "revealing-field",
-          message: `${someoneWho(grant.role)} may not read ${name}, but can work it out from ${quoted(field.name)}, which ${grant.line ? `line ${grant.line}` : "a built-in right"} lets them read`,
-          hint: `Leave ${quoted(field.name)} out of that grant's \`Fields\`, or let them read ${name}.`,
-          span: wordSpan(model, field.line, field.name),
-        };
+      const grants = entity.grants.filter(({ operation, fields }) => operation === "read" && fields.has(field.name));
+      for (const grant of grants) {
+        const secret = await new Reading(model, entity, grant).secretShownBy(field, field.origin.expr);
+        if (secret) yield revealing(model, field, grant, secret);
       }
     }
   }
 }
 
-/** `isOwn` says that `this` is still the record that the grant is for. */
-function secretIn(model: Model, expr: Expr, holder: Holder, grant: Grant, isOwn: boolean): Secret | undefined {
-  if (expr.kind === "call" && REVERSIBLE.has(expr.primitive)) {
-    const unknown = expr.args.filter((argument) => !isKnown(model, argument, holder, grant, isOwn));
-    // Pieces of text can be told apart, so each shows whatever the others are.
-    const candidates = unknown.length === 1 || expr.primitive === "concat" ? unknown : [];
-    return candidates.map((argument) => secretIn(model, argument, holder, grant, isOwn)).find(Boolean);
+function revealing(model: Model, shown: Field, grant: Grant, { entity, field, of, exact }: Secret): Problem {
+  const name = quoted(isThis(of) ? field.name : `${entity.name}.${field.name}`);
+  const source = grant.line ? `line ${grant.line}` : "a built-in right";
+  return {
+    code: "revealing-field",
+    message: `${someoneWho(grant.role)} may not read ${name}, but can ${exact ? "work it out" : "learn about it"} from ${quoted(shown.name)}, which ${source} lets them read`,
+    hint: `Leave ${quoted(shown.name)} out of that grant's \`Fields\`, or let them read ${name}.`,
+    span: wordSpan(model, shown.line, shown.name),
+  };
+}
+
+/** What the holder of one grant learns from the formulas that it covers. */
+class Reading {
+  readonly #model: Model;
+  readonly #entity: Entity;
+  readonly #grant: Grant;
+  readonly #holder: Holder;
+
+  constructor(model: Model, entity: Entity, grant: Grant) {
+    this.#model = model;
+    this.#entity = entity;
+    this.#grant = grant;
+    this.#holder = soleHolder(model, grant.role);
   }
-  const read = fieldAt(model, expr);
-  if (read === undefined || expr.kind !== "field") return undefined;
-  const secret = { ...read, isOwn: isOwn && isThis(expr.of) };
-  if (!isWithheld(secret, holder, grant)) return undefined;
-  const { origin } = read.field;
-  if (origin.kind === "computed") return secretIn(model, origin.expr, holder, grant, secret.isOwn);
-  return origin.kind === "input" ? secret : undefined;
+
+  async secretShownBy(shown: Field, formula: Expr): Promise<Secret | undefined> {
+    // A grant that names `full_name` or `in_stock` instead of its inputs means to show just that much.
+    const isNamed = findWord(this.#model, this.#grant.line, shown.name) !== undefined;
+    const exact = this.#exactSecrets(formula).filter(
+      ({ field }) => field.hidden || !isNamed || shown.type.kind !== "text",
+    );
+    for (const secret of [...exact, ...(isNamed ? [] : this.#hintedSecrets(formula))]) {
+      if (await this.#isReadAlone(secret)) return secret;
+    }
+    return undefined;
+  }
+
+  #exactSecrets(expr: Expr): Secret[] {
+    if (expr.kind === "if") return [expr.whenTrue, expr.whenFalse].flatMap((branch) => this.#exactSecrets(branch));
+    if (expr.kind === "call" && REVERSIBLE.has(expr.primitive)) {
+      const unknown = expr.args.filter((argument) => nodesOf(argument).some((node) => this.#withheldAt(node)));
+      // Pieces of text can be told apart, so each shows whatever the others are.
+      const candidates = unknown.length === 1 || expr.primitive === "concat" ? unknown : [];
+      return candidates.flatMap((argument) => this.#exactSecrets(argument));
+    }
+    const secret = this.#withheldAt(expr);
+    if (secret?.field.origin.kind === "computed")
+      return this.#exactSecrets(onRecord(secret.field.origin.expr, secret.of));
+    return secret?.field.origin.kind === "input" ? [secret] : [];
+  }
+
+  /** Only the record's own fields that a grant withholds, since `hidden` ones are there to be used in formulas. */
+  #hintedSecrets(formula: Expr): Secret[] {
+    return nodesOf(formula)
+      .flatMap((node) => this.#withheldAt(node) ?? [])
+      .filter(({ field, of }) => isThis(of) && !field.hidden && field.origin.kind === "input")
+      .map((secret) => ({ ...secret, exact: false }));
+  }
+
+  /** The field that this node reads, unless the holder is sure to be able to read it too. */
+  #withheldAt(node: Expr): Secret | undefined {
+    const read = fieldAt(this.#model, node);
+    if (read === undefined || node.kind !== "field") return undefined;
+    const isOwn = isThis(node.of);
+    const grants = grantsFor(read.entity, this.#holder.held, "read");
+    const covers = (grant: Grant): boolean =>
+      grant.fields.has(read.field.name) && (!grant.where || (isOwn && grant === this.#grant));
+    // A field of an entity that the role has no grant for at all is copied in order to show it.
+    const isCopied = !isOwn && !read.field.hidden && !grants.some(({ line }) => line > 0);
+    return isCopied || grants.some(covers) ? undefined : { ...read, of: node.of, exact: true };
+  }
+
+  #isReadAlone(secret: Secret): Promise<boolean> {
+    const entity = this.#entity;
+    return isShown(this.#model, (start) => {
+      const [world, record] = [seenBy(start, this.#holder), start.scene.record(entity)];
+      const reads = (id: Term, field?: string): Term => world.can("read", secret.entity, id, field);
+      // From a record that they cannot see at all, a field is copied in order to show it. People's own data is not.
+      const isWithheld = (id: Term): Term =>
+        and(not(reads(id, secret.field.name)), secret.field.hidden || secret.entity.name === USER ? TRUE : reads(id));
+      const condition = and(
+        start.scene.signedIn,
+        world.granted(this.#grant, record),
+        some(start.scene.binders, listOf(world.value(secret.of, record)), isWithheld),
+      );
+      return { about: { world, entity, record }, condition };
+    });
+  }
 }
 
-function isKnown(model: Model, expr: Expr, holder: Holder, grant: Grant, isOwn: boolean): boolean {
-  return nodesOf(expr).every((node) => {
-    const read = fieldAt(model, node);
-    return !read || node.kind !== "field" || !isWithheld({ ...read, isOwn: isOwn && isThis(node.of) }, holder, grant);
-  });
-}
-
-/** A field of an entity that the role has no grant for at all is copied in order to show it. */
-function isWithheld({ entity, field, isOwn }: Secret, holder: Holder, grant: Grant): boolean {
-  if (field.hidden) return true;
-  const grants = grantsFor(entity, holder.held, "read");
-  if (isOwn) return !grants.some((other) => other.fields.has(field.name) && (other === grant || !other.where));
-  return grants.some(({ line }) => line > 0) && !someMay([holder], "read", entity, field.name);
-}
-
-/** A grant that names a text such as `full_name` instead of its parts withholds nothing. */
-const isMeantForShow = (model: Model, grant: Grant, shown: Field, { field }: Secret): boolean =>
-  !field.hidden && shown.type.kind === "text" && findWord(model, grant.line, shown.name) !== undefined;
-
-const isReadAlone = (model: Model, entity: Entity, holder: Holder, shown: Field, secret: Field): Promise<boolean> =>
-  isShown(model, (start) => {
-    const [world, record] = [seenBy(start, holder), start.scene.record(entity)];
-    const reads = ({ name }: Field) => world.can("read", entity, record, name);
-    const condition = and(start.scene.signedIn, reads(shown), not(reads(secret)));
-    return { about: { world, entity, record }, condition };
-  });
+/** The formula with another record in the place of `this`. */
+const onRecord = (formula: Expr, record: Expr): Expr =>
+  isThis(formula) ? record : mapChildren(formula, (child) => onRecord(child, record));

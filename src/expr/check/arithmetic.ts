@@ -31,7 +31,9 @@ export function checkArithmetic({ first, rest, span }: SyntaxOf<"arithmetic">, c
     const { code, message, hint } = tooDeep(span);
     return context.fail(span, code, message, hint);
   }
-  return steps.reduce((left, { operator, operand }) => binary(left, operator, operand, context), start);
+  // Only the syntax knows where an operand's brackets end.
+  const spanTo = (index: number): Span => spanOver(first.span, rest[index]?.operand.span ?? span);
+  return steps.reduce((left, { operator, operand }, at) => binary(left, operator, operand, context, spanTo(at)), start);
 }
 
 /** The terms as one, which has the sign of the first: `- a + b` is `- (a - b)`. */
@@ -43,11 +45,16 @@ function balanced(terms: readonly Step[], span: Span, context: Context): Step {
   return { operator: left.operator, operand: binary(left.operand, between, right.operand, context) };
 }
 
-function binary(left: Expr, operator: Operator, right: Expr, context: Context): Expr {
-  const span = spanOver(left.span, right.span);
+function binary(
+  left: Expr,
+  operator: Operator,
+  right: Expr,
+  context: Context,
+  span = spanOver(left.span, right.span),
+): Expr {
   if (isInvalid(left) || isInvalid(right)) return invalid(span);
-  if (left.type.kind === "empty") return binary(emptyBeside(right, left, context), operator, right, context);
-  if (right.type.kind === "empty") return binary(left, operator, emptyBeside(left, right, context), context);
+  if (left.type.kind === "empty") return binary(emptyBeside(right, left, context), operator, right, context, span);
+  if (right.type.kind === "empty") return binary(left, operator, emptyBeside(left, right, context), context, span);
   if (left.type.kind === "number" && right.type.kind === "number") {
     const type = resultType(left.type, operator, right.type);
     if (type.scale <= MAX_DIGITS) return context.call(span, type, PRIMITIVES[operator], left, right);
