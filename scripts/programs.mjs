@@ -1,4 +1,4 @@
-// Finds the programs that the tests drive, and installs Debian's where they are missing.
+// Finds the programs that tests and benchmarks drive, and installs Debian's where they are missing.
 import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync } from "node:fs";
 import { delimiter, join } from "node:path";
@@ -25,14 +25,9 @@ function majorVersion(program) {
   return Number(/\d+/.exec(stdout ?? "")?.[0]);
 }
 
-function missingPackages() {
-  const needsPostgres = process.env.NINEFOLD_TEST_ENGINE !== "sqlite";
-  return [
-    ...(onPath("chromium") ? [] : ["chromium"]),
-    ...(needsPostgres && findPostgres() === undefined ? ["postgresql"] : []),
-    ...(needsPostgres && !onPath("openssl") ? ["openssl"] : []),
-  ];
-}
+const isInstalled = (name) => (name === "postgresql" ? findPostgres() !== undefined : onPath(name));
+
+const FOR_TESTS = process.env.NINEFOLD_TEST_ENGINE === "sqlite" ? ["chromium"] : ["chromium", "postgresql", "openssl"];
 
 /** The words that make a command run as root without a password, if there are any. */
 function asRoot() {
@@ -41,8 +36,8 @@ function asRoot() {
 }
 
 /** Tells whether every program is there now. If not, it has said how to install them. */
-export function installPrograms() {
-  const wanted = missingPackages();
+export function installPrograms(packages = FOR_TESTS) {
+  const wanted = packages.filter((name) => !isInstalled(name));
   if (wanted.length === 0) return true;
   const prefix = onPath("apt-get") ? asRoot() : undefined;
   if (prefix !== undefined) {
@@ -51,9 +46,9 @@ export function installPrograms() {
     succeeds(program, [...args, "update"]);
     succeeds(program, [...args, "install", "-y", "--no-install-recommends", ...wanted]);
   }
-  const missing = missingPackages();
+  const missing = wanted.filter((name) => !isInstalled(name));
   if (missing.length === 0) return true;
-  console.error(`The tests need ${missing.join(" and ")} on PATH. On Debian, run:\n`);
+  console.error(`This needs ${missing.join(" and ")} on PATH. On Debian, run:\n`);
   console.error(`  sudo apt-get install ${missing.join(" ")}\n`);
   return false;
 }

@@ -7,7 +7,7 @@ import type { Limits } from "../../src/adapters/limits.ts";
 import { openPostgres } from "../../src/adapters/postgres/database.ts";
 import { openSqlite } from "../../src/adapters/sqlite/database.ts";
 import type { Database } from "../../src/runtime/ports.ts";
-import { Cluster, type ClusterOptions, plainSql } from "./postgres-cluster.ts";
+import { Cluster, plainSql } from "./postgres-cluster.ts";
 
 export type Engine = "sqlite" | "postgres";
 
@@ -76,7 +76,7 @@ export async function sharedDatabase(engine: Engine): Promise<(limits?: Partial<
 }
 
 /** A server that a test may stop and start without disturbing the others. */
-export async function ownCluster(options?: ClusterOptions): Promise<Cluster> {
+export async function ownCluster(options?: object): Promise<Cluster> {
   const cluster = await Cluster.create(options);
   cleanUpLater(() => cluster.remove());
   return cluster;

@@ -1,0 +1,87 @@
+import { DatabaseSync } from "@photostructure/sqlite";
+
+export const SCHEMA = `
+  CREATE TABLE token (digest TEXT PRIMARY KEY, user INTEGER NOT NULL, expires_at INTEGER NOT NULL) WITHOUT ROWID;
+  CREATE TABLE ticket (
+    id INTEGER PRIMARY KEY, title TEXT NOT NULL, body TEXT, cents INTEGER, status TEXT NOT NULL,
+    owner INTEGER NOT NULL, version INTEGER NOT NULL, created_at TEXT NOT NULL, updated_at TEXT NOT NULL);
+  CREATE INDEX ticket_owner ON ticket (owner);
+  CREATE TABLE history (
+    id INTEGER PRIMARY KEY, ticket INTEGER NOT NULL, at TEXT NOT NULL, actor INTEGER NOT NULL, changes TEXT NOT NULL);
+  CREATE INDEX history_ticket ON history (ticket);
+  CREATE VIRTUAL TABLE words USING fts5(title, body, content='', contentless_delete=1, detail=none);`;
+
+const TICKET = `json_object('id', id, 'title', title, 'body', body,
+  'amount', iif(cents IS NULL, NULL, printf('%d.%02d', cents / 100, cents % 100)), 'status', status, 'owner', owner,
+  'version', version, 'created_at', created_at, 'created_by', owner, 'updated_at', updated_at)`;
+
+export const centsOf = (amount) => (amount === undefined ? null : Number(amount.replace(".", "")));
+
+export function openStore(file) {
+  const db = new DatabaseSync(file, { returnArrays: true });
+  db.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
+  const firstCell = (sql) => {
+    const statement = db.prepare(sql);
+    return (...values) => statement.get(...values)?.[0];
+  };
+  const userFor = firstCell("SELECT user FROM token WHERE digest = ? AND expires_at > ?");
+  const list = firstCell(`SELECT json_object('items', json_group_array(${TICKET}), 'next', min(id))
+    FROM (SELECT * FROM ticket WHERE owner = ? ORDER BY id DESC LIMIT 50)`);
+  const read = firstCell(`SELECT ${TICKET} FROM ticket WHERE owner = ? AND id = ?`);
+  const stored = db.prepare("SELECT title, body, cents, status FROM ticket WHERE owner = ? AND id = ?");
+  const insert = db.prepare("INSERT INTO ticket VALUES (NULL, ?, ?, ?, ?, ?, 1, ?, ?)");
+  const change = db.prepare(
+    "UPDATE ticket SET title = ?, body = ?, cents = ?, status = ?, version = version + 1, updated_at = ? WHERE id = ?",
+  );
+  const index = db.prepare("INSERT OR REPLACE INTO words (rowid, title, body) VALUES (?, ?, ?)");
+  const note = db.prepare("INSERT INTO history VALUES (NULL, ?, ?, ?, ?)");
+  const inGroup = groupCommit(db);
+
+  return {
+    userFor: (digest) => userFor(digest, Date.now()),
+    list,
+    read,
+    create: (user, values) =>
+      inGroup((now) => {
+        const { title, body = null, amount, status = "Open" } = values;
+        const id = insert.run(title, body, centsOf(amount), status, user, now, now).lastInsertRowid;
+        index.run(id, title, body);
+        note.run(id, now, user, JSON.stringify([null, values]));
+        return read(user, id);
+      }),
+    update: (user, id, values) =>
+      inGroup((now) => {
+        const old = stored.get(user, id);
+        if (old === undefined) return undefined;
+        const { title = old[0], body = old[1], status = old[3] } = values;
+        change.run(title, body, centsOf(values.amount) ?? old[2], status, now, id);
+        if (title !== old[0] || body !== old[1]) index.run(id, title, body);
+        note.run(id, now, user, JSON.stringify([{ cents: old[2], status: old[3] }, values]));
+        return read(user, id);
+      }),
+  };
+}
+
+/** The writes of one turn of the event loop share a transaction, and are answered after its commit. */
+function groupCommit(db) {
+  const [begin, commit] = [db.prepare("BEGIN IMMEDIATE"), db.prepare("COMMIT")];
+  let waiting = [];
+  function flush() {
+    const group = waiting;
+    waiting = [];
+    try {
+      const now = new Date().toISOString();
+      begin.run();
+      const results = group.map(({ work }) => work(now));
+      commit.run();
+      for (const [index, { resolve }] of group.entries()) resolve(results[index]);
+    } catch (error) {
+      if (db.isTransaction) db.exec("ROLLBACK");
+      for (const { reject } of group) reject(error);
+    }
+  }
+  return (work) =>
+    new Promise((resolve, reject) => {
+      if (waiting.push({ work, resolve, reject }) === 1) setImmediate(flush);
+    });
+}

@@ -1,0 +1,121 @@
+-- Makes the requests of one operation for wrk, and checks every answer.
+-- Arguments: OPERATION ROWS SEED PEOPLE BODIES. Line N of PEOPLE holds the token of user N, and a cursor of theirs.
+local operation, rows, seed
+local people, bodies = {}, {}
+local sent = 0
+wrong, first_wrong = 0, ""
+
+local TICKETS, BOOKINGS = "/api/records/ticket", "/api/records/booking"
+local STATUSES = { "Open", "Doing", "Done" }
+
+-- Records are dealt to the users in turn.
+local function owner_of(id) return (id - 1) % #people + 1 end
+
+local function send(user, method, path, body)
+  local head = method .. " " .. path .. " HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Bearer " .. people[user].token
+  if not body then return head .. "\r\n\r\n" end
+  return head .. "\r\nContent-Type: application/json\r\nContent-Length: " .. #body .. "\r\n\r\n" .. body
+end
+
+local function number(body, key) return tonumber(body:match('"' .. key .. '" ?: ?(%d+)')) end
+
+local function has(body, text) return body:find(text, 1, true) ~= nil end
+
+local function is_own(body) return number(body, "owner") == owner_of(number(body, "id")) end
+
+local function is_ticket(body) return is_own(body) and has(body, '"Ticket ' .. number(body, "id") .. '"') end
+
+-- Fifty records, all of one owner.
+local function is_page(body)
+  local mine, count, at = '"owner":' .. number(body, "owner") .. ",", 0, 0
+  while true do
+    at = body:find(mine, at + 1, true)
+    if not at then return count == 50 end
+    count = count + 1
+  end
+end
+
+local function instant(seconds) return os.date("!%Y-%m-%dT%H:%M:%SZ", seconds) end
+
+local OPERATIONS = {
+  list = {
+    request = function(user) return send(user, "GET", TICKETS) end,
+    check = function(body) return is_page(body) and is_ticket(body) and number(body, "id") > rows - #people end,
+  },
+  read = {
+    request = function(user, id) return send(user, "GET", TICKETS .. "/" .. id) end,
+    check = is_ticket,
+  },
+  create = {
+    status = 201,
+    request = function(user)
+      local values = '{"title":"New for %d","body":"%s","amount":"12.50"}'
+      return send(user, "POST", TICKETS, values:format(user, bodies[sent % #bodies + 1]))
+    end,
+    check = function(body)
+      return number(body, "id") > rows and has(body, '"New for ' .. number(body, "owner") .. '"') and has(body, '"12.50"')
+    end,
+  },
+  update = {
+    request = function(user, id)
+      local values = '{"amount":"%d.07","status":"%s"}'
+      return send(user, "PATCH", TICKETS .. "/" .. id, values:format(math.random(1e9), STATUSES[sent % 3 + 1]))
+    end,
+    check = function(body) return is_ticket(body) and number(body, "version") > 1 and has(body, '.07"') end,
+  },
+  deep = {
+    request = function(user) return send(user, "GET", TICKETS .. "?after=" .. people[user].cursor) end,
+    check = function(body) return is_page(body) and is_ticket(body) and number(body, "id") <= rows / 10 end,
+  },
+  search = {
+    request = function(user, id) return send(user, "GET", TICKETS .. "?q=ref" .. id .. "x") end,
+    check = function(body) return is_ticket(body) and not has(body, "},{") end,
+  },
+  sort = {
+    request = function(user) return send(user, "GET", BOOKINGS .. "?sort=-minutes") end,
+    check = function(body) return is_page(body) and is_own(body) and number(body, "minutes") > 1380 end,
+  },
+  book = {
+    status = 201,
+    request = function(user)
+      local starts = 4102444800 + (seed * 1000000 + sent) * 60
+      local values = '{"room":%d,"starts":"%s","ends":"%s"}'
+      return send(user, "POST", BOOKINGS, values:format(math.random(100), instant(starts), instant(starts + 60)))
+    end,
+    check = function(body) return number(body, "id") > rows and number(body, "minutes") == 1 end,
+  },
+}
+
+function init(arguments)
+  operation, rows, seed = OPERATIONS[arguments[1]], tonumber(arguments[2]), tonumber(arguments[3])
+  math.randomseed(seed)
+  for line in io.lines(arguments[4]) do
+    local token, cursor = line:match("(%S+) ?(%S*)")
+    people[#people + 1] = { token = token, cursor = cursor }
+  end
+  for line in io.lines(arguments[5]) do bodies[#bodies + 1] = line end
+end
+
+function request()
+  sent = sent + 1
+  local id = math.random(rows)
+  return operation.request(owner_of(id), id)
+end
+
+function response(status, _, body)
+  local ran, right = pcall(operation.check, body)
+  if status == (operation.status or 200) and ran and right then return end
+  wrong = wrong + 1
+  if wrong == 1 then first_wrong = status .. " " .. body:sub(1, 400):gsub("\n", " ") end
+end
+
+local thread
+
+function setup(only) thread = only end
+
+function done(summary, latency)
+  local errors = summary.errors
+  local failures = thread:get("wrong") + errors.connect + errors.read + errors.write + errors.timeout
+  local figures = "RESULT %d %d %d %d %s"
+  print(figures:format(summary.requests, summary.duration, latency:percentile(99), failures, thread:get("first_wrong")))
+end

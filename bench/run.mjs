@@ -1,0 +1,29 @@
+// `npm run bench`: sets up what is missing, builds, and prints the tables of docs/performance.md.
+import { cpus } from "node:os";
+import { installPrograms } from "../scripts/programs.mjs";
+import { installPackages, npm } from "../scripts/project.mjs";
+import { settings } from "./harness/settings.mjs";
+
+/** Loaded on demand, since the packages that they need may not be installed yet. */
+const MEASURES = {
+  sqlite: async () => (await import("./measures/operations.mjs")).onSqlite(),
+  postgres: async () => (await import("./measures/operations.mjs")).onPostgres(),
+  scale: async () => (await import("./measures/scale.mjs")).atScale(),
+  workflow: async () => (await import("./measures/workflow.mjs")).workflow(),
+  neighbours: async () => (await import("./measures/neighbours.mjs")).neighbours(),
+  footprint: async () => (await import("./measures/footprint.mjs")).footprint(),
+};
+
+const wanted = settings.measures.length > 0 ? settings.measures : Object.keys(MEASURES);
+if (wanted.some((name) => !Object.hasOwn(MEASURES, name))) {
+  console.error(`The measures are ${Object.keys(MEASURES).join(", ")}.`);
+  process.exit(2);
+}
+const programs = wanted.includes("postgres") ? ["wrk", "postgresql"] : ["wrk"];
+if (!installPackages() || !installPrograms(programs) || !npm("run", "--silent", "build", "server")) process.exit(1);
+// Leaving this way runs the handlers that stop the servers and remove their data.
+process.once("SIGINT", () => process.exit(130));
+
+console.log(`${cpus().length} cores of ${cpus()[0].model}, Node ${process.version}`);
+console.log(`Medians of ${settings.rounds} rounds of ${settings.seconds} seconds`);
+for (const name of wanted) await MEASURES[name]();
