@@ -4,6 +4,8 @@ import type { SqlValue } from "../runtime/ports.ts";
 /** Outside a transaction, such a statement is given one of its own. */
 export const isWrite = (text: string): boolean => /^\s*(?:insert|update|delete|create|alter|drop)\b/i.test(text);
 
+export const isSelect = (text: string): boolean => text.startsWith("SELECT ");
+
 /** SQLite would cut the text short without a word, and PostgreSQL would fail. */
 export function requireNoNul(value: SqlValue): void {
   if (typeof value === "string" && value.includes("\0")) throw new InvalidValue("Text cannot hold a NUL character.");

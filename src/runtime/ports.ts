@@ -8,6 +8,11 @@ export interface Connection {
    * Throws `InvalidValue` where an expression overflows, `QueryTimeout` and `DatabaseBusy`.
    */
   query(text: string, parameters?: readonly SqlValue[]): Promise<SqlValue[][]>;
+  /**
+   * Runs a statement in its turn without waiting for it, which saves a round trip. If it fails, so do the next query
+   * and the transaction. Absent outside transactions, and where there is no round trip to save.
+   */
+  readonly send?: (text: string, parameters: readonly SqlValue[]) => Promise<void>;
 }
 
 export interface Lock {
@@ -32,10 +37,13 @@ export interface Database extends Connection {
   /**
    * Resolves once the work is durable; if it throws, nothing is stored. It may be run more than once, so it
    * changes nothing outside the transaction. `locks` are those known beforehand, to be waited for at the start.
+   * Work is `joinable` if it relies on `lock` alone, and never on a row's own lock, to keep other writes away. It may
+   * then share a transaction with others, and start before its locks are held, though its queries come after them.
    */
   transaction<Result>(
     work: (transaction: Transaction) => Promise<Result>,
     locks?: readonly Lock[] | "everything",
+    joinable?: boolean,
   ): Promise<Result>;
   /** Reads the data as it is at the first query, for however long that takes, while others go on writing. */
   snapshot<Result>(work: (connection: Connection) => Promise<Result>): Promise<Result>;

@@ -124,7 +124,9 @@ async function interrupted(
         paused = true;
         await meanwhile(Number((await real.query("SELECT pg_backend_pid()"))[0]?.[0]));
       };
-      const turn = async (): Promise<void> => (++exchanges === nth ? pause() : undefined);
+      // What is asked for behind the pause waits for it too, so that the order stays as the port promises.
+      let turns: Promise<void> = Promise.resolve();
+      const turn = (): Promise<void> => (turns = turns.then(() => (++exchanges === nth ? pause() : undefined)));
       const result = await work({
         query: (text, parameters) => turn().then(() => real.query(text, parameters)),
         lock: (wanted) => turn().then(() => real.lock?.(wanted)),

@@ -1,10 +1,10 @@
 import { InvalidValue } from "../../expr/value.ts";
 import type { Lock, SqlValue, Transaction } from "../../runtime/ports.ts";
-import { transactionEnded } from "../statement.ts";
-import { Conflict } from "./errors.ts";
+import { isSelect, transactionEnded } from "../statement.ts";
+import { brokeConstraint, Conflict } from "./errors.ts";
 import type { Ids } from "./ids.ts";
-import { type LockSet, trying } from "./locks.ts";
-import type { Session } from "./pool.ts";
+import { type LockSet, type NumberedLock, tryLocks } from "./locks.ts";
+import type { Session } from "./session.ts";
 
 /** Abandons an attempt: a lock that it needs is taken, and waiting for it now could deadlock. */
 export class LockTaken extends Error {}
@@ -16,79 +16,152 @@ export class LockTaken extends Error {}
 export class SavepointsNeeded extends Error {}
 
 export const asksForRestart = (error: unknown): boolean =>
-  error instanceof LockTaken || error instanceof SavepointsNeeded || error instanceof Conflict;
+  error instanceof LockTaken ||
+  error instanceof SavepointsNeeded ||
+  error instanceof Conflict ||
+  brokeConstraint(error);
+
+/** Bounds the memory and the time of one round trip. */
+const MOST_UNANSWERED = 32;
+
+export interface Terms {
+  readonly locks: LockSet;
+  readonly ids: Ids;
+  readonly savepoints?: boolean;
+  /** For work that shares its transaction with other work, from which the server's locks cannot keep it. */
+  readonly claim?: (locks: readonly NumberedLock[]) => boolean;
+}
 
 /** One run of a transaction's work, between `BEGIN` and its end. */
 export class Attempt implements Transaction {
-  /** By entity. */
-  readonly idsDrawn = new Map<string, number[]>();
+  /** It may have changed something. */
+  wrote = false;
+  /** One of its statements failed, after which the server takes no more in this transaction. */
+  failedOnServer = false;
   readonly #session: Session;
-  readonly #locks: LockSet;
-  readonly #ids: Ids;
-  readonly #savepoints: boolean;
+  readonly #terms: Terms;
+  /** By entity. */
+  readonly #idsDrawn = new Map<string, number[]>();
+  /** Settles when all that has been asked so far is answered. */
   #last: Promise<unknown> = Promise.resolve();
+  #unanswered = 0;
+  #locking = 0;
   #ended = false;
   /** Why the attempt cannot go on, whatever the work makes of the exception. */
   #spoiled: unknown;
 
-  constructor(session: Session, locks: LockSet, ids: Ids, savepoints: boolean) {
+  constructor(session: Session, terms: Terms) {
     this.#session = session;
-    this.#locks = locks;
-    this.#ids = ids;
-    this.#savepoints = savepoints;
+    this.#terms = terms;
   }
 
   query(text: string, parameters?: readonly SqlValue[]): Promise<SqlValue[][]> {
-    const run = () => this.#session.query(text, parameters);
-    return this.#inTurn(this.#savepoints ? () => this.#underSavepoint(run) : run);
+    const writes = !isSelect(text);
+    const run = (): Promise<SqlValue[][]> => {
+      this.wrote ||= writes;
+      return this.#session.query(text, parameters);
+    };
+    if (this.#terms.savepoints) return this.#inTurn(() => this.#underSavepoint(run));
+    // A read that a failed lock overtakes is only wasted, but a write could wait for the lock's holder.
+    return writes && this.#locking > 0 ? this.#inTurn(run) : this.#atOnce(run);
   }
 
-  readonly lock = (locks: readonly Lock[] | "everything"): Promise<void> =>
-    this.#inTurn(async () => {
-      const missing = this.#locks.add(locks);
-      if (missing.length === 0) return;
-      const [[allFree] = []] = await this.#session.script(trying(missing));
-      if (allFree !== true) throw new LockTaken();
-    });
+  readonly send = async (text: string, parameters: readonly SqlValue[]): Promise<void> => {
+    const waits = this.#terms.savepoints || this.#locking > 0 || this.#unanswered >= MOST_UNANSWERED;
+    const answer = this.query(text, parameters);
+    if (waits || this.#ended || this.#spoiled !== undefined) await answer;
+  };
+
+  readonly lock = async (locks: readonly Lock[] | "everything"): Promise<void> => {
+    const missing = this.#terms.locks.add(locks);
+    if (missing.length > 0) await this.take(missing);
+  };
+
+  take(locks: readonly NumberedLock[]): Promise<void> {
+    const take = async (): Promise<void> => {
+      if (this.#terms.claim?.(locks) === false || !(await tryLocks(this.#session, locks))) throw new LockTaken();
+    };
+    this.#locking++;
+    const taken = this.#terms.savepoints ? this.#inTurn(take) : this.#atOnce(take);
+    const settle = (): void => void this.#locking--;
+    taken.then(settle, settle);
+    return taken;
+  }
 
   async nextId(entity: string): Promise<number> {
-    const id = await this.#ids.next(this, entity);
-    const drawn = this.idsDrawn.get(entity) ?? [];
+    const id = await this.#terms.ids.next(this, entity);
+    const drawn = this.#idsDrawn.get(entity) ?? [];
     drawn.push(id);
-    this.idsDrawn.set(entity, drawn);
+    this.#idsDrawn.set(entity, drawn);
     return id;
+  }
+
+  /** Call it only when nothing of this attempt can have been stored. */
+  giveIdsBack(): void {
+    for (const [entity, ids] of this.#idsDrawn) this.#terms.ids.giveBack(entity, ids);
+    this.#idsDrawn.clear();
   }
 
   /** Resolves, with no statement still running, only if the transaction is fit to commit. */
   async run<Result>(work: (transaction: Transaction) => Promise<Result>): Promise<Result> {
+    let result: Result;
     try {
-      const result = await work(this);
-      await this.#inTurn(async () => {});
-      return result;
+      result = await work(this);
     } catch (error) {
-      // The work may have replaced the exception that was meant to restart it.
+      await this.#end();
+      // The work may have replaced the exception that was meant to restart it, or not have met it yet.
       throw asksForRestart(this.#spoiled) ? this.#spoiled : error;
-    } finally {
-      this.#ended = true;
-      await this.#last;
     }
+    await this.#end();
+    if (this.#spoiled !== undefined) throw this.#failure();
+    return result;
   }
 
-  /** The work may ask for several things at once, but a connection does one at a time. */
+  /** From now on its statements fail, and ask for a restart. */
+  abandon(): void {
+    this.#spoiled = new LockTaken();
+  }
+
+  async #end(): Promise<void> {
+    while (this.#unanswered > 0) await this.#last;
+    this.#ended = true;
+  }
+
+  #failure(): unknown {
+    if (this.#spoiled instanceof InvalidValue) this.#spoiled = new SavepointsNeeded();
+    return this.#spoiled;
+  }
+
+  #atOnce<Result>(step: () => Promise<Result>): Promise<Result> {
+    return this.#follow(this.#guarded(step));
+  }
+
   #inTurn<Result>(step: () => Promise<Result>): Promise<Result> {
-    const result = this.#last.then(async () => {
-      if (this.#ended) throw transactionEnded();
-      if (this.#spoiled instanceof InvalidValue) this.#spoiled = new SavepointsNeeded();
-      if (this.#spoiled !== undefined) throw this.#spoiled;
-      try {
-        return await step();
-      } catch (error) {
-        if (!(this.#savepoints && error instanceof InvalidValue)) this.#spoiled = error;
-        throw error;
-      }
-    });
-    this.#last = result.catch(() => {});
+    return this.#follow(this.#last.then(() => this.#guarded(step)));
+  }
+
+  #follow<Result>(result: Promise<Result>): Promise<Result> {
+    const earlier = this.#last;
+    const settle = (): Promise<unknown> => {
+      this.#unanswered--;
+      return earlier;
+    };
+    this.#unanswered++;
+    this.#last = result.then(settle, settle);
     return result;
+  }
+
+  async #guarded<Result>(step: () => Promise<Result>): Promise<Result> {
+    if (this.#ended) throw transactionEnded();
+    if (this.#spoiled !== undefined) throw this.#failure();
+    try {
+      return await step();
+    } catch (error) {
+      this.failedOnServer ||= !(error instanceof LockTaken);
+      if (!(this.#terms.savepoints && error instanceof InvalidValue)) this.#spoiled ??= error;
+      // Behind one that failed, a statement fails only because the transaction has.
+      throw this.#spoiled ?? error;
+    }
   }
 
   async #underSavepoint(run: () => Promise<SqlValue[][]>): Promise<SqlValue[][]> {

@@ -29,6 +29,7 @@ export async function openPostgres(url: string, options: PostgresOptions = {}): 
   let closed: Promise<void> | undefined;
 
   async function close(): Promise<void> {
+    await writer.finish();
     await Promise.all([writes.close(), scans.close()]);
     await announcements.close();
     try {
@@ -45,7 +46,7 @@ export async function openPostgres(url: string, options: PostgresOptions = {}): 
       isWrite(text)
         ? writer.write((transaction) => transaction.query(text, parameters))
         : reads.query(text, parameters),
-    transaction: (work, locks) => writer.write(work, locks),
+    transaction: (work, locks, joinable) => writer.write(work, locks, joinable),
     snapshot: (work) => inSnapshot(scans, work),
     forgetStatements() {
       for (const pool of [reads, scans, writes]) pool.forgetStatements();

@@ -2,6 +2,8 @@ import type { Transaction } from "../../runtime/ports.ts";
 import { quote, tableName } from "../../sql/names.ts";
 
 const SEQUENCE = "pg_get_serial_sequence($1, 'id')::regclass";
+const NEXT = `nextval(${SEQUENCE})`;
+const SPARE_OR_NEXT = `CASE WHEN pg_sequence_last_value(${SEQUENCE}) = $2 THEN $3 ELSE ${NEXT} END`;
 
 /**
  * Hands out ids from each table's sequence. A sequence never goes back, so the ids of attempts that were rolled back
@@ -16,10 +18,11 @@ export class Ids {
     const spare = this.#spare.get(entity) ?? [];
     const newestSpare = spare.at(-1) ?? null;
     const candidate = spare.shift() ?? null;
+    const [drawing, parameters] =
+      candidate === null ? [NEXT, [table]] : [SPARE_OR_NEXT, [table, newestSpare, candidate]];
     const [[drawn, highest] = []] = await transaction.query(
-      `SELECT CASE WHEN pg_sequence_last_value(${SEQUENCE}) = $2 THEN $3 ELSE nextval(${SEQUENCE}) END,
-              (SELECT max(id) FROM ${table})`,
-      [table, newestSpare, candidate],
+      `SELECT ${drawing}, (SELECT max(id) FROM ${table})`,
+      parameters,
     );
     const id = Number(drawn);
     if (id !== candidate) spare.length = 0;

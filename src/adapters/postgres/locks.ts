@@ -1,5 +1,6 @@
-import { createHash } from "node:crypto";
-import type { Lock } from "../../runtime/ports.ts";
+import { hash } from "node:crypto";
+import type { Lock, SqlValue } from "../../runtime/ports.ts";
+import type { Session } from "./session.ts";
 
 /** The server's lock table is shared and small, and past this many one wide lock is cheaper anyway. */
 const MAX_LOCKS = 100;
@@ -12,10 +13,7 @@ export interface NumberedLock {
 
 /** Advisory locks belong to the whole database, so the schema is part of the number. */
 export const lockNumber = (schema: string, key: string | null): bigint =>
-  createHash("sha256")
-    .update(JSON.stringify([schema, key]))
-    .digest()
-    .readBigInt64BE();
+  BigInt.asIntN(64, BigInt(`0x${hash("sha256", JSON.stringify([schema, key])).slice(0, 16)}`));
 
 /**
  * The locks that one piece of work has asked for, over all its attempts, each in its strongest mode.
@@ -30,6 +28,10 @@ export class LockSet {
   constructor(schema: string, application: bigint) {
     this.#schema = schema;
     this.#application = application;
+  }
+
+  get isEverything(): boolean {
+    return this.#everything;
   }
 
   /** Returns what has to be taken in addition to the locks so far. */
@@ -55,6 +57,10 @@ export class LockSet {
     return this.#everything ? [application] : [application, ...this.#numbered(this.#exclusive)];
   }
 
+  exclusiveNumbers(): bigint[] {
+    return this.inOrder().flatMap(({ number, exclusive }) => (exclusive ? [number] : []));
+  }
+
   #numbered(modes: ReadonlyMap<string, boolean>): NumberedLock[] {
     return [...modes]
       .map(([key, exclusive]) => ({ number: lockNumber(this.#schema, key), exclusive }))
@@ -62,12 +68,19 @@ export class LockSet {
   }
 }
 
-const calls = (name: string, locks: readonly NumberedLock[]): string[] =>
-  locks.map(({ number, exclusive }) => `${name}${exclusive ? "" : "_shared"}('${number}'::int8)`);
+const WAIT = { exclusive: "SELECT pg_advisory_xact_lock($1)", shared: "SELECT pg_advisory_xact_lock_shared($1)" };
+const TRY = {
+  exclusive: "SELECT pg_try_advisory_xact_lock($1)",
+  shared: "SELECT pg_try_advisory_xact_lock_shared($1)",
+};
 
-export const waitingFor = (locks: readonly NumberedLock[]): string =>
-  `SELECT ${calls("pg_advisory_xact_lock", locks).join(", ")}`;
+/** In the order given, and in one round trip. */
+const ask = (session: Session, how: typeof WAIT, locks: readonly NumberedLock[]): Promise<SqlValue[][][]> =>
+  Promise.all(locks.map(({ number, exclusive }) => session.query(exclusive ? how.exclusive : how.shared, [number])));
+
+export const waitForLocks = (session: Session, locks: readonly NumberedLock[]): Promise<unknown> =>
+  ask(session, WAIT, locks);
 
 /** Gives whether all were free. */
-export const trying = (locks: readonly NumberedLock[]): string =>
-  `SELECT ${calls("pg_try_advisory_xact_lock", locks).join(" AND ")}`;
+export const tryLocks = async (session: Session, locks: readonly NumberedLock[]): Promise<boolean> =>
+  (await ask(session, TRY, locks)).every(([row]) => row?.[0] === true);

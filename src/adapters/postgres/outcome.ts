@@ -1,14 +1,34 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Connection, DatabaseBusy } from "../../runtime/ports.ts";
+import { ConnectionLost } from "./errors.ts";
+import type { Session } from "./session.ts";
 
 const ASKING_MS = 5_000;
 const PAUSE_MS = 100;
 
+/** Commits and releases the session. If the connection breaks meanwhile, the commit may have happened all the same. */
+export async function commit(session: Session, transactionId: string, server: Connection): Promise<void> {
+  try {
+    await session.query("COMMIT");
+    return;
+  } catch (error) {
+    await session.rollBack();
+    if (!(error instanceof ConnectionLost)) throw error;
+  } finally {
+    session.release();
+  }
+  const outcome = await outcomeOf(server, transactionId);
+  if (outcome === "committed") return;
+  throw new DatabaseBusy(
+    outcome === "aborted"
+      ? "The connection to the database broke. Nothing was stored; try again."
+      : "The connection to the database broke while the write was being stored, so it may or may not have been. " +
+          "Look before you repeat it, or repeat it with the same Idempotency-Key.",
+  );
+}
+
 /** Asks the server, for a few seconds, what became of a transaction whose `COMMIT` got no answer. */
-export async function outcomeOf(
-  server: Connection,
-  transactionId: string,
-): Promise<"committed" | "aborted" | "unknown"> {
+async function outcomeOf(server: Connection, transactionId: string): Promise<"committed" | "aborted" | "unknown"> {
   const giveUp = performance.now() + ASKING_MS;
   while (performance.now() < giveUp) {
     try {

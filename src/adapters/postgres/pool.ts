@@ -1,25 +1,10 @@
 import pg from "pg";
 import type { Connection, SqlValue } from "../../runtime/ports.ts";
 import { closing, type Limits, overloaded } from "../limits.ts";
-import { requireNoNul } from "../statement.ts";
-import { ConnectionLost, translated } from "./errors.ts";
+import { ConnectionLost } from "./errors.ts";
 import { CONNECT_MS, type Server } from "./server.ts";
+import { Session } from "./session.ts";
 import { StatementNames } from "./statement-names.ts";
-
-/** A server that is silent for this much longer than its own time limits allow is taken to be gone. */
-const GRACE_MS = 5_000;
-
-const { INT2, INT4, INT8, BOOL, BYTEA } = pg.types.builtins;
-const PARSERS = new Map<number, (text: string) => SqlValue>([
-  [INT2, BigInt],
-  [INT4, BigInt],
-  [INT8, BigInt],
-  [BOOL, (text) => text === "t"],
-  [BYTEA, (text) => Buffer.from(text.slice("\\x".length), "hex")],
-]);
-
-/** Everything else stays text, so that no date or decimal passes through a `Date` or a float. */
-const types = { getTypeParser: (type: number) => PARSERS.get(type) ?? String } as pg.CustomTypesConfig;
 
 /** Connections that are set up alike, opened as they are needed and replaced when they break. */
 export class Pool implements Connection {
@@ -33,7 +18,6 @@ export class Pool implements Connection {
     this.#limits = limits;
     this.#pool = new pg.Pool({
       ...server.config,
-      types,
       max: size,
       connectionTimeoutMillis: CONNECT_MS,
       idleTimeoutMillis: 60_000,
@@ -100,60 +84,4 @@ function sessionSettings(schema: string, { queryMs, lockMs }: Limits): string {
     "idle_in_transaction_session_timeout = '60s'",
   ];
   return settings.map((setting) => `SET ${setting}`).join("; ");
-}
-
-/** One connection, on which statements run one at a time. It throws the port's exceptions. */
-export class Session implements Connection {
-  readonly #client: pg.PoolClient;
-  readonly #names: StatementNames;
-  readonly #limits: Limits;
-  #silenceMs: number | undefined;
-  #broken: ConnectionLost | undefined;
-
-  constructor(client: pg.PoolClient, names: StatementNames, limits: Limits) {
-    this.#client = client;
-    this.#names = names;
-    this.#limits = limits;
-    this.#silenceMs = limits.queryMs + GRACE_MS;
-  }
-
-  async query(text: string, parameters: readonly SqlValue[] = []): Promise<SqlValue[][]> {
-    for (const value of parameters) requireNoNul(value);
-    return this.#send(text, [...parameters], this.#names.nameFor(text));
-  }
-
-  /** Runs statements without parameters in one round trip. Gives the rows of the last. */
-  script(...statements: string[]): Promise<SqlValue[][]> {
-    return this.#send(statements.join("; "));
-  }
-
-  /** For work that may lift the server's time limit, such as building an index. */
-  waitIndefinitely(): void {
-    this.#silenceMs = undefined;
-  }
-
-  /** A broken connection is closed, which also rolls back what it had begun. */
-  release(): void {
-    this.#client.release(this.#broken);
-  }
-
-  /** Never throws: where the rollback fails, closing the connection has the same effect. */
-  async rollBack(): Promise<void> {
-    await this.script("ROLLBACK").catch((error) => {
-      this.#broken ??= new ConnectionLost(error);
-    });
-  }
-
-  async #send(text: string, values?: SqlValue[], name?: string): Promise<SqlValue[][]> {
-    if (this.#broken !== undefined) throw this.#broken;
-    const query = { text, values, name, rowMode: "array" as const, query_timeout: this.#silenceMs };
-    try {
-      const results = await this.#client.query<SqlValue[]>(query);
-      return [results].flat().at(-1)?.rows ?? [];
-    } catch (error) {
-      const meaning = translated(error, this.#limits);
-      if (meaning instanceof ConnectionLost) this.#broken = meaning;
-      throw meaning;
-    }
-  }
 }

@@ -1,19 +1,24 @@
-import { DatabaseBusy, type Lock, QueryTimeout, type Transaction } from "../../runtime/ports.ts";
-import { type Limits, lockedTooLong } from "../limits.ts";
+import { type Lock, QueryTimeout, type Transaction } from "../../runtime/ports.ts";
+import { type Limits, lockedTooLong, overloaded } from "../limits.ts";
 import { Attempt, asksForRestart, SavepointsNeeded } from "./attempt.ts";
-import { brokeConstraint, ConnectionLost } from "./errors.ts";
+import { ConnectionLost } from "./errors.ts";
+import { Gathering } from "./gathering.ts";
+import { Group, type Member } from "./group.ts";
 import { Ids } from "./ids.ts";
-import { LockSet, lockNumber, waitingFor } from "./locks.ts";
-import { outcomeOf } from "./outcome.ts";
-import type { Pool, Session } from "./pool.ts";
+import { LockSet, lockNumber, waitForLocks } from "./locks.ts";
+import { commit } from "./outcome.ts";
+import type { Pool } from "./pool.ts";
+import type { Session } from "./session.ts";
 import { Turns } from "./turns.ts";
 
 /** Work that keeps finding new locks taken is then run with the whole application to itself. */
 const ATTEMPTS_BEFORE_EVERYTHING = 5;
 const MAX_ATTEMPTS = 8;
 
+type Work<Result> = (transaction: Transaction) => Promise<Result>;
+
 interface Write<Result> {
-  readonly work: (transaction: Transaction) => Promise<Result>;
+  readonly work: Work<Result>;
   readonly locks: LockSet;
   /** It asked for everything from the start, as set-up does, and may take long. */
   readonly lengthy: boolean;
@@ -30,26 +35,55 @@ export class Writer {
   readonly #applicationLock: bigint;
   readonly #turns: Turns;
   readonly #ids = new Ids();
+  readonly #gathering: Gathering<Member>;
+  readonly #maxWaiting: number;
+  readonly #underWay = new Set<Promise<unknown>>();
 
   constructor(pool: Pool, schema: string, limits: Limits) {
     this.#pool = pool;
     this.#schema = schema;
     this.#applicationLock = lockNumber(schema, null);
     this.#turns = new Turns(limits.maxWaiting);
+    this.#maxWaiting = limits.maxWaiting;
+    this.#gathering = new Gathering((members) => new Group(members, pool, this.#ids).run(this.#applicationLock));
   }
 
-  async write<Result>(work: Write<Result>["work"], known: readonly Lock[] | "everything" = []): Promise<Result> {
+  write<Result>(work: Work<Result>, known: readonly Lock[] | "everything" = [], joinable = false): Promise<Result> {
     const locks = new LockSet(this.#schema, this.#applicationLock);
     locks.add(known);
     const write = { work, locks, lengthy: known === "everything", savepoints: false };
+    const joins = joinable && !locks.isEverything && !this.#turns.anyTaken(locks.exclusiveNumbers());
+    return joins ? this.#inGroup(write) : this.#alone(write);
+  }
+
+  /** Resolves when the writes that have joined a group are answered. */
+  async finish(): Promise<void> {
+    await Promise.allSettled(this.#underWay);
+  }
+
+  #inGroup<Result>(write: Write<Result>): Promise<Result> {
+    if (this.#underWay.size >= this.#maxWaiting) return Promise.reject(overloaded());
+    const answer = new Promise<Result>((resolve, fail) => {
+      const run = (transaction: Transaction): Promise<() => void> =>
+        write.work(transaction).then((result) => () => resolve(result));
+      const runAlone = (reason: unknown): void => {
+        write.savepoints = reason instanceof SavepointsNeeded;
+        resolve(this.#alone(write));
+      };
+      this.#gathering.add({ run, locks: write.locks, fail, runAlone });
+    });
+    this.#underWay.add(answer);
+    return answer.finally(() => this.#underWay.delete(answer));
+  }
+
+  async #alone<Result>(write: Write<Result>): Promise<Result> {
     for (let attempts = 1; ; attempts++) {
-      const exclusive = locks.inOrder().flatMap((lock) => (lock.exclusive ? [lock.number] : []));
       try {
-        return await this.#turns.during(exclusive, () => this.#attempt(write));
+        return await this.#turns.during(write.locks.exclusiveNumbers(), () => this.#attempt(write));
       } catch (error) {
-        if (!(asksForRestart(error) || brokeConstraint(error)) || attempts === MAX_ATTEMPTS) throw error;
+        if (!asksForRestart(error) || attempts === MAX_ATTEMPTS) throw error;
         if (error instanceof SavepointsNeeded) write.savepoints = true;
-        if (attempts === ATTEMPTS_BEFORE_EVERYTHING) locks.add("everything");
+        if (attempts === ATTEMPTS_BEFORE_EVERYTHING) write.locks.add("everything");
       }
     }
   }
@@ -57,46 +91,29 @@ export class Writer {
   async #attempt<Result>({ work, locks, lengthy, savepoints }: Write<Result>): Promise<Result> {
     const session = await this.#pool.session();
     if (lengthy) session.waitIndefinitely();
-    const attempt = new Attempt(session, locks, this.#ids, savepoints);
-    let done: { transactionId: string; result: Result } | undefined;
+    const attempt = new Attempt(session, { locks, ids: this.#ids, savepoints });
+    let done: { transactionId: string; result: Result };
     try {
       done = { transactionId: await begin(session, locks), result: await attempt.run(work) };
-      await session.script("COMMIT");
-      return done.result;
     } catch (error) {
       await session.rollBack();
-      if (!(error instanceof ConnectionLost)) {
-        for (const [entity, ids] of attempt.idsDrawn) this.#ids.giveBack(entity, ids);
-      }
-      if (!(error instanceof ConnectionLost) || done === undefined) throw error;
-    } finally {
       session.release();
+      if (!(error instanceof ConnectionLost)) attempt.giveIdsBack();
+      throw error;
     }
-    await this.#requireCommitted(done.transactionId);
+    await commit(session, done.transactionId, this.#pool);
     return done.result;
-  }
-
-  /** The connection broke during the commit, which may have happened all the same. */
-  async #requireCommitted(transactionId: string): Promise<void> {
-    const outcome = await outcomeOf(this.#pool, transactionId);
-    if (outcome === "committed") return;
-    throw new DatabaseBusy(
-      outcome === "aborted"
-        ? "The connection to the database broke. Nothing was stored; try again."
-        : "The connection to the database broke while the write was being stored, so it may or may not have been. " +
-            "Look before you repeat it, or repeat it with the same Idempotency-Key.",
-    );
   }
 }
 
 /** Returns the transaction's id. */
 async function begin(session: Session, locks: LockSet): Promise<string> {
   try {
-    const [[transactionId] = []] = await session.script(
-      "BEGIN ISOLATION LEVEL READ COMMITTED",
-      waitingFor(locks.inOrder()),
-      "SELECT pg_current_xact_id()",
-    );
+    const [, , [[transactionId] = []]] = await Promise.all([
+      session.query("BEGIN ISOLATION LEVEL READ COMMITTED"),
+      waitForLocks(session, locks.inOrder()),
+      session.query("SELECT pg_current_xact_id()"),
+    ]);
     return String(transactionId);
   } catch (error) {
     throw error instanceof QueryTimeout ? lockedTooLong() : error;

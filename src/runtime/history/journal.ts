@@ -4,7 +4,7 @@ import { valueToJson } from "../../expr/value-json.ts";
 import type { Field } from "../../model/entity.ts";
 import type { Context } from "../context.ts";
 import { describeFiles } from "../files/describe.ts";
-import { insertMany } from "../insert-many.ts";
+import { insertion } from "../insert-many.ts";
 import { type Entry, liveValues, type Values } from "../workspace/record-cache.ts";
 
 interface Step {
@@ -20,7 +20,7 @@ interface FieldChange {
   readonly values: readonly [Value, Value];
 }
 
-const COLUMNS = ["entity", "record_id", "version", "at", "actor_id", "action", "changes"];
+const ADD_STEPS = insertion("_history", ["entity", "record_id", "version", "at", "actor_id", "action", "changes"]);
 
 /** A transaction's history: a step for each write or action on each record, with the values that it changed. */
 export class Journal {
@@ -64,7 +64,7 @@ export class Journal {
       action,
       JSON.stringify(changesAsJson(changes, toJson)),
     ]);
-    await insertMany(context.connection, "_history", COLUMNS, rows);
+    await ADD_STEPS.run(context.connection, rows);
   }
 }
 

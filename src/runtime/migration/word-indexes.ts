@@ -1,6 +1,6 @@
 import { quote, searchTableName } from "../../sql/names.ts";
 import { indexedTokens, searchableFields, searchTableStatements } from "../../sql/search.ts";
-import { inStatements } from "../insert-many.ts";
+import { RowStatement } from "../insert-many.ts";
 import { namesIn } from "../setup/inspection.ts";
 import type { Migration } from "./migration.ts";
 import { type EntityMove, leftOver } from "./moves.ts";
@@ -41,6 +41,6 @@ async function indexWords(migration: Migration, { entity, shape }: EntityMove): 
       const tokens = indexedTokens(fields, new Map(shapes.map(({ name }, index) => [name, values[index] ?? null])));
       return dialect.words.entries(tokens).map((entry) => [id, entry]);
     });
-    await inStatements(connection, entries, (tuples) => dialect.words.insert(table, tuples));
+    await new RowStatement((tuples) => dialect.words.insert(table, tuples)).run(connection, entries);
   }
 }

@@ -1,5 +1,5 @@
 import type { Application } from "../application.ts";
-import { type Connection, DatabaseBusy } from "../ports.ts";
+import { type Connection, DatabaseBusy, type Transaction } from "../ports.ts";
 import { fingerprintOf } from "./fingerprint.ts";
 
 /**
@@ -13,4 +13,16 @@ export async function requireCurrentModel(app: Application, transaction: Connect
     "The database has since been opened with a different specification, so this server no longer writes to it. " +
       "Restart it with the current specification.",
   );
+}
+
+/** The check travels with the work's first statements. Its refusal wins over whatever the work comes to. */
+export async function underCurrentModel<Result>(
+  app: Application,
+  transaction: Transaction,
+  work: (transaction: Transaction) => Promise<Result>,
+): Promise<Result> {
+  const [check, outcome] = await Promise.allSettled([requireCurrentModel(app, transaction), work(transaction)]);
+  if (check.status === "rejected") throw check.reason;
+  if (outcome.status === "rejected") throw outcome.reason;
+  return outcome.value;
 }

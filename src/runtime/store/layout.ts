@@ -20,6 +20,7 @@ import {
 } from "../../sql/names.ts";
 import { searchableFields } from "../../sql/search.ts";
 import type { Context } from "../context.ts";
+import { insertion, RowStatement } from "../insert-many.ts";
 
 export interface Column {
   /** Quoted, as are the tables. */
@@ -45,6 +46,11 @@ export interface Layout {
   readonly columns: readonly Column[];
   readonly linkTables: readonly LinkTable[];
   readonly wordTable: string;
+  /** Selects `id` and the `valueColumns` of the record `$1`, or of those in that list. */
+  readonly selects: { readonly one: string; readonly many: string };
+  /** Takes `id` and the `columns`. */
+  readonly addRows: RowStatement;
+  readonly addWords: RowStatement;
   readonly searchable: readonly Field[];
   /** The shape of a parameter that holds a list of ids. */
   readonly ids: Shape;
@@ -72,21 +78,28 @@ function layOut(model: Model, dialect: Dialect, entity: Entity): Layout {
     .map((field) => ({ name: quote(foldedColumnName(field)), field, shape: anyShape(textType), holds: foldedStart }));
   const id = anyShape(recordType(entity.name));
   const ids = anyShape(listType(id.type));
+  const [table, wordTable] = [quote(tableName(entity)), quote(searchTableName(entity))];
+  const columns = [...valueColumns, ...foldedColumns];
+  const among = (column: string, parameter: string): string => {
+    const list = { ...ids, sql: dialect.typed(keyword(parameter), ids) };
+    return render(dialect.among({ ...id, sql: keyword(column) }, list)).text;
+  };
+  const select = `SELECT ${["id", ...valueColumns.map(({ name }) => name)].join(", ")} FROM ${table} WHERE`;
   return {
     dialect,
-    table: quote(tableName(entity)),
+    table,
     valueColumns,
-    columns: [...valueColumns, ...foldedColumns],
+    columns,
     linkTables: stored
       .filter((field) => storageOf(model, field) === "links")
       .map((field) => ({ name: quote(linkTableName(entity, field)), field })),
-    wordTable: quote(searchTableName(entity)),
+    wordTable,
+    selects: { one: `${select} id = $1`, many: `${select} ${among("id", "$1")} ORDER BY id` },
+    addRows: insertion(table, ["id", ...columns.map(({ name }) => name)]),
+    addWords: new RowStatement((tuples) => dialect.words.insert(wordTable, tuples)),
     searchable: searchableFields(model, entity),
     ids,
-    among(column, parameter) {
-      const list = { ...ids, sql: dialect.typed(keyword(parameter), ids) };
-      return render(dialect.among({ ...id, sql: keyword(column) }, list)).text;
-    },
+    among,
   };
 }
 

@@ -3,7 +3,7 @@ import type { Entity, Field } from "../../model/entity.ts";
 import type { SqlValue } from "../../sql/dialect.ts";
 import { indexedTokens } from "../../sql/search.ts";
 import type { Context } from "../context.ts";
-import { inStatements, insertMany } from "../insert-many.ts";
+import { execute, insertMany } from "../insert-many.ts";
 import type { Connection } from "../ports.ts";
 import { type Column, type Layout, type LinkTable, layoutOf } from "./layout.ts";
 
@@ -30,10 +30,10 @@ function withIds(layout: Layout, column: string, ids: readonly number[]): [strin
 export async function loadRows(context: Context, entity: Entity, ids: readonly number[]): Promise<Row[]> {
   if (ids.length === 0) return [];
   const layout = layoutOf(context, entity);
-  const { dialect, table, valueColumns, linkTables } = layout;
-  const names = ["id", ...valueColumns.map(({ name }) => name)].join(", ");
-  const [wanted, parameters] = withIds(layout, "id", ids);
-  const found = await context.connection.query(`SELECT ${names} FROM ${table} WHERE ${wanted} ORDER BY id`, parameters);
+  const { dialect, selects, valueColumns, linkTables } = layout;
+  const found = await (ids.length === 1
+    ? context.connection.query(selects.one, ids)
+    : context.connection.query(selects.many, [dialect.encode(layout.ids, ids)]));
   const rows = found.map((cells) => {
     const values = new Map<string, Value>();
     valueColumns.forEach(({ field }, index) => {
@@ -68,9 +68,8 @@ async function loadLinks(
 export async function insertRows(context: Context, entity: Entity, rows: readonly Row[]): Promise<void> {
   const layout = layoutOf(context, entity);
   const { connection } = context;
-  const names = ["id", ...layout.columns.map(({ name }) => name)];
   const cells = rows.map((row) => [row.id, ...layout.columns.map((column) => cellOf(layout, row, column))]);
-  await insertMany(connection, layout.table, names, cells);
+  await layout.addRows.run(connection, cells);
   for (const links of layout.linkTables) {
     const pairs = rows.flatMap((row) =>
       [...new Set(idsOf(valueIn(row, links.field)))].map((target) => [row.id, target]),
@@ -92,7 +91,7 @@ export async function updateRow(context: Context, entity: Entity, before: Row, a
   if (columns.length > 0) {
     const settings = columns.map(({ name }, index) => `${name} = $${index + 1}`).join(", ");
     const parameters = [...columns.map((column) => cellOf(layout, after, column)), after.id];
-    await connection.query(`UPDATE ${layout.table} SET ${settings} WHERE id = $${parameters.length}`, parameters);
+    await execute(connection, `UPDATE ${layout.table} SET ${settings} WHERE id = $${parameters.length}`, parameters);
   }
   for (const links of layout.linkTables) {
     if (changed(links.field)) await updateLinks(connection, layout, links, before, after);
@@ -115,7 +114,10 @@ async function updateLinks(
   const removed = [...had].filter((target) => !has.has(target));
   if (removed.length > 0) {
     const [wanted, parameters] = withIds(layout, "target_id", removed);
-    await connection.query(`DELETE FROM ${links.name} WHERE ${wanted} AND source_id = $2`, [...parameters, after.id]);
+    await execute(connection, `DELETE FROM ${links.name} WHERE ${wanted} AND source_id = $2`, [
+      ...parameters,
+      after.id,
+    ]);
   }
   const added = [...has].filter((target) => !had.has(target)).map((target) => [after.id, target]);
   await insertMany(connection, links.name, LINK_COLUMNS, added);
@@ -139,7 +141,7 @@ async function remove(
   ids: readonly number[],
 ): Promise<void> {
   const [wanted, parameters] = withIds(layout, column, ids);
-  await connection.query(`DELETE FROM ${table} WHERE ${wanted}`, parameters);
+  await execute(connection, `DELETE FROM ${table} WHERE ${wanted}`, parameters);
 }
 
 const forgetWords = (connection: Connection, layout: Layout, ids: readonly number[]): Promise<void> =>
@@ -147,12 +149,12 @@ const forgetWords = (connection: Connection, layout: Layout, ids: readonly numbe
 
 function indexWords(
   connection: Connection,
-  { dialect, wordTable, searchable }: Layout,
+  { dialect, addWords, searchable }: Layout,
   rows: readonly Row[],
 ): Promise<void> {
   const entries: SqlValue[][] = [];
   for (const { id, values } of rows) {
     for (const entry of dialect.words.entries(indexedTokens(searchable, values))) entries.push([id, entry]);
   }
-  return inStatements(connection, entries, (tuples) => dialect.words.insert(wordTable, tuples));
+  return addWords.run(connection, entries);
 }

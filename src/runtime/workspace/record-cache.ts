@@ -70,11 +70,11 @@ export class RecordCache {
     const entries = this.#of(entity);
     const missing = [...new Set(ids)].filter((id) => !entries.has(id));
     if (missing.length > 0) {
-      await this.#lock?.(missing.map((id) => recordLock(entity.name, id, false)));
+      // Statements run in the order in which they are asked for, so the read need not wait to hear of the locks.
+      const locked = this.#lock?.(missing.map((id) => recordLock(entity.name, id, false)));
+      const [, rows] = await Promise.all([locked, loadRows(this.#context, entity, missing)]);
       for (const id of missing) entries.set(id, null);
-      for (const { id, values } of await loadRows(this.#context, entity, missing)) {
-        entries.set(id, { entity, id, before: values, values, phase: "live" });
-      }
+      for (const { id, values } of rows) entries.set(id, { entity, id, before: values, values, phase: "live" });
     }
     return ids.flatMap((id) => entries.get(id) ?? []);
   }

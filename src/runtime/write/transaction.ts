@@ -1,11 +1,12 @@
 import type { Application } from "../application.ts";
 import type { Caller } from "../caller.ts";
-import type { Lock } from "../ports.ts";
+import type { Lock, Transaction } from "../ports.ts";
 import { asRefusal } from "../refusal.ts";
-import { requireCurrentModel } from "../setup/current-model.ts";
+import { underCurrentModel } from "../setup/current-model.ts";
 import { scheduleTimers } from "../timers/schedule.ts";
 import { TOPICS } from "../topics.ts";
 import { type Change, netChange } from "../workspace/backtrack.ts";
+import type { Entry } from "../workspace/record-cache.ts";
 import { accountFaults, closeAccounts } from "./accounts.ts";
 import { settleAttachments } from "./attachments.ts";
 import { announceChanges } from "./changes.ts";
@@ -17,32 +18,45 @@ import { refuseAny, Writing } from "./writing.ts";
 export interface TransactionOptions {
   readonly locks?: readonly Lock[] | "everything";
   readonly dryRun?: boolean;
+  /** See `Database.transaction`. */
+  readonly joinable?: boolean;
 }
 
 /** Does a transaction's changes, calls `conclude`, and then reads whatever it wants to answer with. */
 export type Work<Result> = (writing: Writing, conclude: () => Promise<void>) => Promise<Result>;
 
+interface Done<Result> {
+  readonly result: Result;
+  readonly touched: ReadonlySet<Entry>;
+  readonly topics: ReadonlySet<string>;
+}
+
 /** The one way to change records: for the API, examples, timers and replies alike. */
 export async function transact<Result>(
   app: Application,
   caller: Caller,
-  { locks, dryRun }: TransactionOptions,
+  { locks, dryRun, joinable }: TransactionOptions,
   work: Work<Result>,
 ): Promise<Result> {
+  async function carryOut(transaction: Transaction): Promise<Done<Result>> {
+    const writing = new Writing({ app, caller, connection: transaction, now: app.clock.now() }, transaction);
+    let concluded = false;
+    const result = await work(writing, async () => {
+      await conclude(writing);
+      concluded = true;
+    });
+    if (dryRun) throw new Rehearsed(result);
+    const { touched } = writing.workspace.cache;
+    if (touched.size > 0 && !concluded) throw new Error("Records were changed, but the rules were not checked");
+    return { result, touched, topics: writing.topics };
+  }
+
   try {
-    const { result, touched, topics } = await app.database.transaction(async (transaction) => {
-      await requireCurrentModel(app, transaction);
-      const writing = new Writing({ app, caller, connection: transaction, now: app.clock.now() }, transaction);
-      let concluded = false;
-      const result = await work(writing, async () => {
-        await conclude(writing);
-        concluded = true;
-      });
-      if (dryRun) throw new Rehearsed(result);
-      const { touched } = writing.workspace.cache;
-      if (touched.size > 0 && !concluded) throw new Error("Records were changed, but the rules were not checked");
-      return { result, touched, topics: writing.topics };
-    }, locks);
+    const { result, touched, topics } = await app.database.transaction(
+      (transaction) => underCurrentModel(app, transaction, carryOut),
+      locks,
+      joinable && !dryRun,
+    );
     announceChanges(app, touched);
     for (const topic of topics) app.database.announce(topic);
     return result;

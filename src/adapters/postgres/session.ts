@@ -1,0 +1,105 @@
+import type pg from "pg";
+import type { Connection, SqlValue } from "../../runtime/ports.ts";
+import type { Limits } from "../limits.ts";
+import { requireNoNul } from "../statement.ts";
+import { ConnectionLost, translated } from "./errors.ts";
+import { Exchange, type Replies, type Statement } from "./exchange.ts";
+import type { StatementNames } from "./statement-names.ts";
+
+/** A server that is silent for this much longer than its own time limits allow is taken to be gone. */
+const GRACE_MS = 5_000;
+
+interface Asked extends Statement {
+  readonly resolve: (rows: SqlValue[][]) => void;
+  readonly reject: (error: unknown) => void;
+}
+
+/** Runs once every promise that can settle without I/O has. */
+export const whenIdle = (action: () => void): void => queueMicrotask(() => process.nextTick(action));
+
+/**
+ * One connection. Statements run in the order in which they are asked for, and those that are asked for without
+ * waiting for an answer travel together: if one of them fails, the later ones fail alike. It throws the port's exceptions.
+ */
+export class Session implements Connection {
+  readonly #client: pg.PoolClient;
+  readonly #names: StatementNames;
+  readonly #limits: Limits;
+  #unsent: Asked[] = [];
+  #busy = false;
+  #silenceMs: number | undefined;
+  #broken: ConnectionLost | undefined;
+
+  constructor(client: pg.PoolClient, names: StatementNames, limits: Limits) {
+    this.#client = client;
+    this.#names = names;
+    this.#limits = limits;
+    this.#silenceMs = limits.queryMs + GRACE_MS;
+  }
+
+  query(text: string, values: readonly SqlValue[] = []): Promise<SqlValue[][]> {
+    return new Promise((resolve, reject) => {
+      for (const value of values) requireNoNul(value);
+      this.#unsent.push({ text, values, name: this.#names.nameFor(text), resolve, reject });
+      this.#sendSoon();
+    });
+  }
+
+  /** Statements without parameters, in one round trip. */
+  async script(...statements: string[]): Promise<void> {
+    await Promise.all(statements.map((statement) => this.query(statement)));
+  }
+
+  /** For work that may lift the server's time limit, such as building an index. */
+  waitIndefinitely(): void {
+    this.#silenceMs = undefined;
+  }
+
+  /** A broken connection is closed, which also rolls back what it had begun. */
+  release(): void {
+    this.#client.release(this.#broken);
+  }
+
+  /** Never throws: where the rollback fails, closing the connection has the same effect. */
+  async rollBack(): Promise<void> {
+    // Behind a statement that fails, it would be passed over.
+    if (this.#unsent.length > 0) await this.query("").catch(() => {});
+    await this.query("ROLLBACK").catch((error) => {
+      this.#broken ??= new ConnectionLost(error);
+    });
+  }
+
+  #sendSoon(): void {
+    if (this.#busy || this.#unsent.length === 0) return;
+    this.#busy = true;
+    whenIdle(() => this.#send());
+  }
+
+  #send(): void {
+    const asked = this.#unsent;
+    this.#unsent = [];
+    let answered = false;
+    const answer = (replies: Replies): void => {
+      if (answered) return;
+      answered = true;
+      clearTimeout(silence);
+      this.#answer(asked, replies);
+    };
+    const giveUp = (): void => answer({ rows: [], error: new Error("The server does not answer") });
+    const silence = this.#silenceMs === undefined ? undefined : setTimeout(giveUp, this.#silenceMs);
+    if (this.#broken === undefined) this.#client.query(new Exchange(asked, answer));
+    else answer({ rows: [], error: this.#broken });
+  }
+
+  #answer(asked: readonly Asked[], { rows, error }: Replies): void {
+    const meaning = error === undefined ? undefined : (this.#broken ?? translated(error, this.#limits));
+    if (meaning instanceof ConnectionLost) this.#broken = meaning;
+    asked.forEach(({ resolve, reject }, index) => {
+      const own = rows[index];
+      if (own === undefined) reject(meaning);
+      else resolve(own);
+    });
+    this.#busy = false;
+    this.#sendSoon();
+  }
+}

@@ -1,0 +1,97 @@
+import { describe, expect, test } from "vitest";
+import type { Database, Lock, Transaction } from "../../src/runtime/ports.ts";
+import { openTestDatabase, withPostgres } from "../support/databases.ts";
+import { addItem, itemNames, signal, withItems } from "./support.ts";
+
+const openItems = async () => withItems(await openTestDatabase("postgres"));
+
+const joining = <Result>(database: Database, work: (transaction: Transaction) => Promise<Result>, locks: Lock[] = []) =>
+  database.transaction(work, locks, true);
+
+const adding = (database: Database, id: number) => joining(database, (work) => addItem(work, id, `item ${id}`));
+
+const outcomes = async (writes: Promise<unknown>[]) =>
+  (await Promise.allSettled(writes)).map((one) => (one.status === "fulfilled" ? "stored" : one.reason.message));
+
+describe.runIf(withPostgres)("writes that share a transaction on PostgreSQL", () => {
+  test("unrelated ones share it, and one that fails before changing anything only drops out", async () => {
+    const database = await openItems();
+    const refusal = joining(database, async (transaction) => {
+      await itemNames(transaction);
+      throw new Error("refused");
+    });
+    expect(await outcomes([adding(database, 1), refusal, adding(database, 2)])).toEqual([
+      "stored",
+      "refused",
+      "stored",
+    ]);
+    expect(await database.query('SELECT count(*), count(DISTINCT xmin::text) FROM "Item"')).toEqual([[2n, 1n]]);
+  });
+
+  test.each([
+    ["is refused after a change", () => Promise.reject(new Error("refused")), /refused/],
+    ["makes a statement fail", (work: Transaction) => work.query("SELECT 1 / 0"), /division by zero/],
+    ["does not wait for a statement that fails", (work: Transaction) => work.send?.("SELECT 1 / 0", []), /division/],
+  ])("one that %s stores nothing, and takes no other with it", async (_, goWrong, message) => {
+    const database = await openItems();
+    const failing = joining(database, async (transaction) => {
+      await addItem(transaction, 2, "lost");
+      await goWrong(transaction);
+    });
+    const [first, second, third] = await outcomes([adding(database, 1), failing, adding(database, 3)]);
+    expect([first, second, third]).toEqual(["stored", expect.stringMatching(message), "stored"]);
+    expect(await itemNames(database)).toEqual(["item 1", "item 3"]);
+  });
+
+  test("a refusal that rests on a change which is then rolled back is not the answer", async () => {
+    const database = await openItems();
+    const [added, seen] = [signal(), signal()];
+    const failing = joining(database, async (transaction) => {
+      await addItem(transaction, 1, "never stored");
+      added.give();
+      await seen.given;
+      throw new Error("refused");
+    });
+    const watching = joining(database, async (transaction) => {
+      await added.given;
+      const names = await itemNames(transaction);
+      seen.give();
+      if (names.length > 0) throw new Error("in use");
+    });
+    expect(await outcomes([failing, watching])).toEqual(["refused", "stored"]);
+  });
+
+  test.each(["at the start", "on the way"])("those that want one lock %s still take turns", async (when) => {
+    const database = await openItems();
+    await addItem(database, 1, "");
+    const locks = [{ key: "item 1", exclusive: true }];
+    async function append(transaction: Transaction) {
+      await transaction.lock?.(locks);
+      const [name] = await itemNames(transaction);
+      await transaction.query('UPDATE "Item" SET name = $1', [`${name}x`]);
+    }
+    await Promise.all(Array.from({ length: 20 }, () => joining(database, append, when === "on the way" ? [] : locks)));
+    expect(await itemNames(database)).toEqual(["x".repeat(20)]);
+  });
+
+  test("one that is held open does not hold up the others", async () => {
+    const database = await openItems();
+    const finish = signal();
+    const held = joining(database, async (transaction) => {
+      await addItem(transaction, 1, "held");
+      await finish.given;
+    });
+    await adding(database, 2);
+    expect(await itemNames(database)).toEqual(["item 2"]);
+    finish.give();
+    await held;
+    expect(await itemNames(database)).toEqual(["held", "item 2"]);
+  });
+
+  test("nor does one whose statement is slow", async () => {
+    const database = await openItems();
+    const slow = joining(database, (transaction) => transaction.query("SELECT pg_sleep(1.5)")).then(() => "slow");
+    const quick = adding(database, 1).then(() => "quick");
+    expect([await Promise.race([slow, quick]), await slow]).toEqual(["quick", "slow"]);
+  });
+});
