@@ -6,7 +6,7 @@ const layers = {
   analysis: ["model", "expr"],
   sql: ["model", "expr"],
   runtime: ["sql", "model", "expr"],
-  adapters: ["runtime/ports", "sql", "model/limits", "expr"],
+  adapters: ["runtime/ports", "sql", "model/limits", "model/recent", "expr"],
   protocol: ["model", "expr"],
   http: ["runtime", "protocol", "model", "expr"],
   ui: ["protocol", "expr"],

@@ -1,5 +1,6 @@
 import type { Writable } from "node:stream";
 import { pino } from "pino";
+import { formatInstant } from "../expr/time.ts";
 import type { Log } from "../runtime/ports.ts";
 import { CommandFailure } from "./failure.ts";
 
@@ -25,7 +26,7 @@ export const jsonLog = (level: string, lines: { write(line: string): void }): Lo
     {
       level,
       base: null,
-      timestamp: pino.stdTimeFunctions.isoTime,
+      timestamp: () => `,"time":"${formatInstant(Date.now())}"`,
       formatters: { level: (name) => ({ level: name }) },
       serializers: { err: describeError },
     },

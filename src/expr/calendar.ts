@@ -65,7 +65,7 @@ export function dateOfDay(dayNumber: number): string {
   return `${String(year).padStart(4, "0")}-${twoDigits(month)}-${twoDigits(day)}`;
 }
 
-export const twoDigits = (number: number): string => String(number).padStart(2, "0");
+export const twoDigits = (number: number): string => (number < 10 ? `0${number}` : `${number}`);
 
 /** Whether the text is `2027-03-01` in form, and a day that exists. */
 export function isDate(text: string): boolean {

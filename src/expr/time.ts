@@ -73,8 +73,18 @@ export function formatLocal(instant: number, zone: string): string {
   return `${dateOf(instant, zone)} ${twoDigits(Math.floor(minute / 60))}:${twoDigits(minute % 60)}`;
 }
 
+let lastFormatted = { day: 0, date: "1970-01-01" };
+
 /** RFC 3339 in UTC, with milliseconds. */
-export const formatInstant = (instant: number): string => new Date(instant).toISOString();
+export function formatInstant(instant: number): string {
+  // `toISOString` takes several times as long, and every record has two instants.
+  if (!inCalendar(instant)) return new Date(instant).toISOString();
+  const day = dayOf(instant);
+  if (day !== lastFormatted.day) lastFormatted = { day, date: dateOfDay(day) };
+  const time = instant - day * DAY_MS;
+  const part = (unitMs: number): string => twoDigits(Math.floor(time / unitMs) % 60);
+  return `${lastFormatted.date}T${part(HOUR_MS)}:${part(MINUTE_MS)}:${part(1000)}.${String(time % 1000).padStart(3, "0")}Z`;
+}
 
 const DATETIME = /^(.{10})[T ]([01]\d|2[0-3]):([0-5]\d)(?::([0-5]\d)(?:\.(\d+))?)?(Z|[+-](?:[01]\d|2[0-3]):[0-5]\d)?$/i;
 

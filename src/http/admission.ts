@@ -1,5 +1,6 @@
 import type { FastifyReply, FastifyRequest } from "fastify";
-import { findSignIn, noteUse } from "../runtime/accounts/sign-ins.ts";
+import { findSignIn } from "../runtime/accounts/sign-in-finder.ts";
+import { noteUse } from "../runtime/accounts/sign-ins.ts";
 import { digestOf } from "../runtime/accounts/tokens.ts";
 import { SIGNED_OUT } from "../runtime/caller.ts";
 import { contextFor } from "../runtime/context.ts";

@@ -1,4 +1,4 @@
-import type { ServerResponse } from "node:http";
+import type { OutgoingHttpHeaders, ServerResponse } from "node:http";
 import type { ChangeHint } from "../protocol/wire.ts";
 import type { Application } from "../runtime/application.ts";
 import { ChangeFeed } from "../runtime/events/feed.ts";
@@ -38,11 +38,8 @@ export class EventStreams {
     const stream = reply.hijack().raw;
     // The client may have left while its sign-in was looked up, and then `close` has been and gone.
     if (stream.destroyed) return;
-    stream.writeHead(200, {
-      "content-type": "text/event-stream",
-      "cache-control": "no-store",
-      "x-accel-buffering": "no",
-    });
+    reply.headers({ "content-type": "text/event-stream", "x-accel-buffering": "no" });
+    stream.writeHead(200, reply.getHeaders() as OutgoingHttpHeaders);
     // One that opens while the server stops would hold the stop up. Its client tries again.
     if (request.method === "HEAD" || this.#closed) return void stream.end();
 

@@ -34,6 +34,7 @@ export function requireLoopbackHost(request: FastifyRequest, publicUrl: URL | un
 
 /** An IPv6 subscriber has a whole /64 to choose from, so that is what counts as one client. */
 export function clientOf(address: string): string {
+  if (!address.includes(":")) return address;
   // Some proxies add the client's port, which changes with each connection.
   const plain = address.replace(/^(?:([\d.]+):\d+|\[(.*)\](?::\d+)?)$/, "$1$2").replace(/^::ffff:(?=\d+\.)/i, "");
   if (!isIPv6(plain)) return plain;

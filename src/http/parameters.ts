@@ -13,6 +13,7 @@ export class Parameters {
   readonly #values = new Map<string, string>();
 
   constructor(url: string, allowed: readonly string[]) {
+    if (!url.includes("?")) return;
     for (const pair of url.slice(pathOf(url).length + 1).split("&")) {
       if (pair === "") continue;
       const [encodedName = ""] = pair.split("=", 1);

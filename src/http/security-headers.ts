@@ -1,28 +1,39 @@
-import type { IncomingMessage, ServerResponse } from "node:http";
-import helmet from "helmet";
+export type HeaderSet = Readonly<Record<string, string>>;
 
-/** Pages load only what this server has built, and run no inline script. */
-export function securityHeaders(
-  publicUrl: URL | undefined,
-): (request: IncomingMessage, response: ServerResponse) => void {
+const YEAR_SECONDS = 365 * 24 * 60 * 60;
+
+/**
+ * `common` goes on every answer: nothing that this server sends may load from elsewhere, run inline script, or be
+ * read as another type or by another site. `page` adds what means something only for a document in a window.
+ */
+export function securityHeaders(publicUrl: URL | undefined): { common: HeaderSet; page: HeaderSet } {
   const secure = publicUrl?.protocol === "https:";
-  const apply = helmet({
-    contentSecurityPolicy: {
-      useDefaults: false,
-      directives: {
-        defaultSrc: ["'self'"],
-        imgSrc: ["'self'", "data:", "blob:"],
-        objectSrc: ["'none'"],
-        baseUri: ["'none'"],
-        formAction: ["'self'"],
-        frameAncestors: ["'self'"],
-        upgradeInsecureRequests: secure ? [] : null,
-      },
-    },
+  const policy = (...directives: string[]): string =>
+    [
+      "default-src 'self'",
+      "frame-ancestors 'self'",
+      ...directives,
+      ...(secure ? ["upgrade-insecure-requests"] : []),
+    ].join(";");
+  const common = {
+    "content-security-policy": policy(),
+    "x-content-type-options": "nosniff",
+    "cross-origin-resource-policy": "same-origin",
     // Whether the other subdomains speak HTTPS is not this application's to say.
-    strictTransportSecurity: secure && { includeSubDomains: false },
+    ...(secure && { "strict-transport-security": `max-age=${YEAR_SECONDS}` }),
+  };
+  const page = {
+    ...common,
+    "content-security-policy": policy(
+      "img-src 'self' data: blob:",
+      "object-src 'none'",
+      "base-uri 'none'",
+      "form-action 'self'",
+    ),
+    "cross-origin-opener-policy": "same-origin",
+    "x-frame-options": "SAMEORIGIN",
     // Under `no-referrer`, browsers send `Origin: null` even to the page's own origin.
-    referrerPolicy: { policy: "same-origin" },
-  });
-  return (request, response) => apply(request, response, () => undefined);
+    "referrer-policy": "same-origin",
+  };
+  return { common, page };
 }

@@ -66,11 +66,11 @@ export async function startServer(initial: Site, options: ServerOptions): Promis
 }
 
 function createFastify(site: () => Site, { publicUrl, trustProxy }: ServerOptions, metrics?: Metrics): FastifyInstance {
-  const setSecurityHeaders = securityHeaders(publicUrl);
+  const { common, page } = securityHeaders(publicUrl);
   const count = (traced: Traced): void => metrics?.count(traced);
   const begin = (reply: FastifyReply): void => {
     reply.request.trace = new Trace(site().app.log, reply, count);
-    setSecurityHeaders(reply.request.raw, reply.raw);
+    reply.headers(reply.request.url.startsWith("/api/") ? common : page);
   };
   const server = fastify({
     requestTimeout: RECEIVE_MS,

@@ -46,18 +46,19 @@ export class Trace implements Log {
     this.#id = typeof given === "string" && USABLE_ID.test(given) ? given : randomUUID();
     this.#log = log;
     this.#request = request;
-    raw.setHeader("x-request-id", this.#id);
+    reply.header("x-request-id", this.#id);
 
     // A closed socket no longer knows its address.
     const [began, client] = [performance.now(), request.ip];
-    raw.once("close", () => {
+    raw.on("close", () => {
       const { user, code, route } = this;
       const { method } = request;
       const [status, ms] = [raw.headersSent ? raw.statusCode : CLIENT_LEFT, performance.now() - began];
       onEnd({ method, route, status, code, ms });
       if (status === 200 && POLLED.has(route)) return;
-      const facts = { method, path: this.path, status, code, ms: Math.round(ms * 10) / 10, user, client };
-      this[status >= 500 ? "warn" : "info"](facts, "A request ended");
+      const path = this.#loggable(route);
+      const facts = { request_id: this.#id, method, path, status, code, ms: Math.round(ms * 10) / 10, user, client };
+      log[status >= 500 ? "warn" : "info"](facts, "A request ended");
     });
   }
 
@@ -65,13 +66,19 @@ export class Trace implements Log {
     return this.#request.routeOptions.url ?? "/*";
   }
 
-  /** The route, with those of its parts filled in that are fit for a log. */
   get path(): string {
+    return this.#loggable(this.route);
+  }
+
+  /** The route, with those of its parts filled in that are fit for a log. */
+  #loggable(route: string): string {
     const parts = this.#request.params as Readonly<Record<string, string | undefined>>;
-    return this.route.replace(/:(\w+)/g, (hole, name: string) => {
+    let path = route;
+    for (const name in parts) {
       const text = parts[name];
-      return text !== undefined && isLoggable(name, text) ? text : hole;
-    });
+      if (text !== undefined && isLoggable(name, text)) path = path.replace(`:${name}`, () => text);
+    }
+    return path;
   }
 
   info(facts: object, message: string): void {

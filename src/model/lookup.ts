@@ -58,7 +58,10 @@ export function schemaOf(model: Model): Schema {
 export function remembered<Key extends object, Result>(derive: (key: Key) => Result): (key: Key) => Result {
   const results = new WeakMap<Key, Result>();
   return (key) => {
-    if (!results.has(key)) results.set(key, derive(key));
-    return results.get(key) as Result;
+    const known = results.get(key);
+    if (known !== undefined || results.has(key)) return known as Result;
+    const result = derive(key);
+    results.set(key, result);
+    return result;
   };
 }

@@ -1,6 +1,7 @@
-import { rolesHeld } from "../model/lookup.ts";
+import { remembered, rolesHeld } from "../model/lookup.ts";
 import type { Model } from "../model/model.ts";
 import { ANYONE } from "../model/permissions.ts";
+import { Recent } from "../model/recent.ts";
 
 export interface Caller {
   /** `me` */
@@ -15,8 +16,11 @@ export const SIGNED_OUT: Caller = { user: null, roles: new Set([ANYONE]), truste
 
 export const APPLICATION: Caller = { user: null, roles: new Set([ANYONE]), trusted: true };
 
+/** Callers with the same roles share one set, so that what follows from it is worked out once. */
+const roleSets = remembered((_: Model) => new Recent<ReadonlySet<string>>(1000));
+
 export const signedIn = (model: Model, user: number, roles: Iterable<string>): Caller => ({
   user,
-  roles: rolesHeld(model, roles),
+  roles: roleSets(model).get([...roles].join(), () => rolesHeld(model, roles)),
   trusted: false,
 });

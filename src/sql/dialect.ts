@@ -69,8 +69,19 @@ export interface Dialect {
   /** A condition that always holds, and stops a query that is past its time. Absent where the server does that. */
   tick?(column: Sql): Sql;
 
+  readonly json: JsonBuilder;
   readonly words: WordIndex;
   readonly ids: IdCounter;
+}
+
+/** Writes JSON inside the database, to the same effect as `valueToJson` and `JSON.stringify` outside it. */
+export interface JsonBuilder {
+  /** A column's value, for `object`. Nothing for the types that it cannot write. */
+  member(column: Operand): Sql | undefined;
+  /** Text, without spaces. */
+  object(members: readonly (readonly [name: string, member: Sql])[]): Sql;
+  /** The texts of an ordered subquery's rows, with commas between them. */
+  joined(column: Sql): Sql;
 }
 
 /** Statements for writes that choose their own ids, while they hold every lock. The table's name comes unquoted. */

@@ -23,11 +23,11 @@ describe.each(engines)("%s", (engine) => {
     const { app, cleo } = await openWorkshop(engine);
     const logged: object[] = [];
     const { url } = await serveSite({ app: { ...app, log: { ...app.log, error: (facts) => logged.push(facts) } } });
-    await app.database.transaction((transaction) => transaction.query("DROP TABLE _views"));
-    const answer = await cleo.at(url).send("GET /api/views");
+    await app.database.query("ALTER TABLE _views ADD COLUMN extra text CONSTRAINT _views_extra CHECK (name = '')");
+    const answer = await cleo.at(url).send("PUT /api/views", { panel: "/jobs", name: "Mine", query: "" });
     expect([answer.outcome, answer.body.detail]).toEqual(["500 INTERNAL_ERROR", "Something went wrong on the server."]);
     expect(logged).toMatchObject([
-      { method: "GET", path: "/api/views", err: { message: expect.stringContaining("_views") } },
+      { method: "PUT", path: "/api/views", err: { message: expect.stringContaining("_views") } },
     ]);
   });
 

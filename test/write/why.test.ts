@@ -44,7 +44,7 @@ describe.each(engines)("why on %s", (engine) => {
       const waiting = await list(caller, "Order", { limits: [waitingCondition(order, caller)] });
       const actions = [];
       for (const { id, title } of await list(caller, "Order")) {
-        const names = await availableActions(contextFor(app, caller), order, Number(id));
+        const [names] = await availableActions(contextFor(app, caller), order, [Number(id)]);
         expect(waiting.some((other) => other.id === id)).toBe(names.length > 0);
         actions.push(...names.map((name) => `${name} ${title}`));
       }

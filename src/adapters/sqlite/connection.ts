@@ -1,5 +1,6 @@
 // The only file that knows the driver. It has the API of `node:sqlite`, which can replace it once Node 20 is dropped.
 import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from "@photostructure/sqlite";
+import { Recent } from "../../model/recent.ts";
 import type { SqlValue } from "../../runtime/ports.ts";
 import { type AggregateFunction, PastDeadline, sqliteFunctions } from "../../sql/sqlite/functions.ts";
 import { type Limits, tooSlow } from "../limits.ts";
@@ -34,8 +35,7 @@ interface Prepared {
 export class SqliteConnection {
   readonly #driver: DatabaseSyncInstance;
   readonly #limits: Limits;
-  /** By text, the least recently used first. */
-  readonly #prepared = new Map<string, Prepared>();
+  readonly #prepared = new Recent<Prepared>(MAX_PREPARED);
   #deadline = 0;
   /** What one of our functions threw in the running statement. The driver keeps only its message. */
   #thrown: unknown;
@@ -63,7 +63,7 @@ export class SqliteConnection {
   run(text: string, parameters: readonly SqlValue[] = []): SqlValue[][] {
     this.#deadline = Date.now() + this.#limits.queryMs;
     try {
-      const { statement, parameterCount } = this.#prepare(text);
+      const { statement, parameterCount } = this.#prepared.get(text, this.#prepare);
       return statement.all(...parameters.slice(0, parameterCount).map(bindable));
     } catch (error) {
       throw this.#thrown instanceof PastDeadline ? tooSlow(this.#limits) : (this.#thrown ?? translated(error));
@@ -78,18 +78,10 @@ export class SqliteConnection {
     this.#driver.close();
   }
 
-  #prepare(text: string): Prepared {
-    let prepared = this.#prepared.get(text);
-    if (prepared === undefined) {
-      const { numbered, parameterCount } = withNumberedParameters(text);
-      prepared = { statement: this.#driver.prepare(numbered), parameterCount };
-      const [oldest] = this.#prepared.keys();
-      if (oldest !== undefined && this.#prepared.size >= MAX_PREPARED) this.#prepared.delete(oldest);
-    }
-    this.#prepared.delete(text);
-    this.#prepared.set(text, prepared);
-    return prepared;
-  }
+  readonly #prepare = (text: string): Prepared => {
+    const { numbered, parameterCount } = withNumberedParameters(text);
+    return { statement: this.#driver.prepare(numbered), parameterCount };
+  };
 
   #register(): void {
     const { scalars, aggregates } = sqliteFunctions(() => this.#deadline);

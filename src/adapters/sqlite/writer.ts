@@ -8,6 +8,7 @@ import { nextId } from "./ids.ts";
 
 /** A group takes no more writes after this long, so that its first is answered and reads get their turn. */
 const GROUP_MS = 20;
+const GATHER_ROUNDS = 3;
 const LOCK_POLL_MS = 5;
 const BULK_CACHE_KB = 32_000;
 
@@ -24,7 +25,7 @@ interface Write {
   readonly alone: boolean;
 }
 
-/** Runs writes one at a time, each under a savepoint, and commits those that waited together with one sync. */
+/** Runs writes one at a time, and commits those that waited together with one sync. */
 export class Writer {
   readonly #connection: SqliteConnection;
   readonly #limits: Limits;
@@ -67,8 +68,7 @@ export class Writer {
 
   async #drain(): Promise<void> {
     do {
-      // Requests that have arrived meanwhile join the group.
-      await nextTurn();
+      await this.#gather();
       try {
         await this.#begin();
         await this.#commitGroup();
@@ -77,6 +77,15 @@ export class Writer {
       }
     } while (this.#waiting.length > 0);
     this.#draining = undefined;
+  }
+
+  /** Lets requests that have arrived meanwhile join the group. One takes two turns to get from its socket to here. */
+  async #gather(): Promise<void> {
+    for (let round = 0, known = 0; round < GATHER_ROUNDS && this.#waiting.length > known; round++) {
+      known = this.#waiting.length;
+      await nextTurn();
+      await nextTurn();
+    }
   }
 
   /** Waits for another process by polling, since SQLite's own wait would stop the whole server. */
@@ -97,14 +106,17 @@ export class Writer {
     }
   }
 
+  /**
+   * A savepoint makes the word index write out all that it has gathered, which costs more than the write itself.
+   * So a group is first run without any, and run again with them only if a write fails after others have succeeded.
+   */
   async #commitGroup(): Promise<void> {
     const group: Write[] = [];
     try {
-      await this.#commit(this.#takeInto(group));
+      await this.#commit(this.#takeInto(group), (write) => (write.alone ? this.#inBulk(write) : this.#run(write)));
     } catch (error) {
       if (group.length === 1) group[0]?.fail(error);
-      // One write that overfills the disk must not take the others with it.
-      else for (const write of group) await this.#commitAlone(write);
+      else await this.#commitSeparately(group);
     }
   }
 
@@ -120,20 +132,22 @@ export class Writer {
     } while (performance.now() < end);
   }
 
-  async #commitAlone(write: Write): Promise<void> {
+  async #commitSeparately(group: readonly Write[]): Promise<void> {
     try {
       await this.#begin();
-      await this.#commit([write]);
+      await this.#commit(group, (write) => this.#underSavepoint(write));
     } catch (error) {
-      write.fail(error);
+      if (group.length === 1) group[0]?.fail(error);
+      // One write that overfills the disk must not take the others with it.
+      else for (const write of group) await this.#commitSeparately([write]);
     }
   }
 
   /** Answers every write, or else throws and has stored none. */
-  async #commit(writes: Iterable<Write>): Promise<void> {
+  async #commit(writes: Iterable<Write>, run: (write: Write) => Promise<Answer>): Promise<void> {
     const answers: Answer[] = [];
     try {
-      for (const write of writes) answers.push(await (write.alone ? this.#inBulk(write) : this.#underSavepoint(write)));
+      for (const write of writes) answers.push(await run(write));
       this.#connection.run("COMMIT");
     } finally {
       if (this.#connection.inTransaction) this.#connection.run("ROLLBACK");
@@ -141,29 +155,29 @@ export class Writer {
     for (const answer of answers) answer();
   }
 
-  /** A savepoint would copy each page that an import or a migration changes, and none is needed. */
-  async #inBulk(write: Write): Promise<Answer> {
+  async #run(write: Write): Promise<Answer> {
     const transaction = new SqliteTransaction(this.#connection);
-    const [[cacheSize] = []] = this.#connection.run("PRAGMA cache_size");
-    // Otherwise the indexes' pages go to disk and back for every few rows.
-    this.#connection.run(`PRAGMA cache_size = -${BULK_CACHE_KB}`);
     try {
       return await write.run(transaction);
     } finally {
-      this.#connection.run(`PRAGMA cache_size = ${cacheSize}`);
       transaction.end();
     }
   }
 
+  /** With a larger cache, or else the indexes' pages would go to disk and back for every few rows of an import. */
+  async #inBulk(write: Write): Promise<Answer> {
+    const [[cacheSize] = []] = this.#connection.run("PRAGMA cache_size");
+    this.#connection.run(`PRAGMA cache_size = -${BULK_CACHE_KB}`);
+    return this.#run(write).finally(() => this.#connection.run(`PRAGMA cache_size = ${cacheSize}`));
+  }
+
   async #underSavepoint(write: Write): Promise<Answer> {
-    const transaction = new SqliteTransaction(this.#connection);
     let answer: Answer;
     this.#connection.run("SAVEPOINT write");
     try {
-      answer = await write.run(transaction);
-      transaction.end();
+      answer = await this.#run(write);
     } catch (error) {
-      transaction.end();
+      if (!this.#connection.inTransaction) throw error;
       this.#connection.run("ROLLBACK TO write");
       answer = () => write.fail(error);
     }
@@ -183,6 +197,14 @@ class SqliteTransaction implements Transaction {
   }
 
   async query(text: string, parameters?: readonly SqlValue[]): Promise<SqlValue[][]> {
+    return this.run(text, parameters);
+  }
+
+  async nextId(entity: string): Promise<number> {
+    return nextId(this, entity);
+  }
+
+  run(text: string, parameters?: readonly SqlValue[]): SqlValue[][] {
     if (this.#fatal !== undefined) throw this.#fatal;
     if (this.#ended) throw transactionEnded();
     try {
@@ -191,10 +213,6 @@ class SqliteTransaction implements Transaction {
       if (!this.#connection.inTransaction) this.#fatal = error;
       throw error;
     }
-  }
-
-  nextId(entity: string): Promise<number> {
-    return nextId(this, entity);
   }
 
   /** Throws if the group is lost, even where the work caught that error. */

@@ -5,10 +5,9 @@ import type { Entity } from "../../model/entity.ts";
 import type { HistoryEntry, Page, Totals, Why } from "../../protocol/wire.ts";
 import { findAccount } from "../../runtime/accounts/account.ts";
 import { SIGNED_OUT, signedIn } from "../../runtime/caller.ts";
-import type { Context } from "../../runtime/context.ts";
 import { readHistory } from "../../runtime/history/read.ts";
 import type { Criteria } from "../../runtime/read/criteria.ts";
-import { listRecords, readRecord, type Selection } from "../../runtime/read/records.ts";
+import { listRecords, listRecordsAsText, readRecord, type Selection } from "../../runtime/read/records.ts";
 import { readTotals } from "../../runtime/read/totals.ts";
 import { Refused, refused } from "../../runtime/refusal.ts";
 import { notFound } from "../../runtime/write/permission.ts";
@@ -70,25 +69,20 @@ function panelConditions({ app, caller, parameters }: Exchange, entity: Entity):
   return panel.where ? [panel.where] : [];
 }
 
-async function withActions(context: Context, entity: Entity, record: JsonObject): Promise<JsonObject> {
-  return { ...record, _actions: await availableActions(context, entity, Number(record.id)) };
-}
-
-async function list(exchange: Exchange): Promise<Page<JsonObject>> {
-  const { parameters } = exchange;
+async function list(exchange: Exchange): Promise<Page<JsonObject> | string> {
+  const { parameters, reply } = exchange;
   const entity = entityToRead(exchange);
-  const wantsActions = parameters.flag("actions");
-  const page = await listRecords(exchange, entity, {
-    ...filterOf(exchange, entity),
-    ...selectionOf(exchange),
-    ...pageOf(exchange),
-    sort: parameters.list("sort"),
-    count: parameters.flag("count"),
-  });
-  if (!wantsActions) return page;
-  const items: JsonObject[] = [];
-  for (const item of page.items) items.push(await withActions(exchange, entity, item));
-  return { ...page, items };
+  const order = { sort: parameters.list("sort"), count: parameters.flag("count") };
+  const query = Object.assign(order, filterOf(exchange, entity), selectionOf(exchange), pageOf(exchange));
+  reply.header("content-type", "application/json; charset=utf-8");
+  if (!parameters.flag("actions")) return listRecordsAsText(exchange, entity, query);
+  const page = await listRecords(exchange, entity, query);
+  const actions = await availableActions(
+    exchange,
+    entity,
+    page.items.map(({ id }) => Number(id)),
+  );
+  return { ...page, items: page.items.map((item, index) => ({ ...item, _actions: actions[index] ?? [] })) };
 }
 
 async function read(exchange: Exchange): Promise<JsonObject> {
@@ -97,7 +91,8 @@ async function read(exchange: Exchange): Promise<JsonObject> {
   const record = await readRecord(exchange, entity, id, selectionOf(exchange));
   if (record === undefined) throw new Refused([notFound(entity)]);
   tagVersion(exchange.reply, record);
-  return withActions(exchange, entity, record);
+  const [_actions = []] = await availableActions(exchange, entity, [id]);
+  return Object.assign(record, { _actions });
 }
 
 function history(exchange: Exchange): Promise<Page<HistoryEntry>> {

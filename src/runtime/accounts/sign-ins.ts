@@ -1,4 +1,10 @@
 import { shiftInstant } from "../../expr/time.ts";
+import { listType, textType } from "../../expr/type.ts";
+import { remembered } from "../../model/lookup.ts";
+import type { Model } from "../../model/model.ts";
+import { anyShape } from "../../sql/bounds.ts";
+import type { Dialect } from "../../sql/dialect.ts";
+import { keyword, render } from "../../sql/fragment.ts";
 import type { Application } from "../application.ts";
 import { type Caller, signedIn } from "../caller.ts";
 import type { Connection, SqlValue } from "../ports.ts";
@@ -78,18 +84,33 @@ export async function startSignIn(
   return { token, account, lastsMs: expiresAt - now };
 }
 
-/** One statement, and nothing cached, so that a removed role or a deactivation counts from the next request. */
-export async function findSignIn(app: Application, digest: string): Promise<SignIn | undefined> {
+const DIGESTS = anyShape(listType(textType));
+
+const signInsAmong = remembered((model: Model) =>
+  remembered((dialect: Dialect): string => {
+    const digest = { ...anyShape(textType), sql: keyword("s.digest") };
+    const wanted = dialect.among(digest, { ...DIGESTS, sql: dialect.typed(keyword("$1"), DIGESTS) });
+    return `SELECT ${SELECTED}, ${accountColumns(model)} FROM _sign_ins s JOIN ${userTable(model)} u ON u.id = s.user_id
+      WHERE ${render(wanted).text} AND ${HOLDS}`;
+  }),
+);
+
+/** By digest, those that hold. */
+export async function findSignIns(app: Application, digests: readonly string[]): Promise<Map<string, SignIn>> {
   const { model, database, clock } = app;
-  const [row] = await database.query(
-    `SELECT ${SELECTED}, ${accountColumns(model)} FROM _sign_ins s JOIN ${userTable(model)} u ON u.id = s.user_id
-     WHERE s.digest = $1 AND ${HOLDS}`,
-    [digest, clock.now()],
-  );
-  if (row === undefined) return undefined;
-  const account = accountFrom(app, row.slice(COLUMNS.length));
-  if (!account.active) return undefined;
-  return Object.assign(storedFrom(row), { account, caller: signedIn(model, account.id, account.roles) });
+  const { dialect } = database;
+  const found = new Map<string, SignIn>();
+  for (const row of await database.query(signInsAmong(model)(dialect), [
+    dialect.encode(DIGESTS, digests),
+    clock.now(),
+  ])) {
+    const account = accountFrom(app, row.slice(COLUMNS.length));
+    if (!account.active) continue;
+    const { digest, kind, name, createdAt, usedAt, expiresAt } = storedFrom(row);
+    const caller = signedIn(model, account.id, account.roles);
+    found.set(digest, { digest, kind, name, createdAt, usedAt, expiresAt, account, caller });
+  }
+  return found;
 }
 
 /** For a transaction that adds a way in: a reset may have ended this sign-in since its request began. */

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Entity } from "../../model/entity.ts";
-import { findSignIn } from "../accounts/sign-ins.ts";
+import { findSignIns } from "../accounts/sign-ins.ts";
 import type { Application } from "../application.ts";
 import { type Caller, SIGNED_OUT } from "../caller.ts";
 import { contextFor } from "../context.ts";
@@ -111,15 +111,13 @@ export class ChangeFeed {
 
   /** The subscribers by user, each user with the roles they have now. */
   async #audiences(app: Application, subscribers: readonly Subscriber[]): Promise<Audience[]> {
-    const callers = new Map<string | undefined, Caller | undefined>([[undefined, SIGNED_OUT]]);
+    const signIns = await findSignIns(app, [...new Set(subscribers.flatMap(({ signIn }) => signIn ?? []))]);
     const audiences = new Map<number | null, Audience>();
     for (const subscriber of subscribers) {
-      const { signIn } = subscriber;
-      if (signIn !== undefined && !callers.has(signIn)) callers.set(signIn, (await findSignIn(app, signIn))?.caller);
-      const caller = callers.get(signIn);
+      const caller = subscriber.signIn === undefined ? SIGNED_OUT : signIns.get(subscriber.signIn)?.caller;
       if (caller === undefined) this.#end([subscriber]);
-      else
-        audiences.set(caller.user, { caller, audience: [...(audiences.get(caller.user)?.audience ?? []), subscriber] });
+      else if (audiences.has(caller.user)) audiences.get(caller.user)?.audience.push(subscriber);
+      else audiences.set(caller.user, { caller, audience: [subscriber] });
     }
     return [...audiences.values()];
   }
@@ -132,5 +130,5 @@ export class ChangeFeed {
 
 interface Audience {
   readonly caller: Caller;
-  readonly audience: readonly Subscriber[];
+  readonly audience: Subscriber[];
 }

@@ -16,9 +16,7 @@ const draftLookUp = new LookUp<Draft>();
 const titleLookUp = new LookUp<string | null>();
 
 export function readDrafts(context: Context, outline: Outline, ids: readonly number[]): Promise<Map<number, Draft>> {
-  return draftLookUp.read(context, outline.entity, ids, [outline.columnsKey], (projection) =>
-    projection.record(outline),
-  );
+  return draftLookUp.read(context, outline.entity, ids, outline.columnsKey, (projection) => projection.record(outline));
 }
 
 /** Of the readable ones only. A title that is empty or hidden is `null`. */
@@ -27,7 +25,7 @@ export const readTitles = (
   entity: Entity,
   ids: Iterable<number>,
 ): Promise<Map<number, string | null>> =>
-  titleLookUp.read(context, entity, [...ids], [], (projection) => projection.title());
+  titleLookUp.read(context, entity, [...ids], "", (projection) => projection.title());
 
 const holdsFiles = ({ type }: Field): boolean => itemType(type).kind === "file";
 

@@ -8,12 +8,13 @@ import { anyShape } from "../../sql/bounds.ts";
 import type { Dialect } from "../../sql/dialect.ts";
 import { orderBy } from "../../sql/emit/lists.ts";
 import { COUNT } from "../../sql/emit/queries.ts";
+import type { Statement } from "../../sql/emit/scope.ts";
 import { settled } from "../../sql/emit/term.ts";
-import { sql } from "../../sql/fragment.ts";
+import { NOTHING, type Sql, sql } from "../../sql/fragment.ts";
 import { hashOf } from "../../sql/names.ts";
 import type { Context } from "../context.ts";
 import { type Prepared, prepare, run } from "../store/plans.ts";
-import { type Criteria, openMatches } from "./criteria.ts";
+import { type Criteria, openMatches, type Records } from "./criteria.ts";
 import { badCursor, openCursor, sealCursor } from "./cursor.ts";
 import { LookUp } from "./look-up.ts";
 import {
@@ -28,6 +29,7 @@ import {
   type Stretch,
   wholeOrderTerms,
 } from "./order.ts";
+import { readPageText, selectPageText } from "./page-text.ts";
 import { type PackedPosition, type Position, pack, unpack } from "./position.ts";
 import { type Cells, type Draft, Projection } from "./projection.ts";
 import { type Outline, outlineOf, type Selection } from "./selection.ts";
@@ -61,6 +63,8 @@ export class Listing {
   readonly #limit: number;
   readonly #purpose: string;
   readonly #pagePlans = new Map<string, PagePlan>();
+  /** For the first page and for later ones. `null` where the database cannot write the JSON. */
+  readonly #textPlans = new Map<boolean, Prepared | null>();
   #countPlan: Prepared | undefined;
 
   constructor(model: Model, entity: Entity, shape: ListShape, limit: number) {
@@ -116,11 +120,25 @@ export class Listing {
 
     const items = rows.slice(0, this.#limit).map(plan.readRecord);
     const last = rows.length > this.#limit ? rows[this.#limit - 1] : undefined;
-    if (last === undefined) return { items, next: null };
-    return {
-      items,
-      next: sealCursor(context.app, this.#purpose, pack({ id: Number(last[0]), keys: plan.readKeys(last) })),
-    };
+    return { items, next: last ? this.#cursorAt(context, { id: Number(last[0]), keys: plan.readKeys(last) }) : null };
+  }
+
+  /** The same page with its items as the text inside a JSON array, if the database can write that. */
+  async pageText(
+    context: Context,
+    after: string | undefined,
+    given: Variables | undefined,
+  ): Promise<{ items: string; next: string | null } | undefined> {
+    const plan = this.#order.fields.length === 0 && this.#textPlan(context, after !== undefined);
+    if (!plan) return undefined;
+    const variables = after === undefined ? given : withPosition(given, await this.#positionAt(context, after));
+    const [cells = []] = await run(context, plan, variables);
+    const { items, lastId } = readPageText(cells, this.#limit);
+    return { items, next: lastId === undefined ? null : this.#cursorAt(context, { id: lastId, keys: [] }) };
+  }
+
+  #cursorAt({ app }: Context, position: Position): string {
+    return sealCursor(app, this.#purpose, pack(position));
   }
 
   async #positionAt(context: Context, cursor: string): Promise<Position> {
@@ -129,7 +147,7 @@ export class Listing {
     const { descending } = this.#pagePlan(context, { empties: false, resumed: true });
     if (packed.length !== descending.length + 1) throw badCursor();
     return unpack(packed, descending, async (id) => {
-      const found = await keyLookUp.read(context, this.#entity, [id], [this.#purpose], (projection, records) =>
+      const found = await keyLookUp.read(context, this.#entity, [id], this.#purpose, (projection, records) =>
         projectKeys(context.app.database.dialect, projection, keysOf(records, this.#order)),
       );
       return found.get(id);
@@ -145,19 +163,35 @@ export class Listing {
   }
 
   #preparePage(context: Context, stretch: Stretch): PagePlan {
-    const order = this.#order;
     return prepare(context, (statement) => {
-      const records = openMatches(statement, this.#entity, this.#criteria, order.fields.length > 0);
-      const keys = keysOf(records, order);
+      const { records, keys, ending } = this.#openStretch(statement, stretch);
       const projection = new Projection(records);
       const readRecord = projection.record(this.outline);
       const readKeys = projectKeys(statement.dialect, projection, keys);
-      records.frame.require(isInStretch(records, order, keys, stretch));
-      // Spelt out, since both databases plan worse or more often for a limit that is a parameter.
-      const ending = sql`${orderBy(orderTerms(records, order, keys, stretch))} LIMIT ${this.#limit + 1}`;
       const descending = keys.map((one) => one.descending);
       return { readRecord, readKeys, descending, sql: records.frame.select(projection.columns, ending) };
     });
+  }
+
+  #textPlan(context: Context, resumed: boolean): Prepared | null {
+    const known = this.#textPlans.get(resumed);
+    if (known !== undefined) return known;
+    const plan = prepare(context, (statement) => {
+      const { records, ending } = this.#openStretch(statement, { empties: false, resumed });
+      return { sql: selectPageText(records, this.outline, ending) ?? NOTHING };
+    });
+    this.#textPlans.set(resumed, plan.text === "" ? null : plan);
+    return this.#textPlan(context, resumed);
+  }
+
+  #openStretch(statement: Statement, stretch: Stretch): { records: Records; keys: Key[]; ending: Sql } {
+    const order = this.#order;
+    const records = openMatches(statement, this.#entity, this.#criteria, order.fields.length > 0);
+    const keys = keysOf(records, order);
+    records.frame.require(isInStretch(records, order, keys, stretch));
+    // Spelt out, since both databases plan worse or more often for a limit that is a parameter.
+    const ending = sql`${orderBy(orderTerms(records, order, keys, stretch))} LIMIT ${this.#limit + 1}`;
+    return { records, keys, ending };
   }
 }
 

@@ -22,14 +22,14 @@ export class LookUp<Result> {
     context: Context,
     entity: Entity,
     ids: readonly number[],
-    shape: readonly unknown[],
+    shape: string,
     project: (projection: Projection, records: Records) => Reader<Result>,
   ): Promise<Map<number, Result>> {
     const wanted = ids.filter(Number.isSafeInteger);
     const [first] = wanted;
     if (first === undefined || !mayReadSome(context, entity)) return new Map();
     const single = wanted.length === 1;
-    const plan = this.#plans.get(context, [entity.name, single, shape], () =>
+    const plan = this.#plans.get(context, `${entity.name} ${single} ${shape}`, () =>
       prepare(context, (statement) => {
         const records = openRecords(statement, entity);
         requireIds(records, single);

@@ -1,6 +1,7 @@
 import type { Expr } from "../../expr/tree.ts";
 import { remembered } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
+import { Recent } from "../../model/recent.ts";
 import type { Context } from "../context.ts";
 import { contextKey } from "../store/plans.ts";
 
@@ -9,19 +10,10 @@ const MAX_PLANS = 200;
 
 /** The plans of one kind, for each Model, set of roles and shape of query. */
 export class PlanCache<Plan> {
-  readonly #plansOf = remembered((_: Model) => new Map<string, Plan>());
+  readonly #plansOf = remembered((_: Model) => new Recent<Plan>(MAX_PLANS));
 
-  get(context: Context, shape: readonly unknown[], make: () => Plan): Plan {
-    const plans = this.#plansOf(context.app.model);
-    const key = contextKey(context) + JSON.stringify(shape);
-    const plan = plans.get(key) ?? make();
-    plans.delete(key);
-    plans.set(key, plan);
-    if (plans.size > MAX_PLANS) {
-      const [oldest = key] = plans.keys();
-      plans.delete(oldest);
-    }
-    return plan;
+  get(context: Context, shape: string, make: () => Plan): Plan {
+    return this.#plansOf(context.app.model).get(contextKey(context) + shape, make);
   }
 }
 

@@ -32,17 +32,29 @@ const listings = new PlanCache<Listing>();
 const outlines = new PlanCache<Outline>();
 const fieldLookUp = new LookUp<Set<string>>();
 
-export async function listRecords(context: Context, entity: Entity, query: ListQuery): Promise<RecordPage> {
+function listingFor(context: Context, entity: Entity, query: ListQuery): Listing {
   const { model } = context.app;
   requireReadGrant(context, entity);
   const limit = limitOf(query, model.options.maxPage);
-  const shape = [entity.name, limit, query.sort, shapeOf(query), selectionShape(query)];
-  const listing = listings.get(context, shape, () => new Listing(model, entity, query, limit));
+  const shape = JSON.stringify([entity.name, limit, query.sort, shapeOf(query), selectionShape(query)]);
+  return listings.get(context, shape, () => new Listing(model, entity, query, limit));
+}
+
+export async function listRecords(context: Context, entity: Entity, query: ListQuery): Promise<RecordPage> {
+  const listing = listingFor(context, entity, query);
   const page = await listing.page(context, query.after, query.variables);
   await complete(context, listing.outline, page.items);
   if (!query.count) return page;
   const isWhole = query.after === undefined && page.next === null;
   return { ...page, count: isWhole ? page.items.length : await listing.count(context, query.variables) };
+}
+
+/** The JSON of what `listRecords` gives. */
+export async function listRecordsAsText(context: Context, entity: Entity, query: ListQuery): Promise<string> {
+  const { count, after, variables } = query;
+  const page = count ? undefined : await listingFor(context, entity, query).pageText(context, after, variables);
+  if (page === undefined) return JSON.stringify(await listRecords(context, entity, query));
+  return `{"items":[${page.items}],"next":${JSON.stringify(page.next)}}`;
 }
 
 /**
@@ -82,7 +94,8 @@ export async function readRecord(
   id: number,
   selection: Selection = {},
 ): Promise<JsonObject | undefined> {
-  const shape = [entity.name, selectionShape(selection)];
+  const isWhole = selection.fields === undefined && selection.expand === undefined && !selection.titles;
+  const shape = isWhole ? entity.name : JSON.stringify([entity.name, selectionShape(selection)]);
   const outline = outlines.get(context, shape, () => outlineOf(context.app.model, entity, selection));
   const record = (await readDrafts(context, outline, [id])).get(id);
   if (record !== undefined) await complete(context, outline, [record]);
@@ -91,7 +104,7 @@ export async function readRecord(
 
 /** The fields that the caller may read on this record, `via` fields too, or nothing if they may not read it at all. */
 export async function readableFields(context: Context, entity: Entity, id: number): Promise<Set<string> | undefined> {
-  const found = await fieldLookUp.read(context, entity, [id], [], (projection) => {
+  const found = await fieldLookUp.read(context, entity, [id], "", (projection) => {
     const tests = [...entity.fields.values()].map((field) => ({ name: field.name, test: projection.readable(field) }));
     return (cells) => new Set(tests.filter(({ test }) => test?.(cells)).map(({ name }) => name));
   });

@@ -61,7 +61,8 @@ const plans = new PlanCache<Prepared & { readonly keyType: Type; readonly valueT
 export async function readTotals(context: Context, entity: Entity, query: TotalsQuery): Promise<{ items: Total[] }> {
   const { model, database } = context.app;
   requireReadGrant(context, entity);
-  const plan = plans.get(context, [entity.name, query.value, query.by, shapeOf(query)], () =>
+  const shape = JSON.stringify([entity.name, query.value, query.by, shapeOf(query)]);
+  const plan = plans.get(context, shape, () =>
     prepare(context, (statement) => totalsStatement(statement, entity, query)),
   );
   const rows = await run(context, plan, query.variables);

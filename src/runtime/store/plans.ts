@@ -1,4 +1,5 @@
 import type { Variables } from "../../expr/world.ts";
+import { remembered } from "../../model/lookup.ts";
 import type { SqlValue } from "../../sql/dialect.ts";
 import { Statement } from "../../sql/emit/scope.ts";
 import { type Plan, QueryTooLarge, render, type Sql } from "../../sql/fragment.ts";
@@ -12,9 +13,11 @@ export interface Prepared extends Plan {
 
 export const NO_VARIABLES: Variables = new Map();
 
+const rolesKey = remembered((roles: ReadonlySet<string>) => [...roles].join());
+
 /** All that a plan takes from its context, besides the Model. */
 export const contextKey = ({ app, caller }: Context): string =>
-  `${app.database.dialect.name} ${caller.trusted} ${[...caller.roles].join()}`;
+  `${app.database.dialect.name} ${caller.trusted} ${rolesKey(caller.roles)} `;
 
 /** Makes one statement, and whatever its maker needs to read the rows. */
 export function prepare<Made extends { readonly sql: Sql }>(

@@ -71,17 +71,18 @@ export async function explain(context: Context, entity: Entity, id: number, aske
   };
 }
 
-/** For a record that the caller is known to be able to read. */
-export async function availableActions(context: Context, entity: Entity, id: number): Promise<string[]> {
+/** For each of these records, which the caller is known to be able to read. */
+export async function availableActions(context: Context, entity: Entity, ids: readonly number[]): Promise<string[][]> {
   const actions = actionsOf(entity);
-  if (actions.length === 0) return [];
+  if (actions.length === 0) return ids.map(() => []);
   const workspace = new Workspace(context);
-  const entry = await workspace.cache.find(entity, id);
-  const available: string[] = [];
-  for (const [action, rows] of actions) {
-    if (entry && (await firstOpenRow(workspace, entry, rows)).taken) available.push(action);
+  const available = new Map<number, string[]>();
+  for (const entry of await workspace.cache.load(entity, ids)) {
+    const open: string[] = [];
+    for (const [action, rows] of actions) if ((await firstOpenRow(workspace, entry, rows)).taken) open.push(action);
+    available.set(entry.id, open);
   }
-  return available;
+  return ids.map((id) => available.get(id) ?? []);
 }
 
 /** Holds where the caller can take some action now. `matches` has no SQL, so such a condition counts as met. */

@@ -5,6 +5,7 @@ import type { Dialect, Operand } from "../dialect.ts";
 import { joined, keyword, type Sql, sql } from "../fragment.ts";
 import { checked, compute, ordered } from "./computations.ts";
 import { ids } from "./id-counter.ts";
+import { json } from "./json.ts";
 import { decodeValue, encodeValue, typeName } from "./values.ts";
 import { words } from "./word-index.ts";
 
@@ -53,6 +54,7 @@ export const postgresDialect: Dialect = {
 
   fence: keyword(" OFFSET 0"),
   leading: (condition) => condition,
+  json,
   words,
   ids,
 };

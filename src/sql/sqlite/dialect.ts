@@ -4,6 +4,7 @@ import type { Dialect, Items, Operand, WordIndex } from "../dialect.ts";
 import { joined, keyword, parameter, type Sql, sql } from "../fragment.ts";
 import { compute, scaledUp, staysNarrow } from "./computations.ts";
 import { SUM_SPLIT } from "./functions.ts";
+import { json } from "./json.ts";
 import { decodeValue, encodeValue } from "./values.ts";
 
 function stretched(operand: Operand, bound: bigint): Sql {
@@ -89,6 +90,7 @@ export const sqliteDialect: Dialect = {
   leading: (condition) => sql`unlikely(${condition})`,
   // The argument ties the call to its loop.
   tick: (column) => sql`nf_tick(${column})`,
+  json,
   words,
   ids: { last: (table) => `SELECT seq FROM sqlite_sequence WHERE name = '${table.replaceAll("'", "''")}'` },
 };

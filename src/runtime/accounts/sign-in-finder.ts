@@ -1,0 +1,29 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { remembered } from "../../model/lookup.ts";
+import type { Application } from "../application.ts";
+import { findSignIns, type SignIn } from "./sign-ins.ts";
+
+interface Gathering {
+  readonly digests: Set<string>;
+  readonly found: Promise<ReadonlyMap<string, SignIn>>;
+}
+
+const gatheringFor = remembered((_: Application): { current?: Gathering } => ({}));
+
+/**
+ * Requests that arrive together share one statement. It runs after the last of them has arrived and nothing is
+ * cached, so a removed role or a deactivation counts from the next request.
+ */
+export function findSignIn(app: Application, digest: string): Promise<SignIn | undefined> {
+  const gathering = gatheringFor(app);
+  if (gathering.current === undefined) {
+    const digests = new Set<string>();
+    const found = nextTurn().then(() => {
+      gathering.current = undefined;
+      return findSignIns(app, [...digests]);
+    });
+    gathering.current = { digests, found };
+  }
+  gathering.current.digests.add(digest);
+  return gathering.current.found.then((signIns) => signIns.get(digest));
+}
