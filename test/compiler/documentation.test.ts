@@ -1,6 +1,10 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
+import { compile } from "../../src/compiler/compile.ts";
+import { renderDiagnostic } from "../../src/compiler/render.ts";
+import { ninefold, specificationFile } from "../support/command-line.ts";
+import { examples } from "./specification.ts";
 
 const root = join(import.meta.dirname, "../..");
 
@@ -18,4 +22,69 @@ test("docs/diagnostics.md has a line for each code, and for no other", () => {
   const documented = readFileSync(join(root, "docs/diagnostics.md"), "utf8").match(/(?<=^\| `)[a-z-]+(?=`)/gm) ?? [];
   const raised = new Set(["src/compiler", "src/expr", "src/analysis"].flatMap(codesIn));
   expect(documented.toSorted()).toEqual([...raised].sort());
+});
+
+const pages = ["README.md", ...readdirSync(join(root, "docs")).map((file) => `docs/${file}`)]
+  .filter((path) => path.endsWith(".md"))
+  .map((path) => ({ path, text: readFileSync(join(root, path), "utf8") }));
+
+const fencesIn = (text: string, language: string): string[] =>
+  [...text.matchAll(new RegExp(`^(\`{3,})(?:${language})\n(.*?)^\\1$`, "gms"))].map(([, , body = ""]) => body);
+
+const errorsIn = (source: string): string[] =>
+  compile(source)
+    .diagnostics.filter(({ severity }) => severity === "error")
+    .map((error) => renderDiagnostic(error, source, "app.md"));
+
+/** The examples that have a table with this first column, each with this table in its place. */
+function examplesWith(table: string): string[] {
+  const kindOf = (text: string): string | undefined => /\w+/.exec(text)?.[0];
+  return examples.flatMap(({ source }) =>
+    (source.match(/^(\|.*\n)+/gm) ?? []).filter((own) => kindOf(own) === kindOf(table)).map((own) => source.replace(own, () => table)),
+  );
+}
+
+// A block that starts with `# ` begins a specification, one with a lower heading continues it, and a bare table is an example's.
+test.each(pages.filter(({ text }) => fencesIn(text, "markdown|md").length > 0))("the specifications in $path compile", ({ text }) => {
+  let source = "";
+  for (const block of fencesIn(text, "markdown|md")) {
+    if (block.startsWith("|")) expect(examplesWith(block).map(errorsIn), block).toContainEqual([]);
+    else {
+      source = block.startsWith("# ") ? block : `${source}\n${block}`;
+      expect(errorsIn(source)).toEqual([]);
+    }
+  }
+});
+
+test("the specification in the README's picture compiles", () => {
+  expect(errorsIn(readFileSync(join(root, "docs/images/time-off.md"), "utf8"))).toEqual([]);
+});
+
+test("the tutorial's commands say what it says they do", async () => {
+  const tutorial = readFileSync(join(root, "docs/tutorial.md"), "utf8");
+  const blocks = fencesIn(tutorial, "markdown");
+  const whole = await specificationFile(blocks.join("\n"));
+  const holed = await specificationFile(blocks.slice(0, 2).join("\n").replace(" where borrower != me", ""));
+  const [checked, tested, broken] = await Promise.all([
+    ninefold(["check", whole, "--strict"]),
+    ninefold(["test", whole]),
+    ninefold(["check", holed]),
+  ]);
+  expect(checked).toMatchObject({ status: 0, stdout: expect.stringContaining("is proven") });
+  expect(tested.stdout).toContain("2 passed, 0 failed");
+  expect(broken.stdout.replace(holed, "loans.md")).toContain(fencesIn(tutorial, "text")[0]);
+});
+
+test("the README links to every page, and every link leads somewhere", () => {
+  const anchorOf = (heading: string): string => heading.toLowerCase().replace(/^#+ |[^\w -]/g, "").replaceAll(" ", "-");
+  const leadsSomewhere = (from: string, link: string): boolean => {
+    const [path = "", anchor] = link.split("#");
+    const file = path === "" ? join(root, from) : join(root, dirname(from), path);
+    if (anchor === undefined || !existsSync(file)) return existsSync(file);
+    return (readFileSync(file, "utf8").match(/^#+ .*/gm) ?? []).map(anchorOf).includes(anchor);
+  };
+  const linksIn = (text: string): string[] => text.replace(/`[^`\n]*`/g, "").match(/(?<=\]\()(?!https?:)[^)\s]+(?=\))/g) ?? [];
+  for (const { path, text } of pages) expect(linksIn(text).filter((link) => !leadsSomewhere(path, link)), path).toEqual([]);
+  const [readme, ...others] = pages;
+  expect(others.map(({ path }) => path).filter((path) => !linksIn(readme?.text ?? "").includes(path))).toEqual([]);
 });
