@@ -26,7 +26,7 @@ test("an order is taken, packed, dispatched and invoiced", async () => {
   await link(page, "SH-0002").click();
   await button(page, "Add shipment line").click();
   await field(page.getByRole("dialog"), "Line").click();
-  await page.getByRole("option", { name: "SO-0002 · Widget · 1" }).click();
+  await page.getByRole("option", { name: "SO-0002 · Widget · Quantity 1" }).click();
   await field(page, "Quantity").fill("1");
   await button(page, "Create").click();
   await page.getByRole("table", { name: "Lines" }).waitFor();

@@ -1,5 +1,7 @@
 import { describe, expect, test } from "vitest";
+import { conditionInPlainWords } from "../../src/runtime/write/plain-words.ts";
 import { reword } from "../../src/runtime/write/wording.ts";
+import { check } from "../expr/fixture.ts";
 import { faultsOf, startApplication } from "../support/application.ts";
 import { engines } from "../support/databases.ts";
 import { startShop } from "./orders-fixture.ts";
@@ -38,7 +40,21 @@ describe.each(engines)("error messages on %s", (engine) => {
       engine,
     );
     expect(await faultsOf(create(await person("ann", ["Admin"]), "Guest", { door_code: "x" }))).toMatchObject([
-      { code: "RULE_BROKEN", status: 422, message: "The guest would break the rule that door code = “…”." },
+      { code: "RULE_BROKEN", status: 422, message: "The guest would break the rule that door code is “…”." },
     ]);
   });
+});
+
+test.each([
+  ["now > starts", "now is after starts"],
+  ["paid_on<=due", "paid on is no later than due"],
+  ["count(lines) >= 2 and total < 99.50", "the number of lines is at least 2 and total is less than 99.50"],
+  ["not exists(lines) or owner.manager != me", "there are no lines or owner’s manager is not me"],
+  ["this.total >= old.total", "total is at least the former total"],
+  ['title != "a > b.c"', "title is not “…”"],
+  ["due > today and total > 0", "due > today and total > 0"],
+])("%s is quoted as: %s", (source, words) => {
+  const { expr, problems } = check(source);
+  expect(problems).toEqual([]);
+  expect(conditionInPlainWords(source, expr)).toBe(words);
 });

@@ -5,7 +5,8 @@ import type { Condition, Transition } from "../../model/workflow.ts";
 import { type Fault, fault } from "../refusal.ts";
 import { append, type Entry } from "../workspace/record-cache.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { inPlainWords, wordedFault } from "./wording.ts";
+import { conditionInPlainWords } from "./plain-words.ts";
+import { wordedFault } from "./wording.ts";
 
 // The tests that a row of section 4 puts: From, Who and When.
 
@@ -45,10 +46,13 @@ export function unmetCondition(
   workspace: Workspace,
   entry: Entry,
   row: Transition,
-  { text, refusal }: Condition,
+  { text, expr, refusal }: Condition,
   variables?: Variables,
 ): Promise<Fault> {
-  const plain = fault("CONDITION_NOT_MET", `“${row.label}” is possible only when ${inPlainWords(text)}.`);
+  const plain = fault(
+    "CONDITION_NOT_MET",
+    `“${row.label}” is possible only when ${conditionInPlainWords(text, expr)}.`,
+  );
   return wordedFault(workspace, entry, refusal, plain, variables);
 }
 

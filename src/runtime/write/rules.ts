@@ -14,7 +14,8 @@ import { type Change, recordsAffected } from "../workspace/backtrack.ts";
 import { recordsWhere, WANTED } from "../workspace/finders.ts";
 import type { Entry } from "../workspace/record-cache.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { inPlainWords, wordedFault } from "./wording.ts";
+import { conditionInPlainWords, inPlainWords } from "./plain-words.ts";
+import { wordedFault } from "./wording.ts";
 import { placed, type Writing } from "./writing.ts";
 
 /** Past this many records, one query finds those that break a rule faster than the evaluator can. */
@@ -102,7 +103,11 @@ function plainFault({ entity, rule }: Watch): Fault {
   const { check, field, text } = rule;
   if (check.kind === "noOverlap") return fault("RULE_BROKEN", `This overlaps another ${subject}.`, field);
   if (check.kind === "condition") {
-    return fault("RULE_BROKEN", `The ${subject} would break the rule that ${inPlainWords(text)}.`, field);
+    return fault(
+      "RULE_BROKEN",
+      `The ${subject} would break the rule that ${conditionInPlainWords(text, check.condition)}.`,
+      field,
+    );
   }
   const keys =
     text === "" && field ? fieldNamed(entity, field).label : inPlainWords(text.replace(/^`?unique\s*\(|\)`?$/g, ""));

@@ -11,13 +11,6 @@ import type { Entry } from "../workspace/record-cache.ts";
 import { Sight } from "../workspace/sight.ts";
 import { Workspace } from "../workspace/workspace.ts";
 
-/** A condition as a message may quote it. Text in quotes is left out, since it may be a password of sorts. */
-export const inPlainWords = (condition: string): string =>
-  condition
-    .replace(/"(?:[^"\\]|\\.)*"/g, "“…”")
-    .replaceAll("`", "")
-    .replaceAll("_", " ");
-
 /** The fault in the specification's words, where it has some. They show only what the caller may read. */
 export async function wordedFault(
   workspace: Workspace,

@@ -12,7 +12,8 @@ export const toneOfText = (text: string): Tone =>
   toneAt([...text].reduce((sum, character) => sum + (character.codePointAt(0) ?? 0), 0));
 
 // A specification does not say which ends are happy ones, so the colour goes by common English and German words.
-const WENT_WRONG = /fail|reject|declin|denied|refus|overdue|mismatch|error|blocked|lost|abgelehnt|fehl|überfällig/i;
+const WENT_WRONG =
+  /fail|reject|declin|denied|refus|overdue|mismatch|error|blocked|lost|missed|no.?show|abgelehnt|fehl|überfällig/i;
 const CALLED_OFF = /cancel|withdr|void|archiv|merged|expired|abandon|retired|storn|zurückgezogen|abgebrochen/i;
 
 /** The first state is grey, ends are green, and the states between take turns. */

@@ -81,10 +81,15 @@ export function usualColumns(entity: EntityView, most = USUAL_COLUMNS, without?:
   return chosen.length + state.length > 0 ? [...chosen, ...state] : all;
 }
 
-/** Where there is no room for all, amounts and what is always filled in go before the rest. The order stays. */
+/** Where there is no room for all, amounts and what is always filled in go first, and a second time last. The order stays. */
 function weightiest(columns: readonly Column[], room: number): Column[] {
-  const weight = ({ field: { type, required } }: Column): number =>
-    Number(required) + Number(type.kind === "number" && type.style === "money");
+  const [, ...laterTimes] = columns.filter(({ field }) => field.type.kind === "datetime");
+  const weight = (column: Column): number => {
+    const { type, required } = column.field;
+    return laterTimes.includes(column)
+      ? 0
+      : Number(required) + Number(type.kind === "number" && type.style === "money");
+  };
   const kept = columns.toSorted((one, other) => weight(other) - weight(one)).slice(0, room);
   return columns.filter((column) => kept.includes(column));
 }

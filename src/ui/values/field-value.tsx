@@ -9,6 +9,7 @@ import { Markdown } from "../components/markdown.tsx";
 import { recordPath } from "../navigation/paths.ts";
 import { type Column, holdersOf } from "./column.ts";
 import { FileValue } from "./file-value.tsx";
+import { withoutMarks } from "./markdown-text.ts";
 import { fileOf, idOf, itemsOf, referenceTitle, valueAt } from "./record-json.ts";
 import { RecordName } from "./record-name.tsx";
 import { itemText, useDisplay } from "./value-text.ts";
@@ -113,6 +114,7 @@ function Text({ column: { field }, manner, text }: ItemProps & { readonly text: 
       </a>
     );
   }
-  if (manner === "line") return text.slice(0, 300);
-  return field.format === "markdown" ? <Markdown text={text} /> : <span className="paragraphs">{text}</span>;
+  const isMarkdown = field.format === "markdown";
+  if (manner === "line") return (isMarkdown ? withoutMarks(text) : text).slice(0, 300);
+  return isMarkdown ? <Markdown text={text} /> : <span className="paragraphs">{text}</span>;
 }

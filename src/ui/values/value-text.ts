@@ -32,6 +32,10 @@ export const titleOf = (display: Display, entity: EntityView, record: JsonObject
   serialIn(entity, record) ??
   (description(display, entity, record) || untitled(entity, idOf(record)));
 
+/** Whether its records have a title that says more than a serial does. */
+export const hasName = ({ fields, titleField }: EntityView): boolean =>
+  fields.some(({ name, origin }) => name === titleField && origin !== "serial");
+
 const serialIn = (entity: EntityView, record: JsonObject): string | undefined =>
   textAt(record, entity.fields.find((field) => field.origin === "serial")?.name ?? "");
 

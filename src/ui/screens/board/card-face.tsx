@@ -7,7 +7,7 @@ import { recordPath } from "../../navigation/paths.ts";
 import { type Column, columnsAt, holdersOf, usualColumns } from "../../values/column.ts";
 import { FieldValue } from "../../values/field-value.tsx";
 import { isEmpty, valueAt } from "../../values/record-json.ts";
-import { titleOf, useDisplay } from "../../values/value-text.ts";
+import { hasName, titleOf, useDisplay } from "../../values/value-text.ts";
 import type { Board } from "./lanes.ts";
 
 const USUAL_FIELDS = 5;
@@ -20,11 +20,9 @@ export function cardColumns(app: AppView, entity: EntityView, panel: PanelView, 
 export function CardFace({ board, record }: { readonly board: Board; readonly record: RecordJson }): ReactNode {
   const display = useDisplay();
   const { app } = display;
-  const { entity, panel, columns } = board;
+  const { entity, columns } = board;
   const filled = columns.filter((column) => hasValue(record, column));
-  const heading =
-    filled.find(({ path }) => path === entity.titleField) ??
-    (panel.fields.length > 0 || entity.titleField === undefined ? filled[0] : undefined);
+  const heading = filled.find(({ path }) => path === entity.titleField) ?? (hasName(entity) ? undefined : filled[0]);
   const serial = filled.find((column) => column !== heading && column.field.origin === "serial");
   const details = filled.filter((column) => column !== heading && column !== serial);
   const rest = columns.filter((column) => column !== heading && column !== serial);
@@ -43,10 +41,16 @@ export function CardFace({ board, record }: { readonly board: Board; readonly re
         <dl className="board-card-details">
           {details.map((column) => (
             <div key={column.path} data-amount={sortOf(column) === "money" || undefined}>
-              <dt className={speaksForItself(column, rest) ? "visually-hidden" : "muted"}>{column.field.label}</dt>
-              <dd className="truncate">
-                <FieldValue column={column} record={record} manner="plain" />
-              </dd>
+              {isFlag(column) ? (
+                <Flag label={column.field.label} />
+              ) : (
+                <>
+                  <dt className={speaksForItself(column, rest) ? "visually-hidden" : "muted"}>{column.field.label}</dt>
+                  <dd className="truncate">
+                    <FieldValue column={column} record={record} manner="plain" />
+                  </dd>
+                </>
+              )}
             </div>
           ))}
         </dl>
@@ -55,8 +59,25 @@ export function CardFace({ board, record }: { readonly board: Board; readonly re
   );
 }
 
+const isFlag = ({ field }: Column): boolean => field.type.kind === "boolean";
+
+/** A card shows a flag that is set, and says nothing of one that is not. */
 const hasValue = (record: RecordJson, column: Column): boolean =>
-  holdersOf(record, column).some((holder) => !isEmpty(valueAt(holder, column.field.name)));
+  holdersOf(record, column)
+    .map((holder) => valueAt(holder, column.field.name))
+    .some((value) => !isEmpty(value) && value !== false);
+
+function Flag({ label }: { readonly label: string }): ReactNode {
+  const { words } = useDisplay();
+  return (
+    <>
+      <dt className="badge" data-tone="amber">
+        {label}
+      </dt>
+      <dd className="visually-hidden">{words.common.yes}</dd>
+    </>
+  );
+}
 
 /** A name, a choice or an amount needs no label, unless the card has another that could be taken for it. */
 function speaksForItself(column: Column, all: readonly Column[]): boolean {

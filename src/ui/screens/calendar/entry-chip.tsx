@@ -3,7 +3,7 @@ import { Link } from "react-router";
 import { toneOfState } from "../../components/tone.ts";
 import { recordPath } from "../../navigation/paths.ts";
 import { holdersOf } from "../../values/column.ts";
-import { type Display, fieldText, stateOf, titleOf, useDisplay } from "../../values/value-text.ts";
+import { type Display, fieldText, hasName, stateOf, titleOf, useDisplay } from "../../values/value-text.ts";
 import { canStretch, type Entry, type Schedule } from "./schedule.ts";
 import type { Sheet } from "./sheet.ts";
 import { DAY } from "./span.ts";
@@ -17,9 +17,15 @@ interface ChipProps {
   readonly style: CSSProperties;
 }
 
-/** A record without a title is not named by its time, which its place on the calendar shows. */
-const entryTitle = (display: Display, { entity, from }: Schedule, { record }: Entry): string =>
-  titleOf(display, entity, { ...record, [from.name]: null });
+/** Its title, and then the row's `Fields`. A serial tells nobody what an entry is, so it gives way to those. */
+function entryTexts(display: Display, { entity, from, details }: Schedule, { record }: Entry): string[] {
+  // A record without a title is not named by its time, which its place on the calendar shows.
+  const title = titleOf(display, entity, { ...record, [from.name]: null });
+  const texts = details
+    .flatMap((column) => holdersOf(record, column).map((holder) => fieldText(display, column.field, holder)))
+    .filter((text) => text !== "");
+  return entity.titleField === undefined || hasName(entity) ? [title, ...texts] : [...texts, title];
+}
 
 /** `endsHere` is false for a piece of an entry that goes on in another row or column. */
 export function EntryChip(props: ChipProps & { readonly entry: Entry; readonly endsHere: boolean }): ReactNode {
@@ -30,10 +36,7 @@ export function EntryChip(props: ChipProps & { readonly entry: Entry; readonly e
   const [display, timeText] = [useDisplay(), useTimeText()];
   const resource = resources.find(({ value }) => value === entry.resource);
   const state = stateOf(entity, record);
-  const title = entryTitle(display, schedule, entry);
-  const details = schedule.details
-    .flatMap((column) => holdersOf(record, column).map((holder) => fieldText(display, column.field, holder)))
-    .filter((text) => text !== "");
+  const [title, ...details] = entryTexts(display, schedule, entry);
   const whenAndWhere = [timeText.whole(entry, timed), ...(resource ? [resource.label] : [])];
   const isBrief = timed && entry.end - entry.start < DAY;
 
@@ -70,7 +73,7 @@ export function SketchChip({ sheet, shape, style, sketch }: ChipProps & { readon
     <div className="calendar-entry" style={style} data-shape={shape} data-sketch aria-hidden>
       <span className="calendar-entry-text">
         {sketch.entry && (
-          <span className="calendar-entry-title">{entryTitle(display, sheet.schedule, sketch.entry)}</span>
+          <span className="calendar-entry-title">{entryTexts(display, sheet.schedule, sketch.entry)[0]}</span>
         )}
         {shape === "block" && <span>{timeText.hours(sketch)}</span>}
       </span>

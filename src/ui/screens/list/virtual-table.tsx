@@ -3,9 +3,10 @@ import { type KeyboardEvent, type ReactNode, useEffect, useEffectEvent, useRef }
 import type { RecordJson } from "../../../protocol/wire.ts";
 import { useIsPhone } from "../../components/use-phone.ts";
 import { titleOf, useDisplay } from "../../values/value-text.ts";
+import { useColumnWidths } from "./column-widths.ts";
 import { followRowLink, RecordCells } from "./record-cells.tsx";
 import { type RowWindow, windowAround } from "./row-window.ts";
-import { minimumWidth, TableHead } from "./table-head.tsx";
+import { TableHead } from "./table-head.tsx";
 import { TotalsRow } from "./totals-row.tsx";
 import type { List } from "./use-list.ts";
 import { useScrollMemory } from "./use-scroll-memory.ts";
@@ -38,6 +39,7 @@ export function VirtualTable({ label, list, rows, order, selection, onWindow }: 
   const drawn = virtualizer.getVirtualItems().map(({ index }) => index);
   const [first = 0] = drawn;
   const offset = windowAround(first + Math.floor(drawn.length / 2));
+  const { widths, least } = useColumnWidths(list, rows, virtualizer.scrollRect?.width ?? 0);
   const reportWindow = useEffectEvent(onWindow);
 
   useEffect(() => reportWindow(offset), [offset]);
@@ -51,9 +53,9 @@ export function VirtualTable({ label, list, rows, order, selection, onWindow }: 
         className="table list-table"
         aria-label={label}
         aria-rowcount={rows.count + 1}
-        style={{ minWidth: isPhone ? undefined : minimumWidth(list) }}
+        style={{ minWidth: isPhone ? undefined : least }}
       >
-        <TableHead list={list} rows={rows.items} selection={selection} />
+        <TableHead list={list} rows={rows.items} selection={selection} widths={widths} />
         <tbody onKeyDown={moveBetweenRows}>
           <Gap height={first * height} />
           {drawn.map((index) => {

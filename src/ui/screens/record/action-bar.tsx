@@ -76,7 +76,8 @@ export function UnavailableActions({ entity, record, why }: ActionsProps): React
         <li key={offer.action.name}>
           <Info aria-hidden />
           <span>
-            <strong>{offer.label}:</strong> <span id={reasonId(offer)}>{offer.reason}</span>
+            {!offer.reason?.startsWith(`“${offer.label}”`) && <strong>{offer.label}: </strong>}
+            <span id={reasonId(offer)}>{offer.reason}</span>
           </span>
         </li>
       ))}

@@ -50,7 +50,9 @@ const FITS_ONE_CELL = { value: 21, label: 28 };
 
 function widthOf({ field, label }: Column, text: string): "full" | "double" | undefined {
   if ((isLongText(field) && field.origin !== "computed") || field.type.kind === "file") return "full";
-  const isLong = text.length > FITS_ONE_CELL.value && field.type.kind !== "datetime";
+  // An address has no place to break.
+  const isLong =
+    field.format === "email" ? text !== "" : text.length > FITS_ONE_CELL.value && field.type.kind !== "datetime";
   return isLong || label.length > FITS_ONE_CELL.label ? "double" : undefined;
 }
 

@@ -60,8 +60,8 @@ function LoadedRecord({ entity, record, page, onGone }: LiveRecordProps & { read
       }
     : { path: overviewPath(app, entity), label: words.common.plural(entity.label) };
   const serial = serialOf(entity, record);
-  // Where a label has no plural, the way up has named the kind already.
-  const kind = up.label === entity.label ? undefined : entity.label;
+  // Unless the way up leads to a parent, it has named the kind already.
+  const kind = parent && entity.label;
 
   useDocumentTitle(title);
 

@@ -7,6 +7,7 @@ import { useHistory } from "../../api/history.ts";
 import { StateBadge } from "../../components/badge.tsx";
 import { Button } from "../../components/button.tsx";
 import { ErrorState, Loading } from "../../components/feedback.tsx";
+import { withoutMarks } from "../../values/markdown-text.ts";
 import { isEmpty, itemsOf, textAt, valueAt } from "../../values/record-json.ts";
 import { itemText, useDisplay } from "../../values/value-text.ts";
 import { useWords } from "../../words/use-words.ts";
@@ -88,9 +89,10 @@ function Entry({ entity, entry }: { readonly entity: EntityView; readonly entry:
 function Change(props: FieldChange & { readonly entry: HistoryEntry }): ReactNode {
   const display = useDisplay();
   const quote = (value: Json): string => {
-    const text = itemsOf(value)
+    const whole = itemsOf(value)
       .map((item) => itemText(display, props.field, item, { _titles: props.entry._titles }))
       .join(", ");
+    const text = props.field.format === "markdown" ? withoutMarks(whole) : whole;
     return text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE).toWellFormed()}…` : text;
   };
   return (

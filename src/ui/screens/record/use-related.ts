@@ -23,7 +23,7 @@ export interface Related {
 }
 
 const SHOWN = { parts: 100, others: 10 };
-const MOST_COLUMNS = 8;
+const MOST_COLUMNS = { parts: 8, others: 4 };
 
 export function useRelated({ entity, link, list }: Relation, id: number, why: Why | undefined): Related {
   const { maxPage } = useApp();
@@ -34,7 +34,9 @@ export function useRelated({ entity, link, list }: Relation, id: number, why: Wh
     ? all.find(({ field }) => field.origin === "input" && field.type.kind === "text")
     : undefined;
   const isProse = prose !== undefined && isLongText(prose.field);
-  const columns = isProse ? all : usualColumns(entity, link.parent ? MOST_COLUMNS : undefined, link.name);
+  const columns = isProse
+    ? all
+    : usualColumns(entity, link.parent ? MOST_COLUMNS.parts : MOST_COLUMNS.others, link.name);
   const records = useRecords(entity, {
     where: filterExpression(filter, link.type),
     fields: [...new Set([...namingFields(entity), ...selectionFor(columns).fields])],

@@ -1,0 +1,91 @@
+import { useMemo, useRef } from "react";
+import { USER } from "../../../expr/tree.ts";
+import { itemType } from "../../../expr/type.ts";
+import type { RecordJson } from "../../../protocol/wire.ts";
+import { type Column, holdersOf } from "../../values/column.ts";
+import { type Display, fieldText, useDisplay } from "../../values/value-text.ts";
+import type { RowWindow } from "./row-window.ts";
+import { totalOf } from "./totals.ts";
+import type { List } from "./use-list.ts";
+
+export interface ColumnWidths {
+  /** For each column, pixels or a share of what those leave. */
+  readonly widths: readonly (number | string)[];
+  /** Below this, the table scrolls. */
+  readonly least: number;
+}
+
+export const SELECT_WIDTH = 40;
+
+/** What stands around the text, in pixels. */
+const AROUND = { cell: 26, sortArrow: 16, badge: 26, icon: 28, sumSign: 16 };
+const LIMITS = { header: 170, column: 340, short: 140, shared: 104, title: 180 };
+const MEASURED_CHARACTERS = 60;
+
+let ruler: CanvasRenderingContext2D | null | undefined;
+
+/** Digits are tabular on the page, and all as wide as a zero. */
+function textWidth(text: string, scale = 1): number {
+  if (ruler === undefined) {
+    const { fontSize, fontFamily } = getComputedStyle(document.body);
+    ruler = document.createElement("canvas").getContext("2d");
+    if (ruler) ruler.font = `500 ${fontSize} ${fontFamily}`;
+  }
+  const start = text.slice(0, MEASURED_CHARACTERS).replace(/\d/g, "0");
+  return scale * (ruler?.measureText(start).width ?? start.length * 8);
+}
+
+function contentWidth(display: Display, column: Column, rows: readonly RecordJson[]): number {
+  const { field } = column;
+  const type = itemType(field.type);
+  // Any of the options may turn up, and a change of state should not move the columns.
+  const texts =
+    field.type.kind === "choice"
+      ? field.options.map(({ label }) => label)
+      : rows.map((row) =>
+          holdersOf(row, column)
+            .map((holder) => fieldText(display, field, holder))
+            .join(", "),
+        );
+  const widest = Math.max(0, ...[...new Set(texts)].map((text) => textWidth(text)));
+  if (type.kind === "choice") return widest + AROUND.badge;
+  return type.kind === "file" || (type.kind === "record" && type.entity === USER) ? widest + AROUND.icon : widest;
+}
+
+/** A sum has as many more digits as the count has, and a separator for each three. */
+const sumWidth = (count: number): number => AROUND.sumSign + textWidth("0") * String(count).length * (4 / 3);
+
+const mayShrink = ({ field }: Column): boolean =>
+  field.origin !== "serial" && ["text", "record", "list", "file"].includes(field.type.kind);
+
+/** Widths go by the rows seen so far and only ever grow, so that they stand still while rows scroll by. */
+export function useColumnWidths(list: List, { items: rows, count }: RowWindow, room: number): ColumnWidths {
+  const display = useDisplay();
+  const widest = useRef(new Map<string, number>());
+  const { columns, entity } = list;
+  const { totals } = list.view;
+
+  return useMemo(() => {
+    const wanted = columns.map((column) => {
+      const header = Math.min(LIMITS.header, textWidth(column.label, 0.9) + AROUND.sortArrow);
+      const content = contentWidth(display, column, rows) + (totalOf(totals, column) === "none" ? 0 : sumWidth(count));
+      const now = Math.min(LIMITS.column, Math.ceil(Math.max(header, content)) + AROUND.cell);
+      const width = Math.max(now, widest.current.get(column.path) ?? 0);
+      widest.current.set(column.path, width);
+      return { column, width };
+    });
+    const long = wanted.filter(({ column, width }) => mayShrink(column) && width > LIMITS.short);
+    const fits = wanted.reduce((sum, { width }) => sum + width, SELECT_WIDTH) <= room;
+    // Room to spare goes to every column, and a lack of it is borne by the long texts.
+    const sharing = fits ? wanted : long;
+    const shared = sharing.reduce((sum, { width }) => sum + width, 0);
+    const leastOf = (one: (typeof wanted)[number]): number =>
+      long.includes(one)
+        ? Math.min(one.width, one.column.path === entity.titleField ? LIMITS.title : LIMITS.shared)
+        : one.width;
+    return {
+      widths: wanted.map((one) => (sharing.includes(one) ? `${(100 * one.width) / shared}%` : one.width)),
+      least: wanted.reduce((sum, one) => sum + leastOf(one), SELECT_WIDTH),
+    };
+  }, [display, columns, entity, totals, rows, count, room]);
+}
