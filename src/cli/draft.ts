@@ -36,15 +36,22 @@ export async function draftFrom(paths: readonly string[], spec: string): Promise
     const cause = compilation.diagnostics.find(({ severity }) => severity === "error")?.message;
     throw new CommandFailure(`The headers give no valid specification: ${cause}.`);
   }
-  return { text, commands: entities.map((entity) => importCommand(compilation.model, spec, entity)) };
+  return { text, commands: entities.map((entity) => importCommand(compilation.model, spec, entity, entities)) };
 }
 
-function importCommand(model: Model, spec: string, { entity, file, sheet, fields }: DraftEntity): string {
+function importCommand(model: Model, spec: string, draft: DraftEntity, all: readonly DraftEntity[]): string {
+  const { entity, file, sheet, lastRow, fields } = draft;
   const targets = new Targets(model, entityNamed(model, entity), APPLICATION);
-  const unmatched = fields.filter(({ header, name }) => targets.find(header)?.field.name !== name);
+  const mappings = fields.flatMap(({ header, name, type, keyHeader }) => {
+    const key = all.find((other) => other.entity === type)?.fields.find((field) => field.header === keyHeader);
+    const found = targets.find(header);
+    const isMatched = found?.field.name === name && (key === undefined || found.key?.name === key.name);
+    return isMatched ? [] : ["--map", `${header}=${key ? `${name}.${key.name}` : name}`];
+  });
   const options = [
     ...(sheet === undefined ? [] : ["--sheet", sheet]),
-    ...unmatched.flatMap(({ header, name }) => ["--map", `${header}=${name}`]),
+    ...(lastRow === undefined ? [] : ["--last-row", String(lastRow)]),
+    ...mappings,
   ];
   return ["ninefold", "import", spec, entity, file, ...options].map(asArgument).join(" ");
 }

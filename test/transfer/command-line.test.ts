@@ -99,3 +99,24 @@ test("init drafts entities from files, and the commands that it prints load them
     version: 1,
   });
 });
+
+test("init links sheets by their codes, and passes over titles, totals and notes", async () => {
+  const folder = await freshDirectory();
+  const [spec, file] = [join(folder, "shop.md"), join(folder, "data.xlsx")];
+  const sheet = (...rows: string[]) => rows.map((row) => row.split(",").map(textCell));
+  const sheets = {
+    Orders: sheet("Orders,draft", "Item,CustomerID,Qty,Amount", "Ink,C2,1,3", "Pen,C2,1,4", "Total,,2,7"),
+    Customers: sheet("CustomerID,Name", "C1,Ada", "C2,Bob"),
+    Notes: sheet("Ask Eve about these."),
+  };
+  await writeFile(file, await workbook(sheets));
+
+  const { commands } = JSON.parse((await ninefold(["init", spec, "--json", "--from", file])).stdout);
+  const [customers, orders, ...others] = commands.map((command: string) => command.split(" ").slice(1));
+  expect(others).toEqual([]);
+  expect((await ninefold(orders)).stderr).toContain("There are none yet, so import those first.");
+  for (const command of [customers, orders]) expect((await ninefold(command)).status).toBe(0);
+  expect((await ninefold(["export", spec, "Order", "--fields", "item,customer.name"])).stdout).toBe(
+    "id,item,customer.name\r\n1,Ink,Bob\r\n2,Pen,Bob\r\n",
+  );
+});

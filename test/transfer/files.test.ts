@@ -156,6 +156,8 @@ describe("workbooks", () => {
     ["weight", numberCell("1.234"), "1.234"],
     ["weight", numberCell("1E-3"), "0.001"],
     ["exact", numberCell("98765432109876.5432"), "98765432109876.5432"],
+    ["zip", numberCell(21391234, 6), "02139-1234"],
+    ["zip", numberCell(1234567, 3), "1234567"],
     ["zip", numberCell(171, 3), "00171"],
     ["zip", numberCell("0.39583333333333331", 5), "09:30"],
     ["paid", '<c t="b"><v>0</v></c>', false],
@@ -187,6 +189,14 @@ describe("workbooks", () => {
       Data: [[textCell("Stock")], [], headers("name", "zip", "count"), ['<c r="C4"><v>x</v></c>']],
     });
     expect(await refusalOf(read(file))).toMatchObject([{ row: 4, column: "count" }]);
+  });
+
+  test("cells that are merged over rows of data get a note, and those of a title do not", async () => {
+    const rows = [[textCell("Stock")], [], headers("name", "zip"), headers("a", "1"), headers("b")];
+    const ending = '<mergeCells><mergeCell ref="A1:B2"/><mergeCell ref="B4:B5"/></mergeCells>';
+    const intake = await intakeOf(model, "Thing", await workbook({ Data: rows }, { ending }));
+    for await (const _ of intake.batches());
+    expect(intake.notes.at(-1)).toContain("such as B4:B5, were read for the first row only");
   });
 
   test("the sheet is the one that fits, and a tie is asked about", async () => {

@@ -92,15 +92,19 @@ export const lines = (count: number, line: (number: number) => string): string =
 
 export const textCell = (text: string): string => `<c t="inlineStr"><is><t>${text}</t></is></c>`;
 
-/** The styles are: 0 general, 1 a built-in date, 2 a date and time, 3 five digits, 4 an amount, 5 a time. */
+/** The styles are: 0 general, 1 a built-in date, 2 a date and time, 3 five digits, 4 an amount, 5 a time, 6 a ZIP+4. */
 export const numberCell = (digits: string | number, style = 0): string => `<c s="${style}"><v>${digits}</v></c>`;
 
 const STYLES = `<styleSheet><numFmts><numFmt numFmtId="164" formatCode="dd\\.mm\\.yyyy\\ hh:mm"/><numFmt numFmtId="165" formatCode="00000"/>
-  <numFmt numFmtId="166" formatCode="[Red]#,##0.00\\ &quot;days&quot;"/></numFmts><cellStyleXfs><xf numFmtId="14"/></cellStyleXfs>
-  <cellXfs>${[0, 14, 164, 165, 166, 20].map((id) => `<xf numFmtId="${id}"/>`).join("")}</cellXfs></styleSheet>`;
+  <numFmt numFmtId="166" formatCode="[Red]#,##0.00\\ &quot;days&quot;"/>
+  <numFmt numFmtId="167" formatCode="00000\\-0000"/></numFmts><cellStyleXfs><xf numFmtId="14"/></cellStyleXfs>
+  <cellXfs>${[0, 14, 164, 165, 166, 20, 167].map((id) => `<xf numFmtId="${id}"/>`).join("")}</cellXfs></styleSheet>`;
 
 /** A workbook made by hand, so that it owes nothing to the code that writes exports. Rows are lists of `<c>` elements. */
-export function workbook(sheets: Record<string, string[][]>, { texts = "", properties = "" } = {}): Promise<Buffer> {
+export function workbook(
+  sheets: Record<string, string[][]>,
+  { texts = "", properties = "", ending = "" } = {},
+): Promise<Buffer> {
   const zip = new yazl.ZipFile();
   const add = (path: string, xml: string): void => zip.addBuffer(Buffer.from(xml), path);
   const names = Object.keys(sheets);
@@ -119,7 +123,7 @@ export function workbook(sheets: Record<string, string[][]>, { texts = "", prope
   for (const [at, rows] of Object.values(sheets).entries()) {
     add(
       `xl/s${at}.xml`,
-      `<worksheet><sheetData>${rows.map((cells) => `<row>${cells.join("")}</row>`).join("")}</sheetData></worksheet>`,
+      `<worksheet><sheetData>${rows.map((cells) => `<row>${cells.join("")}</row>`).join("")}</sheetData>${ending}</worksheet>`,
     );
   }
   zip.end();

@@ -78,7 +78,7 @@ export class Intake {
     const derived = this.columns.filter(({ reason }) => reason === "derived").map(({ header }) => `“${header}”`);
     const leftOut =
       derived.length > 0 ? [`Left out, since the application works them out: ${derived.join(", ")}.`] : [];
-    return [...this.table.notes, ...leftOut, ...this.#assumptions];
+    return [...this.table.notes(), ...leftOut, ...this.#assumptions];
   }
 
   /** The column whose values find the records to update. */

@@ -47,6 +47,7 @@ export class LinkColumn {
   readonly #holdsNumbers = new Map<Field, boolean>();
   /** What the column's first whole number turned out to be. */
   #numbersAre: Field | undefined;
+  #targetIsEmpty: boolean | undefined;
 
   constructor(model: Model, intake: Intake, column: MatchedColumn) {
     const { field, key } = column.target;
@@ -94,6 +95,9 @@ export class LinkColumn {
           this.#found.set(name, [...(this.#found.get(name) ?? []), ...best.map(({ id }) => ({ id, key }))]);
       }
     }
+    if (this.isOwnKind || missing.length === 0 || this.#found.size > 0) return;
+    const anyTarget = anyRecordWhere(this.#target.name, allOf([]));
+    this.#targetIsEmpty ??= (await compute(context, anyTarget, NO_VARIABLES, "caller")) !== true;
   }
 
   /** Rows that have been imported since may fit a name as well. */
@@ -117,7 +121,8 @@ export class LinkColumn {
   #idOf(name: string): number {
     const candidates = this.#found.get(name) ?? [];
     const [first] = candidates;
-    if (first === undefined) throw new InvalidValue(noSuchTarget(this.#target));
+    const advice = this.#targetIsEmpty ? " There are none yet, so import those first." : "";
+    if (first === undefined) throw new InvalidValue(noSuchTarget(this.#target) + advice);
     const rival = candidates.find(({ id }) => id !== first.id);
     if (rival?.key === first.key) {
       const subject = `${this.#target.label.toLowerCase()} has this ${first.key.label.toLowerCase()}`;

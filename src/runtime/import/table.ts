@@ -8,7 +8,8 @@ export interface Table {
   readonly grid: Grid;
   /** Up to the last that is not blank. */
   readonly headers: readonly string[];
-  readonly notes: readonly string[];
+  /** There may be more once all rows have been read. */
+  notes(): string[];
   /** The rows below the header that are not blank. */
   batches(): AsyncIterable<Batch>;
 }
@@ -53,7 +54,13 @@ export function findTable(
     notes.push(`Row ${header.number} was taken for the header, and what is above it was left out.`);
   }
   const batches = (): AsyncIterable<Batch> => rowsBelow(grid, header, options.lastRow);
-  return { format: reading.format, grid, headers, notes, batches };
+  return { format: reading.format, grid, headers, notes: () => [...notes, ...mergeNotes(grid, header)], batches };
+}
+
+/** A merged name is meant for each of its rows, but a merged amount only once. */
+function mergeNotes({ merged }: Grid, header: Row): string[] {
+  const [, range] = [...(merged ?? [])].find(([top]) => top > header.number) ?? [];
+  return range ? [`Cells that are merged over several rows, such as ${range}, were read for the first row only.`] : [];
 }
 
 function candidateIn(grid: Grid, given: number | undefined, recognises: Recogniser): Candidate | undefined {
@@ -65,8 +72,9 @@ function candidateIn(grid: Grid, given: number | undefined, recognises: Recognis
   });
   const most = Math.max(...scored.map(({ recognised }) => recognised));
   if (most > 0) return scored.find(({ recognised }) => recognised === most);
-  // With nothing to go by, titles are told from the header by having one cell where the table has several.
-  return scored.find(({ header }) => filled(header) > 1) ?? scored[0];
+  // With nothing to go by, titles are told from the header by having far fewer cells than the table.
+  const widest = Math.max(...rows.map(filled));
+  return scored.find(({ header }) => filled(header) > 0.6 * widest);
 }
 
 async function* rowsBelow(grid: Grid, header: Row, lastRow: number | undefined): AsyncGenerator<Batch> {

@@ -3,6 +3,7 @@ import { USER } from "../../../expr/tree.ts";
 import { labelOf, slugOf } from "../../../model/label.ts";
 import { ADMIN, ANYONE, MEMBER } from "../../../model/permissions.ts";
 import { skeletonOf } from "../cells/words.ts";
+import { ImportRefused } from "../faults.ts";
 import { readFile } from "../formats/file.ts";
 import type { Source } from "../formats/source.ts";
 import { COMMAND_LINE_LIMITS } from "../options.ts";
@@ -14,8 +15,21 @@ export interface Sample {
   readonly file: string;
   /** Set where the file has several. */
   readonly sheet?: string;
+  /** Set where a row of totals follows. */
+  readonly lastRow?: number;
   readonly entity: string;
-  readonly columns: readonly { readonly header: string; readonly profile: Profile }[];
+  readonly columns: readonly SampleColumn[];
+}
+
+interface SampleColumn {
+  readonly header: string;
+  readonly profile: Profile;
+}
+
+/** Where a column's cells point: to the ids of a table, or to one of its other columns. */
+interface Link {
+  readonly entity: string;
+  readonly key?: SampleColumn;
 }
 
 export interface DraftField {
@@ -23,6 +37,9 @@ export interface DraftField {
   readonly type: string;
   readonly header: string;
   readonly required: boolean;
+  readonly unique: boolean;
+  /** For a reference that is not given by id: the header of the column that it is given by. */
+  readonly keyHeader?: string;
 }
 
 export interface DraftEntity extends Omit<Sample, "columns"> {
@@ -42,12 +59,25 @@ export async function samplesIn(file: string, title: string, source: Source): Pr
   const sheets = reading.grids.filter(({ sheet, opening }) => sheet !== undefined && opening.length > 0);
   const samples: Sample[] = [];
   for (const grids of sheets.length > 1 ? sheets.map((grid) => [grid]) : [reading.grids]) {
-    const table = findTable({ ...reading, grids }, {}, () => false);
-    const { sheet } = table.grid;
+    const tableUpTo = (lastRow?: number): Table => findTable({ ...reading, grids }, { lastRow }, () => false);
+    const { sheet } = tableUpTo().grid;
     const entity = entityName(sheet === undefined || UNNAMED_SHEET.test(sheet) ? title : sheet);
-    samples.push({ file, sheet: sheets.length > 1 ? sheet : undefined, entity, columns: await profiled(table) });
+    samples.push({ file, sheet: sheets.length > 1 ? sheet : undefined, entity, ...(await withoutTotals(tableUpTo)) });
   }
-  return samples;
+  // A sheet without rows beside others is a cover or a note.
+  const filled = samples.filter(({ columns }) => columns.some(({ profile }) => !profile.isEmpty));
+  return filled.length > 0 ? filled : samples;
+}
+
+async function withoutTotals(tableUpTo: (lastRow?: number) => Table): Promise<Pick<Sample, "columns" | "lastRow">> {
+  try {
+    return { columns: await profiled(tableUpTo()) };
+  } catch (error) {
+    const remedy = error instanceof ImportRefused ? error.faults[0]?.remedy : undefined;
+    if (remedy?.option !== "lastRow") throw error;
+    const lastRow = Number(remedy.values[0]);
+    return { lastRow, columns: await profiled(tableUpTo(lastRow)) };
+  }
 }
 
 async function profiled(table: Table): Promise<Sample["columns"]> {
@@ -94,10 +124,10 @@ export function draftEntities(samples: readonly Sample[]): DraftEntity[] {
     ...sample,
     entity: unusedName(BUILT_IN_NAMES.includes(sample.entity) ? "Person" : sample.entity, taken, ""),
   }));
-  const withIds = named.filter((sample) => idColumnOf(sample) !== undefined).map(({ entity }) => entity);
+  const links = linksAmong(named);
   const drafts = named.map(({ columns, ...sample }) => ({
     ...sample,
-    fields: fieldsOf({ ...sample, columns }, withIds),
+    fields: fieldsOf({ ...sample, columns }, links),
   }));
 
   const ordered = new Set<DraftEntity>();
@@ -112,20 +142,41 @@ export function draftEntities(samples: readonly Sample[]): DraftEntity[] {
   return [...ordered];
 }
 
-const idColumnOf = ({ entity, columns }: Sample): Sample["columns"][number] | undefined =>
+const idColumnOf = ({ entity, columns }: Sample): SampleColumn | undefined =>
   columns.find(
     ({ header, profile }) =>
       ["id", skeletonOf(`${entity}id`)].includes(skeletonOf(header)) && profile.holdsIds && profile.isAlwaysFilled,
   );
 
-function fieldsOf(sample: Sample, withIds: readonly string[]): DraftField[] {
+/** A column points to the table that its header starts with: by id, or to a column that has all its values. */
+function linksAmong(samples: readonly Sample[]): Map<SampleColumn, Link> {
+  const links = new Map<SampleColumn, Link>();
+  for (const sample of samples) {
+    for (const column of sample.columns.filter((one) => one !== idColumnOf(sample))) {
+      const header = skeletonOf(column.header);
+      for (const other of samples.filter(({ entity }) => header.startsWith(skeletonOf(entity)))) {
+        const [{ entity }, ids] = [other, idColumnOf(other)];
+        if (ids && column.profile.holdsIds && header === skeletonOf(`${entity}id`)) links.set(column, { entity });
+        const isNamed = ({ header: own }: SampleColumn): boolean =>
+          [entity, own, entity + own].some((name) => skeletonOf(name) === header);
+        const key = other.columns.find((one) => isNamed(one) && column.profile.pointsInto(one.profile));
+        if (key && other !== sample && !links.has(column) && !links.has(key)) {
+          links.set(column, { entity, key: key === ids ? undefined : key });
+        }
+      }
+    }
+  }
+  return links;
+}
+
+function fieldsOf(sample: Sample, links: ReadonlyMap<SampleColumn, Link>): DraftField[] {
+  const keys = new Set([...links.values()].map(({ key }) => key));
   const taken = new Set([...BUILT_IN_FIELDS, ...RESERVED_WORDS]);
   const idColumn = idColumnOf(sample);
   const fields: DraftField[] = [];
-  for (const { header, profile } of sample.columns.filter((column) => column !== idColumn)) {
-    const target = profile.holdsIds
-      ? withIds.find((entity) => skeletonOf(`${entity}id`) === skeletonOf(header))
-      : undefined;
+  for (const column of sample.columns.filter((one) => one !== idColumn)) {
+    const { header, profile } = column;
+    const { entity: target, key } = links.get(column) ?? {};
     const words = wordsIn(target ?? header).join("_") || "column";
     const wanted =
       taken.has(words) && !fields.some(({ name }) => name === words)
@@ -133,8 +184,11 @@ function fieldsOf(sample: Sample, withIds: readonly string[]): DraftField[] {
         : words;
     const name = unusedName(/^\p{L}/u.test(wanted) ? wanted : `column_${wanted}`, taken, "_");
     const hasTitle = fields.some(({ type }) => type === "text");
-    const type = target ?? profile.type(name, hasTitle);
-    fields.push({ name, type, header, required: type === "text" && !hasTitle && profile.isAlwaysFilled });
+    const unique = keys.has(column);
+    // A key is matched as it is written.
+    const type = target ?? (unique && profile.type(name, false) !== "email" ? "text" : profile.type(name, hasTitle));
+    const required = type === "text" && !hasTitle && profile.isAlwaysFilled;
+    fields.push({ name, type, header, required, unique, keyHeader: key?.header });
   }
   return fields;
 }
@@ -144,12 +198,10 @@ const inCell = (text: string): string => text.replace(/[^\p{L}\p{N}\p{M}().,:%/&
 /** Section 3, with the other sections open. A header that says more than its field's name becomes the label. */
 export function specificationOf(title: string, entities: readonly DraftEntity[]): string {
   const tables = entities.map(({ entity, fields }) => {
-    const rows = fields.map(({ name, type, header, required }) => {
-      const isSaid = [name, `${name}id`].some((spelling) => skeletonOf(spelling) === skeletonOf(header));
-      return `| ${name} | ${type} | ${required ? "required" : ""} | ${isSaid ? "" : inCell(header)} |`.replaceAll(
-        "  ",
-        " ",
-      );
+    const rows = fields.map(({ name, type, header, required, unique, keyHeader }) => {
+      const isSaid = keyHeader || [name, `${name}id`].some((spelling) => skeletonOf(spelling) === skeletonOf(header));
+      const options = [required && "required", unique && "unique"].filter(Boolean).join(", ");
+      return `| ${name} | ${type} | ${options} | ${isSaid ? "" : inCell(header)} |`.replaceAll("  ", " ");
     });
     return [`### ${entity}`, "", "| Field | Type | Options | Label |", "|---|---|---|---|", ...rows].join("\n");
   });

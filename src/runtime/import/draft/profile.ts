@@ -1,5 +1,6 @@
 import { FIELD_DIGITS, QUOTIENT_SCALE } from "../../../expr/decimal.ts";
 import { NumberText } from "../../../expr/json.ts";
+import { fold } from "../../../expr/text.ts";
 import { LIMITS } from "../../../model/limits.ts";
 import { isEmailAddress } from "../../write/field-values.ts";
 import { DateColumn } from "../cells/dates.ts";
@@ -9,6 +10,7 @@ import { type Cell, cellText, isBlank, SheetDate, SheetError } from "../formats/
 import { isId } from "../links.ts";
 
 const MOST_CHOICES = 12;
+const MOST_DISTINCT = 20_000;
 const ROWS_PER_CHOICE = 3;
 const LONG_TEXT = 300;
 const SAFE_DIGITS = 15;
@@ -33,12 +35,23 @@ export class Profile {
   readonly #kinds = new Set<Kind>(["id", "number", "boolean", "date", "datetime", "email", "url"]);
   readonly #distinct = new Set<string>();
 
+  get isEmpty(): boolean {
+    return this.#filled === 0;
+  }
+
   get isAlwaysFilled(): boolean {
     return this.#filled > 0 && this.#blanks === 0;
   }
 
   get holdsIds(): boolean {
     return this.#kinds.has("id");
+  }
+
+  /** Whether each cell names one row of the other column, in which no two are alike in any letter case. */
+  pointsInto(key: Profile): boolean {
+    const isKey = key.isAlwaysFilled && new Set([...key.#distinct].map(fold)).size === key.#filled;
+    const isKnown = this.#filled > 0 && this.#distinct.size < MOST_DISTINCT && this.#longest <= LONG_TEXT;
+    return isKey && isKnown && [...this.#distinct].every((text) => key.#distinct.has(text));
   }
 
   see(cell: Cell | undefined): void {
@@ -49,7 +62,7 @@ export class Profile {
     const text = cellText(cell);
     this.#filled += 1;
     this.#longest = Math.max(this.#longest, /[\r\n]/.test(text) ? LIMITS.textCharacters : text.length);
-    if (this.#distinct.size <= MOST_CHOICES) this.#distinct.add(text);
+    if (this.#distinct.size < MOST_DISTINCT && text.length <= LONG_TEXT) this.#distinct.add(text);
     for (const kind of this.#kinds) if (!this.#fits(kind, cell, text)) this.#kinds.delete(kind);
   }
 

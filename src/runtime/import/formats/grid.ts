@@ -53,6 +53,8 @@ export interface Grid {
   readonly headerRow?: number;
   /** The first rows, among which the header is looked for. */
   readonly opening: readonly Row[];
+  /** The first ranges that are merged over several rows, by their top row. Known once all rows have been read. */
+  readonly merged?: ReadonlyMap<number, string>;
   batches(): AsyncIterable<Batch>;
 }
 

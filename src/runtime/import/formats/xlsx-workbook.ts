@@ -12,8 +12,8 @@ export interface Sheet {
 /** What a cell's format says about its value. */
 export interface Style {
   readonly shows: "number" | "date" | "time";
-  /** The digits to which a whole number is filled up with zeros. */
-  readonly width: number;
+  /** Such as `00000-0000`, where a whole number is a code whose digits stand in for the zeros. */
+  readonly mask?: string;
   /** The text was typed after an apostrophe, to be taken exactly as it is. */
   readonly verbatim: boolean;
 }
@@ -130,7 +130,7 @@ function styleReader(styles: Style[]): XmlReader {
         const code = codes.get(Number(numFmtId)) ?? builtInCode(Number(numFmtId));
         styles.push({
           shows: shownAs(code),
-          width: /^0+$/.test(code) ? code.length : 0,
+          mask: maskIn(code),
           verbatim: isTrue(quotePrefix),
         });
       }
@@ -146,6 +146,11 @@ function builtInCode(id: number): string {
   const among = (first: number, last: number): boolean => id >= first && id <= last;
   if (among(18, 21) || among(32, 35) || among(45, 47)) return "h:mm";
   return among(14, 22) || among(27, 36) || among(50, 58) ? "yyyy-mm-dd" : "General";
+}
+
+function maskIn(code: string): string | undefined {
+  const mask = code.replace(/["\\]/g, "");
+  return /^0[0 -]*0$/.test(mask) ? mask : undefined;
 }
 
 function shownAs(code: string): Style["shows"] {

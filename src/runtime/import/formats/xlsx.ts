@@ -18,20 +18,21 @@ import { RichText, readWorkbook, type Sheet, type Style, type Workbook, withoutE
 
 const BATCH_ROWS = 256;
 
-const PLAIN: Style = { shows: "number", width: 0, verbatim: false };
+const PLAIN: Style = { shows: "number", verbatim: false };
 
 export async function readXlsx(source: Source, limits: FileLimits, wanted: string | undefined): Promise<Reading> {
   const archive = await Package.open(source, limits);
   const workbook = await readWorkbook(archive, limits);
   const grids: Grid[] = [];
   for (const sheet of sheetsToRead(workbook.sheets, wanted)) {
-    const batches = (): AsyncGenerator<Batch> => batchesOf(archive, new SheetReader(workbook, limits), sheet);
+    const merged = new Map<number, string>();
+    const batches = (): AsyncGenerator<Batch> => batchesOf(archive, new SheetReader(workbook, limits, merged), sheet);
     let opening: readonly Row[] = [];
     for await (const { rows } of batches()) {
       opening = rows.slice(0, OPENING_ROWS);
       break;
     }
-    grids.push({ sheet: sheet.name, opening, batches });
+    grids.push({ sheet: sheet.name, opening, merged, batches });
   }
   return { format: "xlsx", grids, notes: [] };
 }
@@ -55,6 +56,7 @@ async function* batchesOf(archive: Package, reader: SheetReader, sheet: Sheet): 
 class SheetReader implements XmlReader {
   readonly #workbook: Workbook;
   readonly #inline = new RichText();
+  readonly #merged: Map<number, string>;
   #rows: Row[] = [];
   #characters = 0;
   #number = 0;
@@ -67,7 +69,8 @@ class SheetReader implements XmlReader {
   /** A shared text unpacks once for each cell that uses it. */
   #sharedCharactersLeft: number;
 
-  constructor(workbook: Workbook, limits: FileLimits) {
+  constructor(workbook: Workbook, limits: FileLimits, merged: Map<number, string>) {
+    this.#merged = merged;
     this.#sharedCharactersLeft = limits.unpackedBytes;
     this.#workbook = workbook;
   }
@@ -89,6 +92,7 @@ class SheetReader implements XmlReader {
       this.#hasFormula = false;
     } else if (name === "v") this.#inValue = true;
     else if (name === "f") this.#hasFormula = true;
+    else if (name === "mergeCell") this.#noteMerge(attributes().ref ?? "");
     else if (name === "row") {
       this.#number = Number(attributes().r) || this.#number + 1;
       this.#cells = [];
@@ -110,6 +114,11 @@ class SheetReader implements XmlReader {
     else if (name === "c") this.#place(this.#cell());
     else if (name !== "row") this.#inline.close(name);
     else if (this.#cells.length > 0) this.#rows.push({ number: this.#number, cells: this.#cells });
+  }
+
+  #noteMerge(range: string): void {
+    const [, top, bottom] = /^[A-Z]{1,3}(\d{1,7}):[A-Z]{1,3}(\d{1,7})$/.exec(range) ?? [];
+    if (top !== bottom && this.#merged.size <= OPENING_ROWS) this.#merged.set(Number(top), range);
   }
 
   #place(cell: Cell): void {
@@ -149,7 +158,7 @@ function columnIn(reference = ""): number | undefined {
   return column === 0 ? undefined : column - 1;
 }
 
-function numberCell(written: string, { shows, width }: Style, from1904: boolean): Cell {
+function numberCell(written: string, { shows, mask }: Style, from1904: boolean): Cell {
   if (written === "") return "";
   if (shows !== "number") {
     const days = Number(written);
@@ -157,7 +166,15 @@ function numberCell(written: string, { shows, width }: Style, from1904: boolean)
     return text === undefined ? new SheetError(`${written} as a date`) : new SheetDate(text);
   }
   const digits = shortestForm(written);
-  return new SheetNumber(digits, /^\d+$/.test(digits) ? digits.padStart(width, "0") : digits, from1904);
+  return new SheetNumber(digits, mask && /^\d+$/.test(digits) ? masked(digits, mask) : digits, from1904);
+}
+
+/** Digits that the mask has no place for come before it. */
+function masked(digits: string, mask: string): string {
+  const places = mask.replace(/\D/g, "").length;
+  const filled = digits.padStart(places, "0");
+  let at = filled.length - places;
+  return filled.slice(0, at) + mask.replace(/0/g, () => filled.charAt(at++));
 }
 
 /** Spreadsheets write 89.9 as 89.900000000000006. Digits that are not just a float spelt out stay as they are. */
