@@ -20,7 +20,7 @@ if (wanted.some((name) => !Object.hasOwn(MEASURES, name))) {
   process.exit(2);
 }
 const programs = wanted.includes("postgres") ? ["wrk", "postgresql"] : ["wrk"];
-if (!installPackages() || !installPrograms(programs) || !npm("run", "--silent", "build", "server")) process.exit(1);
+if (!installPackages() || !installPrograms(programs) || !npm(["run", "--silent", "build", "server"])) process.exit(1);
 // Leaving this way runs the handlers that stop the servers and remove their data.
 process.once("SIGINT", () => process.exit(130));
 

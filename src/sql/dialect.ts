@@ -66,6 +66,8 @@ export interface Dialect {
   readonly fence: Sql;
   /** Marks the test of the first sort key, whose index is worth using because a page ends after a few of its rows. */
   leading(condition: Sql): Sql;
+  /** Marks a test of a choice, which far more rows pass than a test of a reference. */
+  common(condition: Sql): Sql;
   /** A condition that always holds, and stops a query that is past its time. Absent where the server does that. */
   tick?(column: Sql): Sql;
 

@@ -29,6 +29,8 @@ const SPECIFICATION = `# Indexes
 |---|---|
 | agents | many User |
 | lead | User |
+| tickets | Ticket via team |
+| open | = exists(t in tickets where t.stage = Open) |
 
 ### Ticket
 
@@ -38,6 +40,7 @@ const SPECIFICATION = `# Indexes
 | team | Team | |
 | owner | User | |
 | due | date | |
+| stage | one of Open, Done | |
 | messages | Message via ticket | |
 | size | = sum(messages.words) | |
 
@@ -54,11 +57,13 @@ const SPECIFICATION = `# Indexes
 |---|---|
 | Customer | |
 | Agent | |
+| Guest | |
 
 | Role | May | Entity | Where |
 |---|---|---|---|
 | Customer | read | Ticket | owner = me |
 | Agent | read | Ticket | me in team.agents |
+| Guest | read | Ticket | stage = Open |
 | Member | read | Message | can(read, ticket) |
 `;
 
@@ -76,6 +81,7 @@ const VALUES: Readonly<Record<string, (id: number) => [string, Value][]>> = {
     ["owner", id],
     ["due", `${2000 + id}-01-01`],
     ["size", BigInt(id)],
+    ["stage", "Open"],
   ],
   Message: (id) => [["ticket", id]],
 };
@@ -183,6 +189,21 @@ describe.each(engines)("%s", (engine) => {
   test.each(["name", "-due", "size"])("a first page by %s follows an index", async (sort) => {
     const plan = await plansOf(APPLICATION, listing("Ticket", { sort: [sort], limit: 5 }));
     expect(plan).not.toMatch(SCAN);
+  });
+
+  test("one's own records come in a screen's order from one index", async () => {
+    const plan = await plansOf(signedIn(app.model, 7, ["Customer"]), listing("Ticket", { sort: ["due"] }));
+    expect(plan).toContain("_index.Ticket.owner.due.");
+  });
+
+  test.each([
+    ["count(t in team.tickets where t.stage = Open)", "_index.Ticket.team."],
+    ["count(t in Ticket where t.stage = Open and t.team.lead = owner)", "_index.Team.lead."],
+  ])("%s starts from the reference, not from the choice", async (source, index) => {
+    const expr = expression(app.model, "Ticket", source, []);
+    const plan = await plansOf(APPLICATION, (context) => compute(context, expr, new Map([["this", 7]]), "all"));
+    expect(plan).toContain(index);
+    expect(plan).not.toContain("_index.Ticket.stage.");
   });
 
   test("a search starts from the word index", async () => {

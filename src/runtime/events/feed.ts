@@ -22,6 +22,10 @@ export interface Subscriber {
 /** Changes are gathered for this long, so that a burst of writes costs each subscriber one check. */
 const GATHER_MS = 50;
 
+/** With many subscribers it is longer: this many times what the last delivery took, so that writes keep their pace. */
+const REST_PER_WORK = 4;
+const LONGEST_GATHER_MS = 2_000;
+
 /** Tells subscribers which records have changed, on any instance, among those they may read at that moment. */
 export class ChangeFeed {
   #app: Application;
@@ -85,12 +89,14 @@ export class ChangeFeed {
   }
 
   async #deliverWhileDue(): Promise<void> {
-    while (this.#due) {
-      await sleep(GATHER_MS);
+    for (let tookMs = 0; this.#due; ) {
+      await sleep(Math.min(Math.max(GATHER_MS, REST_PER_WORK * tookMs), LONGEST_GATHER_MS));
+      const began = performance.now();
       const [app, changes, subscribers] = [this.#app, this.#pending, [...this.#subscribers]];
       [this.#due, this.#pending] = [false, new Map()];
       try {
         await this.#deliver(app, changes, subscribers);
+        tookMs = performance.now() - began;
       } catch (error) {
         // After `follow`, the earlier application's database may well be closed.
         if (app !== this.#app) continue;

@@ -86,24 +86,26 @@ async function stepBack(workspace: Workspace, step: Step, moments: readonly Valu
   return idsOf(await workspace.lookUp(recordsWithKey(step.from), new Map([[WANTED, keys]])));
 }
 
-/** The distinct values that a key, which reads only its record's columns, has at these moments. */
-export function keysOf({ now, timeZone }: World, key: Expr, moments: readonly Values[]): Value[] {
-  const beyondTheRecord = (): never => {
-    throw new Error("A key reads only the columns of its record");
+/** The distinct values that a key has at these moments. */
+export const keysOf = (world: World, key: Expr, moments: readonly Values[]): Value[] =>
+  [...new Set(moments.map((values) => valueAt(world, key, THIS, values)))].filter((value) => value !== null);
+
+/** For an expression that reads only the columns of the record in this variable. */
+export function valueAt({ now, timeZone }: World, expr: Expr, variable: string, values: Values): Value {
+  const world: World = {
+    now,
+    timeZone,
+    me: null,
+    field: (_entity, _id, name) => values.get(name) ?? null,
+    setting: beyondTheRecord,
+    oldField: beyondTheRecord,
+    records: beyondTheRecord,
+    hasRole: beyondTheRecord,
+    can: beyondTheRecord,
   };
-  const keys = moments.map((values) => {
-    const world: World = {
-      now,
-      timeZone,
-      me: null,
-      field: (_entity, _id, name) => values.get(name) ?? null,
-      setting: beyondTheRecord,
-      oldField: beyondTheRecord,
-      records: beyondTheRecord,
-      hasRole: beyondTheRecord,
-      can: beyondTheRecord,
-    };
-    return evaluateNow(key, world, new Map([[THIS, 1]]));
-  });
-  return [...new Set(keys)].filter((value) => value !== null);
+  return evaluateNow(expr, world, new Map([[variable, 1]]));
+}
+
+function beyondTheRecord(): never {
+  throw new Error("The expression reads more than the columns of its record");
 }

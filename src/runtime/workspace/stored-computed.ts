@@ -6,6 +6,7 @@ import { type Reach, reachOf } from "../../model/reach.ts";
 import { storageOf } from "../../model/storage.ts";
 import { type Change, disturbs, recordsAffected } from "./backtrack.ts";
 import { append } from "./record-cache.ts";
+import { RunningTotal } from "./running-total.ts";
 import type { Workspace } from "./workspace.ts";
 
 interface Formula {
@@ -15,6 +16,7 @@ interface Formula {
   readonly reaches: readonly Reach[];
   /** The formulas that it reads, directly or not, each after its own inputs, and last itself. */
   readonly chain: Formula[];
+  readonly total: RunningTotal | undefined;
 }
 
 /** By field, in an order in which each comes after those that it reads. */
@@ -29,7 +31,9 @@ export const storedFormulas = remembered((model: Model): ReadonlyMap<Field, Form
       const source = entityNamed(model, reach.entity);
       return [...reach.fields].flatMap((name) => visit(source, fieldNamed(source, name)));
     });
-    const formula: Formula = { entity, field, expr: field.origin.expr, reaches, chain: [...new Set(inputs)] };
+    const { expr } = field.origin;
+    const total = RunningTotal.of(model, expr);
+    const formula: Formula = { entity, field, expr, reaches, chain: [...new Set(inputs)], total };
     formula.chain.push(formula);
     formulas.set(field, formula);
     return formula.chain;
@@ -73,14 +77,20 @@ export class StoredComputed {
     }
   }
 
-  async #recompute({ entity, field, expr, reaches }: Formula, changes: readonly Change[]): Promise<void> {
+  async #recompute({ entity, field, expr, reaches, total }: Formula, changes: readonly Change[]): Promise<void> {
     const workspace = this.#workspace;
-    const ids = await recordsAffected(workspace, reaches, changes);
+    const differences = total?.differences(workspace, changes);
+    const ids = differences ? new Set(differences.keys()) : await recordsAffected(workspace, reaches, changes);
     if (ids === "all") throw new Error(`${entity.name}.${field.name} is stored, yet reads a whole entity`);
     for (const { entry, from } of changes) if (from === undefined && entry.entity === entity) ids.add(entry.id);
     for (const entry of await workspace.cache.load(entity, [...ids])) {
       if (entry.phase !== "live") continue;
-      await workspace.assign(entry, new Map([[field.name, await workspace.valueFor(entry, expr)]]));
+      const stored = entry.values.get(field.name);
+      const value =
+        total && typeof stored === "bigint"
+          ? total.moved(workspace, stored, differences?.get(entry.id) ?? 0n)
+          : await workspace.valueFor(entry, expr);
+      await workspace.assign(entry, new Map([[field.name, value]]));
     }
   }
 }

@@ -85,7 +85,8 @@ export function compared(statement: Statement, left: Term, operator: Comparison,
   if (operator !== "=")
     [ours, theirs] = [dialect.ordered({ ...left, sql: ours }), dialect.ordered({ ...right, sql: theirs })];
   const lookUp = operator === "=" ? sameFoldedStart(statement, left, right) : undefined;
-  return and(left.when, right.when, lookUp, sql`(${ours} ${keyword(operator)} ${theirs})`);
+  const test = sql`(${ours} ${keyword(operator)} ${theirs})`;
+  return and(left.when, right.when, lookUp, left.type.kind === "choice" ? dialect.common(test) : test);
 }
 
 /** Follows from two texts being equal, and is what an index can answer. */

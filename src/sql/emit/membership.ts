@@ -50,7 +50,8 @@ function amongItems(item: Term, list: Expr, scope: Scope): Sql | undefined {
   if (candidates.length === 0) return FALSE;
   const bound = largestOf([item, ...candidates]);
   const values = candidates.map((candidate) => dialect.stretched(candidate, bound));
-  return sql`(${dialect.stretched(item, bound)} IN (${joined(values)}))`;
+  const test = sql`(${dialect.stretched(item, bound)} IN (${joined(values)}))`;
+  return item.type.kind === "choice" ? dialect.common(test) : test;
 }
 
 /** `line.order in $orders` */

@@ -54,6 +54,7 @@ export const postgresDialect: Dialect = {
 
   fence: keyword(" OFFSET 0"),
   leading: (condition) => condition,
+  common: (condition) => condition,
   json,
   words,
   ids,

@@ -14,7 +14,7 @@ import {
   tableName,
 } from "../names.ts";
 import type { SystemTable } from "../system-table.ts";
-import { fieldOf, lookedUpFields } from "./lookups.ts";
+import { fieldOf, lookedUpFields, lookedUpPairs, requiredFields } from "./lookups.ts";
 import { columnFields, linkFields } from "./tables.ts";
 
 /** Marks the indexes that Ninefold manages. Those that an operator adds are left alone. */
@@ -42,10 +42,10 @@ export const dropIndex = (name: string): string => `DROP INDEX ${quote(name)}`;
 
 /** Every index that the specification has a use for, by name. */
 export function indexesOf(dialect: Dialect, model: Model, systemTables: readonly SystemTable[]): Map<string, Index> {
-  const lookedUp = lookedUpFields(model);
+  const [lookedUp, pairs] = [lookedUpFields(model), lookedUpPairs(model)];
   const indexes = [
     ...[...model.entities.values()].flatMap((entity) => [
-      ...keysOf(model, entity, lookedUp).map((key) => indexOn(dialect, entity, key)),
+      ...keysOf(model, entity, lookedUp, pairs).map((key) => indexOn(dialect, entity, key)),
       ...linkFields(model, entity).map((field) => ({
         table: linkTableName(entity, field),
         columns: ["target_id", "source_id"],
@@ -56,7 +56,7 @@ export function indexesOf(dialect: Dialect, model: Model, systemTables: readonly
   return new Map(indexes.map((index) => [indexName(index), index]));
 }
 
-function keysOf(model: Model, entity: Entity, lookedUp: ReadonlySet<Field>): Field[][] {
+function keysOf(model: Model, entity: Entity, lookedUp: ReadonlySet<Field>, pairs: readonly Field[][]): Field[][] {
   const fields = columnFields(model, entity).filter(({ type }) => type.kind !== "boolean" && type.kind !== "list");
   const sorted = new Set(model.panels.filter((panel) => panel.entity === entity.name).flatMap(sortedBy));
   const wanted = (field: Field) =>
@@ -64,8 +64,25 @@ function keysOf(model: Model, entity: Entity, lookedUp: ReadonlySet<Field>): Fie
     isAlwaysLookedUp(field) ||
     (sortsByColumn(field) && (sorted.has(field.name) || field.origin.kind === "computed"));
   const ruleKeys = entity.rules.map((rule) => ruleKey(model, rule, fields));
-  return [...fields.filter(wanted).map((field) => [field]), ...ruleKeys.filter((key) => key.length > 0)];
+  const sortKeys = fields.filter((field) => sorted.has(field.name) && sortsByColumn(field));
+  const ownLists = ownersOf(model, entity).flatMap((owner) => sortKeys.map((field) => [owner, field]));
+  return [
+    ...fields.filter(wanted).map((field) => [field]),
+    ...ruleKeys.filter((key) => key.length > 0),
+    ...[...pairs, ...ownLists].filter(([one, other]) => one !== other && [one, other].every(isAmong(fields))),
+  ];
 }
+
+const isAmong =
+  (fields: readonly Field[]) =>
+  (field: Field | undefined): boolean =>
+    fields.some((one) => one === field);
+
+/** The references by which a grant lets people read their own records, and so the start of every list of theirs. */
+const ownersOf = (model: Model, { grants }: Entity): Field[] =>
+  grants
+    .flatMap(({ operation, where }) => (operation === "read" ? requiredFields(model, where, THIS) : []))
+    .filter(({ type }) => type.kind === "record");
 
 /** Deleting a record looks for references to it, a download for its file, and boards and timers go by state. */
 const isAlwaysLookedUp = ({ name, type, origin }: Field): boolean =>

@@ -1,6 +1,7 @@
-import { type Expr, THIS } from "../../expr/tree.ts";
-import { childrenOf } from "../../expr/walk.ts";
+import { type Expr, type Query, THIS } from "../../expr/tree.ts";
+import { childrenOf, conjunctsOf } from "../../expr/walk.ts";
 import type { Entity, Field, Rule } from "../../model/entity.ts";
+import { entityNamed, fieldNamed } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
 import { fieldRead } from "../../model/storage.ts";
 import type { Effect, Transition } from "../../model/workflow.ts";
@@ -10,27 +11,46 @@ import type { Effect, Transition } from "../../model/workflow.ts";
  * an inbound call or a query over an entity compares for equality.
  */
 export function lookedUpFields(model: Model): Set<Field> {
-  const entities = [...model.entities.values()];
-  const calls = [...model.calls.values()];
-  const filters = present([
-    ...entities.flatMap((entity) => entity.grants.map((grant) => grant.where)),
-    ...model.panels.map((panel) => panel.where),
-    ...calls.map((call) => (call.kind === "inbound" ? call.finds : undefined)),
-  ]);
-  const callEffects = calls.flatMap((call) =>
-    call.kind === "inbound" ? call.effects : [...call.onSuccess, ...call.onFailure],
-  );
-  const nodes = [...filters, ...entities.flatMap(entityExpressions), ...callEffects.flatMap(effectExpressions)].flatMap(
-    nodesOf,
-  );
   return new Set([
-    ...filters.flatMap((filter) => comparedFields(model, filter, THIS)),
-    ...nodes.flatMap((node) =>
-      node.kind === "query" && node.source.kind === "records" && node.where !== undefined
-        ? comparedFields(model, node.where, node.variable)
-        : [],
+    ...filtersOf(model).flatMap((filter) => comparedFields(model, filter, THIS)),
+    ...queriesOf(model).flatMap(({ source, where, variable }) =>
+      source.kind === "records" && where !== undefined ? comparedFields(model, where, variable) : [],
     ),
   ]);
+}
+
+/** The references and choices by which one query picks its records, such as a customer's open orders. */
+export function lookedUpPairs(model: Model): [reference: Field, choice: Field][] {
+  return queriesOf(model).flatMap(({ source, where, variable }) => {
+    const origin = source.kind === "field" ? fieldRead(model, source).origin : undefined;
+    const tested = requiredFields(model, where, variable);
+    const reference =
+      origin?.kind === "via"
+        ? fieldNamed(entityNamed(model, origin.entity), origin.field)
+        : tested.find(({ type }) => source.kind === "records" && type.kind === "record");
+    const choice = tested.find(({ type }) => type.kind === "choice");
+    return reference && choice ? [[reference, choice]] : [];
+  });
+}
+
+/** The fields that must each have one of a few values for the condition to hold. */
+export const requiredFields = (model: Model, condition: Expr | undefined, variable: string): Field[] =>
+  conjunctsOf(condition).flatMap((part) => (part.kind === "or" ? [] : comparedFields(model, part, variable)));
+
+const filtersOf = (model: Model): Expr[] =>
+  present([
+    ...[...model.entities.values()].flatMap((entity) => entity.grants.map((grant) => grant.where)),
+    ...model.panels.map((panel) => panel.where),
+    ...[...model.calls.values()].map((call) => (call.kind === "inbound" ? call.finds : undefined)),
+  ]);
+
+function queriesOf(model: Model): Query[] {
+  const callEffects = [...model.calls.values()].flatMap((call) =>
+    call.kind === "inbound" ? call.effects : [...call.onSuccess, ...call.onFailure],
+  );
+  const inEntities = [...model.entities.values()].flatMap(entityExpressions);
+  const nodes = [...filtersOf(model), ...inEntities, ...callEffects.flatMap(effectExpressions)].flatMap(nodesOf);
+  return nodes.filter((node) => node.kind === "query");
 }
 
 /** The field of this variable that the expression is, even if its case is folded. */

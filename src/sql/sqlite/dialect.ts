@@ -88,6 +88,8 @@ export const sqliteDialect: Dialect = {
   fence: keyword(" LIMIT -1 OFFSET 0"),
   // The planner does not see that `LIMIT` cuts short a walk along an index that gives only part of the order.
   leading: (condition) => sql`unlikely(${condition})`,
+  // Without statistics, the planner takes every equality to hold for ten rows in a million.
+  common: (condition) => sql`likelihood(${condition}, 0.01)`,
   // The argument ties the call to its loop.
   tick: (column) => sql`nf_tick(${column})`,
   json,
