@@ -34,6 +34,9 @@ async function bundle(name, options) {
     format: "esm",
     platform: "node",
     target: "node20",
+    // Less to parse at each start. Names stay, for stack traces.
+    minifyWhitespace: true,
+    lineLimit: 200,
     sourcemap: "linked",
     sourcesContent: false,
     // Native code and WebAssembly cannot be bundled. Everything else is, which cuts the start-up time and the install.

@@ -4,8 +4,10 @@ import { compile } from "../compiler/compile.ts";
 import { ALL_SECTIONS } from "../compiler/markdown/layouts.ts";
 import { allDiagnostics } from "../compiler/silencers.ts";
 import { countOf, printDiagnostics, readSpecification } from "./specification-file.ts";
+import type { StorageOptions } from "./storage.ts";
 
-interface CheckOptions {
+interface CheckOptions extends StorageOptions {
+  readonly explain?: string | true;
   readonly strict?: boolean;
   readonly json?: boolean;
 }
@@ -16,8 +18,15 @@ export function registerCheck(program: Command): void {
     .description("report the mistakes and open sections of a specification, and prove its promises")
     .argument("<spec>", "the specification, a Markdown file")
     .option("--strict", "fail on warnings too")
+    .option("--explain [route]", "instead, show the SQL and plan behind every screen, or behind one")
     .option("--json", "print the result as JSON")
-    .action(check);
+    .option("--data <directory>", "for --explain: plan on this stored data, not on an empty SQLite database")
+    .option("--database <url>", "for --explain: plan on this PostgreSQL database")
+    .action(async (path: string, options: CheckOptions) => {
+      if (options.explain === undefined) return check(path, options);
+      const { explainScreens } = await import("./explain.ts");
+      return explainScreens(path, options.explain === true ? undefined : options.explain, options);
+    });
 }
 
 interface Report extends Analysis {

@@ -3,21 +3,8 @@ import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { DatabaseUnusable } from "../runtime/ports.ts";
 import { asRefusal } from "../runtime/refusal.ts";
-import { registerBackup } from "./backup.ts";
-import { registerCheck } from "./check.ts";
-import { registerDiff } from "./diff.ts";
-import { registerExport } from "./export.ts";
 import { CommandFailure } from "./failure.ts";
-import { registerImport } from "./import.ts";
-import { registerInit } from "./init.ts";
-import { registerLsp } from "./lsp.ts";
-import { registerMigrate } from "./migrate.ts";
-import { registerOpenApi } from "./openapi.ts";
-import { registerOperations } from "./operations.ts";
-import { registerRun } from "./run.ts";
 import { reasonOf } from "./specification-file.ts";
-import { registerTest } from "./test.ts";
-import { registerUser } from "./user.ts";
 
 // These settings come before the commands, which inherit them.
 const program = new Command("ninefold")
@@ -26,22 +13,26 @@ const program = new Command("ninefold")
   .showHelpAfterError("Add --help to see how it is used.")
   .exitOverride();
 
-for (const register of [
-  registerInit,
-  registerCheck,
-  registerDiff,
-  registerTest,
-  registerRun,
-  registerUser,
-  registerImport,
-  registerExport,
-  registerOperations,
-  registerOpenApi,
-  registerMigrate,
-  registerBackup,
-  registerLsp,
-])
-  register(program);
+/** By the commands that each adds. */
+const MODULES: Readonly<Record<string, () => Promise<(program: Command) => void>>> = {
+  init: async () => (await import("./init.ts")).registerInit,
+  check: async () => (await import("./check.ts")).registerCheck,
+  diff: async () => (await import("./diff.ts")).registerDiff,
+  test: async () => (await import("./test.ts")).registerTest,
+  run: async () => (await import("./run.ts")).registerRun,
+  user: async () => (await import("./user.ts")).registerUser,
+  import: async () => (await import("./import.ts")).registerImport,
+  export: async () => (await import("./export.ts")).registerExport,
+  "calls timers": async () => (await import("./operations.ts")).registerOperations,
+  openapi: async () => (await import("./openapi.ts")).registerOpenApi,
+  migrate: async () => (await import("./migrate.ts")).registerMigrate,
+  "backup restore": async () => (await import("./backup.ts")).registerBackup,
+  lsp: async () => (await import("./lsp.ts")).registerLsp,
+};
+
+// A command starts sooner for loading no other. Help, and a suggestion for a mistyped one, need them all.
+const named = Object.entries(MODULES).filter(([names]) => names.split(" ").includes(process.argv[2] ?? ""));
+for (const [, load] of named.length > 0 ? named : Object.entries(MODULES)) (await load())(program);
 
 /** Tells the user what went wrong, and gives the exit status. Only a bug in Ninefold is thrown on, with its stack. */
 function report(error: unknown): number {

@@ -1,5 +1,6 @@
 import { type Expr, THIS } from "../../expr/tree.ts";
 import type { Entity, Field, Rule } from "../../model/entity.ts";
+import { fieldNamed } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
 import type { Panel } from "../../model/screen.ts";
 import type { Dialect } from "../dialect.ts";
@@ -14,7 +15,7 @@ import {
   tableName,
 } from "../names.ts";
 import type { SystemTable } from "../system-table.ts";
-import { fieldOf, lookedUpFields, lookedUpPairs, requiredFields } from "./lookups.ts";
+import { fieldOf, grantedReferences, lookedUpFields, lookedUpPairs, requiredFields } from "./lookups.ts";
 import { columnFields, linkFields } from "./tables.ts";
 
 /** Marks the indexes that Ninefold manages. Those that an operator adds are left alone. */
@@ -66,10 +67,15 @@ function keysOf(model: Model, entity: Entity, lookedUp: ReadonlySet<Field>, pair
   const ruleKeys = entity.rules.map((rule) => ruleKey(model, rule, fields));
   const sortKeys = fields.filter((field) => sorted.has(field.name) && sortsByColumn(field));
   const ownLists = ownersOf(model, entity).flatMap((owner) => sortKeys.map((field) => [owner, field]));
+  // Queues, boards and "waiting for you" want the few open records among the many that a person may read.
+  const state = entity.states.length > 0 ? [fieldNamed(entity, "state")] : [];
+  const queues = state.flatMap((field) => grantedReferences(model, entity).map((reference) => [reference, field]));
   return [
     ...fields.filter(wanted).map((field) => [field]),
     ...ruleKeys.filter((key) => key.length > 0),
-    ...[...pairs, ...ownLists].filter(([one, other]) => one !== other && [one, other].every(isAmong(fields))),
+    ...[...pairs, ...ownLists, ...queues].filter(
+      ([one, other]) => one !== other && [one, other].every(isAmong(fields)),
+    ),
   ];
 }
 

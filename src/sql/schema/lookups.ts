@@ -33,6 +33,14 @@ export function lookedUpPairs(model: Model): [reference: Field, choice: Field][]
   });
 }
 
+/** The references through which people come to read an entity's records, such as a ticket's team. */
+export const grantedReferences = (model: Model, { grants }: Entity): Field[] =>
+  present(
+    grants
+      .flatMap(({ operation, where }) => (operation === "read" && where ? nodesOf(where) : []))
+      .map((node) => (node.type.kind === "record" ? fieldOf(model, node, THIS) : undefined)),
+  );
+
 /** The fields that must each have one of a few values for the condition to hold. */
 export const requiredFields = (model: Model, condition: Expr | undefined, variable: string): Field[] =>
   conjunctsOf(condition).flatMap((part) => (part.kind === "or" ? [] : comparedFields(model, part, variable)));
