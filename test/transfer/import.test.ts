@@ -1,8 +1,12 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { fieldNamed } from "../../src/model/lookup.ts";
 import { APPLICATION } from "../../src/runtime/caller.ts";
 import { contextFor } from "../../src/runtime/context.ts";
 import { readHistory } from "../../src/runtime/history/read.ts";
+import { findByKey } from "../../src/runtime/import/finder.ts";
+import type { Connection } from "../../src/runtime/ports.ts";
+import { specification } from "../migration/support.ts";
 import { startApplication, type TestApplication } from "../support/application.ts";
 import { engines } from "../support/databases.ts";
 import { countRows } from "../support/server.ts";
@@ -166,4 +170,20 @@ describe.each(engines)("on %s", (engine) => {
     const faults = await refusalOf(load(firm, "User", "email,active\nida@example.com,no", { updateBy: "email" }));
     expect(faults[0]?.message).toContain("last active Admin");
   });
+});
+
+test("a key without an index costs SQLite one pass for a batch, not one for each row", async () => {
+  const source = specification({ entities: { Maker: ["name | text"], Item: ["maker | Maker"] } });
+  const { app, entity, create } = await startApplication(source, "sqlite");
+  await create(APPLICATION, "Maker", { name: "Acme" });
+  const plans: string[] = [];
+  const query: Connection["query"] = async (text, values) => {
+    plans.push((await app.database.query(`EXPLAIN QUERY PLAN ${text}`, values)).map((step) => step.at(-1)).join("\n"));
+    return app.database.query(text, values);
+  };
+  const context = { ...contextFor(app, APPLICATION), connection: { query } };
+  const matchesOf = await findByKey(context, entity("Maker"), fieldNamed(entity("Maker"), "name"), ["ACME", "Other"]);
+  expect(matchesOf("ACME")).toEqual([{ id: 1, exact: false }]);
+  expect(plans[0]).toContain("LIST SUBQUERY");
+  expect(plans[0]).not.toContain("CORRELATED");
 });

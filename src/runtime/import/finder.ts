@@ -1,4 +1,4 @@
-import { call, compare, fieldOf, query, thisRecord, variable } from "../../expr/build.ts";
+import { call, compare, fieldOf, isIn, query, thisRecord, variable } from "../../expr/build.ts";
 import { fold } from "../../expr/text.ts";
 import type { Expr } from "../../expr/tree.ts";
 import { listType, recordType, textType } from "../../expr/type.ts";
@@ -6,6 +6,7 @@ import { idsOf, type Value } from "../../expr/value.ts";
 import { valueToJson } from "../../expr/value-json.ts";
 import type { Entity, Field } from "../../model/entity.ts";
 import { remembered } from "../../model/lookup.ts";
+import { hasFoldedColumn } from "../../sql/names.ts";
 import type { Context } from "../context.ts";
 import { readDrafts } from "../read/expansion.ts";
 import { outlineOf } from "../read/selection.ts";
@@ -31,7 +32,7 @@ export async function findByKey(
   const ids =
     isId || wanted.length === 0
       ? wanted.map(Number)
-      : idsOf(await compute(context, recordsByKey(entity)(key), new Map([[WANTED, wanted]]), "caller"));
+      : idsOf(await compute(context, finderFor(context, entity, key), new Map([[WANTED, wanted]]), "caller"));
   const outline = outlineOf(context.app.model, entity, { fields: [key.name] });
   const found = new Map<string, { id: number; text: string }[]>();
   for (const [id, record] of await readDrafts(context, outline, ids)) {
@@ -44,20 +45,27 @@ export async function findByKey(
   };
 }
 
-/** It goes from each value to its records, which an index on the key serves. */
-const recordsByKey = remembered((entity: Entity) =>
-  remembered((key: Field): Expr => {
-    const own = fieldOf(thisRecord(entity.name), key);
-    const matches = compare(
-      key.type.kind === "text" ? call(textType, "fold", own) : own,
-      "=",
-      variable(key.type, "$key"),
-    );
-    return query(listType(recordType(entity.name)), {
+/**
+ * A join from each value to its records is served by a unique key's index. Without one, PostgreSQL hashes it, but
+ * SQLite would pass through the table once for each value, so there one pass asks for all of them.
+ */
+function finderFor({ app }: Context, entity: Entity, key: Field): Expr {
+  const isIndexed = key.unique && (key.type.kind !== "text" || hasFoldedColumn(key));
+  const { join, pass } = findersOf(entity)(key);
+  return isIndexed || app.database.dialect.name === "postgres" ? join : pass;
+}
+
+const findersOf = remembered((entity: Entity) =>
+  remembered((key: Field) => {
+    const stored = fieldOf(thisRecord(entity.name), key);
+    const own = key.type.kind === "text" ? call(textType, "fold", stored) : stored;
+    const wanted = variable(listType(key.type), WANTED);
+    const join = query(listType(recordType(entity.name)), {
       aggregate: "collect",
       variable: "$key",
-      source: variable(listType(key.type), WANTED),
-      value: recordsWhere(entity.name, matches),
+      source: wanted,
+      value: recordsWhere(entity.name, compare(own, "=", variable(key.type, "$key"))),
     });
+    return { join, pass: recordsWhere(entity.name, isIn(own, wanted)) };
   }),
 );

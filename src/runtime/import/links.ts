@@ -23,7 +23,7 @@ interface Candidate {
   readonly key: Field;
 }
 
-const MOST_REMEMBERED = 20_000;
+const MOST_REMEMBERED = 50_000;
 
 export const isId = (name: string): boolean => /^[1-9]\d{0,14}$/.test(name);
 
