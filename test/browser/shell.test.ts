@@ -38,7 +38,7 @@ test("the first Admin is set up by the printed link, changes their password and 
   await heading(page, "Ada").waitFor();
 });
 
-test("an author sees the nine open headings, then each save, and errors over the last good version", async () => {
+test("an author sees the nine open headings, then each save, and errors over the last good version, and can sign in without Examples", async () => {
   const path = await specificationFile("# Blank page\n");
   const page = await visit(await new Child(["run", path, "--demo", "--watch", "--port", "0"]).url());
   await heading(page, "9. Business constants and limits").waitFor();
@@ -51,6 +51,11 @@ test("an author sees the nine open headings, then each save, and errors over the
   await expectText(page.getByRole("alert"), "This is the last version that worked.", "txet");
   await heading(page, "Second draft").waitFor();
   await expectGoodLooks(page, "broken");
+
+  await button(page, /^admin /i).click();
+  await button(page, "Account: admin").waitFor();
+  await writeFile(path, "# Notes\n\n## Entities\n\n### Note\n\n| Field | Type |\n|---|---|\n| body | text |\n");
+  await link(page, "New note").waitFor();
 });
 
 test("on a phone the menu leads everywhere, and a chosen appearance lasts", async () => {

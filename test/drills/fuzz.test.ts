@@ -40,8 +40,10 @@ async function fuzz(name: string, inputs: readonly Input[], attempt: (input: Inp
 }
 
 /** Whatever was sent, it is the caller's fault or no fault. */
-function verdictOf({ status }: Answer, { log }: Instance): string {
-  expect(status, log).toBeLessThan(500);
+async function verdictOf({ status }: Answer, instance: Instance): Promise<string> {
+  // The log, which has the cause, comes a little after the answer.
+  if (status >= 500) await sleep(1000);
+  expect(status, instance.log).toBeLessThan(500);
   return status < 400 ? "accepted" : "refused";
 }
 

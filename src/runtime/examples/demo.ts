@@ -1,9 +1,10 @@
 import { shiftInstant } from "../../expr/time.ts";
 import { freeVariables } from "../../expr/walk.ts";
-import type { Step } from "../../model/examples.ts";
+import type { Person, Step } from "../../model/examples.ts";
+import { ANYONE, MEMBER } from "../../model/permissions.ts";
 import type { Application } from "../application.ts";
 import type { Database } from "../ports.ts";
-import type { Fault } from "../refusal.ts";
+import { type Fault, Refused } from "../refusal.ts";
 import { describeFaults } from "./expectations.ts";
 import { describeStep } from "./run.ts";
 import { examplesBegin, Stage, type StageParts } from "./stage.ts";
@@ -18,7 +19,7 @@ export type DemoParts = Omit<StageParts, "database"> & { readonly openDatabase: 
 
 /** An application filled by `Given` and the example named Demo, played so that it ends now. */
 export async function startDemo({ openDatabase, ...parts }: DemoParts): Promise<Demo> {
-  const { people, given, cases } = parts.model.examples;
+  const { given, cases } = parts.model.examples;
   const steps = [...given, ...(cases.find(({ name }) => name.toLowerCase() === "demo")?.steps ?? [])];
   const database = await openDatabase();
   try {
@@ -27,7 +28,7 @@ export async function startDemo({ openDatabase, ...parts }: DemoParts): Promise<
     const end = Date.now();
     const shift = end - stage.clock.now();
     stage.clock.time = examplesBegin(parts.model) + shift;
-    await stage.addPeople(people);
+    const people = await addCast(stage);
     for (const step of steps) {
       const moment = schedule.get(step);
       await playInDemo(stage, step, moment === undefined ? undefined : moment + shift, end);
@@ -37,6 +38,21 @@ export async function startDemo({ openDatabase, ...parts }: DemoParts): Promise<
     return { app: stage.app, people: cast };
   } catch (error) {
     await database.close();
+    throw error;
+  }
+}
+
+/** Without `People` there is an admin with every role, so that a specification can be tried before it has Examples. */
+async function addCast(stage: Stage): Promise<readonly Person[]> {
+  const { examples, roles } = stage.app.model;
+  const everyRole = [...roles.keys()].filter((role) => role !== ANYONE && role !== MEMBER);
+  const people = examples.people.length > 0 ? examples.people : [{ name: "admin", roles: everyRole, values: [], line: 1 }];
+  try {
+    await stage.addPeople(people);
+    return people;
+  } catch (error) {
+    // The rules for `User` may ask for more than can be guessed. The link for the first Admin then leads in.
+    if (error instanceof Refused && examples.people.length === 0) return [];
     throw error;
   }
 }

@@ -10,7 +10,7 @@ import { MoveMenu } from "./move-menu.tsx";
 import { useCardDrag } from "./use-card-drag.ts";
 import { type Fork, useMoves } from "./use-moves.ts";
 
-/** With more lanes than these, the empty ones fold up to make room. */
+/** With more lanes than these, empty ones fold up to make room, from the last. */
 const LANES_THAT_FIT = 4;
 
 interface BoardLanesProps {
@@ -23,6 +23,8 @@ export function BoardLanes({ board, lanes: stored, onShowMore }: BoardLanesProps
   const [words, formats] = [useWords(), useFormats()];
   const { pending, fork, perform } = useMoves(board);
   const lanes = pending.reduce(withMove, stored);
+  const surplus = Math.max(0, lanes.length - LANES_THAT_FIT);
+  const folded = lanes.filter(({ count }) => count === 0).reverse().slice(0, surplus);
   const drag = useCardDrag(board, lanes, (move) => void perform(move));
   const movable = isByState(board) ? board.entity.actions.length > 0 : board.by.updatable;
 
@@ -43,7 +45,7 @@ export function BoardLanes({ board, lanes: stored, onShowMore }: BoardLanesProps
             className="board-lane"
             aria-label={lane.label}
             data-lane={index}
-            data-folded={(lane.count === 0 && lanes.length > LANES_THAT_FIT) || undefined}
+            data-folded={folded.includes(lane) || undefined}
             data-closed={drag.isClosed(lane) || undefined}
             data-over={drag.over === index || undefined}
           >
