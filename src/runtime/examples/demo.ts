@@ -46,7 +46,8 @@ export async function startDemo({ openDatabase, ...parts }: DemoParts): Promise<
 async function addCast(stage: Stage): Promise<readonly Person[]> {
   const { examples, roles } = stage.app.model;
   const everyRole = [...roles.keys()].filter((role) => role !== ANYONE && role !== MEMBER);
-  const people = examples.people.length > 0 ? examples.people : [{ name: "admin", roles: everyRole, values: [], line: 1 }];
+  const people =
+    examples.people.length > 0 ? examples.people : [{ name: "admin", roles: everyRole, values: [], line: 1 }];
   try {
     await stage.addPeople(people);
     return people;

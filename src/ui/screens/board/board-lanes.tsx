@@ -24,7 +24,10 @@ export function BoardLanes({ board, lanes: stored, onShowMore }: BoardLanesProps
   const { pending, fork, perform } = useMoves(board);
   const lanes = pending.reduce(withMove, stored);
   const surplus = Math.max(0, lanes.length - LANES_THAT_FIT);
-  const folded = lanes.filter(({ count }) => count === 0).reverse().slice(0, surplus);
+  const folded = lanes
+    .filter(({ count }) => count === 0)
+    .reverse()
+    .slice(0, surplus);
   const drag = useCardDrag(board, lanes, (move) => void perform(move));
   const movable = isByState(board) ? board.entity.actions.length > 0 : board.by.updatable;
 
