@@ -9,6 +9,9 @@ import { root } from "./project.mjs";
 const CHUNKS = join(root, "dist", "chunks");
 const KEEP_STALE_MS = 10 * 60_000;
 
+/** Fastify loads these only for routes with schemas, and for injected requests. */
+const NEVER_LOADED = ["@fastify/ajv-compiler", "@fastify/fast-json-stringify-compiler", "light-my-request"];
+
 /** The worker thread for SQLite's scans. It shares no chunk with the command line, so it can be built alone. */
 export const bundleReader = () =>
   bundle("sqlite-reader", { entryPoints: { "sqlite-reader": "src/adapters/sqlite/reader.ts" } });
@@ -40,7 +43,7 @@ async function bundle(name, options) {
     sourcemap: "linked",
     sourcesContent: false,
     // Native code and WebAssembly cannot be bundled. Everything else is, which cuts the start-up time and the install.
-    external: ["@photostructure/sqlite", "@node-rs/argon2", "pg-native", "z3-solver"],
+    external: ["@photostructure/sqlite", "@node-rs/argon2", "pg-native", "z3-solver", ...NEVER_LOADED],
     // Bundled CommonJS packages still call `require` for Node's own modules.
     banner: {
       js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',

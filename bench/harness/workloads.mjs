@@ -18,24 +18,23 @@ export const bookingsWorkload = (rows) => ({
   tables: () => ({ User: users(), Room: numbered(ROOMS, (id) => ({ name: `Room ${id}` })), Booking: bookings(rows) }),
 });
 
-// These stay the same at any size, so that each customer's and each product's history grows with the orders.
-export const CUSTOMERS = 500;
-export const PRODUCTS = 50;
+/** The same at any size, so that each product's ledger grows with the orders. */
+const PRODUCTS = 50;
 
-export const customerOf = (order) => 1 + ((order * 7) % CUSTOMERS);
+export const customerOf = (order, customers) => 1 + ((order * 7) % customers);
 export const productOf = (line) => 1 + ((line * 13) % PRODUCTS);
 
 /** The earlier orders have two lines each, and are shipped, invoiced and paid. */
-function orderTables(orders) {
+function orderTables(orders, customers) {
   const orderOf = (line) => Math.ceil(line / 2);
   const movement = (id) =>
     id <= PRODUCTS ? { product: id, quantity: 1e9 } : { product: productOf(id - PRODUCTS), quantity: -1 };
   return {
     User: users("Sales, Warehouse, Accounts"),
-    Customer: numbered(CUSTOMERS, (id) => ({ name: `Firm ${id}`, email: `firm${id}@example.com`, credit_limit: 1e9 })),
+    Customer: numbered(customers, (id) => ({ name: `Firm ${id}`, email: `firm${id}@example.com`, credit_limit: 1e9 })),
     TaxRate: numbered(2, (id) => ({ name: `Rate ${id}`, percent: 10 * id })),
     Product: numbered(PRODUCTS, (id) => ({ sku: `P-${id}`, name: `Product ${id}`, price: 10, tax_rate: 1 })),
-    Order: numbered(orders, (id) => ({ customer: customerOf(id), state: "Shipped" })),
+    Order: numbered(orders, (id) => ({ customer: customerOf(id, customers), state: "Shipped" })),
     OrderLine: numbered(2 * orders, (id) => ({
       order: orderOf(id),
       product: productOf(id),
@@ -51,11 +50,11 @@ function orderTables(orders) {
 }
 
 /** The shipped example, without its limit on requests. No mail server is set, so its invoices wait in the outbox. */
-export function ordersWorkload(rows) {
+export function ordersWorkload(rows, customers) {
   const source = readFileSync(join(root, "examples", "orders.md"), "utf8");
   const spec = join(settings.scratch, "orders.md");
   writeFileSync(spec, source.replace(/^\| *PAYMENT_TERM /m, "| REQUESTS_PER_MINUTE | 0 |\n$&"));
   const names = [...source.matchAll(/^\| *([A-Z_]+) *\| *(?:env|secret) *\|/gm)].map(([, name]) => name);
   const env = Object.fromEntries(names.map((name) => [name, "http://127.0.0.1:1"]));
-  return { name: "orders", spec, env, rows, tables: () => orderTables(rows) };
+  return { name: `orders-of-${customers}`, spec, env, rows, tables: () => orderTables(rows, customers) };
 }

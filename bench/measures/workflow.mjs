@@ -16,7 +16,7 @@ async function processOrder(server, token) {
     call(server, token, "POST", `/api/records/${entity}/${id}/actions/${action}`, {});
   const number = ++placed;
   const lines = [2 * number, 2 * number + 1].map((line) => ({ product: productOf(line), quantity: 2 }));
-  const order = await create("order", { customer: customerOf(number), lines });
+  const order = await create("order", { customer: customerOf(number, server.customers), lines });
   await act("order", order, "confirm");
   const shipment = await create("shipment", { order: order.id });
   await act("shipment", shipment, "pack_rest");
@@ -33,11 +33,19 @@ async function timePerOrder(server) {
   return (performance.now() - began) / ORDERS_PER_ROUND;
 }
 
-export function workflow() {
-  const starters = [100_000, 10_000].map((rows) => ninefoldOnSqlite(ordersWorkload(rows)));
-  return withServers(starters, async (servers) => {
-    beginTable("Time for each order", "100,000 earlier", "10,000 earlier");
-    const pairs = await inTurns(...servers.map((server) => () => timePerOrder(server)));
-    report("Create, confirm, pack, dispatch, invoice", "ms", pairs, atMost(1.5));
+async function compare(measure, customersAt) {
+  const starters = [100_000, 10_000].map((rows) => async () => {
+    const customers = customersAt(rows);
+    return { ...(await ninefoldOnSqlite(ordersWorkload(rows, customers))()), customers };
   });
+  await withServers(starters, async (servers) => {
+    report(measure, "ms", await inTurns(...servers.map((server) => () => timePerOrder(server))), atMost(1.5));
+  });
+}
+
+export async function workflow() {
+  beginTable("Time from order to invoice", "100,000 earlier orders", "10,000");
+  await compare("A customer for every 20 orders", (orders) => orders / 20);
+  // The credit check adds up all of one customer's orders, so here it has ten times as much to do.
+  await compare("The same 500 customers", () => 500);
 }

@@ -2,12 +2,11 @@ import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom
 import type { Application } from "../runtime/application.ts";
 import { readBacklog } from "../runtime/backlog.ts";
 import { asRefusal } from "../runtime/refusal.ts";
-import { METHODS } from "./route.ts";
 import type { Traced } from "./trace.ts";
 
 const SECONDS = [0.0025, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10];
 
-const KNOWN_METHODS = new Set<string>([...METHODS, "HEAD", "OPTIONS"]);
+const KNOWN_METHODS = new Set(["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]);
 
 /** What Prometheus is told. No label takes its value from a caller, so the number of series is bounded. */
 export class Metrics {

@@ -7,11 +7,9 @@ import type { Parameters } from "./parameters.ts";
 import type { SignInCookie } from "./sign-in-cookie.ts";
 import type { Site } from "./site.ts";
 
-export const METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE"] as const;
-
 /** One operation of the API. The server finds the caller and applies every common check before `answer` runs. */
 export interface Route {
-  readonly method: (typeof METHODS)[number];
+  readonly method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
   readonly path: string;
   /** The query parameters that it takes. Any other is refused. */
   readonly parameters?: readonly string[];

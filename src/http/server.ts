@@ -1,6 +1,6 @@
 import type { AddressInfo } from "node:net";
 import multipart from "@fastify/multipart";
-import fastify, { type FastifyInstance, type FastifyReply } from "fastify";
+import fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest } from "fastify";
 import { LIMITS } from "../model/limits.ts";
 import { fault, Refused, refused } from "../runtime/refusal.ts";
 import { Admission } from "./admission.ts";
@@ -10,8 +10,9 @@ import type { Metrics } from "./metrics.ts";
 import { monitoringWith, serveMonitors } from "./monitoring.ts";
 import { requireLoopbackHost } from "./origin.ts";
 import { servePages } from "./pages.ts";
+import { pathOf } from "./parameters.ts";
 import { refuseConnection, sendProblem } from "./problem.ts";
-import { METHODS, type Route } from "./route.ts";
+import type { Route } from "./route.ts";
 import { apiRoutes } from "./routes/index.ts";
 import { securityHeaders } from "./security-headers.ts";
 import type { Site } from "./site.ts";
@@ -80,6 +81,8 @@ function createFastify(site: () => Site, { publicUrl, trustProxy }: ServerOption
     return503OnClosing: false,
     // `Parameters` reads the query string, more strictly.
     routerOptions: { maxParamLength: 2000, querystringParser: () => ({}) },
+    // No route has a schema, so the build leaves Fastify's compilers out.
+    schemaController: { compilersFactory: { buildValidator: noSchemas, buildSerializer: noSchemas } },
     frameworkErrors(error, _request, reply) {
       begin(reply);
       void sendProblem(site().app, reply, error);
@@ -102,6 +105,10 @@ function createFastify(site: () => Site, { publicUrl, trustProxy }: ServerOption
   return server;
 }
 
+function noSchemas(): never {
+  throw new Error("Routes check their own input, and have no schemas");
+}
+
 function serveApi(server: FastifyInstance, site: () => Site, admission: Admission, routes: readonly Route[]): void {
   const bodies = new BodyMemory();
   const add = (scope: FastifyInstance, route: Route): void => {
@@ -121,23 +128,20 @@ function serveApi(server: FastifyInstance, site: () => Site, admission: Admissio
     await scope.register(multipart);
     for (const route of routes) if (route.multipart) add(scope, route);
   });
-  for (const path of new Set(routes.map((route) => route.path))) {
-    const allowed = routes.filter((route) => route.path === path).map((route) => route.method);
-    refuseOtherMethods(server, path, allowed);
-  }
-  for (const path of ["/api", "/api/*"]) server.all(path, noSuchRoute);
+  for (const path of ["/api", "/api/*"]) server.all(path, (request, reply) => refuseUnmatched(routes, request, reply));
 }
 
-function refuseOtherMethods(server: FastifyInstance, url: string, allowed: readonly string[]): void {
-  server.route({
-    url,
-    method: [...METHODS, "OPTIONS"].filter((method) => !allowed.includes(method)),
-    async handler(request, reply) {
-      reply.header("allow", allowed.join(", "));
-      const message = `This route takes ${allowed.join(", ")}, not ${request.method}.`;
-      throw new Refused([{ ...fault("BAD_REQUEST", message), status: 405 }]);
-    },
-  });
+/** Tells a wrong method from a wrong path. */
+async function refuseUnmatched(routes: readonly Route[], request: FastifyRequest, reply: FastifyReply): Promise<never> {
+  const given = pathOf(request.url).split("/");
+  const fits = (parts: readonly string[]): boolean =>
+    parts.length === given.length && parts.every((part, index) => part.startsWith(":") || part === given[index]);
+  const methods = new Set<string>(routes.filter(({ path }) => fits(path.split("/"))).map(({ method }) => method));
+  // The router also passes over a route if a part of the path is too long.
+  if (methods.size === 0 || methods.has(request.method)) return noSuchRoute();
+  const allowed = [...methods].join(", ");
+  reply.header("allow", allowed);
+  throw new Refused([{ ...fault("BAD_REQUEST", `This route takes ${allowed}, not ${request.method}.`), status: 405 }]);
 }
 
 async function noSuchRoute(): Promise<never> {

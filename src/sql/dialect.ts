@@ -66,8 +66,8 @@ export interface Dialect {
   readonly fence: Sql;
   /** Marks the test of the first sort key, whose index is worth using because a page ends after a few of its rows. */
   leading(condition: Sql): Sql;
-  /** Marks a test of a choice, which far more rows pass than a test of a reference. */
-  common(condition: Sql): Sql;
+  /** Says how many rows pass an equality, against one on a reference: a record's children are few, and a choice's many. */
+  passedBy(rows: "few" | "many", condition: Sql): Sql;
   /** A condition that always holds, and stops a query that is past its time. Absent where the server does that. */
   tick?(column: Sql): Sql;
 

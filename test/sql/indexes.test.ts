@@ -198,8 +198,10 @@ describe.each(engines)("%s", (engine) => {
 
   test.each([
     ["count(t in team.tickets where t.stage = Open)", "_index.Ticket.team."],
+    // PostgreSQL knows that here the owner would do as well.
+    ["count(t in team.tickets where t.owner = owner)", engine === "sqlite" ? "_index.Ticket.team." : "Index Cond"],
     ["count(t in Ticket where t.stage = Open and t.team.lead = owner)", "_index.Team.lead."],
-  ])("%s starts from the reference, not from the choice", async (source, index) => {
+  ])("%s starts from the side that has few rows", async (source, index) => {
     const expr = expression(app.model, "Ticket", source, []);
     const plan = await plansOf(APPLICATION, (context) => compute(context, expr, new Map([["this", 7]]), "all"));
     expect(plan).toContain(index);

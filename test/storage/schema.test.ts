@@ -85,6 +85,7 @@ test("indexes come from references, files, states, rules, grants, screens and qu
     "Booking: created_by, id",
     "Booking: state, id",
     "Booking: room, ends, id",
+    "Booking: created_by, state, id",
     "Booking.guests: target_id, source_id",
   ]);
 });

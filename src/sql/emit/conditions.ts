@@ -86,7 +86,7 @@ export function compared(statement: Statement, left: Term, operator: Comparison,
     [ours, theirs] = [dialect.ordered({ ...left, sql: ours }), dialect.ordered({ ...right, sql: theirs })];
   const lookUp = operator === "=" ? sameFoldedStart(statement, left, right) : undefined;
   const test = sql`(${ours} ${keyword(operator)} ${theirs})`;
-  return and(left.when, right.when, lookUp, left.type.kind === "choice" ? dialect.common(test) : test);
+  return and(left.when, right.when, lookUp, left.type.kind === "choice" ? dialect.passedBy("many", test) : test);
 }
 
 /** Follows from two texts being equal, and is what an index can answer. */

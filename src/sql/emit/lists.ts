@@ -75,7 +75,7 @@ export function openRelation(scope: Scope, frame: Frame, record: Term, field: Fi
   const target = entityNamed(scope.statement.model, entityOf(field.type));
   const ownerId = visibleOwner(scope, frame, record, field);
   const belongs = (column: Sql): void => {
-    const condition = sql`(${column} = ${ownerId})`;
+    const condition = scope.statement.dialect.passedBy("few", sql`(${column} = ${ownerId})`);
     if (isShort(ownerId)) frame.admit(condition);
     else frame.require(condition);
   };

@@ -51,7 +51,7 @@ function amongItems(item: Term, list: Expr, scope: Scope): Sql | undefined {
   const bound = largestOf([item, ...candidates]);
   const values = candidates.map((candidate) => dialect.stretched(candidate, bound));
   const test = sql`(${dialect.stretched(item, bound)} IN (${joined(values)}))`;
-  return item.type.kind === "choice" ? dialect.common(test) : test;
+  return item.type.kind === "choice" ? dialect.passedBy("many", test) : test;
 }
 
 /** `line.order in $orders` */

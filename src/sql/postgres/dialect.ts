@@ -54,7 +54,7 @@ export const postgresDialect: Dialect = {
 
   fence: keyword(" OFFSET 0"),
   leading: (condition) => condition,
-  common: (condition) => condition,
+  passedBy: (_rows, condition) => condition,
   json,
   words,
   ids,

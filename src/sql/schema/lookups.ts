@@ -19,8 +19,8 @@ export function lookedUpFields(model: Model): Set<Field> {
   ]);
 }
 
-/** The references and choices by which one query picks its records, such as a customer's open orders. */
-export function lookedUpPairs(model: Model): [reference: Field, choice: Field][] {
+/** A reference, with a second one or a choice, by which one query picks its records: a customer's open orders. */
+export function lookedUpPairs(model: Model): [Field, Field][] {
   return queriesOf(model).flatMap(({ source, where, variable }) => {
     const origin = source.kind === "field" ? fieldRead(model, source).origin : undefined;
     const tested = requiredFields(model, where, variable);
@@ -28,8 +28,8 @@ export function lookedUpPairs(model: Model): [reference: Field, choice: Field][]
       origin?.kind === "via"
         ? fieldNamed(entityNamed(model, origin.entity), origin.field)
         : tested.find(({ type }) => source.kind === "records" && type.kind === "record");
-    const choice = tested.find(({ type }) => type.kind === "choice");
-    return reference && choice ? [[reference, choice]] : [];
+    const other = tested.find((field) => field !== reference && ["record", "choice"].includes(field.type.kind));
+    return reference && other ? [[reference, other]] : [];
   });
 }
 

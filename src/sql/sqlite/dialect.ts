@@ -89,9 +89,9 @@ export const sqliteDialect: Dialect = {
   // The planner does not see that `LIMIT` cuts short a walk along an index that gives only part of the order.
   leading: (condition) => sql`unlikely(${condition})`,
   // Without statistics, the planner takes every equality to hold for ten rows in a million.
-  common: (condition) => sql`likelihood(${condition}, 0.01)`,
-  // The argument ties the call to its loop.
-  tick: (column) => sql`nf_tick(${column})`,
+  passedBy: (rows, condition) => sql`likelihood(${condition}, ${keyword(rows === "few" ? "0.000004" : "0.01")})`,
+  // The argument ties the call to its loop. A call costs more than most rows do, so one row in 16 makes it.
+  tick: (column) => sql`(random() & 15 OR nf_tick(${column}))`,
   json,
   words,
   ids: { last: (table) => `SELECT seq FROM sqlite_sequence WHERE name = '${table.replaceAll("'", "''")}'` },

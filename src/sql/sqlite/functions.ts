@@ -3,6 +3,7 @@ import { applyPrimitive } from "../../expr/primitives.ts";
 import { fold } from "../../expr/text.ts";
 import type { Primitive } from "../../expr/tree.ts";
 import type { Type } from "../../expr/type.ts";
+import { Recent } from "../../model/recent.ts";
 import { INT64 } from "../bounds.ts";
 import type { SqlValue } from "../dialect.ts";
 import { startsWord } from "../words.ts";
@@ -44,18 +45,10 @@ export interface Signature {
 /** Sums of 64-bit numbers are taken in two parts, neither of which can overflow. */
 export const SUM_SPLIT = 1_000_000_000n;
 
-const MAX_SIGNATURES = 1_000;
-const signatures = new Map<string, Signature>();
-
-function parseSignature(text: string): Signature {
-  const signature: Signature = signatures.get(text) ?? JSON.parse(text);
-  if (signatures.size >= MAX_SIGNATURES) signatures.clear();
-  signatures.set(text, signature);
-  return signature;
-}
+const signatures = new Recent<Signature>(1_000);
 
 function apply(signature: SqlValue, ...args: SqlValue[]): SqlValue {
-  const { primitive, argTypes, type, timeZone, wide } = parseSignature(String(signature));
+  const { primitive, argTypes, type, timeZone, wide } = signatures.get(String(signature), JSON.parse);
   const values = argTypes.map((argType, index) => decodeValue(argType, args[index] ?? null));
   return encodeValue(applyPrimitive(primitive, values, argTypes, type, timeZone), wide);
 }
