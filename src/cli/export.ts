@@ -42,7 +42,7 @@ async function exportEntity(spec: string, entityName: string, flags: Flags): Pro
     throw new CommandFailure("A workbook cannot be shown here. Send it to a file, by adding > NAME.xlsx", 2);
   }
   const { exportRecords } = await import("../runtime/export/export.ts");
-  await withStoredApplication(spec, { ...flags, onlyLooks: true }, async (app) => {
+  await withStoredApplication(spec, { ...flags, onlyLooks: true, inBulk: true }, async (app) => {
     const query = { format, where, q, sort, fields, byteOrderMark };
     for await (const piece of await exportRecords(
       contextFor(app, APPLICATION),

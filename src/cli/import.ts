@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { USER } from "../expr/tree.ts";
 import type { Application } from "../runtime/application.ts";
 import { APPLICATION } from "../runtime/caller.ts";
 import type { Progress } from "../runtime/import/bulk/import.ts";
@@ -72,7 +73,7 @@ async function importFile(spec: string, entityName: string, path: string, flags:
   const options = { ...flags, mapping: new Map([...(flags.map ?? []), ...(flags.ignore ?? [])]) };
   try {
     await withDataFile(path, (source) =>
-      withStoredApplication(spec, { ...flags, onlyLooks: flags.dryRun }, async (app) => {
+      withStoredApplication(spec, { ...flags, onlyLooks: flags.dryRun, inBulk: true }, async (app) => {
         const { model } = app;
         const entity = entityCalled(model, entityName);
         const intake = await openIntake({
@@ -83,7 +84,13 @@ async function importFile(spec: string, entityName: string, path: string, flags:
           options,
           limits: COMMAND_LINE_LIMITS,
         });
-        printOutcome(entity.name, await importWithProgress(app, intake), flags);
+        const outcome = await importWithProgress(app, intake);
+        printOutcome(entity.name, outcome, flags);
+        if (entity.name === USER && outcome.created > 0 && !flags.dryRun) {
+          process.stderr.write(
+            "They have no password yet. `ninefold user invite --new` gives each a link to choose one.\n",
+          );
+        }
       }),
     );
   } catch (error) {

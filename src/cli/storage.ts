@@ -3,6 +3,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, parse } from "node:path";
 import type { Command } from "commander";
+import type { Limits } from "../adapters/limits.ts";
 import type { Database } from "../runtime/ports.ts";
 import { CommandFailure } from "./failure.ts";
 
@@ -21,29 +22,34 @@ export const addStorageOptions = (command: Command): Command =>
     .option("--database <url>", "a postgres:// URL to use instead (default: $DATABASE_URL)");
 
 /** `--data` wins over `DATABASE_URL`, which may be set for another program. Throws `DatabaseUnusable`. */
-export async function openStorage(specPath: string, { data, database }: StorageOptions): Promise<Database> {
+export async function openStorage(
+  specPath: string,
+  { data, database }: StorageOptions,
+  limits?: Partial<Limits>,
+): Promise<Database> {
   if (data !== undefined && database !== undefined) throw new CommandFailure("Give --data or --database, not both.", 2);
   if (data === "") throw new CommandFailure("--data needs a directory.", 2);
   const url = database ?? (data === undefined ? process.env.DATABASE_URL || undefined : undefined);
-  if (url !== undefined) return openServer(url);
+  if (url !== undefined) return openServer(url, limits);
   const { dir, name } = parse(specPath);
-  return openDirectory(data ?? join(dir, `${name}.data`));
+  return openDirectory(data ?? join(dir, `${name}.data`), limits);
 }
 
 /** An empty database beside whatever else is stored, of which `close` leaves nothing. */
 export async function openThrowawayStorage({ database }: Pick<StorageOptions, "database"> = {}): Promise<Database> {
-  if (database !== undefined) return openServer(database, `ninefold_throwaway_${randomBytes(8).toString("hex")}`);
+  if (database !== undefined)
+    return openServer(database, { schema: `ninefold_throwaway_${randomBytes(8).toString("hex")}` });
   const directory = await mkdtemp(join(tmpdir(), "ninefold-"));
   const opened = await openDirectory(directory);
   return { ...opened, close: () => opened.close().finally(() => rm(directory, { recursive: true, force: true })) };
 }
 
-async function openServer(url: string, schema?: string): Promise<Database> {
+async function openServer(url: string, options?: Partial<Limits> & { schema?: string }): Promise<Database> {
   const { openPostgres } = await import("../adapters/postgres/database.ts");
-  return openPostgres(url, { schema });
+  return openPostgres(url, options);
 }
 
-async function openDirectory(directory: string): Promise<Database> {
+async function openDirectory(directory: string, limits?: Partial<Limits>): Promise<Database> {
   const { openSqlite } = await import("../adapters/sqlite/database.ts");
-  return openSqlite(join(directory, DATABASE_FILE));
+  return openSqlite(join(directory, DATABASE_FILE), limits);
 }

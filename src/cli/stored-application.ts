@@ -2,10 +2,19 @@ import type { Application } from "../runtime/application.ts";
 import type { Parts } from "../runtime/migration/migrate.ts";
 import { openStorage, type StorageOptions } from "./storage.ts";
 
+interface Opening extends StorageOptions {
+  /** The command must not disturb a running server. */
+  readonly onlyLooks?: boolean;
+  /** It handles a whole entity for an operator, who can interrupt it, so a request's limit on queries is lifted. */
+  readonly inBulk?: boolean;
+}
+
+const BULK_QUERY_MS = 60 * 60 * 1000;
+
 /** Gives one command a specification and its database, as it is. */
 export async function withStoredParts<Result>(
   path: string,
-  options: StorageOptions,
+  options: Opening,
   work: (parts: Parts) => Promise<Result>,
 ): Promise<Result> {
   const [{ loadModel }, { readSettings, standardErrorLog, systemClock }] = await Promise.all([
@@ -14,7 +23,7 @@ export async function withStoredParts<Result>(
   ]);
   const model = await loadModel(path);
   const [{ settings }, log] = [readSettings(model), standardErrorLog()];
-  const database = await openStorage(path, options);
+  const database = await openStorage(path, options, options.inBulk ? { queryMs: BULK_QUERY_MS } : {});
   try {
     return await work({ model, database, clock: systemClock, log, settings });
   } finally {
@@ -22,10 +31,10 @@ export async function withStoredParts<Result>(
   }
 }
 
-/** Opens the stored data for the length of one command. One that `onlyLooks` must not disturb a running server. */
+/** Opens the stored data for the length of one command. */
 export function withStoredApplication<Result>(
   path: string,
-  options: StorageOptions & { readonly onlyLooks?: boolean },
+  options: Opening,
   work: (app: Application) => Promise<Result>,
 ): Promise<Result> {
   return withStoredParts(path, options, async (parts) => {

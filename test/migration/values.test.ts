@@ -88,6 +88,17 @@ describe.each(engines)("values on %s", (engine) => {
     expect(await column(next, "Item", "made_by")).toEqual([2]);
   });
 
+  test("a choice named state becomes the states, with its values", async () => {
+    const old = await startApplication(items("state | one of Open, Done"), engine);
+    for (const state of ["Done", null]) await old.create(APPLICATION, "Item", { state });
+    const states = { Item: ["create | | Open", "finish | Open | Done | Admin"] };
+    const source = specification({ entities: { Item: ["name | text"] }, states });
+    expect((await migrateTo(old.app.database, source)).plan.steps).toContain(
+      "Keep the values of Item.state, as its states.",
+    );
+    expect(await column(await startApplication(source, old.app.database), "Item", "state")).toEqual(["Done", "Open"]);
+  });
+
   test("a removal suggests `was` beside an addition of a wider type", async () => {
     const old = await startApplication(items("day | date"), engine);
     await old.create(APPLICATION, "Item", { day: "2027-03-01" });

@@ -1,13 +1,14 @@
 import { readFileSync } from "node:fs";
 import { parse } from "csv-parse/sync";
 import fc from "fast-check";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { formatDecimal } from "../../src/expr/decimal.ts";
 import { APPLICATION } from "../../src/runtime/caller.ts";
 import { contextFor } from "../../src/runtime/context.ts";
 import { exportRecords } from "../../src/runtime/export/export.ts";
 import { EXPORT_FORMATS } from "../../src/runtime/export/formats.ts";
 import { write } from "../../src/runtime/write/write.ts";
+import { specification } from "../migration/support.ts";
 import { startApplication } from "../support/application.ts";
 import { engines } from "../support/databases.ts";
 import { everyRecord, exported, lines, load, valuesIn } from "./support.ts";
@@ -85,6 +86,18 @@ describe.each(engines)("on %s", (engine) => {
         updated: 0,
         unchanged: records.length,
       });
+    }
+  });
+
+  test.each(["America/Los_Angeles", "Pacific/Tongatapu"])("a date keeps its day in %s", async (zone) => {
+    vi.stubEnv("TZ", zone);
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const source = specification({ entities: { Item: ["day | date"] }, constants: [`TIME_ZONE | "${zone}"`] });
+    const items = await startApplication(source, engine);
+    await load(items, "Item", "day\n2026-03-01T00:00:00");
+    for (const format of EXPORT_FORMATS) {
+      const file = await exported(items, "Item", { format, fields: ["day"] });
+      expect(await valuesIn(items.model, "Item", file), format).toMatchObject([{ day: "2026-03-01" }]);
     }
   });
 

@@ -74,7 +74,7 @@ function candidateIn(grid: Grid, given: number | undefined, recognises: Recognis
   if (most > 0) return scored.find(({ recognised }) => recognised === most);
   // With nothing to go by, titles are told from the header by having far fewer cells than the table.
   const widest = Math.max(...rows.map(filled));
-  return scored.find(({ header }) => filled(header) > 0.6 * widest);
+  return scored.find(({ header }) => filled(header) > 0.6 * widest) ?? scored[0];
 }
 
 async function* rowsBelow(grid: Grid, header: Row, lastRow: number | undefined): AsyncGenerator<Batch> {

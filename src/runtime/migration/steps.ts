@@ -77,6 +77,10 @@ function sourceSteps(owner: EntityMove, move: FieldMove, source: Source): string
     return isWorkedOut(stored) ? steps : [...steps, `Make ${name} a computed field.`];
   }
   if (isWorkedOut(stored)) steps.push(`Keep the present values of ${name}, and no longer compute it.`);
+  if (shape.name === "state" && (shape.origin === "builtIn") !== (stored.origin === "builtIn")) {
+    const role = shape.origin === "builtIn" ? "its states" : "an ordinary field";
+    steps.push(`Keep the values of ${name}, as ${role}.`);
+  }
   if (!keepsType(source, shape)) steps.push(`Convert ${name} from \`${typeName(stored)}\` to \`${typeName(shape)}\`.`);
   if (shape.origin === "serial" && !sameDefinition(stored.definition, shape.definition)) {
     steps.push(`Number ${name} by its new pattern from now on.`);
