@@ -11,7 +11,7 @@ export const capitalised = (text: string): string => text.replace(/^./u, (first)
 
 /** "Manager" names a person, while "Finance" needs a noun after it. */
 const namesPerson = (role: string): boolean =>
-  /(er|or|ee|ent|ant|ist|ian|Admin|Lead|Guest|Clerk|User|Nurse|Coach|Head|Chief|Chair|Host)$/.test(role);
+  /(er|or|ee|ent|ant|ist|ian|rar|Admin|Lead|Guest|Clerk|User|Nurse|Coach|Head|Chief|Chair|Host)$/.test(role);
 
 export const holderOf = (role: string): string => (namesPerson(role) ? role : `${role} user`);
 

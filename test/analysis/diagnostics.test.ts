@@ -68,6 +68,11 @@ const CASES: [name: string, codes: string[], parts: Parts][] = [
     { grants: [READS], promises: ["read | Doc | | me is Manager and not (me is Clerk)"] },
   ],
   [
+    "a state that no new record has",
+    [],
+    { grants: ["Clerk | create | Doc | | "], promises: ["create | Doc | | state = Closed"] },
+  ],
+  [
     "a computed field",
     ["promise-bypassed"],
     { ...HIDES_LEVEL, fields: ["twice | = level * 2 | | hidden", "high | = twice > 9 | | "] },

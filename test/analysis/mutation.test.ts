@@ -2,7 +2,6 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { askedFields, promisedFields } from "../../src/analysis/promises/breaches.ts";
-import { compile } from "../../src/compiler/compile.ts";
 import type { InputObject } from "../../src/expr/json.ts";
 import { sameValue } from "../../src/expr/value.ts";
 import { valueToJson } from "../../src/expr/value-json.ts";
@@ -24,8 +23,7 @@ import { replayedVerdict } from "./support/verdicts.ts";
 const folder = join(import.meta.dirname, "../../examples");
 const examples = readdirSync(folder)
   .filter((file) => file.endsWith(".md"))
-  .map((file) => ({ file, model: compiled(readFileSync(join(folder, file), "utf8")) }))
-  .filter(({ model }) => model.promises.length > 0);
+  .map((file) => ({ file, model: compiled(readFileSync(join(folder, file), "utf8")) }));
 
 /** Something that a promise forbids. It is found from the demo's data alone, with no help from the checker. */
 interface Probe {
@@ -121,10 +119,8 @@ test.each(examples)(
 
     const tally = { mutants: 0, violated: 0 };
     for (const { name, source } of mutantsOf({ ...model, source: model.source.replace(/^## Examples[\s\S]*/m, "") })) {
-      const compilation = compile(source);
-      if (!compilation.ok) continue;
       tally.mutants += 1;
-      const app = await reopened(demo.app, compilation.model);
+      const app = await reopened(demo.app, compiled(source));
       for (const [index, promise] of app.model.promises.entries()) {
         const verdict = await replayedVerdict(app.model, promise);
         const violated = await isViolated(app, probes[index] ?? []);
@@ -132,6 +128,7 @@ test.each(examples)(
         tally.violated += Number(violated);
       }
     }
+    expect(model.promises).not.toHaveLength(0);
     expect(tally.mutants).toBeGreaterThan(20);
     expect(tally.violated).toBeGreaterThanOrEqual(model.promises.length);
   },

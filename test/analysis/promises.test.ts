@@ -320,6 +320,15 @@ const ACTIONS: Case[] = [
     { "create | Doc | | not home.open": "proven", "create | Doc | | home.open": "broken" },
   ],
   [
+    "a count chooses the first state",
+    {
+      fields: ["rivals | = count(d in Doc where d.state = Closed and d.team = team) | | "],
+      rows: ["create | | Closed | | rivals < 2 | | "],
+      grants: [...READS, "Clerk | create | Doc | | "],
+    },
+    { "create | Doc | | state = Closed and rivals >= 2": "proven", "create | Doc | | rivals >= 2": "broken" },
+  ],
+  [
     "parts go with their parent",
     { grants: [...READS, "Clerk | delete | Doc | | "] },
     { "delete | Doc | | exists(notes)": "broken" },

@@ -8,20 +8,32 @@ import { examples } from "./specification.ts";
 
 const root = join(import.meta.dirname, "../..");
 
+function textOf(folder: string, wanted: RegExp): string {
+  const files = readdirSync(join(root, folder), { recursive: true, encoding: "utf8" });
+  return files
+    .filter((file) => wanted.test(file))
+    .map((file) => readFileSync(join(root, folder, file), "utf8"))
+    .join("\n");
+}
+
 /** A code is the `code` of a problem, or what follows the span in the type checker's `fail`. */
 function codesIn(folder: string): string[] {
-  const files = readdirSync(join(root, folder), { recursive: true, encoding: "utf8" }).filter((file) =>
-    file.endsWith(".ts"),
-  );
-  const text = files.map((file) => readFileSync(join(root, folder, file), "utf8")).join("\n");
-  const places = text.match(/\bcode: (?!string)[^,]*,|\.fail\(\s*[^"{]*?,\s*"[a-z-]+"/g) ?? [];
+  const places = textOf(folder, /\.ts$/).match(/\bcode: (?!string)[^,]*,|\.fail\(\s*[^"{]*?,\s*"[a-z-]+"/g) ?? [];
   return places.flatMap((place) => [...place.matchAll(/"([a-z-]+)"/g)].map(([, code = ""]) => code));
 }
 
+const raised = [...new Set(["src/compiler", "src/expr", "src/analysis"].flatMap(codesIn))].sort();
+
 test("docs/diagnostics.md has a line for each code, and for no other", () => {
   const documented = readFileSync(join(root, "docs/diagnostics.md"), "utf8").match(/(?<=^\| `)[a-z-]+(?=`)/gm) ?? [];
-  const raised = new Set(["src/compiler", "src/expr", "src/analysis"].flatMap(codesIn));
-  expect(documented.toSorted()).toEqual([...raised].sort());
+  expect(documented.toSorted()).toEqual(raised);
+});
+
+test("each code is in a snapshot", () => {
+  const rendered = ["test/compiler", "test/analysis"].map((folder) => textOf(folder, /\.snap$/)).join("\n");
+  const expressions = textOf("test/expr/messages", /\.txt$/);
+  const isShown = (code: string): boolean => rendered.includes(`[${code}]`) || expressions.includes(`\n${code}: `);
+  expect(raised.filter((code) => !isShown(code))).toEqual([]);
 });
 
 const pages = ["README.md", ...readdirSync(join(root, "docs")).map((file) => `docs/${file}`)]

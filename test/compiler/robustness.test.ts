@@ -73,5 +73,7 @@ test.each<[string, () => string, string | undefined]>([
 ])("%s ends in an answer", (_, make, code) => {
   const { ok, diagnostics } = compile(make());
   expect(ok).toBe(code === undefined);
-  expect(diagnostics.at(-1)?.code).toBe(code);
+  const last = diagnostics.at(-1);
+  expect(last?.code).toBe(code);
+  if (last) expect(`${last.message} [${last.code}] ${last.hint ?? ""}`.trim()).toMatchSnapshot();
 });

@@ -151,9 +151,16 @@ export class World {
     );
     for (const write of this.writes) {
       if (write.entity !== entity || write.field === undefined || write.field !== name) continue;
+      // A query runs over stored records, and so has one value whatever a draft holds.
+      if (record.operator === "placeholder" && this.#isUnadmitted(entity, write.id)) continue;
       value = either(and(write.when, equal(write.id, record)), write.value, value);
     }
     return value;
+  }
+
+  #isUnadmitted(entity: Entity, id: Term): boolean {
+    const isIt = (one: { entity: Entity; id: Term }): boolean => one.entity === entity && one.id === id;
+    return this.drafts.some(isIt) && !this.writes.some((write) => write.field === undefined && isIt(write));
   }
 
   #computed(entity: Entity, record: Term, field: Field, formula: Expr): Symbolic {

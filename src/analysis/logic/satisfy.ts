@@ -1,17 +1,20 @@
 import { Assignment } from "./assignment.ts";
 import { grounded } from "./grounding.ts";
 import { isEasilySatisfied } from "./guesswork.ts";
-import { type Script, scriptFor, valuesIn } from "./smt-lib.ts";
+import { assertionOf, type Script, scriptFor, valuesIn } from "./smt-lib.ts";
 import { FALSE, type Term } from "./term.ts";
 import { loadZ3, type Z3 } from "./z3.ts";
 
 export type Verdict = "sat" | "unsat" | "unknown";
 
 /**
- * The time-out of one check, in Z3's own steps: a few seconds. Unlike a clock, it gives the same answer on a busy
+ * The time-out of one check, in Z3's own steps: up to about ten seconds. Unlike a clock, it gives the same answer on a busy
  * machine as on an idle one.
  */
-const MOST_STEPS = 5_000_000;
+const MOST_STEPS = 1_000_000;
+/** A wish only makes a story plainer, which is not worth a long wait. */
+const MOST_WISH_STEPS = 100_000;
+const MOST_WISHES_TIMED_OUT = 3;
 const MOST_REMEMBERED = 5000;
 
 const verdicts = new Map<string, Verdict>();
@@ -21,10 +24,10 @@ export async function satisfiable(formulas: readonly Term[], expected: Verdict =
   if (formulas.includes(FALSE)) return "unsat";
   const all = grounded(formulas);
   if (expected === "sat" && isEasilySatisfied(all)) return "sat";
-  const script = scriptFor(all);
-  const verdict = verdicts.get(script.text) ?? within(await loadZ3(), script, check);
+  const text = assertionOf(all);
+  const verdict = verdicts.get(text) ?? within(await loadZ3(), text, check);
   if (verdicts.size >= MOST_REMEMBERED) verdicts.clear();
-  verdicts.set(script.text, verdict);
+  verdicts.set(text, verdict);
   return verdict;
 }
 
@@ -33,20 +36,25 @@ export async function satisfy(formulas: readonly Term[], wishes: readonly Term[]
   if (formulas.includes(FALSE)) return undefined;
   const optional = wishes.filter((wish) => wish.value === undefined);
   const script = scriptFor(grounded(formulas, optional), optional);
-  return within(await loadZ3(), script, (z3) => {
+  return within(await loadZ3(), script.text, (z3) => {
     if (check(z3) !== "sat") return undefined;
     let best = assignmentIn(z3, script);
+    let timedOut = 0;
     for (const wish of optional) {
-      if (!best.holds(wish) && check(z3, script.nameOf(wish)) === "sat") best = assignmentIn(z3, script);
+      if (!best.holds(wish) && timedOut < MOST_WISHES_TIMED_OUT) {
+        const verdict = check(z3, script.nameOf(wish), MOST_WISH_STEPS);
+        if (verdict === "sat") best = assignmentIn(z3, script);
+        timedOut += Number(verdict === "unknown");
+      }
       if (best.holds(wish)) z3(`(assert ${script.nameOf(wish)})`);
     }
     return best;
   });
 }
 
-function within<Result>(z3: Z3, script: Script, work: (z3: Z3) => Result): Result {
+function within<Result>(z3: Z3, commands: string, work: (z3: Z3) => Result): Result {
   try {
-    z3(`(push)\n${script.text}`);
+    z3(`(push)\n${commands}`);
     return work(z3);
   } finally {
     z3("(pop)");
@@ -54,10 +62,8 @@ function within<Result>(z3: Z3, script: Script, work: (z3: Z3) => Result): Resul
 }
 
 /** The limit is lifted afterwards, since it would otherwise cut short the commands that follow. */
-function check(z3: Z3, assumption = ""): Verdict {
-  const answer = z3(
-    `(set-option :rlimit ${MOST_STEPS})(check-sat-assuming (${assumption}))(set-option :rlimit 0)`,
-  ).trim();
+function check(z3: Z3, assumption = "", steps = MOST_STEPS): Verdict {
+  const answer = z3(`(set-option :rlimit ${steps})(check-sat-assuming (${assumption}))(set-option :rlimit 0)`).trim();
   return answer === "sat" || answer === "unsat" ? answer : "unknown";
 }
 

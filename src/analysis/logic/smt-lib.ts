@@ -1,4 +1,4 @@
-import { type Term, type Unknown, visitTerms } from "./term.ts";
+import { type Sort, type Term, type Unknown, visitTerms } from "./term.ts";
 
 export interface Script {
   /** Declarations and assertions. Names are given in order of use, so questions of one form have one text. */
@@ -9,9 +9,35 @@ export interface Script {
 }
 
 /** Asserts the formulas, and only names the terms that are `mentioned`. */
-export function scriptFor(formulas: readonly Term[], mentioned: readonly Term[] = []): Script {
+export function scriptFor(formulas: readonly Term[], mentioned: readonly Term[]): Script {
+  const { declarations, definitions, applications, nameOf } = named([...formulas, ...mentioned]);
+  const constants = definitions.map(({ name, sort, body }) => `(define-const ${name} ${sort} ${body})`);
+  const assertions = formulas.map((formula) => `(assert ${nameOf(formula)})`);
+  return { text: [...declarations, ...constants, ...assertions].join("\n"), applications, nameOf };
+}
+
+/** Asserts the formulas without leaving names to ask about, which Z3 reads far more quickly. */
+export function assertionOf(formulas: readonly Term[]): string {
+  const { declarations, definitions, nameOf } = named(formulas);
+  const bindings = definitions.map(({ name, body }) => `(let ((${name} ${body}))`);
+  const all = `(and true ${formulas.map(nameOf).join(" ")})`;
+  return [...declarations, "(assert", ...bindings, all, ")".repeat(bindings.length + 1)].join("\n");
+}
+
+interface Naming extends Omit<Script, "text"> {
+  readonly declarations: readonly string[];
+  readonly definitions: readonly Definition[];
+}
+
+interface Definition {
+  readonly name: string;
+  readonly sort: Sort;
+  readonly body: string;
+}
+
+function named(roots: readonly Term[]): Naming {
   const declarations: string[] = [];
-  const definitions: string[] = [];
+  const definitions: Definition[] = [];
   const functions = new Map<Unknown, string>();
   const names = new Map<Term, string>();
   const applications: Term[] = [];
@@ -27,17 +53,16 @@ export function scriptFor(formulas: readonly Term[], mentioned: readonly Term[] 
     return name;
   };
 
-  visitTerms([...formulas, ...mentioned], new Set(), (term) => {
+  visitTerms(roots, new Set(), (term) => {
     if (term.value !== undefined) return;
     if (term.unknown) applications.push(term);
     const head = term.unknown ? functionOf(term.unknown, term) : term.operator;
     const name = term.args.length === 0 ? head : `t${definitions.length}`;
     if (name !== head)
-      definitions.push(`(define-const ${name} ${term.sort} (${head} ${term.args.map(nameOf).join(" ")}))`);
+      definitions.push({ name, sort: term.sort, body: `(${head} ${term.args.map(nameOf).join(" ")})` });
     names.set(term, name);
   });
-  const assertions = formulas.map((formula) => `(assert ${nameOf(formula)})`);
-  return { text: [...declarations, ...definitions, ...assertions].join("\n"), applications, nameOf };
+  return { declarations, definitions, applications, nameOf };
 }
 
 function constantText({ sort, value = 0n }: Term): string {

@@ -2,7 +2,6 @@ import type { Entity } from "../../model/entity.ts";
 import { entityNamed } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
 import type { NeverPromise } from "../../model/permissions.ts";
-import { requestFor } from "../encoding/requests.ts";
 import { type Finding, finding, rowSpan } from "../finding.ts";
 import { sentenceFor } from "../sentence.ts";
 import { decide, type Solution, solve } from "../solve.ts";
@@ -75,12 +74,7 @@ function storyOfBreach(witness: Witness, { about, where, fields }: Breach): stri
 /** What a proof does not say. */
 async function caveats(model: Model, promise: NeverPromise, entity: Entity): Promise<Finding[]> {
   const where = promise.where.get(entity.name);
-  const verdict = await decide(model, (world) => {
-    if (promise.never.some((verb) => verb !== "create")) return world.holds(where, world.scene.record(entity));
-    const inputs = [...entity.fields.values()].filter(({ origin }) => origin.kind === "input");
-    const request = requestFor(world, entity, "create", inputs);
-    return request.world.holds(where, request.record);
-  });
+  const verdict = await decide(model, (world) => world.holds(where, world.scene.record(entity)));
   if (verdict !== "unsat" || where === undefined) return bypassesOf(model, promise, entity);
   const message = `This promise says nothing, because its \`Where\` holds for no ${entity.name}`;
   return [
