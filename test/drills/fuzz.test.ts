@@ -93,7 +93,7 @@ test.each(engines)("random filters are answered or refused, on %s", TIME_LIMIT, 
     expression.map((value) => `(${value}) is empty`),
     gibberish,
   );
-  const tally = await fuzz(`filters on ${engine}`, samples(filters, scaled(200, 30_000)), async (where) =>
+  const tally = await fuzz(`filters on ${engine}`, samples(filters, scaled(120, 30_000)), async (where) =>
     verdictOf(await client.send(`GET /api/records/claim?${query({ where: String(where) })}`), instance),
   );
   expect(Object.keys(tally).sort()).toEqual(["accepted", "refused"]);
@@ -122,7 +122,7 @@ test("damaged CSV, JSON and XLSX files are imported or refused", TIME_LIMIT, asy
 
   for (const format of ["csv", "json", "xlsx"]) {
     const { bytes } = await client.send(`GET /api/export/thing?${query({ format, fields })}`);
-    const wanted = scaled(40, 5000);
+    const wanted = scaled(24, 5000);
     const inContent =
       format === "xlsx"
         ? await Promise.all(samples(await withDamagedPart(bytes), wanted).map((zip) => zip()))

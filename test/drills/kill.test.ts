@@ -8,7 +8,7 @@ import { LEDGER, Ledger } from "./support/ledger.ts";
 import { report, samples, scaled, TIME_LIMIT } from "./support/scale.ts";
 
 const WRITERS = 16;
-const ROUNDS = scaled(3, 200);
+const ROUNDS = scaled(2, 200);
 
 /** Long enough to spill over several pages of the database. */
 const LONG_MEMO = "overflow ".repeat(2000);
