@@ -1,5 +1,6 @@
 import { InvalidValue } from "../../../expr/value.ts";
 import { fieldNamed } from "../../../model/lookup.ts";
+import { quote, tableName } from "../../../sql/names.ts";
 import type { Application } from "../../application.ts";
 import { APPLICATION } from "../../caller.ts";
 import { asRefusal, fault, Refused } from "../../refusal.ts";
@@ -19,6 +20,8 @@ import { Job } from "./job.ts";
 import { LaterLinks } from "./later-links.ts";
 import { changeRecord, draftRecord } from "./records.ts";
 import { RuleCheck } from "./rule-check.ts";
+
+const MANY_ROWS = 5_000;
 
 export type Progress = (rows: number, share: number) => void;
 
@@ -113,10 +116,18 @@ class Loader {
 
   /** All that had to wait for the last row. Throws if any row was at fault. */
   async check(): Promise<void> {
+    await this.#refreshStatistics();
     await this.#laterLinks.settle((writing) => this.#conclude(writing, []));
     await this.#rules.atEnd();
     await this.#counters.reportRepeatedSerials();
     this.#job.faults.refuseAny();
+  }
+
+  /** PostgreSQL plans by the table as it last saw it, and would scan all of it for each slice of the checks. */
+  async #refreshStatistics(): Promise<void> {
+    const { context, intake, created } = this.#job;
+    if (context.app.database.dialect.name !== "postgres" || created.size < MANY_ROWS) return;
+    await context.connection.query(`ANALYZE ${quote(tableName(intake.entity))}`);
   }
 
   /** Gives the record if it is a new one. */
