@@ -52,21 +52,26 @@ const errorsIn = (source: string): string[] =>
 function examplesWith(table: string): string[] {
   const kindOf = (text: string): string | undefined => /\w+/.exec(text)?.[0];
   return examples.flatMap(({ source }) =>
-    (source.match(/^(\|.*\n)+/gm) ?? []).filter((own) => kindOf(own) === kindOf(table)).map((own) => source.replace(own, () => table)),
+    (source.match(/^(\|.*\n)+/gm) ?? [])
+      .filter((own) => kindOf(own) === kindOf(table))
+      .map((own) => source.replace(own, () => table)),
   );
 }
 
 // A block that starts with `# ` begins a specification, one with a lower heading continues it, and a bare table is an example's.
-test.each(pages.filter(({ text }) => fencesIn(text, "markdown|md").length > 0))("the specifications in $path compile", ({ text }) => {
-  let source = "";
-  for (const block of fencesIn(text, "markdown|md")) {
-    if (block.startsWith("|")) expect(examplesWith(block).map(errorsIn), block).toContainEqual([]);
-    else {
-      source = block.startsWith("# ") ? block : `${source}\n${block}`;
-      expect(errorsIn(source)).toEqual([]);
+test.each(pages.filter(({ text }) => fencesIn(text, "markdown|md").length > 0))(
+  "the specifications in $path compile",
+  ({ text }) => {
+    let source = "";
+    for (const block of fencesIn(text, "markdown|md")) {
+      if (block.startsWith("|")) expect(examplesWith(block).map(errorsIn), block).toContainEqual([]);
+      else {
+        source = block.startsWith("# ") ? block : `${source}\n${block}`;
+        expect(errorsIn(source)).toEqual([]);
+      }
     }
-  }
-});
+  },
+);
 
 test("the specification in the README's picture compiles", () => {
   expect(errorsIn(readFileSync(join(root, "docs/images/time-off.md"), "utf8"))).toEqual([]);
@@ -88,15 +93,24 @@ test("the tutorial's commands say what it says they do", async () => {
 });
 
 test("the README links to every page, and every link leads somewhere", () => {
-  const anchorOf = (heading: string): string => heading.toLowerCase().replace(/^#+ |[^\w -]/g, "").replaceAll(" ", "-");
+  const anchorOf = (heading: string): string =>
+    heading
+      .toLowerCase()
+      .replace(/^#+ |[^\w -]/g, "")
+      .replaceAll(" ", "-");
   const leadsSomewhere = (from: string, link: string): boolean => {
     const [path = "", anchor] = link.split("#");
     const file = path === "" ? join(root, from) : join(root, dirname(from), path);
     if (anchor === undefined || !existsSync(file)) return existsSync(file);
     return (readFileSync(file, "utf8").match(/^#+ .*/gm) ?? []).map(anchorOf).includes(anchor);
   };
-  const linksIn = (text: string): string[] => text.replace(/`[^`\n]*`/g, "").match(/(?<=\]\()(?!https?:)[^)\s]+(?=\))/g) ?? [];
-  for (const { path, text } of pages) expect(linksIn(text).filter((link) => !leadsSomewhere(path, link)), path).toEqual([]);
+  const linksIn = (text: string): string[] =>
+    text.replace(/`[^`\n]*`/g, "").match(/(?<=\]\()(?!https?:)[^)\s]+(?=\))/g) ?? [];
+  for (const { path, text } of pages)
+    expect(
+      linksIn(text).filter((link) => !leadsSomewhere(path, link)),
+      path,
+    ).toEqual([]);
   const [readme, ...others] = pages;
   expect(others.map(({ path }) => path).filter((path) => !linksIn(readme?.text ?? "").includes(path))).toEqual([]);
 });
