@@ -5,7 +5,7 @@ import type { Model } from "../model/model.ts";
 import { storedFields } from "../model/storage.ts";
 import type { Dialect } from "./dialect.ts";
 import { hashOf, quote, searchTableName, shortened } from "./names.ts";
-import { piecesOf, tokensOf } from "./words.ts";
+import { tokensIn } from "./words.ts";
 
 // Each entity has one word index. Every token in it starts with its field's tag, so that a search can leave out,
 // record by record, the fields that its caller may not read.
@@ -26,12 +26,12 @@ export function searchTableStatements(dialect: Dialect, model: Model, entity: En
 
 /** A record's tokens, each once. */
 export function indexedTokens(fields: readonly Field[], values: ReadonlyMap<string, Value>): string[] {
-  const tokens = new Set<string>();
+  const tokens: string[] = [];
   for (const field of fields) {
     const text = values.get(field.name);
     if (typeof text !== "string") continue;
     const tag = tagOf(field);
-    for (const piece of piecesOf(text)) for (const token of tokensOf(piece)) tokens.add(tag + token);
+    for (const token of new Set(tokensIn(text))) tokens.push(tag + token);
   }
-  return [...tokens];
+  return tokens;
 }

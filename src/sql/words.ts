@@ -29,10 +29,10 @@ export interface Piece {
 const cut = (word: string): string =>
   word.length <= WORD_CHARACTERS ? word : [...word.slice(0, 2 * WORD_CHARACTERS)].slice(0, WORD_CHARACTERS).join("");
 
+const asciiWords = (text: string): string[] => (text.toLowerCase().match(ASCII_WORDS) ?? []).map(cut);
+
 export function piecesOf(text: string): Piece[] {
-  if (!NOT_ASCII.test(text)) {
-    return (text.toLowerCase().match(ASCII_WORDS) ?? []).map((word) => ({ text: cut(word), run: false }));
-  }
+  if (!NOT_ASCII.test(text)) return asciiWords(text).map((word) => ({ text: word, run: false }));
   return Array.from(fold(text).matchAll(PIECES), ([piece, word]) =>
     word === undefined ? { text: piece, run: true } : { text: cut(word), run: false },
   );
@@ -44,6 +44,9 @@ export function tokensOf({ text, run }: Piece): string[] {
   const characters = [...text];
   return characters.map((character, index) => character + (characters[index + 1] ?? ""));
 }
+
+export const tokensIn = (text: string): string[] =>
+  NOT_ASCII.test(text) ? piecesOf(text).flatMap(tokensOf) : asciiWords(text);
 
 export const isSpacedLetter = (character: string): boolean => spacedLetter.test(character);
 

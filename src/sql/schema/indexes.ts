@@ -60,12 +60,11 @@ export function indexesOf(dialect: Dialect, model: Model, systemTables: readonly
 function keysOf(model: Model, entity: Entity, lookedUp: ReadonlySet<Field>, pairs: readonly Field[][]): Field[][] {
   const fields = columnFields(model, entity).filter(({ type }) => type.kind !== "boolean" && type.kind !== "list");
   const sorted = new Set(model.panels.filter((panel) => panel.entity === entity.name).flatMap(sortedBy));
-  const wanted = (field: Field) =>
-    lookedUp.has(field) ||
-    isAlwaysLookedUp(field) ||
-    (sortsByColumn(field) && (sorted.has(field.name) || field.origin.kind === "computed"));
+  const sortKeys = fields.filter(
+    (field) => sortsByColumn(field) && (sorted.has(field.name) || field.origin.kind === "computed"),
+  );
+  const wanted = (field: Field) => lookedUp.has(field) || isAlwaysLookedUp(field) || sortKeys.includes(field);
   const ruleKeys = entity.rules.map((rule) => ruleKey(model, rule, fields));
-  const sortKeys = fields.filter((field) => sorted.has(field.name) && sortsByColumn(field));
   const ownLists = ownersOf(model, entity).flatMap((owner) => sortKeys.map((field) => [owner, field]));
   // Queues, boards and "waiting for you" want the few open records among the many that a person may read.
   const state = entity.states.length > 0 ? [fieldNamed(entity, "state")] : [];
