@@ -6,6 +6,7 @@ local sent = 0
 wrong, first_wrong = 0, ""
 
 local TICKETS, BOOKINGS = "/api/records/ticket", "/api/records/booking"
+local YEAR_2000 = 946684800
 local STATUSES = { "Open", "Doing", "Done" }
 
 -- Records are dealt to the users in turn.
@@ -73,16 +74,18 @@ local OPERATIONS = {
   },
   sort = {
     request = function(user) return send(user, "GET", BOOKINGS .. "?sort=-minutes") end,
-    check = function(body) return is_page(body) and is_own(body) and number(body, "minutes") > 1380 end,
+    check = function(body) return is_page(body) and is_own(body) and number(body, "minutes") > 1200 end,
   },
   book = {
     status = 201,
     request = function(user)
-      local starts = 4102444800 + (seed * 1000000 + sent) * 60
+      -- A second of its own, in the last hour of any booked day, which the first bookings leave free.
+      local room, day = sent % 100 + 1, math.floor(sent / 100) * 7919 % (rows / 100)
+      local starts = YEAR_2000 + day * 86400 + 23 * 3600 + seed * 10 + math.floor(sent / rows)
       local values = '{"room":%d,"starts":"%s","ends":"%s"}'
-      return send(user, "POST", BOOKINGS, values:format(math.random(100), instant(starts), instant(starts + 60)))
+      return send(user, "POST", BOOKINGS, values:format(room, instant(starts), instant(starts + 1)))
     end,
-    check = function(body) return number(body, "id") > rows and number(body, "minutes") == 1 end,
+    check = function(body) return number(body, "id") > rows and number(body, "minutes") == 0 end,
   },
 }
 

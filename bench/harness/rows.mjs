@@ -45,11 +45,11 @@ export const tickets = (count) =>
 
 export const ROOMS = 100;
 
-/** Each room is booked once a day, for up to a day. */
+/** Each room is booked once a day, for up to 23 hours. */
 export const bookings = (count) =>
   numbered(count, (id) => {
     const starts = Date.UTC(2000, 0, 1 + Math.floor((id - 1) / ROOMS));
-    const ends = starts + (1 + Math.floor(randomFrom(id)() * 1440)) * 60_000;
+    const ends = starts + (1 + Math.floor(randomFrom(id)() * 1380)) * 60_000;
     const [from, to] = [starts, ends].map((instant) => new Date(instant).toISOString());
     return { room: 1 + ((id * 7) % ROOMS), starts: from, ends: to, owner: ownerOf(id) };
   });

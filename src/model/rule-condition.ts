@@ -4,6 +4,8 @@ import { booleanType, listType, recordType } from "../expr/type.ts";
 import { conjunctsOf, mapChildren, someNode } from "../expr/walk.ts";
 import type { Entity, Rule } from "./entity.ts";
 import { fieldNamed, remembered } from "./lookup.ts";
+import type { Model } from "./model.ts";
+import { readsOnlyColumns } from "./storage.ts";
 
 const OTHER = "$other";
 
@@ -20,35 +22,82 @@ export function ruleInputs({ check, when }: Rule): Expr[] {
   return check.kind === "unique" ? [...inputs, ...check.keys] : [...inputs, check.starts, check.ends, ...check.keys];
 }
 
+/**
+ * `no_overlap`, asked only of the first other interval that ends after this one starts, which an index finds at once.
+ * An overlap further on would have to enclose that one. So where no two records overlapped before a write, some
+ * record that it changed fails this test whenever any two overlap after it. That takes a rule that reads nothing but
+ * its record's columns; for any other there is nothing.
+ */
+export function neighbourCondition(model: Model, entity: Entity, rule: Rule): Expr | undefined {
+  const { check } = rule;
+  if (check.kind !== "noOverlap" || !ruleInputs(rule).every((input) => readsOnlyColumns(model, input, THIS))) {
+    return undefined;
+  }
+  const { other, theirs, peers, covered } = othersUnder(entity, rule, check.keys);
+  const { starts, ends } = check;
+  const nextStart = query(starts.type, {
+    aggregate: "first",
+    variable: OTHER,
+    source: everyRecord(entity, other),
+    where: allOf([
+      ...peers,
+      compare(theirs(ends), ">", starts),
+      compare(theirs(starts), "<", theirs(ends)),
+      ...covered,
+    ]),
+    value: theirs(starts),
+    order: [{ key: theirs(ends), descending: false }],
+  });
+  return anyOf([not(compare(starts, "<", ends)), not(compare(nextStart, "<", ends))]);
+}
+
 const conditions = remembered((entity: Entity) =>
-  remembered(({ check, when }: Rule): Expr => {
+  remembered((rule: Rule): Expr => {
+    const { check } = rule;
     if (check.kind === "condition") return check.condition;
-    const other = variable(recordType(entity.name), OTHER);
-    const theirs = (expr: Expr): Expr => {
-      if (expr.kind === "variable" && expr.name === THIS) return other;
-      if (expr.kind === "changed") return literal(booleanType, true);
-      if (expr.kind !== "old") return mapChildren(expr, theirs);
-      return expr.type.kind === "record" && expr.name === "id" ? other : fieldOf(other, fieldNamed(entity, expr.name));
-    };
-    const clash = check.keys.map((key) => compare(theirs(key), "=", key));
-    clash.push(not(compare(other, "=", thisRecord(entity.name))));
-    if (check.kind === "unique") return not(existsOther(entity, other, clash, conjunctsOf(when).map(theirs)));
+    const { other, theirs, peers, covered } = othersUnder(entity, rule, check.keys);
+    if (check.kind === "unique") return not(existsOther(entity, other, peers, covered));
 
     const { starts, ends } = check;
-    clash.push(compare(theirs(ends), ">", starts), compare(theirs(starts), "<", ends));
+    const clash = [...peers, compare(theirs(ends), ">", starts), compare(theirs(starts), "<", ends)];
     // A half-open interval that ends where it starts holds no moment, and so overlaps nothing.
     clash.push(compare(theirs(starts), "<", theirs(ends)));
-    return anyOf([
-      not(compare(starts, "<", ends)),
-      not(existsOther(entity, other, clash, conjunctsOf(when).map(theirs))),
-    ]);
+    return anyOf([not(compare(starts, "<", ends)), not(existsOther(entity, other, clash, covered))]);
   }),
 );
+
+interface Others {
+  readonly other: Expr;
+  /** An expression on `this`, said of the other record. */
+  theirs(expr: Expr): Expr;
+  /** It is another record with the same keys. */
+  readonly peers: readonly Expr[];
+  /** The rule's `When` holds for it. */
+  readonly covered: readonly Expr[];
+}
+
+function othersUnder(entity: Entity, { when }: Rule, keys: readonly Expr[]): Others {
+  const other = variable(recordType(entity.name), OTHER);
+  const theirs = (expr: Expr): Expr => {
+    if (expr.kind === "variable" && expr.name === THIS) return other;
+    if (expr.kind === "changed") return literal(booleanType, true);
+    if (expr.kind !== "old") return mapChildren(expr, theirs);
+    return expr.type.kind === "record" && expr.name === "id" ? other : fieldOf(other, fieldNamed(entity, expr.name));
+  };
+  const peers = [
+    ...keys.map((key) => compare(theirs(key), "=", key)),
+    not(compare(other, "=", thisRecord(entity.name))),
+  ];
+  return { other, theirs, peers, covered: conjunctsOf(when).map(theirs) };
+}
+
+const everyRecord = (entity: Entity, other: Expr): Expr =>
+  node(listType(other.type), { kind: "records", entity: entity.name });
 
 /** No database runs `matches`, so with one in `When` the evaluator goes through the records that clash. */
 function existsOther(entity: Entity, other: Expr, clash: readonly Expr[], when: readonly Expr[]): Expr {
   const listed = listType(other.type);
-  const source = node(listed, { kind: "records", entity: entity.name });
+  const source = everyRecord(entity, other);
   const exists = (among: Expr, where: readonly Expr[]): Expr =>
     query(booleanType, { aggregate: "exists", variable: OTHER, source: among, where: allOf(where) });
   if (!someNode(allOf(when), (part) => part.kind === "matches")) return exists(source, [...clash, ...when]);

@@ -66,6 +66,28 @@ function listsChildren(model: Model, expr: Expr): boolean {
   return origin.kind === "via" && fieldNamed(entityNamed(model, origin.entity), origin.field).type.kind === "record";
 }
 
+const PURE_KINDS: ReadonlySet<Expr["kind"]> = new Set([
+  "literal",
+  "not",
+  "isEmpty",
+  "and",
+  "or",
+  "compare",
+  "in",
+  "if",
+  "call",
+  "list",
+]);
+
+/** Whether its value follows from the columns, other than `id`, of the record in this variable. */
+export function readsOnlyColumns(model: Model, expr: Expr, variable: string): boolean {
+  if (expr.kind !== "field") {
+    return PURE_KINDS.has(expr.kind) && childrenOf(expr).every((child) => readsOnlyColumns(model, child, variable));
+  }
+  const isOwn = expr.of.kind === "variable" && expr.of.name === variable;
+  return isOwn && expr.name !== "id" && storageOf(model, fieldRead(model, expr)) === "column";
+}
+
 /** The field that a `field` node reads. */
 export const fieldRead = (model: Model, expr: { readonly of: Expr; readonly name: string }): Field =>
   fieldNamed(entityNamed(model, entityOf(expr.of.type)), expr.name);

@@ -14,6 +14,8 @@ export interface Application {
   readonly settings: ReadonlyMap<string, string>;
   /** A random key that the database keeps, for sealing cursors. */
   readonly sealingKey: Uint8Array;
+  /** No stored records break a `no_overlap`, as some may that are older than their rule. Checks are then quicker. */
+  readonly overlapsRuledOut?: boolean;
   readonly observer?: Observer;
 }
 

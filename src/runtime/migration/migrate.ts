@@ -128,7 +128,8 @@ async function setUp(parts: Parts, transaction: Connection): Promise<void> {
   const schema = schemaFor(parts);
   requireRoom(schema, await namesIn(transaction, parts.database.dialect));
   for (const statement of schema.creation()) await transaction.query(statement);
-  await writeMeta(transaction, { format: String(FORMAT_VERSION), sealing_key: randomBytes(32).toString("base64") });
+  const sealing_key = randomBytes(32).toString("base64");
+  await writeMeta(transaction, { format: String(FORMAT_VERSION), sealing_key, overlaps: "none" });
   await record(transaction, parts.model);
 }
 

@@ -32,6 +32,10 @@ export class Tally {
   #count = 0;
   readonly #ids: number[] = [];
 
+  get isEmpty(): boolean {
+    return this.#count === 0;
+  }
+
   add(id: number): void {
     this.#count += 1;
     if (this.#ids.length < SAMPLES) this.#ids.push(id);

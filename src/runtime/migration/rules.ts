@@ -5,8 +5,9 @@ import { InvalidValue, idsOf, isEmpty } from "../../expr/value.ts";
 import { conjunctsOf, someNode } from "../../expr/walk.ts";
 import type { Rule } from "../../model/entity.ts";
 import { entityNamed } from "../../model/lookup.ts";
-import { ruleCondition, ruleInputs } from "../../model/rule-condition.ts";
+import { neighbourCondition, ruleCondition, ruleInputs } from "../../model/rule-condition.ts";
 import { QueryTimeout } from "../ports.ts";
+import { readMeta, writeMeta } from "../setup/meta.ts";
 import { ruleShape } from "../setup/shape.ts";
 import { compute } from "../store/compute.ts";
 import { recordsWhere, WANTED } from "../workspace/finders.ts";
@@ -16,16 +17,27 @@ import type { EntityMove, FieldMove } from "./moves.ts";
 import { Tally } from "./plan.ts";
 import { fieldName } from "./steps.ts";
 
-/** Lists the records that break a rule that is new, or whose inputs have changed. */
+/** Lists the records that break a rule that is new, or whose inputs have changed, and notes whether any overlap. */
 export async function checkRecords(migration: Migration): Promise<void> {
+  const { connection } = migration.context;
+  const hadOverlaps = (await readMeta(connection)).get("overlaps") !== "none";
+  let hasOverlaps = false;
   for (const owner of migration.continued) {
     for (const move of owner.fields) await checkRequired(migration, owner, move);
     for (const rule of owner.entity.rules) {
       const inputs = ruleInputs(rule);
       const isKnown = owner.stored?.rules.includes(ruleShape(migration.model, rule)) && !migration.readsChanged(inputs);
+      if (isKnown && !hadOverlaps) continue;
+      const neighbours = neighbourCondition(migration.model, owner.entity, rule);
+      if (neighbours !== undefined) {
+        const { broken, unchecked } = await breachesOf(migration, owner, rule, neighbours);
+        if (broken.isEmpty && unchecked.isEmpty) continue;
+        hasOverlaps = true;
+      }
       if (!isKnown && !inputs.some(concernsWrite)) await checkRule(migration, owner, rule);
     }
   }
+  await writeMeta(connection, { overlaps: hasOverlaps ? "some" : "none" });
 }
 
 /** Such a rule is about who writes and what they change, so no record at rest breaks it. */
@@ -51,12 +63,13 @@ async function checkRequired(migration: Migration, owner: EntityMove, move: Fiel
   });
 }
 
-async function checkRule(migration: Migration, { entity }: EntityMove, rule: Rule): Promise<void> {
-  const breaking = breakingAmong(
-    migration,
-    entity.name,
-    allOf([...conjunctsOf(rule.when), not(ruleCondition(entity, rule))]),
-  );
+async function breachesOf(
+  migration: Migration,
+  { entity }: EntityMove,
+  rule: Rule,
+  condition: Expr,
+): Promise<{ broken: Tally; unchecked: Tally }> {
+  const breaking = breakingAmong(migration, entity.name, allOf([...conjunctsOf(rule.when), not(condition)]));
   const [broken, unchecked] = [new Tally(), new Tally()];
   for await (const rows of migration.table(entity.name).batches([])) {
     const ids = rows.map(({ id }) => id);
@@ -67,6 +80,12 @@ async function checkRule(migration: Migration, { entity }: EntityMove, rule: Rul
       for (const id of ids) unchecked.add(id);
     }
   }
+  return { broken, unchecked };
+}
+
+async function checkRule(migration: Migration, owner: EntityMove, rule: Rule): Promise<void> {
+  const { entity } = owner;
+  const { broken, unchecked } = await breachesOf(migration, owner, rule, ruleCondition(entity, rule));
   const about = { entity: entity.name, field: rule.field };
   const subject = `The rule \`${rule.text.replaceAll("`", "") || `unique(${rule.field})`}\` of ${entity.name}`;
   const hint = "They stay, and only writes that change what the rule reads are refused.";

@@ -17,6 +17,8 @@ export type MetaName =
   | "fingerprint"
   /** JSON: pairs of a removed entity and the highest id that it gave. */
   | "retired_ids"
+  /** `none` if no stored records break a `no_overlap`. */
+  | "overlaps"
   /** In base64. */
   | "sealing_key";
 

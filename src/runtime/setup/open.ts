@@ -14,5 +14,6 @@ export async function openApplication(parts: Parts): Promise<Application> {
   if (plan.steps.length > 0) parts.log.info({ steps: plan.steps, copy }, "Migrated the data");
   for (const warning of plan.warnings) parts.log.warn({}, sentenceOf(warning));
   const meta = await readMeta(parts.database);
-  return { ...parts, sealingKey: Buffer.from(meta.get("sealing_key") ?? "", "base64") };
+  const sealingKey = Buffer.from(meta.get("sealing_key") ?? "", "base64");
+  return { ...parts, sealingKey, overlapsRuledOut: meta.get("overlaps") === "none" };
 }

@@ -4,10 +4,10 @@ import { evaluateNow } from "../../expr/evaluate.ts";
 import { type Expr, type Query, THIS } from "../../expr/tree.ts";
 import { scaleOf } from "../../expr/type.ts";
 import type { Value } from "../../expr/value.ts";
-import { childrenOf, mapChildren } from "../../expr/walk.ts";
+import { mapChildren } from "../../expr/walk.ts";
 import type { World } from "../../expr/world.ts";
 import type { Model } from "../../model/model.ts";
-import { fieldRead, storageOf } from "../../model/storage.ts";
+import { fieldRead, readsOnlyColumns } from "../../model/storage.ts";
 import { type Change, valueAt } from "./backtrack.ts";
 import type { Entry, Values } from "./record-cache.ts";
 
@@ -35,7 +35,7 @@ export class RunningTotal {
     const { source, where, value } = query;
     if (source.kind !== "field" || source.of.kind !== "variable" || source.of.name !== THIS) return undefined;
     const { origin } = fieldRead(model, source);
-    const isLocal = [where, value].every((part) => part === undefined || readsOwnColumns(model, part, query.variable));
+    const isLocal = [where, value].every((part) => part === undefined || readsOnlyColumns(model, part, query.variable));
     return origin.kind === "via" && isLocal ? new RunningTotal(formula, query, origin) : undefined;
   }
 
@@ -82,10 +82,3 @@ function unrounded(expr: Expr): Expr {
 
 const withVariableFor = (query: Expr, expr: Expr): Expr =>
   expr === query ? variable(query.type, TOTAL) : mapChildren(expr, (child) => withVariableFor(query, child));
-
-function readsOwnColumns(model: Model, expr: Expr, name: string): boolean {
-  if (expr.kind === "variable" || expr.kind === "query") return false;
-  if (expr.kind !== "field") return childrenOf(expr).every((child) => readsOwnColumns(model, child, name));
-  const isOwn = expr.of.kind === "variable" && expr.of.name === name;
-  return isOwn && expr.name !== "id" && storageOf(model, fieldRead(model, expr)) === "column";
-}

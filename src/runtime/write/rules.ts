@@ -7,8 +7,9 @@ import type { Entity, Rule } from "../../model/entity.ts";
 import { fieldNamed, remembered } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
 import { type Reach, reachOf } from "../../model/reach.ts";
-import { ruleCondition, ruleInputs } from "../../model/rule-condition.ts";
+import { neighbourCondition, ruleCondition, ruleInputs } from "../../model/rule-condition.ts";
 import { storageOf } from "../../model/storage.ts";
+import type { Application } from "../application.ts";
 import { type Fault, fault } from "../refusal.ts";
 import { type Change, recordsAffected } from "../workspace/backtrack.ts";
 import { recordsWhere, WANTED } from "../workspace/finders.ts";
@@ -27,34 +28,44 @@ export interface Watch {
   readonly entity: Entity;
   readonly rule: Rule;
   readonly reaches: readonly Reach[];
+  /** What must hold where `When` does. */
+  readonly condition: Expr;
   /** Finds the breaking records among all, or among some. Absent where SQL cannot say the rule. */
   readonly sweep?: { readonly all: Expr; readonly some: Expr };
 }
 
-export const watches = remembered((model: Model): Watch[] =>
-  [...model.entities.values()]
-    .flatMap((entity) => entity.rules.map((rule) => watchOf(model, entity, rule)))
-    .sort((one, other) => one.rule.line - other.rule.line),
+export const watches = ({ model, overlapsRuledOut }: Application): Watch[] =>
+  overlapsRuledOut ? quickWatches(model) : fullWatches(model);
+
+const fullWatches = remembered((model: Model) => watchesBy(model, ruleCondition));
+
+const quickWatches = remembered((model: Model) =>
+  watchesBy(model, (entity, rule) => neighbourCondition(model, entity, rule) ?? ruleCondition(entity, rule)),
 );
 
-function watchOf(model: Model, entity: Entity, rule: Rule): Watch {
+const watchesBy = (model: Model, conditionOf: typeof ruleCondition): Watch[] =>
+  [...model.entities.values()]
+    .flatMap((entity) => entity.rules.map((rule) => watchOf(model, entity, rule, conditionOf(entity, rule))))
+    .sort((one, other) => one.rule.line - other.rule.line);
+
+function watchOf(model: Model, entity: Entity, rule: Rule, condition: Expr): Watch {
   // `When changed(f)` holds for no record but one whose own `f` changed, whatever else the rule reads.
   const gate = conjunctsOf(rule.when).find(
     (part) => part.kind === "changed" && storageOf(model, fieldNamed(entity, part.name)) !== "derived",
   );
   const reaches = reachOf(model, gate ? [gate] : ruleInputs(rule));
-  const broken = allOf([...conjunctsOf(rule.when), not(ruleCondition(entity, rule))]);
-  if (someNode(broken, ({ kind }) => kind === "matches")) return { entity, rule, reaches };
+  const broken = allOf([...conjunctsOf(rule.when), not(condition)]);
+  if (someNode(broken, ({ kind }) => kind === "matches")) return { entity, rule, reaches, condition };
   const wanted = isIn(thisRecord(entity.name), variable(listType(recordType(entity.name)), WANTED));
   const sweep = { all: recordsWhere(entity.name, broken), some: recordsWhere(entity.name, allOf([wanted, broken])) };
-  return { entity, rule, reaches, sweep };
+  return { entity, rule, reaches, condition, sweep };
 }
 
 /** Checks each rule on the records that were created, or for which something that it reads has changed. */
 export async function brokenRules(writing: Writing, changes: readonly Change[]): Promise<Fault[]> {
   const { workspace, places } = writing;
   const faults = new Map<string, Fault>();
-  for (const watch of watches(workspace.model)) {
+  for (const watch of watches(writing.context.app)) {
     let unnamed = 0;
     for (const entry of await suspectsOf(workspace, watch, changes)) {
       const place = places.get(entry);
@@ -71,9 +82,9 @@ export async function brokenRules(writing: Writing, changes: readonly Change[]):
 
 /** The fault, if the record breaks the rule. */
 export async function breachOf(workspace: Workspace, watch: Watch, entry: Entry): Promise<Fault | undefined> {
-  const { entity, rule } = watch;
+  const { rule, condition } = watch;
   if (entry.phase !== "live" || !(await workspace.holdsFor(entry, rule.when))) return undefined;
-  if (await workspace.holdsFor(entry, ruleCondition(entity, rule))) return undefined;
+  if (await workspace.holdsFor(entry, condition)) return undefined;
   return wordedFault(workspace, entry, rule.refusal, plainFault(watch));
 }
 

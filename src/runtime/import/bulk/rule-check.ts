@@ -39,7 +39,7 @@ export class RuleCheck {
   constructor(job: Job) {
     const { model } = job.context.app;
     this.#job = job;
-    this.#checks = watches(model).map((watch) => ({
+    this.#checks = watches(job.context.app).map((watch) => ({
       watch,
       isLocal: isLocal(model, watch),
       looksBack: ruleInputs(watch.rule).some((input) =>
