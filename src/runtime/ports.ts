@@ -20,6 +20,11 @@ export interface Lock {
   readonly exclusive: boolean;
 }
 
+export const recordLock = (entity: string, id: number, exclusive: boolean): Lock => ({
+  key: `${entity}#${id}`,
+  exclusive,
+});
+
 export interface Transaction extends Connection {
   /** An id that no stored record of the entity has had. */
   nextId(entity: string): Promise<number>;
@@ -28,7 +33,15 @@ export interface Transaction extends Connection {
    * abandoned by an exception, which must pass through, and run again. Absent where writes run one at a time anyway.
    */
   readonly lock?: (locks: readonly Lock[] | "everything") => Promise<void>;
+  /**
+   * For work that is about to overwrite a value of its own. Work that shares its transaction may have seen that
+   * value, which no lock covers, so if there is any, all are run again apart. This throws as `lock` does.
+   */
+  readonly keepApart?: () => void;
 }
+
+/** What keeps other writes away. Empty where writes run one at a time, and outside a transaction. */
+export type Guard = Pick<Transaction, "lock" | "keepApart">;
 
 export interface Database extends Connection {
   readonly dialect: Dialect;

@@ -1,5 +1,5 @@
 import { InvalidValue } from "../../expr/value.ts";
-import type { Lock, SqlValue, Transaction } from "../../runtime/ports.ts";
+import { type Lock, recordLock, type SqlValue, type Transaction } from "../../runtime/ports.ts";
 import { isSelect, transactionEnded } from "../statement.ts";
 import { brokeConstraint, Conflict } from "./errors.ts";
 import type { Ids } from "./ids.ts";
@@ -77,6 +77,10 @@ export class Attempt implements Transaction {
     if (missing.length > 0) await this.take(missing);
   };
 
+  readonly keepApart = (): void => {
+    if (this.#terms.claim !== undefined) this.#restart();
+  };
+
   take(locks: readonly NumberedLock[]): Promise<void> {
     const take = async (): Promise<void> => {
       if (this.#terms.claim?.(locks) === false || !(await tryLocks(this.#session, locks))) throw new LockTaken();
@@ -93,6 +97,9 @@ export class Attempt implements Transaction {
     const drawn = this.#idsDrawn.get(entity) ?? [];
     drawn.push(id);
     this.#idsDrawn.set(entity, drawn);
+    // The server hides a new record from other transactions, but not from work that shares this one.
+    const { claim, locks } = this.#terms;
+    if (claim?.([locks.numbered(recordLock(entity, id, true))]) === false) this.#restart();
     return id;
   }
 
@@ -120,6 +127,11 @@ export class Attempt implements Transaction {
   /** From now on its statements fail, and ask for a restart. */
   abandon(): void {
     this.#spoiled = new LockTaken();
+  }
+
+  #restart(): never {
+    this.#spoiled ??= new LockTaken();
+    throw this.#failure();
   }
 
   async #end(): Promise<void> {

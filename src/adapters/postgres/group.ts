@@ -85,7 +85,8 @@ export class Group {
 
   #start(session: Session, member: Member): Run {
     const { locks } = member;
-    const attempt = new Attempt(session, { locks, ids: this.#ids, claim: (wanted) => this.#claim(member, wanted) });
+    const claim = (wanted: readonly NumberedLock[]): boolean => this.#claim(member, wanted);
+    const attempt = new Attempt(session, { locks, ids: this.#ids, ...(this.#members.length > 1 && { claim }) });
     const [, ...known] = locks.inOrder();
     // The work does not wait for them: its first reads travel behind them, and a failure spoils the attempt.
     if (known.length > 0) attempt.take(known).catch(() => {});
@@ -97,7 +98,6 @@ export class Group {
   }
 
   #claim(member: Member, locks: readonly NumberedLock[]): boolean {
-    if (this.#members.length === 1) return true;
     if (member.locks.isEverything) return false;
     const isFree = ({ number, exclusive }: NumberedLock): boolean =>
       [...(this.#claims.get(number) ?? [])].every(([holder, held]) => holder === member || !(exclusive || held));

@@ -48,22 +48,26 @@ export class LockSet {
       this.#exclusive.set(key, exclusive);
       added.set(key, exclusive);
     }
-    return this.#exclusive.size > MAX_LOCKS ? this.add("everything") : this.#numbered(added);
+    return this.#exclusive.size > MAX_LOCKS ? this.add("everything") : this.#sorted(added);
   }
 
   /** Everyone waits in this order, so no two transactions can wait for each other. */
   inOrder(): NumberedLock[] {
     const application = { number: this.#application, exclusive: this.#everything };
-    return this.#everything ? [application] : [application, ...this.#numbered(this.#exclusive)];
+    return this.#everything ? [application] : [application, ...this.#sorted(this.#exclusive)];
   }
 
   exclusiveNumbers(): bigint[] {
     return this.inOrder().flatMap(({ number, exclusive }) => (exclusive ? [number] : []));
   }
 
-  #numbered(modes: ReadonlyMap<string, boolean>): NumberedLock[] {
+  numbered({ key, exclusive }: Lock): NumberedLock {
+    return { number: lockNumber(this.#schema, key), exclusive };
+  }
+
+  #sorted(modes: ReadonlyMap<string, boolean>): NumberedLock[] {
     return [...modes]
-      .map(([key, exclusive]) => ({ number: lockNumber(this.#schema, key), exclusive }))
+      .map(([key, exclusive]) => this.numbered({ key, exclusive }))
       .sort((left, right) => (left.number < right.number ? -1 : 1));
   }
 }

@@ -6,10 +6,9 @@ import { entityNamed, fieldNamed, remembered } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
 import { ME, NOWHERE, type Reach, type Step, signatureOf } from "../../model/reach.ts";
 import { fieldRead, storageOf } from "../../model/storage.ts";
-import type { Lock } from "../ports.ts";
+import { type Lock, recordLock } from "../ports.ts";
 import { type Change, disturbs, keysOf, momentsOf, walkBack } from "./backtrack.ts";
 import { pushdownOf } from "./pushdown.ts";
-import { recordLock } from "./record-cache.ts";
 import type { Workspace } from "./workspace.ts";
 import { writeExpressions } from "./write-expressions.ts";
 

@@ -2,7 +2,7 @@ import { sameValue, type Value } from "../../expr/value.ts";
 import type { Answer } from "../../expr/world.ts";
 import type { Entity } from "../../model/entity.ts";
 import type { Context } from "../context.ts";
-import type { Lock, Transaction } from "../ports.ts";
+import { type Guard, recordLock } from "../ports.ts";
 import { refused } from "../refusal.ts";
 import { deleteRows, insertRows, loadRows, updateRow } from "../store/rows.ts";
 
@@ -21,11 +21,6 @@ export interface Entry {
   phase: "draft" | "live" | "deleted";
 }
 
-export const recordLock = (entity: string, id: number, exclusive: boolean): Lock => ({
-  key: `${entity}#${id}`,
-  exclusive,
-});
-
 /** The fields that differ between two moments. Coming into being, or ceasing to, changes all of them. */
 export function changedFields(before: Values | undefined, after: Values | undefined): string[] {
   if (before === undefined || after === undefined) return ["id", ...((before ?? after)?.keys() ?? [])];
@@ -34,6 +29,10 @@ export function changedFields(before: Values | undefined, after: Values | undefi
     if (!sameValue(before.get(name) ?? null, after.get(name) ?? null)) changed.push(name);
   return changed;
 }
+
+/** Whether the database was given a value that the record neither had before nor keeps. */
+const wasPassing = (before: Values | undefined, stored: Values, next: Values | undefined): boolean =>
+  changedFields(stored, next).some((name) => !sameValue(before?.get(name) ?? null, stored.get(name) ?? null));
 
 /** The record's values, unless it does not exist (any more). */
 export const liveValues = (entry: Entry): Values | undefined => (entry.phase === "live" ? entry.values : undefined);
@@ -48,15 +47,15 @@ export class RecordCache {
   /** MAX_TOUCHED, which an import on the command line lifts. */
   mostTouched: number;
   readonly #context: Context;
-  readonly #lock: Transaction["lock"];
+  readonly #guard: Guard;
   readonly #entries = new Map<Entity, Map<number, Entry | null>>();
   /** What the database holds for each record that it is behind on. */
   readonly #unwritten = new Map<Entry, Values | undefined>();
 
-  constructor(context: Context, lock: Transaction["lock"]) {
+  constructor(context: Context, guard: Guard) {
     this.mostTouched = context.app.model.options.maxTouched;
     this.#context = context;
-    this.#lock = lock;
+    this.#guard = guard;
   }
 
   /** Deleted records and drafts too. */
@@ -71,7 +70,7 @@ export class RecordCache {
     const missing = [...new Set(ids)].filter((id) => !entries.has(id));
     if (missing.length > 0) {
       // Statements run in the order in which they are asked for, so the read need not wait to hear of the locks.
-      const locked = this.#lock?.(missing.map((id) => recordLock(entity.name, id, false)));
+      const locked = this.#guard.lock?.(missing.map((id) => recordLock(entity.name, id, false)));
       const [, rows] = await Promise.all([locked, loadRows(this.#context, entity, missing)]);
       for (const id of missing) entries.set(id, null);
       for (const { id, values } of rows) entries.set(id, { entity, id, before: values, values, phase: "live" });
@@ -98,7 +97,7 @@ export class RecordCache {
       if (this.touched.size >= this.mostTouched) {
         throw refused("TOO_LARGE", `This would change more than ${this.mostTouched} records at once (MAX_TOUCHED).`);
       }
-      if (entry.before) await this.#lock?.([recordLock(entry.entity.name, entry.id, true)]);
+      if (entry.before) await this.#guard.lock?.([recordLock(entry.entity.name, entry.id, true)]);
       this.touched.add(entry);
     }
     if (!this.#unwritten.has(entry)) this.#unwritten.set(entry, liveValues(entry));
@@ -116,6 +115,7 @@ export class RecordCache {
       if (only && !only.has(entity.name)) continue;
       this.#unwritten.delete(entry);
       const values = liveValues(entry);
+      if (stored && stored !== entry.before && wasPassing(entry.before, stored, values)) this.#guard.keepApart?.();
       if (stored && values) {
         if (changedFields(stored, values).length === 0) continue;
         await updateRow(this.#context, entity, { id, values: stored }, { id, values });

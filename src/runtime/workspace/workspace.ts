@@ -10,7 +10,7 @@ import type { Grant } from "../../model/permissions.ts";
 import { type Reach, reachOf } from "../../model/reach.ts";
 import { storageOf } from "../../model/storage.ts";
 import type { Context } from "../context.ts";
-import type { Lock, Transaction } from "../ports.ts";
+import type { Guard, Lock } from "../ports.ts";
 import { compute } from "../store/compute.ts";
 import { type Change, changeOf } from "./backtrack.ts";
 import { everyRecord, referrers, WANTED } from "./finders.ts";
@@ -37,16 +37,16 @@ export class Workspace implements World {
   readonly cache: RecordCache;
   readonly computed: StoredComputed;
   readonly oldValues: OldValues;
-  readonly #lock: Transaction["lock"];
+  readonly #guard: Guard;
 
-  constructor(context: Context, lock?: Transaction["lock"]) {
+  constructor(context: Context, guard: Guard = {}) {
     this.context = context;
     this.model = context.app.model;
     this.now = context.now;
     this.timeZone = this.model.options.timeZone;
     this.me = context.caller.user;
-    this.#lock = lock;
-    this.cache = new RecordCache(context, lock);
+    this.#guard = guard;
+    this.cache = new RecordCache(context, guard);
     this.computed = new StoredComputed(this);
     this.oldValues = new OldValues(this);
   }
@@ -112,12 +112,12 @@ export class Workspace implements World {
   // Querying
 
   async lock(locks: readonly Lock[] | "everything"): Promise<void> {
-    if (locks.length > 0) await this.#lock?.(locks);
+    if (locks.length > 0) await this.#guard.lock?.(locks);
   }
 
   /** From here on, no other transaction can read what these changes alter, by id or by query. */
   async lockForChanges(changes: readonly Change[]): Promise<void> {
-    if (this.#lock) await this.lock(await locksToChange(this, changes));
+    if (this.#guard.lock) await this.lock(await locksToChange(this, changes));
   }
 
   /** Asks the database without locking, so the caller must have its own reason why the answer stays true. */
@@ -141,7 +141,7 @@ export class Workspace implements World {
   }
 
   async #lockReads(reaches: readonly Reach[], anchors: Variables): Promise<void> {
-    if (this.#lock) await this.lock(locksToRead(this, reaches, anchors));
+    if (this.#guard.lock) await this.lock(locksToRead(this, reaches, anchors));
   }
 
   async #pushDown(pushdown: Pushdown, variables: Variables): Promise<Value> {

@@ -48,7 +48,7 @@ export class Writing {
   constructor(context: Context, transaction: Transaction) {
     this.context = context;
     this.transaction = transaction;
-    this.workspace = new Workspace(context, transaction.lock?.bind(transaction));
+    this.workspace = new Workspace(context, transaction);
     this.calls = new CallQueue(this.workspace);
   }
 
