@@ -10,18 +10,22 @@ import { report, samples, scaled, TIME_LIMIT } from "./support/scale.ts";
 const WRITERS = 16;
 const ROUNDS = scaled(2, 200);
 
+/** A server that has only just started is too slow for its commits to be shared or its log to be folded in. */
+const WARM_UP_WRITES = scaled(16, 80);
+
 /** Long enough to spill over several pages of the database. */
 const LONG_MEMO = "overflow ".repeat(2000);
 
-/** Kills the server this long after a first write of the round was acknowledged, with every writer still at work. */
+/** Kills the server this long after it has warmed up, with every writer still at work. */
 async function killWhileWriting(instance: Instance, ledger: Ledger, delayMs: number): Promise<void> {
   let killed: Promise<void> | undefined;
+  const warm = ledger.acknowledged.size + WARM_UP_WRITES;
   async function write(memo?: string): Promise<void> {
     for (;;) {
       const answer = await ledger.transfer(memo).catch(unlessDisconnected);
       if (answer === undefined) return;
       expect(answer.outcome).toBe("201");
-      killed ??= sleep(delayMs).then(() => instance.kill());
+      if (ledger.acknowledged.size >= warm) killed ??= sleep(delayMs).then(() => instance.kill());
     }
   }
   await Promise.all(Array.from({ length: WRITERS }, (_, at) => write(at === 0 ? LONG_MEMO : undefined)));
