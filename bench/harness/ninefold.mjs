@@ -26,7 +26,11 @@ function* asCsv(records) {
 /** Imports `tables()`, which gives records by entity, and signs the users in. Returns their tokens. */
 export async function fillNinefold({ spec, env, tables }, target) {
   const command = (args, input) =>
-    execFileSync(process.execPath, [CLI, ...args, ...storage(target)], { input, env: { ...process.env, ...env } });
+    execFileSync(process.execPath, [CLI, ...args, ...storage(target)], {
+      input,
+      env: { ...process.env, ...env },
+      stdio: "pipe",
+    });
   for (const [entity, records] of Object.entries(tables())) {
     const file = join(settings.scratch, "import.csv");
     await pipeline(asCsv(records), createWriteStream(file));

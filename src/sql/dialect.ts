@@ -99,7 +99,8 @@ export interface WordIndex {
   create(table: string, indexName: (column: string) => string): string[];
   /** Each tuple names two parameters, by default `$1` and `$2`: a record's id, and one of its `entries`. */
   insert(table: string, tuples?: readonly (readonly string[])[]): string;
-  entries(tokens: readonly string[]): SqlValue[];
+  /** From tokens with spaces between them. */
+  entries(tokens: string): string[];
   /** The column that holds the record's id. */
   readonly key: string;
   /** Whether, for each clause, one of the record's tokens starts with one of the clause's prefixes. */

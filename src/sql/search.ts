@@ -24,14 +24,13 @@ export function searchTableStatements(dialect: Dialect, model: Model, entity: En
   return dialect.words.create(quote(table), (column) => quote(shortened(`${table}.${column}`)));
 }
 
-/** A record's tokens, each once. */
-export function indexedTokens(fields: readonly Field[], values: ReadonlyMap<string, Value>): string[] {
-  const tokens: string[] = [];
+/** A record's tokens, each once, with spaces between them. */
+export function indexedTokens(fields: readonly Field[], values: ReadonlyMap<string, Value>): string {
+  const tagged: string[] = [];
   for (const field of fields) {
     const text = values.get(field.name);
-    if (typeof text !== "string") continue;
-    const tag = tagOf(field);
-    for (const token of new Set(tokensIn(text))) tokens.push(tag + token);
+    const tokens = typeof text === "string" ? [...new Set(tokensIn(text))] : [];
+    if (tokens.length > 0) tagged.push(tagOf(field) + tokens.join(` ${tagOf(field)}`));
   }
-  return tokens;
+  return tagged.join(" ");
 }

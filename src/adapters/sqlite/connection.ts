@@ -64,7 +64,8 @@ export class SqliteConnection {
     this.#deadline = Date.now() + this.#limits.queryMs;
     try {
       const { statement, parameterCount } = this.#prepared.get(text, this.#prepare);
-      return statement.all(...parameters.slice(0, parameterCount).map(bindable));
+      const used = parameters.length > parameterCount ? parameters.slice(0, parameterCount) : parameters;
+      return statement.all(...used.map(bindable));
     } catch (error) {
       throw this.#thrown instanceof PastDeadline ? tooSlow(this.#limits) : (this.#thrown ?? translated(error));
     } finally {

@@ -63,6 +63,7 @@ export class CallQueue {
 
   /** Returns whether there is anything to send. */
   async store(): Promise<boolean> {
+    if (this.#asked.length === 0) return false;
     const { connection, now, app } = this.#workspace.context;
     const calls: SqlValue[][] = [];
     const files: SqlValue[][] = [];

@@ -46,11 +46,12 @@ export class Journal {
       .map((step) => ({ entry: step.entry, action: step.action, changes: changesIn(step) }))
       .filter(({ action, changes }) => action !== "update" || changes.length > 0);
     // A file is described now, since it may be gone by the time that someone reads this.
-    const fileIds = steps.flatMap(({ changes }) =>
-      changes
-        .filter(({ field }) => field.type.kind === "file")
-        .flatMap(({ values }) => values.filter((id) => typeof id === "string")),
-    );
+    const fileIds: string[] = [];
+    for (const { changes } of steps) {
+      for (const { field, values } of changes) {
+        if (field.type.kind === "file") fileIds.push(...values.filter((id) => typeof id === "string"));
+      }
+    }
     const files = fileIds.length === 0 ? undefined : await describeFiles(context, fileIds);
     const toJson = ({ type }: Field, value: Value): Json =>
       type.kind === "file" ? (files?.get(String(value)) ?? null) : valueToJson(type, value);

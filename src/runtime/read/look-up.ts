@@ -1,5 +1,7 @@
 import { listType, recordType } from "../../expr/type.ts";
+import type { Value } from "../../expr/value.ts";
 import type { Entity } from "../../model/entity.ts";
+import { remembered } from "../../model/lookup.ts";
 import { anyShape } from "../../sql/bounds.ts";
 import { inputTerm } from "../../sql/emit/constants.ts";
 import { sql } from "../../sql/fragment.ts";
@@ -13,9 +15,12 @@ const WANTED = "$wanted";
 
 type Reader<Result> = (cells: Cells) => Result;
 
+type Plan<Result> = Prepared & { readonly read: Reader<Result> };
+
 /** Reads one kind of thing about records whose ids are known. */
 export class LookUp<Result> {
-  readonly #plans = new PlanCache<Prepared & { readonly read: Reader<Result> }>();
+  readonly #plansForOne = remembered((_: Entity) => new PlanCache<Plan<Result>>());
+  readonly #plansForMany = remembered((_: Entity) => new PlanCache<Plan<Result>>());
 
   /** For those that the caller may read. `shape` tells apart the things that `project` may ask for. */
   async read(
@@ -29,7 +34,7 @@ export class LookUp<Result> {
     const [first] = wanted;
     if (first === undefined || !mayReadSome(context, entity)) return new Map();
     const single = wanted.length === 1;
-    const plan = this.#plans.get(context, `${entity.name} ${single} ${shape}`, () =>
+    const plan = (single ? this.#plansForOne : this.#plansForMany)(entity).get(context, shape, () =>
       prepare(context, (statement) => {
         const records = openRecords(statement, entity);
         requireIds(records, single);
@@ -38,8 +43,10 @@ export class LookUp<Result> {
         return { read, sql: records.frame.select(projection.columns) };
       }),
     );
-    const rows = await run(context, plan, new Map([[WANTED, single ? first : wanted]]));
-    return new Map(rows.map((cells) => [Number(cells[0]), plan.read(cells)]));
+    const rows = await run(context, plan, new Map<string, Value>().set(WANTED, single ? first : wanted));
+    const found = new Map<number, Result>();
+    for (const cells of rows) found.set(Number(cells[0]), plan.read(cells));
+    return found;
   }
 }
 

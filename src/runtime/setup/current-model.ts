@@ -21,8 +21,11 @@ export async function underCurrentModel<Result>(
   transaction: Transaction,
   work: (transaction: Transaction) => Promise<Result>,
 ): Promise<Result> {
-  const [check, outcome] = await Promise.allSettled([requireCurrentModel(app, transaction), work(transaction)]);
-  if (check.status === "rejected") throw check.reason;
-  if (outcome.status === "rejected") throw outcome.reason;
-  return outcome.value;
+  const check = requireCurrentModel(app, transaction);
+  check.catch(() => {}); // It is awaited below, perhaps only after it has failed.
+  try {
+    return await work(transaction);
+  } finally {
+    await check;
+  }
 }

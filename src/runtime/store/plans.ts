@@ -1,8 +1,10 @@
 import type { Variables } from "../../expr/world.ts";
 import { remembered } from "../../model/lookup.ts";
-import type { SqlValue } from "../../sql/dialect.ts";
+import type { Model } from "../../model/model.ts";
+import type { Dialect, SqlValue } from "../../sql/dialect.ts";
 import { Statement } from "../../sql/emit/scope.ts";
 import { type Plan, QueryTooLarge, render, type Sql } from "../../sql/fragment.ts";
+import type { Caller } from "../caller.ts";
 import type { Context } from "../context.ts";
 import { refused } from "../refusal.ts";
 
@@ -13,11 +15,19 @@ export interface Prepared extends Plan {
 
 export const NO_VARIABLES: Variables = new Map();
 
-const rolesKey = remembered((roles: ReadonlySet<string>) => [...roles].join());
+/** Stands for all that a plan takes from its context, so contexts with the same one can share their plans. */
+export interface Audience {
+  readonly trusted: boolean;
+}
 
-/** All that a plan takes from its context, besides the Model. */
-export const contextKey = ({ app, caller }: Context): string =>
-  `${app.database.dialect.name} ${caller.trusted} ${rolesKey(caller.roles)} `;
+const audiences = remembered((_: Model) =>
+  remembered((_: Dialect) =>
+    remembered((_: Caller["roles"]) => ({ application: { trusted: true }, callers: { trusted: false } })),
+  ),
+);
+
+export const audienceOf = ({ app, caller }: Context): Audience =>
+  audiences(app.model)(app.database.dialect)(caller.roles)[caller.trusted ? "application" : "callers"];
 
 /** Makes one statement, and whatever its maker needs to read the rows. */
 export function prepare<Made extends { readonly sql: Sql }>(

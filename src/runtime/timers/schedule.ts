@@ -80,8 +80,9 @@ export async function scheduleTimers(
       }
     }
   }
+  if (additions.length === 0) return;
   await insertMany(connection, "_timers", COLUMNS, additions);
-  if (additions.length > 0) topics.add(TOPICS.timers);
+  topics.add(TOPICS.timers);
 }
 
 export async function addTimer({ context }: Workspace, entry: Entry, alarm: Alarm, moment: number): Promise<void> {

@@ -25,8 +25,9 @@ export interface Entry {
 export function changedFields(before: Values | undefined, after: Values | undefined): string[] {
   if (before === undefined || after === undefined) return ["id", ...((before ?? after)?.keys() ?? [])];
   const changed: string[] = [];
-  for (const name of after.keys())
-    if (!sameValue(before.get(name) ?? null, after.get(name) ?? null)) changed.push(name);
+  after.forEach((value, name) => {
+    if (!sameValue(before.get(name) ?? null, value)) changed.push(name);
+  });
   return changed;
 }
 
@@ -67,15 +68,17 @@ export class RecordCache {
 
   async load(entity: Entity, ids: readonly number[]): Promise<Entry[]> {
     const entries = this.#of(entity);
-    const missing = [...new Set(ids)].filter((id) => !entries.has(id));
-    if (missing.length > 0) {
+    const unknown = ids.filter((id) => !entries.has(id));
+    if (unknown.length > 0) {
+      const missing = unknown.length === 1 ? unknown : [...new Set(unknown)];
       // Statements run in the order in which they are asked for, so the read need not wait to hear of the locks.
       const locked = this.#guard.lock?.(missing.map((id) => recordLock(entity.name, id, false)));
-      const [, rows] = await Promise.all([locked, loadRows(this.#context, entity, missing)]);
+      const reading = loadRows(this.#context, entity, missing);
+      const rows = locked ? (await Promise.all([locked, reading]))[1] : await reading;
       for (const id of missing) entries.set(id, null);
       for (const { id, values } of rows) entries.set(id, { entity, id, before: values, values, phase: "live" });
     }
-    return ids.flatMap((id) => entries.get(id) ?? []);
+    return ids.map((id) => entries.get(id)).filter((entry) => entry !== null && entry !== undefined);
   }
 
   /** Whether this transaction created the record, so that no other can know of it. */
@@ -97,7 +100,7 @@ export class RecordCache {
       if (this.touched.size >= this.mostTouched) {
         throw refused("TOO_LARGE", `This would change more than ${this.mostTouched} records at once (MAX_TOUCHED).`);
       }
-      if (entry.before) await this.#guard.lock?.([recordLock(entry.entity.name, entry.id, true)]);
+      if (entry.before && this.#guard.lock) await this.#guard.lock([recordLock(entry.entity.name, entry.id, true)]);
       this.touched.add(entry);
     }
     if (!this.#unwritten.has(entry)) this.#unwritten.set(entry, liveValues(entry));
@@ -127,8 +130,11 @@ export class RecordCache {
   }
 
   #of(entity: Entity): Map<number, Entry | null> {
-    const entries = this.#entries.get(entity) ?? new Map<number, Entry | null>();
-    this.#entries.set(entity, entries);
+    let entries = this.#entries.get(entity);
+    if (entries === undefined) {
+      entries = new Map();
+      this.#entries.set(entity, entries);
+    }
     return entries;
   }
 }

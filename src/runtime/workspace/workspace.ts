@@ -54,7 +54,8 @@ export class Workspace implements World {
   // Evaluating
 
   valueFor(entry: Entry, expr: Expr, variables: Variables = NO_VARIABLES): Promise<Value> {
-    return evaluate(expr, this, new Map(variables).set(THIS, entry.id));
+    const own = variables === NO_VARIABLES ? new Map<string, Value>() : new Map(variables);
+    return evaluate(expr, this, own.set(THIS, entry.id));
   }
 
   /** No condition holds always. */

@@ -4,7 +4,7 @@ import { InvalidValue, isEmpty, isList, type Value } from "../../expr/value.ts";
 import { storedList } from "../../expr/value-json.ts";
 import type { Entity, Field } from "../../model/entity.ts";
 import { LIMITS } from "../../model/limits.ts";
-import { fieldNamed } from "../../model/lookup.ts";
+import { remembered } from "../../model/lookup.ts";
 import { type Fault, fault, Refused } from "../refusal.ts";
 import type { Change } from "../workspace/backtrack.ts";
 import type { Values } from "../workspace/record-cache.ts";
@@ -56,25 +56,29 @@ export function storableOrRefuse(field: Field, value: Value): Value {
 
 export const required = (field: Field): Fault => fault("REQUIRED", `${field.label} is required.`, field.name);
 
+const requiredFields = remembered((entity: Entity) =>
+  [...entity.fields.values()].filter((field) => field.required && field.origin.kind === "input"),
+);
+
 /** The required fields that are empty: among those with a value `given`, those that `callers` fill in, or `all`. */
 export function missingValues(
   { entity, values }: { readonly entity: Entity; readonly values: Values },
   among: "given" | "callers" | "all",
 ): Fault[] {
-  const fields =
-    among === "given" ? [...values.keys()].map((name) => fieldNamed(entity, name)) : entity.fields.values();
-  return [...fields]
-    .filter((field) => field.required && field.origin.kind === "input" && isEmpty(values.get(field.name) ?? null))
-    .filter((field) => among !== "callers" || !(field.system || field.hidden))
+  const isAmong = ({ name, system, hidden }: Field): boolean =>
+    among === "given" ? values.has(name) : among === "all" || !(system || hidden);
+  return requiredFields(entity)
+    .filter((field) => isAmong(field) && isEmpty(values.get(field.name) ?? null))
     .map(required);
 }
 
 /** Effects have until the end to fill in a required field, and may not leave one emptied. */
 export function missingAtEnd(writing: Writing, changes: readonly Change[]): Fault[] {
-  return changes.flatMap(({ entry, to, fields }) => {
-    if (to === undefined) return [];
-    return missingValues(entry, "all")
-      .filter(({ field }) => field !== undefined && fields.includes(field))
-      .map((missing) => placed(missing, writing.places.get(entry)));
-  });
+  const faults: Fault[] = [];
+  for (const { entry, to, fields } of changes) {
+    for (const missing of to === undefined ? [] : missingValues(entry, "all")) {
+      if (fields.includes(missing.field ?? "")) faults.push(placed(missing, writing.places.get(entry)));
+    }
+  }
+  return faults;
 }

@@ -76,7 +76,7 @@ export async function readValues(
         field,
         input === null ? emptyValue(field.type) : valueFromInput(field.type, input, workspace.timeZone),
       );
-      await requireWithinSight(workspace, field, value, current);
+      if (value !== null && isPointer(field)) await requireWithinSight(workspace, field, value, current);
       values.set(field.name, value);
     } catch (error) {
       if (!(error instanceof InvalidValue)) throw error;
@@ -86,10 +86,11 @@ export async function readValues(
   return { values, faults };
 }
 
+const isPointer = ({ type }: Field): boolean => type.kind === "file" || entityOf(type) !== undefined;
+
 /** A caller can point only to records and files that exist for them, or leave in place those they see there. */
 async function requireWithinSight(workspace: Workspace, field: Field, value: Value, current?: Entry): Promise<void> {
   const target = entityOf(field.type);
-  if (value === null || (target === undefined && field.type.kind !== "file")) return;
   const seen = current && (await workspace.can("read", current.entity.name, current.id, field.name));
   const kept = new Set(seen ? itemsOf(current.values.get(field.name) ?? null) : []);
 

@@ -39,7 +39,7 @@ async function performAt(writing: Writing, command: Command, place: Place, paren
     throw refusal ? new Refused(refusal.faults.map((fault) => placed(fault, place))) : error;
   }
   writing.places.set(outcome.entry, place);
-  await performParts(writing, outcome, place);
+  if (outcome.parts?.length) await performParts(writing, outcome, place);
   return outcome.entry;
 }
 

@@ -39,7 +39,7 @@ export async function targetFault(
   const entity = entityNamed(workspace.model, entityOf(field.type));
   const targets = (await workspace.cache.load(entity, ids)).filter(({ phase }) => phase !== "deleted");
   if (targets.length < ids.length) return invalidValue(field, noSuchTarget(entity));
-  for (const { id } of targets) {
+  for (const { id } of field.limit ? targets : []) {
     if (!(await workspace.holdsFor(entry, field.limit, new Map([[TARGET, id]])))) {
       return invalidValue(field, `cannot be that ${entity.label.toLowerCase()} here.`);
     }

@@ -11,7 +11,7 @@ import { neighbourCondition, ruleCondition, ruleInputs } from "../../model/rule-
 import { storageOf } from "../../model/storage.ts";
 import type { Application } from "../application.ts";
 import { type Fault, fault } from "../refusal.ts";
-import { type Change, recordsAffected } from "../workspace/backtrack.ts";
+import { type Change, disturbs, recordsAffected } from "../workspace/backtrack.ts";
 import { recordsWhere, WANTED } from "../workspace/finders.ts";
 import type { Entry } from "../workspace/record-cache.ts";
 import type { Workspace } from "../workspace/workspace.ts";
@@ -66,6 +66,7 @@ export async function brokenRules(writing: Writing, changes: readonly Change[]):
   const { workspace, places } = writing;
   const faults = new Map<string, Fault>();
   for (const watch of watches(writing.context.app)) {
+    if (!changes.some((change) => concerns(watch, change))) continue;
     let unnamed = 0;
     for (const entry of await suspectsOf(workspace, watch, changes)) {
       const place = places.get(entry);
@@ -79,6 +80,9 @@ export async function brokenRules(writing: Writing, changes: readonly Change[]):
   }
   return [...faults.values()];
 }
+
+const concerns = ({ entity, reaches }: Watch, change: Change): boolean =>
+  (change.from === undefined && change.entry.entity === entity) || reaches.some((reach) => disturbs(change, reach));
 
 /** The fault, if the record breaks the rule. */
 export async function breachOf(workspace: Workspace, watch: Watch, entry: Entry): Promise<Fault | undefined> {

@@ -32,7 +32,8 @@ export function write(
 ): Promise<WriteResult[]> {
   const { dryRun, titles } = options;
   const idempotency = dryRun ? undefined : options.idempotency;
-  const locks = [...(options.locks ?? []), ...commands.flatMap(openingLocks)];
+  const locks = [...(options.locks ?? [])];
+  for (const command of commands) locks.push(...openingLocks(command));
   if (idempotency) locks.push(idempotencyLock(caller, idempotency));
 
   return transact(

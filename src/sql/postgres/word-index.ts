@@ -2,12 +2,11 @@ import type { WordIndex } from "../dialect.ts";
 import { and, sql } from "../fragment.ts";
 import { isSpacedLetter } from "../words.ts";
 import { boundText } from "./computations.ts";
-import { arrayText } from "./values.ts";
 
-/** A `tsvector` holds 1 MB, and a token may take 263 bytes. A long text therefore has several rows. */
-const TOKENS_PER_ROW = 3_000;
+/** A `tsvector` holds 1 MB, so a long text has several rows. */
+const CHARACTERS_PER_ROW = 100_000;
 
-/** Tokens go in and out by casts alone, so no text search configuration or locale touches them. */
+/** Tokens go in and out as they are, so no text search configuration or locale touches them. */
 export const words: WordIndex = {
   create: (table, indexName) => [
     `CREATE TABLE ${table} (id bigint NOT NULL, words tsvector NOT NULL)`,
@@ -15,13 +14,19 @@ export const words: WordIndex = {
     `CREATE INDEX ${indexName("words")} ON ${table} USING gin (words)`,
   ],
   insert: (table, tuples = [["$1", "$2"]]) => {
-    const values = tuples.map(([id, entry]) => `(${id}, array_to_tsvector(${entry}::text[]))`);
+    const values = tuples.map(([id, entry]) => `(${id}, array_to_tsvector(string_to_array(${entry}, ' ')))`);
     return `INSERT INTO ${table} (id, words) VALUES ${values.join(", ")}`;
   },
-  entries: (tokens) =>
-    Array.from({ length: Math.ceil(tokens.length / TOKENS_PER_ROW) }, (_, row) =>
-      arrayText(tokens.slice(row * TOKENS_PER_ROW, (row + 1) * TOKENS_PER_ROW)),
-    ),
+  entries(tokens) {
+    const entries: string[] = [];
+    for (let start = 0; start < tokens.length; ) {
+      const space = tokens.indexOf(" ", start + CHARACTERS_PER_ROW);
+      const end = space === -1 ? tokens.length : space;
+      entries.push(tokens.slice(start, end));
+      start = end + 1;
+    }
+    return entries;
+  },
   key: "id",
   matches: (table, id, clauses) =>
     and(

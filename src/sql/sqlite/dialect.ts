@@ -45,7 +45,7 @@ const words: WordIndex = {
   ],
   insert: (table, tuples = [["$1", "$2"]]) =>
     `INSERT INTO ${table} (rowid, words) VALUES ${tuples.map(([id, entry]) => `(${id}, ${entry})`).join(", ")}`,
-  entries: (tokens) => (tokens.length === 0 ? [] : [tokens.join(" ")]),
+  entries: (tokens) => (tokens === "" ? [] : [tokens]),
   key: "rowid",
   matches(table, id, clauses) {
     const query = clauses.map((prefixes) => `(${prefixes.map((prefix) => `"${prefix}"*`).join(" OR ")})`).join(" AND ");
