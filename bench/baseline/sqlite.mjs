@@ -19,7 +19,7 @@ export const centsOf = (amount) => (amount === undefined ? null : Number(amount.
 
 export function openStore(file) {
   const db = new DatabaseSync(file, { returnArrays: true });
-  db.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
+  db.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 8000");
   const firstCell = (sql) => {
     const statement = db.prepare(sql);
     return (...values) => statement.get(...values)?.[0];

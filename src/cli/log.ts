@@ -1,5 +1,4 @@
 import type { Writable } from "node:stream";
-import { pino } from "pino";
 import { formatInstant } from "../expr/time.ts";
 import type { Log } from "../runtime/ports.ts";
 import { CommandFailure } from "./failure.ts";
@@ -21,23 +20,29 @@ export function standardErrorLog(usualLevel: "info" | "warn" = "info"): Log {
   return jsonLog(level, standardError);
 }
 
-export const jsonLog = (level: string, lines: { write(line: string): void }): Log =>
-  pino(
-    {
-      level,
-      base: null,
-      timestamp: () => `,"time":"${formatInstant(Date.now())}"`,
-      formatters: { level: (name) => ({ level: name }) },
-      serializers: { err: describeError },
-    },
-    lines,
-  );
+/** There is a line for every request, and one native `JSON.stringify` is far quicker than a logging library's walk. */
+export function jsonLog(lowest: string, lines: { write(line: string): void }): Log {
+  const writer = (level: keyof Log): Log[keyof Log] => {
+    if (LEVELS.indexOf(level) < LEVELS.indexOf(lowest)) return () => undefined;
+    return (facts, msg) => {
+      const line = Object.assign({ level, time: formatInstant(Date.now()) }, facts, { msg });
+      lines.write(`${JSON.stringify("err" in facts ? { ...line, err: describeError(facts.err) } : line)}\n`);
+    };
+  };
+  return { info: writer("info"), warn: writer("warn"), error: writer("error") };
+}
 
 /** An error's other members may quote what it was about: PostgreSQL's `detail` holds the row. */
 function describeError(error: unknown): object {
   if (!(error instanceof Error)) return { message: String(error) };
-  const { type, message, code, stack } = pino.stdSerializers.err(error);
-  return { type, message, code, stack };
+  const { message, stack, cause } = error;
+  const code = "code" in error ? String(error.code) : undefined;
+  return {
+    type: error.constructor.name,
+    message: cause instanceof Error ? `${message}: ${cause.message}` : message,
+    code,
+    stack,
+  };
 }
 
 /** Writes the lines of one turn of the event loop together. A reader that stalls costs lines, not the server's memory. */

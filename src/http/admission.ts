@@ -26,6 +26,7 @@ export class Admission {
   }
 
   async admit(site: Site, route: Route, request: FastifyRequest, reply: FastifyReply): Promise<Exchange> {
+    request.trace.matched = route.path;
     const anonymous = route.signsIn || route.foreign;
     const bearer = anonymous ? undefined : bearerToken(request);
     const token = anonymous ? undefined : (bearer ?? this.#cookie.read(request));

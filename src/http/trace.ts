@@ -36,6 +36,8 @@ export class Trace implements Log {
   user: number | null = null;
   /** Of the refusal, if there was one. */
   code: string | undefined;
+  /** The route's pattern, where its handler has told it. Fastify takes a while to. */
+  matched: string | undefined;
   readonly #id: string;
   readonly #log: Log;
   readonly #request: FastifyRequest;
@@ -63,7 +65,7 @@ export class Trace implements Log {
   }
 
   get route(): string {
-    return this.#request.routeOptions.url ?? "/*";
+    return this.matched ?? this.#request.routeOptions.url ?? "/*";
   }
 
   get path(): string {

@@ -5,7 +5,7 @@ import type { Model } from "../model/model.ts";
 import { storedFields } from "../model/storage.ts";
 import type { Dialect } from "./dialect.ts";
 import { hashOf, quote, searchTableName, shortened } from "./names.ts";
-import { tokensIn } from "./words.ts";
+import { taggedTokens } from "./words.ts";
 
 // Each entity has one word index. Every token in it starts with its field's tag, so that a search can leave out,
 // record by record, the fields that its caller may not read.
@@ -24,13 +24,12 @@ export function searchTableStatements(dialect: Dialect, model: Model, entity: En
   return dialect.words.create(quote(table), (column) => quote(shortened(`${table}.${column}`)));
 }
 
-/** A record's tokens, each once, with spaces between them. */
+/** A record's tokens, with spaces between them. */
 export function indexedTokens(fields: readonly Field[], values: ReadonlyMap<string, Value>): string {
-  const tagged: string[] = [];
+  let tokens = "";
   for (const field of fields) {
     const text = values.get(field.name);
-    const tokens = typeof text === "string" ? [...new Set(tokensIn(text))] : [];
-    if (tokens.length > 0) tagged.push(tagOf(field) + tokens.join(` ${tagOf(field)}`));
+    if (typeof text === "string") tokens += taggedTokens(tagOf(field), text);
   }
-  return tagged.join(" ");
+  return tokens.slice(1);
 }

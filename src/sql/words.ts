@@ -19,6 +19,12 @@ const ASCII_WORDS = /[a-z0-9]+/g;
 /** Longer words are cut, in the index and in a search. */
 const WORD_CHARACTERS = 64;
 
+// Most text is short ASCII with no word to cut, which one replacement turns into tokens.
+const SHORT_TEXT = 2_000;
+const NEEDS_CARE = new RegExp(String.raw`[^\0-\x7f]|\b\w{${WORD_CHARACTERS + 1}}`);
+const ASCII_GAPS = /[^a-z0-9]+/g;
+const ASCII_END = /[a-z0-9]$/i;
+
 export interface Piece {
   /** Folded. */
   readonly text: string;
@@ -29,10 +35,10 @@ export interface Piece {
 const cut = (word: string): string =>
   word.length <= WORD_CHARACTERS ? word : [...word.slice(0, 2 * WORD_CHARACTERS)].slice(0, WORD_CHARACTERS).join("");
 
-const asciiWords = (text: string): string[] => (text.toLowerCase().match(ASCII_WORDS) ?? []).map(cut);
-
 export function piecesOf(text: string): Piece[] {
-  if (!NOT_ASCII.test(text)) return asciiWords(text).map((word) => ({ text: word, run: false }));
+  if (!NOT_ASCII.test(text)) {
+    return (text.toLowerCase().match(ASCII_WORDS) ?? []).map((word) => ({ text: cut(word), run: false }));
+  }
   return Array.from(fold(text).matchAll(PIECES), ([piece, word]) =>
     word === undefined ? { text: piece, run: true } : { text: cut(word), run: false },
   );
@@ -45,8 +51,14 @@ export function tokensOf({ text, run }: Piece): string[] {
   return characters.map((character, index) => character + (characters[index + 1] ?? ""));
 }
 
-export const tokensIn = (text: string): string[] =>
-  NOT_ASCII.test(text) ? piecesOf(text).flatMap(tokensOf) : asciiWords(text);
+/** Each of the text's tokens behind a space and the tag, which is letters and digits. Some may come more than once. */
+export function taggedTokens(tag: string, text: string): string {
+  if (text.length <= SHORT_TEXT && !NEEDS_CARE.test(text)) {
+    const tagged = ` ${text.toLowerCase()}`.replace(ASCII_GAPS, ` ${tag}`);
+    return ASCII_END.test(text) ? tagged : tagged.slice(0, tagged.lastIndexOf(" "));
+  }
+  return [...new Set(piecesOf(text).flatMap(tokensOf))].map((token) => ` ${tag}${token}`).join("");
+}
 
 export const isSpacedLetter = (character: string): boolean => spacedLetter.test(character);
 

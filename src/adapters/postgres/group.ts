@@ -8,7 +8,7 @@ import type { Pool } from "./pool.ts";
 import type { Session } from "./session.ts";
 
 /** How long one write can hold up the others of its group: by a slow statement, or by going on after them. */
-const PATIENCE_MS = 250;
+const PATIENCE_MS = 500;
 
 const OPENING = "SELECT pg_advisory_xact_lock_shared($1), pg_current_xact_id()";
 const HURRY = `SET LOCAL statement_timeout = ${PATIENCE_MS}`;

@@ -19,6 +19,8 @@ const PRAGMAS = {
     "secure_delete = ON",
     // The journals of savepoints and statements, which would otherwise pass through a temporary file.
     "temp_store = MEMORY",
+    // The pages that every write touches are then copied into the file an eighth as often.
+    "wal_autocheckpoint = 8000",
     // Shrinks the log again after one very large write.
     "journal_size_limit = 67108864",
     // The writer waits for other processes by itself, without blocking.

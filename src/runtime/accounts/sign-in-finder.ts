@@ -8,20 +8,21 @@ interface Gathering {
   readonly found: Promise<ReadonlyMap<string, SignIn>>;
 }
 
-const gatheringFor = remembered((_: Application): { current?: Gathering } => ({}));
+const gatheringFor = remembered((_: Application): { current?: Gathering; underWay?: Promise<unknown> } => ({}));
 
 /**
- * Requests that arrive together share one statement. It runs after the last of them has arrived and nothing is
+ * Requests that arrive together, or during one statement, share the next. It runs after the last of them has arrived and nothing is
  * cached, so a removed role or a deactivation counts from the next request.
  */
 export function findSignIn(app: Application, digest: string): Promise<SignIn | undefined> {
   const gathering = gatheringFor(app);
   if (gathering.current === undefined) {
     const digests = new Set<string>();
-    const found = nextTurn().then(() => {
+    const found = Promise.allSettled([nextTurn(), gathering.underWay]).then(() => {
       gathering.current = undefined;
       return findSignIns(app, [...digests]);
     });
+    gathering.underWay = found;
     gathering.current = { digests, found };
   }
   gathering.current.digests.add(digest);
