@@ -6,8 +6,8 @@ import { parseArgs } from "node:util";
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
-    rounds: { type: "string", default: "5" },
-    seconds: { type: "string", default: "3" },
+    rounds: { type: "string", default: "9" },
+    seconds: { type: "string", default: "2" },
     only: { type: "string", multiple: true },
     keep: { type: "string" },
     profile: { type: "string" },

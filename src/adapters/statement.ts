@@ -6,6 +6,9 @@ export const isWrite = (text: string): boolean => /^\s*(?:insert|update|delete|c
 
 export const isSelect = (text: string): boolean => text.startsWith("SELECT ");
 
+/** Runs once every promise that can settle without I/O has. */
+export const whenIdle = (action: () => void): void => queueMicrotask(() => process.nextTick(action));
+
 /** SQLite would cut the text short without a word, and PostgreSQL would fail. */
 export function requireNoNul(value: SqlValue): void {
   if (typeof value === "string" && value.includes("\0")) throw new InvalidValue("Text cannot hold a NUL character.");

@@ -14,8 +14,14 @@ type Of<Kind extends Expr["kind"]> = Expr & { readonly kind: Kind };
 type QueryExpr = Query & { readonly type: Type };
 
 /** Rejects with `InvalidValue` where a result is out of range. */
-export async function evaluate(expr: Expr, world: World, variables: Variables): Promise<Value> {
-  const steps = valueOfNode(expr, world, variables);
+export const evaluate = (expr: Expr, world: World, variables: Variables): Promise<Value> =>
+  finish(valueOfNode(expr, world, variables));
+
+/** No condition holds always. */
+export const holds = (condition: Expr | undefined, world: World, variables: Variables): Promise<boolean> =>
+  finish(isTrue(condition, world, variables));
+
+async function finish<Result>(steps: Steps<Result>): Promise<Result> {
   let step = steps.next();
   while (!step.done) step = steps.next(step.value instanceof Promise ? await step.value : step.value);
   return step.value;
@@ -30,10 +36,6 @@ export function evaluateNow(expr: Expr, world: World, variables: Variables): Val
     step = steps.next(step.value);
   }
   return step.value;
-}
-
-export async function holds(expr: Expr, world: World, variables: Variables): Promise<boolean> {
-  return (await evaluate(expr, world, variables)) === true;
 }
 
 function* valueOfNode(expr: Expr, world: World, variables: Variables): Steps {
@@ -51,9 +53,11 @@ function* valueOfNode(expr: Expr, world: World, variables: Variables): Steps {
     case "records":
       return yield world.records(expr.entity);
     case "field": {
-      const id = yield* valueOfNode(expr.of, world, variables);
-      const value = typeof id === "number" ? yield world.field(entityRead(expr.of), id, expr.name) : null;
-      return value ?? emptyValue(expr.type);
+      // The commonest node, so it neither descends nor pauses where it need not.
+      const { of } = expr;
+      const id = of.kind === "variable" ? variableNamed(of.name, variables) : yield* valueOfNode(of, world, variables);
+      const answer = typeof id === "number" ? world.field(entityRead(of), id, expr.name) : null;
+      return (answer instanceof Promise ? yield answer : answer) ?? emptyValue(expr.type);
     }
     case "old":
     case "changed":

@@ -15,6 +15,15 @@ const ENDLESS =
   "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE nf_tick(i)) SELECT count(*) FROM n";
 
 describe("queries", () => {
+  test("see a commit at once, even one during which the main thread has read", async () => {
+    const database = await withItems(await openTestDatabase("sqlite"));
+    const during = await database.transaction(async (transaction) => {
+      await addItem(transaction, 1, "new");
+      return itemNames(database);
+    });
+    expect([during, await itemNames(database)]).toEqual([[], ["new"]]);
+  });
+
   test("are stopped at the time limit on every kind of connection", async () => {
     const database = await withItems(await openTestDatabase("sqlite", { queryMs: 100 }));
     await expect(database.query(ENDLESS)).rejects.toThrow(QueryTimeout);

@@ -1,4 +1,4 @@
-import { whenIdle } from "./session.ts";
+import { whenIdle } from "../statement.ts";
 
 /** Small enough that the server works on one group while this process works on another. */
 const MOST_IN_GROUP = 16;

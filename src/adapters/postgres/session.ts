@@ -1,7 +1,7 @@
 import type pg from "pg";
 import type { Connection, SqlValue } from "../../runtime/ports.ts";
 import type { Limits } from "../limits.ts";
-import { requireNoNul } from "../statement.ts";
+import { requireNoNul, whenIdle } from "../statement.ts";
 import { ConnectionLost, translated } from "./errors.ts";
 import { Exchange, type Replies, type Statement } from "./exchange.ts";
 import type { StatementNames } from "./statement-names.ts";
@@ -13,9 +13,6 @@ interface Asked extends Statement {
   readonly resolve: (rows: SqlValue[][]) => void;
   readonly reject: (error: unknown) => void;
 }
-
-/** Runs once every promise that can settle without I/O has. */
-export const whenIdle = (action: () => void): void => queueMicrotask(() => process.nextTick(action));
 
 /**
  * One connection. Statements run in the order in which they are asked for, and those that are asked for without

@@ -29,14 +29,17 @@ interface Write {
 export class Writer {
   readonly #connection: SqliteConnection;
   readonly #limits: Limits;
+  readonly #endReads: () => void;
   readonly #waiting: Write[] = [];
   #draining: Promise<void> | undefined;
   #inWalMode = false;
   #closed = false;
 
-  constructor(connection: SqliteConnection, limits: Limits) {
+  /** `endReads` ends this thread's read transaction, which would miss a commit and hold up a checkpoint. */
+  constructor(connection: SqliteConnection, limits: Limits, endReads: () => void) {
     this.#connection = connection;
     this.#limits = limits;
+    this.#endReads = endReads;
   }
 
   write<Result>(work: (transaction: Transaction) => Promise<Result>, alone = false): Promise<Result> {
@@ -148,6 +151,7 @@ export class Writer {
     const answers: Answer[] = [];
     try {
       for (const write of writes) answers.push(await run(write));
+      this.#endReads();
       this.#connection.run("COMMIT");
     } finally {
       if (this.#connection.inTransaction) this.#connection.run("ROLLBACK");

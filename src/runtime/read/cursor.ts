@@ -1,6 +1,7 @@
 import { createCipheriv, createDecipheriv, createHmac } from "node:crypto";
 import type { Json } from "../../expr/json.ts";
 import { remembered } from "../../model/lookup.ts";
+import { Recent } from "../../model/recent.ts";
 import type { Application } from "../application.ts";
 import { type Refused, refused } from "../refusal.ts";
 
@@ -19,9 +20,16 @@ const keysOf = remembered((sealingKey: Uint8Array) => {
 export const badCursor = (): Refused =>
   refused("BAD_REQUEST", "`after` is not the `next` of this list in this order. Start again without it.");
 
-export function sealCursor(app: Application, purpose: string, payload: Json): string {
-  const keys = keysOf(app.sealingKey);
+/** Lists are fetched again and again, and sealing costs as much as several records do. */
+const sealedWith = remembered((_: Uint8Array) => new Recent<string>(2_000));
+
+export function sealCursor({ sealingKey }: Application, purpose: string, payload: Json): string {
   const content = JSON.stringify(payload);
+  return sealedWith(sealingKey).get(`${content}\n${purpose}`, () => seal(sealingKey, purpose, content));
+}
+
+function seal(sealingKey: Uint8Array, purpose: string, content: string): string {
+  const keys = keysOf(sealingKey);
   const nonce = createHmac("sha256", keys.nonce).update(`${content}\n${purpose}`).digest().subarray(0, NONCE_BYTES);
   const cipher = createCipheriv(CIPHER, keys.cipher, nonce).setAAD(Buffer.from(purpose));
   const sealed = [cipher.update(content, "utf8"), cipher.final()];

@@ -74,7 +74,7 @@ export class Listing {
     this.#criteria = { where, conditions, limits, q };
     this.#order = orderOf(model, entity, sort);
     this.#limit = limit;
-    this.#purpose = `list ${versionOf(model)} ${entity.name} ${sort.join() || "-id"}`;
+    this.#purpose = `list ${versionOf(model)} ${entity.name} ${sort.join().replace(/\s/g, "") || "-id"}`;
   }
 
   async count(context: Context, variables: Variables | undefined): Promise<number> {

@@ -4,6 +4,7 @@ import type { Value } from "../../expr/value.ts";
 import type { Entity, Field } from "../../model/entity.ts";
 import { remembered } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
+import { Recent } from "../../model/recent.ts";
 import { storageOf, storedFields } from "../../model/storage.ts";
 import { anyShape, columnShape } from "../../sql/bounds.ts";
 import type { Dialect, Shape } from "../../sql/dialect.ts";
@@ -51,6 +52,8 @@ export interface Layout {
   /** Takes `id` and the `columns`. */
   readonly addRows: RowStatement;
   readonly addWords: RowStatement;
+  /** Takes these columns, and then `id`. */
+  update(columns: readonly Column[]): string;
   readonly searchable: readonly Field[];
   /** The shape of a parameter that holds a list of ids. */
   readonly ids: Shape;
@@ -84,6 +87,8 @@ function layOut(model: Model, dialect: Dialect, entity: Entity): Layout {
     const list = { ...ids, sql: dialect.typed(keyword(parameter), ids) };
     return render(dialect.among({ ...id, sql: keyword(column) }, list)).text;
   };
+  /** By the positions of their columns. */
+  const updates = new Recent<string>(100);
   const select = `SELECT ${["id", ...valueColumns.map(({ name }) => name)].join(", ")} FROM ${table} WHERE`;
   return {
     dialect,
@@ -97,6 +102,11 @@ function layOut(model: Model, dialect: Dialect, entity: Entity): Layout {
     selects: { one: `${select} id = $1`, many: `${select} ${among("id", "$1")} ORDER BY id` },
     addRows: insertion(table, ["id", ...columns.map(({ name }) => name)]),
     addWords: new RowStatement((tuples) => dialect.words.insert(wordTable, tuples)),
+    update: (changed) =>
+      updates.get(String.fromCharCode(...changed.map((column) => columns.indexOf(column))), () => {
+        const settings = changed.map(({ name }, index) => `${name} = $${index + 1}`);
+        return `UPDATE ${table} SET ${settings.join(", ")} WHERE id = $${changed.length + 1}`;
+      }),
     searchable: searchableFields(model, entity),
     ids,
     among,

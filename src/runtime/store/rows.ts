@@ -89,9 +89,8 @@ export async function updateRow(context: Context, entity: Entity, before: Row, a
 
   const columns = layout.columns.filter(({ field }) => changed(field));
   if (columns.length > 0) {
-    const settings = columns.map(({ name }, index) => `${name} = $${index + 1}`).join(", ");
     const parameters = [...columns.map((column) => cellOf(layout, after, column)), after.id];
-    await execute(connection, `UPDATE ${layout.table} SET ${settings} WHERE id = $${parameters.length}`, parameters);
+    await execute(connection, layout.update(columns), parameters);
   }
   for (const links of layout.linkTables) {
     if (changed(links.field)) await updateLinks(connection, layout, links, before, after);

@@ -1,4 +1,4 @@
-import { evaluate } from "../../expr/evaluate.ts";
+import { evaluate, holds } from "../../expr/evaluate.ts";
 import { type Expr, type Operation, THIS, USER } from "../../expr/tree.ts";
 import { emptyValue, idsOf, itemsOf, sameValue, type Value } from "../../expr/value.ts";
 import type { Answer, Variables, World } from "../../expr/world.ts";
@@ -53,14 +53,13 @@ export class Workspace implements World {
 
   // Evaluating
 
-  valueFor(entry: Entry, expr: Expr, variables: Variables = NO_VARIABLES): Promise<Value> {
-    const own = variables === NO_VARIABLES ? new Map<string, Value>() : new Map(variables);
-    return evaluate(expr, this, own.set(THIS, entry.id));
+  valueFor(entry: Entry, expr: Expr, variables?: Variables): Promise<Value> {
+    return evaluate(expr, this, about(entry, variables));
   }
 
   /** No condition holds always. */
-  async holdsFor(entry: Entry, condition: Expr | undefined, variables?: Variables): Promise<boolean> {
-    return condition === undefined || (await this.valueFor(entry, condition, variables)) === true;
+  holdsFor(entry: Entry, condition: Expr | undefined, variables?: Variables): Promise<boolean> {
+    return holds(condition, this, about(entry, variables));
   }
 
   async grantHolding(entry: Entry, grants: readonly Grant[]): Promise<Grant | undefined> {
@@ -220,6 +219,8 @@ export class Workspace implements World {
     return trusted || !!(await this.grantHolding(entry, grantsDeciding(entity, roles, operation, field)));
   }
 }
+
+const about = ({ id }: Entry, variables: Variables | undefined): Variables => new Map(variables).set(THIS, id);
 
 function merged(values: Values, changes: Values): Map<string, Value> {
   const all = new Map<string, Value>();
