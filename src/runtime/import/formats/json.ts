@@ -16,6 +16,8 @@ export const looksLikeJson = (start: string): boolean => /^\s*(?:\[\s*(?:[{[\]"\
 const ANNOTATIONS = new Set(["_title", "_titles", "_actions"]);
 
 const DEEPEST = 64;
+const QUOTE = 0x22;
+const BACKSLASH = 0x5c;
 
 export async function readJson(file: TextFile): Promise<Reading> {
   const keys = new Set<string>();
@@ -27,7 +29,7 @@ export async function readJson(file: TextFile): Promise<Reading> {
   }
   const headers = [...keys];
   const rowOf = (text: string, number: number): Row => {
-    const record = parsed(text, number, (json) => parseLosslessly(json, null, (digits) => new NumberText(digits)));
+    const record = parsed(text, number, keepingDigits);
     return { number, cells: headers.map((key) => (Object.hasOwn(record, key) ? emptied(record[key]) : "")) };
   };
   async function* batches(): AsyncGenerator<Batch> {
@@ -37,6 +39,17 @@ export async function readJson(file: TextFile): Promise<Reading> {
   }
   const grid = { headerRow: 0, opening: [{ number: 0, cells: headers }], batches };
   return { format: "json", grids: [grid], notes: file.notes };
+}
+
+/** The native parser is several times quicker, and has lost nothing if its result is written as the same text. */
+function keepingDigits(json: string): unknown {
+  const record: Record<string, unknown> | undefined = /^\{"[^"]*":\S/.test(json) ? JSON.parse(json) : undefined;
+  const isFlat = record && Object.values(record).every((value) => typeof value !== "object" || value === null);
+  if (!isFlat || JSON.stringify(record) !== json)
+    return parseLosslessly(json, null, (digits) => new NumberText(digits));
+  for (const [key, value] of Object.entries(record))
+    if (typeof value === "number") record[key] = new NumberText(String(value));
+  return record;
 }
 
 /** As in the API, `""` is said to be empty, and only a key that is left out gets its default. */
@@ -72,6 +85,13 @@ function endsPage(rest: string): boolean {
   }
 }
 
+/** The place of the next quote or backslash, or else of the last character. */
+function endOfPlainText(text: string, from: number): number {
+  let at = from;
+  while (at < text.length - 1 && text.charCodeAt(at) !== QUOTE && text.charCodeAt(at) !== BACKSLASH) at++;
+  return at;
+}
+
 /** Finds where each record starts and ends, and leaves what is between to a real parser. */
 class Splitter {
   count = 0;
@@ -98,6 +118,7 @@ class Splitter {
         this.#rest += text.slice(at);
         break;
       }
+      if (this.#inString && !this.#escaped) at = endOfPlainText(text, at);
       const character = text.charAt(at);
       if (this.#depth === 0) {
         start = at;

@@ -1,4 +1,5 @@
-import { twoDigits } from "../../../expr/calendar.ts";
+import { dateOfDay, twoDigits } from "../../../expr/calendar.ts";
+import { formatInstant } from "../../../expr/time.ts";
 import { DAY_MS } from "../../../expr/zone.ts";
 
 // Spreadsheets count days, and take 1900 for a leap year. From 1 March 1900 on, day 0 is in effect 30 December 1899.
@@ -14,7 +15,8 @@ export function sheetDateText(days: number, from1904: boolean): string | undefin
   if (!from1904 && days >= 0 && days < FIRST_RELIABLE_DAY) return undefined;
   const wallClock = (from1904 ? DAY_ZERO_1904 : DAY_ZERO) + Math.round(days * DAY_MS);
   if (!(wallClock < AFTER_LAST_DAY && days > -600_000)) return undefined;
-  return new Date(wallClock).toISOString().replace(/(T00:00:00)?\.000Z$|Z$/, "");
+  if (wallClock % DAY_MS === 0) return dateOfDay(wallClock / DAY_MS);
+  return formatInstant(wallClock).replace(/(\.000)?Z$/, "");
 }
 
 /** A time of day, or a length of time. */
