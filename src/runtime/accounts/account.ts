@@ -51,7 +51,7 @@ export function accountFrom({ model, database }: Application, row: readonly SqlV
     id: Number(id),
     name: typeof name === "string" ? name : null,
     email: String(email),
-    roles: given.length === 0 ? [] : [...model.roles.keys()].filter((role) => given.includes(role)),
+    roles: [...model.roles.keys()].filter((role) => given.includes(role)),
     active: active === true,
   };
 }

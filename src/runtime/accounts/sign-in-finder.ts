@@ -11,8 +11,8 @@ interface Gathering {
 const gatheringFor = remembered((_: Application): { current?: Gathering; underWay?: Promise<unknown> } => ({}));
 
 /**
- * Requests that arrive together, or during one statement, share the next. It runs after the last of them has arrived and nothing is
- * cached, so a removed role or a deactivation counts from the next request.
+ * Requests that arrive together, or during one statement, share the next. It runs after the last of them has
+ * arrived and nothing is cached, so a removed role or a deactivation counts from the next request.
  */
 export function findSignIn(app: Application, digest: string): Promise<SignIn | undefined> {
   const gathering = gatheringFor(app);

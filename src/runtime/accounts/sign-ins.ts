@@ -2,9 +2,9 @@ import { shiftInstant } from "../../expr/time.ts";
 import { listType, textType } from "../../expr/type.ts";
 import { remembered } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
+import { amongText } from "../../sql/among.ts";
 import { anyShape } from "../../sql/bounds.ts";
 import type { Dialect } from "../../sql/dialect.ts";
-import { keyword, render } from "../../sql/fragment.ts";
 import type { Application } from "../application.ts";
 import { type Caller, signedIn } from "../caller.ts";
 import type { Connection, SqlValue } from "../ports.ts";
@@ -88,10 +88,9 @@ const DIGESTS = anyShape(listType(textType));
 
 const signInsAmong = remembered((model: Model) =>
   remembered((dialect: Dialect): string => {
-    const digest = { ...anyShape(textType), sql: keyword("s.digest") };
-    const wanted = dialect.among(digest, { ...DIGESTS, sql: dialect.typed(keyword("$1"), DIGESTS) });
+    const wanted = amongText(dialect, textType, "s.digest", "$1");
     return `SELECT ${SELECTED}, ${accountColumns(model)} FROM _sign_ins s JOIN ${userTable(model)} u ON u.id = s.user_id
-      WHERE ${render(wanted).text} AND ${HOLDS}`;
+      WHERE ${wanted} AND ${HOLDS}`;
   }),
 );
 

@@ -36,11 +36,12 @@ async function indexWords(migration: Migration, { entity, shape }: EntityMove): 
   if (fields.length === 0) return;
   const shapes = shape.fields.filter(({ searchable }) => searchable);
   const table = quote(searchTableName(entity));
+  const addWords = new RowStatement((tuples) => dialect.words.insert(table, tuples));
   for await (const rows of migration.table(entity.name).batches(shapes)) {
     const entries = rows.flatMap(({ id, values }) => {
       const tokens = indexedTokens(fields, new Map(shapes.map(({ name }, index) => [name, values[index] ?? null])));
       return dialect.words.entries(tokens).map((entry) => [id, entry]);
     });
-    await new RowStatement((tuples) => dialect.words.insert(table, tuples)).run(connection, entries);
+    await addWords.run(connection, entries);
   }
 }

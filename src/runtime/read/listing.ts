@@ -180,8 +180,9 @@ export class Listing {
       const { records, ending } = this.#openStretch(statement, { empties: false, resumed });
       return { sql: selectPageText(records, this.outline, ending) ?? NOTHING };
     });
-    this.#textPlans.set(resumed, plan.text === "" ? null : plan);
-    return this.#textPlan(context, resumed);
+    const usable = plan.text === "" ? null : plan;
+    this.#textPlans.set(resumed, usable);
+    return usable;
   }
 
   #openStretch(statement: Statement, stretch: Stretch): { records: Records; keys: Key[]; ending: Sql } {

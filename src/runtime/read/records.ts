@@ -41,7 +41,10 @@ function listingFor(context: Context, entity: Entity, query: ListQuery): Listing
 }
 
 export async function listRecords(context: Context, entity: Entity, query: ListQuery): Promise<RecordPage> {
-  const listing = listingFor(context, entity, query);
+  return pageOf(context, listingFor(context, entity, query), query);
+}
+
+async function pageOf(context: Context, listing: Listing, query: ListQuery): Promise<RecordPage> {
   const page = await listing.page(context, query.after, query.variables);
   await complete(context, listing.outline, page.items);
   if (!query.count) return page;
@@ -51,9 +54,9 @@ export async function listRecords(context: Context, entity: Entity, query: ListQ
 
 /** The JSON of what `listRecords` gives. */
 export async function listRecordsAsText(context: Context, entity: Entity, query: ListQuery): Promise<string> {
-  const { count, after, variables } = query;
-  const page = count ? undefined : await listingFor(context, entity, query).pageText(context, after, variables);
-  if (page === undefined) return JSON.stringify(await listRecords(context, entity, query));
+  const listing = listingFor(context, entity, query);
+  const page = query.count ? undefined : await listing.pageText(context, query.after, query.variables);
+  if (page === undefined) return JSON.stringify(await pageOf(context, listing, query));
   return `{"items":[${page.items}],"next":${JSON.stringify(page.next)}}`;
 }
 

@@ -6,9 +6,9 @@ import { remembered } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
 import { Recent } from "../../model/recent.ts";
 import { storageOf, storedFields } from "../../model/storage.ts";
+import { amongText } from "../../sql/among.ts";
 import { anyShape, columnShape } from "../../sql/bounds.ts";
 import type { Dialect, Shape } from "../../sql/dialect.ts";
-import { keyword, render } from "../../sql/fragment.ts";
 import {
   columnName,
   FOLDED_CHARACTERS,
@@ -79,14 +79,11 @@ function layOut(model: Model, dialect: Dialect, entity: Entity): Layout {
   const foldedColumns = inColumns
     .filter(hasFoldedColumn)
     .map((field) => ({ name: quote(foldedColumnName(field)), field, shape: anyShape(textType), holds: foldedStart }));
-  const id = anyShape(recordType(entity.name));
-  const ids = anyShape(listType(id.type));
+  const id = recordType(entity.name);
+  const ids = anyShape(listType(id));
   const [table, wordTable] = [quote(tableName(entity)), quote(searchTableName(entity))];
   const columns = [...valueColumns, ...foldedColumns];
-  const among = (column: string, parameter: string): string => {
-    const list = { ...ids, sql: dialect.typed(keyword(parameter), ids) };
-    return render(dialect.among({ ...id, sql: keyword(column) }, list)).text;
-  };
+  const among = (column: string, parameter: string): string => amongText(dialect, id, column, parameter);
   /** By the positions of their columns. */
   const updates = new Recent<string>(100);
   const select = `SELECT ${["id", ...valueColumns.map(({ name }) => name)].join(", ")} FROM ${table} WHERE`;
