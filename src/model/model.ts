@@ -8,7 +8,7 @@ import type { Entity } from "./entity.ts";
 import type { ErrorCode, Refusal } from "./errors.ts";
 import type { Examples } from "./examples.ts";
 import type { Look } from "./look.ts";
-import type { NeverPromise, Role } from "./permissions.ts";
+import type { Invariant, NeverPromise, Role } from "./permissions.ts";
 import type { Panel } from "./screen.ts";
 
 /** A compiled specification: read-only data in which every name is resolved and every expression is well typed. */
@@ -26,7 +26,10 @@ export interface Model {
   readonly application: Entity;
   /** With `Anyone`, `Member` and `Admin`. */
   readonly roles: ReadonlyMap<string, Role>;
+  /** The `Never` rows about what callers do. */
   readonly promises: readonly NeverPromise[];
+  /** The `Never` rows that say `be`. */
+  readonly invariants: readonly Invariant[];
   /** The rows of section 2, or the default screens while it is open. */
   readonly panels: readonly Panel[];
   readonly calls: ReadonlyMap<string, Call>;

@@ -39,5 +39,13 @@ export interface NeverPromise {
   readonly line: number;
 }
 
+/** A `be` row, for one of its entities: no sequence of steps commits a record for which `where` holds. */
+export interface Invariant {
+  readonly entity: string;
+  /** About `this`. It has no caller, so there is no `me`, `can`, `holds` or `old` in it. */
+  readonly where: Expr;
+  readonly line: number;
+}
+
 /** Nobody is given these two: they follow from being signed in or not. */
 export const isImplicitRole = (role: string): boolean => role === ANYONE || role === MEMBER;

@@ -36,6 +36,7 @@ export const sitesOf = memoize((model: Model): readonly Site[] => [
     sites("panel", hasEntity(panel) ? [panel.where] : templateExpressions(panel.template ?? [])),
   ),
   ...model.promises.flatMap(({ where }) => sites("promise", [...where.values()])),
+  ...model.invariants.flatMap(({ where }) => sites("promise", [where])),
 ]);
 
 export const expressionsFor = (model: Model, uses: readonly Use[]): Expr[] =>

@@ -41,7 +41,9 @@ export async function checkPromises(
     promises.push({ line: promise.line, result: isBypassed ? "unknown" : resultOf(solution) });
     diagnostics.push(...found);
   }
-  return { diagnostics, promises };
+  for (const line of new Set(model.invariants.map((invariant) => invariant.line)))
+    promises.push({ line, result: "unknown" });
+  return { diagnostics, promises: promises.toSorted((one, other) => one.line - other.line) };
 }
 
 export function resultOf(solution: Solution): PromiseResult["result"] {

@@ -22,6 +22,7 @@ const PLACES = {
   "`Shown when`": ["me", "clock"],
   "a reference's condition": ["me", "can", "holds", "clock", "env"],
   "a permission": ["me", "can", "holds", "clock", "env"],
+  "a `be` row": ["clock", "env"],
   "`Who`": ["me", "can", "holds", "clock", "env"],
   "a screen": ["me", "can", "holds", "clock"],
   "a screen's text": ["me", "can", "holds", "clock"],
