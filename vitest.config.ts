@@ -1,7 +1,9 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
+import { catalogueModule } from "./scripts/catalogues.mjs";
 
 export default defineConfig({
+  plugins: [{ name: "catalogues", load: (path) => (path.endsWith(".po") ? catalogueModule(path) : null) }],
   test: {
     include: [process.env.NINEFOLD_DRILLS === "full" ? "test/drills/*.test.ts" : "test/**/*.test.ts"],
     globalSetup: ["test/support/global-setup.ts"],

@@ -4,6 +4,7 @@ import { cp, mkdir, readdir, rename, rm, stat, writeFile } from "node:fs/promise
 import { createRequire } from "node:module";
 import { basename, dirname, join } from "node:path";
 import { build } from "esbuild";
+import { cataloguesForEsbuild } from "./catalogues.mjs";
 import { noticesFor } from "./notices.mjs";
 import { root } from "./project.mjs";
 
@@ -96,7 +97,7 @@ async function bundle(name, options) {
     banner: {
       js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
     },
-    plugins: [iconsAsJson, mcpWithoutAjv],
+    plugins: [iconsAsJson, mcpWithoutAjv, cataloguesForEsbuild],
     logLevel: "warning",
   });
   const isChunk = ({ path }) => dirname(path) === CHUNKS;

@@ -2,7 +2,8 @@
 import { execFileSync } from "node:child_process";
 import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { buildSync } from "esbuild";
+import { build } from "esbuild";
+import { cataloguesForEsbuild } from "../../scripts/catalogues.mjs";
 import { root } from "../../scripts/project.mjs";
 import { CLI } from "./ninefold.mjs";
 import { administer } from "./postgres.mjs";
@@ -29,11 +30,19 @@ export function examples() {
 let historyScript;
 
 /** Inside the project, where it finds the packages and the build. */
-function bundleHistory() {
+async function bundleHistory() {
   const outfile = join(root, "test-output", `history-${process.pid}.mjs`);
   process.once("exit", () => rmSync(outfile, { force: true }));
   const entryPoints = [join(root, "bench", "harness", "history.mjs")];
-  buildSync({ entryPoints, outfile, bundle: true, format: "esm", platform: "node", packages: "external" });
+  await build({
+    entryPoints,
+    outfile,
+    bundle: true,
+    format: "esm",
+    platform: "node",
+    packages: "external",
+    plugins: [cataloguesForEsbuild],
+  });
   return outfile;
 }
 
@@ -58,7 +67,7 @@ export async function startDemo(spec, records, url) {
   });
   const target = url ? await demoSchemaIn(url) : demoFileIn(directory);
   const offices = Math.ceil(Math.min(...settings.sizes) / RECORDS_PER_OFFICE);
-  historyScript ??= bundleHistory();
+  historyScript ??= await bundleHistory();
   execFileSync(process.execPath, [historyScript, spec, records, offices, target], { stdio: "inherit" });
   if (url) await administer(url, "VACUUM ANALYZE");
   return server;

@@ -1,44 +1,36 @@
-import { IntlMessageFormat } from "intl-messageformat";
 import { ENGLISH } from "./english.ts";
-import { GERMAN } from "./german.ts";
-import type { Message, MessageId, Param } from "./message.ts";
+import { type Language, type Translation, translationOf } from "./language.ts";
+import type { Message, Param } from "./message.ts";
+import { listText, type Sentence, sentenceOf } from "./sentence.ts";
 
-interface Language {
-  readonly locale: string;
-  readonly catalogue: Readonly<Partial<Record<MessageId, string>>>;
-  readonly compiled: Map<MessageId, IntlMessageFormat>;
+/** By locale and pattern. Both come from catalogues and specifications, never from a request, so it stays small. */
+const sentences = new Map<string, Sentence>();
+
+function compiled({ pattern, locale }: Translation): Sentence {
+  const key = `${locale} ${pattern}`;
+  const sentence = sentences.get(key) ?? sentenceOf(pattern, locale);
+  sentences.set(key, sentence);
+  return sentence;
 }
 
-/** British English, because it puts no comma before the "and" of a list. */
-const english: Language = { locale: "en-GB", catalogue: ENGLISH, compiled: new Map() };
-
-const TRANSLATIONS: ReadonlyMap<string, Language> = new Map([
-  ["de", { locale: "de", catalogue: GERMAN, compiled: new Map() }],
-]);
-
-const lower = (parts: readonly string[]): string => parts.join("").toLowerCase();
-
 /**
- * Puts a message into words, in English where the locale's language lacks it. Call it only where text leaves the
- * program: in an answer, a mail, a terminal or a table.
+ * Puts a message into words, in English where the language lacks it. Call it only where text leaves the program: in an
+ * answer, a mail, a terminal or a table. A bare tag stands for the shipped words of that language.
  */
-export function formatMessage({ id, params }: Message, locale = "en"): string {
-  const translation = TRANSLATIONS.get(locale.replace(/-.*/, "").toLowerCase());
-  const language = translation?.catalogue[id] === undefined ? english : translation;
-  const pattern = language.catalogue[id] ?? id;
-  if (!pattern.includes("{")) return pattern;
-  const format = language.compiled.get(id) ?? new IntlMessageFormat(pattern, language.locale);
-  language.compiled.set(id, format);
+export function formatMessage({ id, params }: Message, language: Language | string = "en"): string {
+  const translation = translationOf(id, ENGLISH[id] ?? id, typeof language === "string" ? { tag: language } : language);
+  const { pattern, locale } = translation;
+  if (!/[{<']/.test(pattern)) return pattern;
 
   const argumentOf = (param: Param | boolean): string | number => {
     if (typeof param !== "object") return typeof param === "boolean" ? String(param) : param;
     if ("label" in param) return param.label;
-    if ("params" in param) return formatMessage(param, locale);
+    if ("params" in param) return formatMessage(param, language);
     const items = param.items.map((item) => String(argumentOf(item)));
-    return new Intl.ListFormat(language.locale, { type: param.type }).format(items);
+    return listText(items, param.type, locale);
   };
   const values = Object.fromEntries(Object.entries(params).map(([name, param]) => [name, argumentOf(param)]));
-  const text = String(format.format({ subject: "", lower, ...values }));
+  const text = compiled(translation)({ subject: "", ...values });
   return pattern.startsWith("{subject}") ? text.trimStart() : text;
 }
 
