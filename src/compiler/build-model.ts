@@ -1,6 +1,7 @@
 import { BARE_APPLICATION, THE_APPLICATION } from "../model/application.ts";
 import { currencyPlaces } from "../model/currency.ts";
 import type { Entity } from "../model/entity.ts";
+import { LANGUAGES } from "../model/language.ts";
 import type { Model } from "../model/model.ts";
 import { compileCalls } from "./calls/calls.ts";
 import { declareCalls } from "./calls/declarations.ts";
@@ -12,6 +13,7 @@ import { declareEntities, draftEntity } from "./entities/declarations.ts";
 import { checkSerialActions, compileEntities } from "./entities/entities.ts";
 import { declareErrors, rewordedErrors } from "./errors/errors.ts";
 import { compileExamples } from "./examples/examples.ts";
+import { compileLanguages } from "./languages/languages.ts";
 import { compileLook } from "./look/look.ts";
 import { compilePages } from "./look/pages.ts";
 import type { Document } from "./markdown/document.ts";
@@ -105,5 +107,7 @@ export function buildModel(reader: Reader, { name, purpose, open, effectFences, 
   };
   const pages = compilePages(reader, section(SECTIONS.screens), model.panels);
   const hasDocuments = [...model.calls.values()].some(({ kind }) => kind === "document");
-  return { ...model, components: reader.components, ...compileLook(reader, lookRows, constants, pages, hasDocuments) };
+  const look = compileLook(reader, lookRows, constants, pages, hasDocuments);
+  const untranslated = { ...model, components: reader.components, ...look };
+  return { ...untranslated, ...compileLanguages(reader, lookRows.get(LANGUAGES), untranslated) };
 }

@@ -13,6 +13,7 @@ import type { Site } from "../service/site.ts";
 import { RequestLimit } from "./limits/request-limit.ts";
 import { Activity } from "./request/activity.ts";
 import { deviceOf } from "./request/device.ts";
+import { preferLanguage } from "./request/language.ts";
 import { clientOf, requireNoOtherOrigin, requireSameOrigin } from "./request/origin.ts";
 import { parseQuery } from "./request/query-string.ts";
 import { HttpRequester } from "./request/requester.ts";
@@ -50,6 +51,7 @@ export class Admission {
     if (route.signsIn || (ridesOnCookie && route.method !== "GET")) requireSameOrigin(request, this.#publicUrl);
 
     const signIn = token === undefined ? undefined : await findSignIn(site.app, digestOf(token));
+    preferLanguage(site.app.model.languages, reply, signIn?.language.chosen);
     const presented = bearerOnly ? undefined : request.headers[LINK_HEADER.toLowerCase()];
     const linkValue = presented ? linkValueIn(site.app, String(presented)) : undefined;
     const link = linkValue === undefined ? undefined : await findLink(site.app, linkValue);
@@ -57,7 +59,7 @@ export class Admission {
     const origin = this.#publicUrl?.origin ?? this.#ownUrl();
     const client = clientOf(request.ip ?? "");
     const requester = new HttpRequester(callerKey(caller, client), reply.raw, this.#activity);
-    const context = contextFor(onBehalfOf(site.app, requester, request.trace, origin), caller);
+    const context = contextFor(onBehalfOf(site.app, requester, request.trace, origin, request.language), caller);
     request.trace.user = context.caller.user;
     if (!again) this.#limit.count(context, client, !!presented && linkValue === undefined);
     // A browser sends a stale cookie unasked, and public pages must still work. A stale token is a client's mistake.

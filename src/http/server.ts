@@ -14,6 +14,7 @@ import { mcpRoute } from "./mcp/route.ts";
 import type { Metrics } from "./metrics.ts";
 import { monitoringWith, serveMonitors } from "./monitoring.ts";
 import { servePages } from "./pages.ts";
+import { languageCookie, negotiateLanguage } from "./request/language.ts";
 import { requireLoopbackHost } from "./request/origin.ts";
 import { refuseConnection, sendProblem } from "./request/problem.ts";
 import { pathOf } from "./request/query-string.ts";
@@ -76,9 +77,11 @@ export async function startServer(initial: Site, options: ServerOptions): Promis
 function createFastify(site: () => Site, { publicUrl, trustProxy }: ServerOptions, metrics?: Metrics): FastifyInstance {
   const { common, page } = securityHeaders(publicUrl);
   const count = (traced: Traced): void => metrics?.count(traced);
+  const choice = languageCookie(site().app, publicUrl);
   const begin = (reply: FastifyReply): void => {
     reply.request.trace = new Trace(site().app.log, reply, count);
     reply.headers(reply.request.url.startsWith("/api/") ? common : page);
+    negotiateLanguage(site().app.model.languages, choice, reply);
   };
   const server = fastify({
     requestTimeout: RECEIVE_MS,
@@ -99,6 +102,7 @@ function createFastify(site: () => Site, { publicUrl, trustProxy }: ServerOption
   limitConnections(server.server, MOST_CONNECTIONS);
   server.decorateRequest("trace");
   server.decorateRequest("share");
+  server.decorateRequest("language");
   server.addHook("onRequest", (request, reply, done) => {
     begin(reply);
     if (site().people) requireLoopbackHost(request, publicUrl);

@@ -12,6 +12,7 @@ import { entityOf, recordType } from "../expr/type.ts";
 import { isApplication, THE_APPLICATION } from "../model/application.ts";
 import { COLOURS } from "../model/colour.ts";
 import type { Field } from "../model/field.ts";
+import { LANGUAGES } from "../model/language.ts";
 import { allLinks } from "../model/links.ts";
 import { LOOK_CONSTANTS } from "../model/look.ts";
 import { workflowOwners } from "../model/lookup.ts";
@@ -236,7 +237,9 @@ const COMPLETERS = new Map<string, Completer>(
       return words(...iconNames().flatMap((name) => (name.startsWith(typed) ? name.slice(typed.length) : [])));
     },
     name: ({ model }) =>
-      words(...[...LOOK_CONSTANTS, ...model.constants.keys()].filter((name) => !model.constants.get(name)?.line)),
+      words(
+        ...[...LOOK_CONSTANTS, LANGUAGES, ...model.constants.keys()].filter((name) => !model.constants.get(name)?.line),
+      ),
     for: (at) => (at.place.section === SECTIONS.calls ? entities(at) : roles(at)),
     field: (at) => (at.place.section === SECTIONS.entities ? [] : fields(at)),
     type: types,

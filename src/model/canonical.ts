@@ -1,5 +1,6 @@
 import { printExpr } from "../expr/print.ts";
 import { isExpr } from "../expr/walk.ts";
+import { LANGUAGES } from "./language.ts";
 import { LOOK_CONSTANTS } from "./look.ts";
 import { memoize } from "./lookup.ts";
 import type { Model } from "./model.ts";
@@ -39,11 +40,11 @@ const isOff = (value: unknown): boolean =>
   (Array.isArray(value) && value.length === 0) ||
   (value instanceof Map && value.size === 0);
 
-/** Equal for two specifications that behave alike: spacing, brackets, prose, examples and the look play no part. */
+/** Equal for two specifications that behave alike: spacing, brackets, prose, examples, the look and languages play no part. */
 export const programOf = memoize((model: Model): string => {
   // Options follow from the constants, of which a later release may have more built in.
   const constants = [...model.constants.values()].filter(
-    ({ name, builtIn, line }) => line > 0 && !(builtIn && LOOK_CONSTANTS.includes(name)),
+    ({ name, builtIn, line }) => line > 0 && !(builtIn && [...LOOK_CONSTANTS, LANGUAGES].includes(name)),
   );
   const { source: _source, examples: _examples, open: _open, options: _options, look: _look, ...program } = model;
   return canonicalPrint({
@@ -51,6 +52,7 @@ export const programOf = memoize((model: Model): string => {
     constants,
     functions: undefined,
     components: undefined,
+    languages: undefined,
     application: model.application.transitions,
   });
 });

@@ -7,6 +7,7 @@ import type { Components } from "./component.ts";
 import type { Entity } from "./entity.ts";
 import type { ErrorCode, Refusal } from "./errors.ts";
 import type { Examples } from "./examples.ts";
+import type { Languages } from "./language.ts";
 import type { Look } from "./look.ts";
 import type { Invariant, NeverPromise, Role } from "./permissions.ts";
 import type { Panel } from "./screen.ts";
@@ -43,6 +44,7 @@ export interface Model {
   readonly functions: ReadonlyMap<string, FunctionRow>;
   readonly options: Options;
   readonly look: Look;
+  readonly languages: Languages;
   /** The code of `component` rows and of `Control` cells. */
   readonly components: Components;
   readonly examples: Examples;

@@ -1,5 +1,6 @@
 import { USER } from "../expr/tree.ts";
 import type { Components } from "../model/component.ts";
+import type { Language } from "../model/language.ts";
 import { type LinkPlace, offeredTo } from "../model/links.ts";
 import type { Model } from "../model/model.ts";
 import { ADMIN } from "../model/permissions.ts";
@@ -15,6 +16,8 @@ export interface Viewer {
   /** All that are held, included and built-in ones too. */
   readonly roles: ReadonlySet<string>;
   readonly account: Account | null;
+  /** The specification's own, unless given. */
+  readonly language?: Language;
   readonly link?: LinkedRecord & LinkPlace;
   /** Given only in a demo. */
   readonly demoPeople?: readonly { readonly name: string; readonly roles: readonly string[] }[];
@@ -30,9 +33,9 @@ export interface Viewer {
 
 /** What the browser is told. It holds no expression, rule or grant, and nothing that these roles have no use for. */
 export function appViewFor(whole: Model, viewer: Viewer): AppView {
-  const { roles, demoPeople, link } = viewer;
+  const { roles, demoPeople, link, language = whole.languages[0] } = viewer;
   const model = offeredTo(whole, viewer);
-  const { locale, timeZone, weekStarts, currency, maxUploadBytes, maxPage } = model.options;
+  const { timeZone, weekStarts, currency, maxUploadBytes, maxPage } = model.options;
   const entities = entityViews(model, roles, whole);
   const isAdmin = roles.has(ADMIN);
   const nothingToHide = [...model.entities.keys()].every((name) => name === USER);
@@ -41,7 +44,9 @@ export function appViewFor(whole: Model, viewer: Viewer): AppView {
     name: model.name,
     purpose: model.purpose,
     look: viewer.look ?? { styleSheets: [] },
-    locale,
+    language: language.tag,
+    languages: model.languages.map(({ tag }) => tag),
+    locale: language.locale,
     timeZone,
     weekStarts,
     currency,

@@ -14,6 +14,11 @@ export interface AppView {
   /** Markdown. */
   readonly purpose: string;
   readonly look: LookView;
+  /** The tag of the language that this caller reads. */
+  readonly language: string;
+  /** The tags of those that may be chosen. */
+  readonly languages: readonly string[];
+  /** How dates and numbers are written for this caller. */
   readonly locale: string;
   readonly timeZone: string;
   /** Monday is 1. */

@@ -8,6 +8,7 @@ import type { Expr, Span } from "../../expr/tree.ts";
 import { invalidType, textType } from "../../expr/type.ts";
 import { isList, type Value } from "../../expr/value.ts";
 import { currencyPlaces, DEFAULT_CURRENCY } from "../../model/currency.ts";
+import { LANGUAGES } from "../../model/language.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { LOOK_CONSTANTS } from "../../model/look.ts";
 import type { Constant, Options } from "../../model/model.ts";
@@ -101,10 +102,10 @@ export function compileConstants(reader: Reader, section: Section, { roles, enti
     constants.set(name, { name, ...(definitionOf(name) ?? BROKEN), builtIn: builtIns.has(name), line });
   }
   const lookRows = new Map<string, LookRow>();
-  for (const name of LOOK_CONSTANTS) {
+  for (const name of [...LOOK_CONSTANTS, LANGUAGES]) {
     const [span, value] = [declared.get(name)?.cell, settingOf(name)];
     if (span === undefined || definitionOf(name)?.value.type.kind === "invalid") continue;
-    const text = name === "FONTS" && isList(value) ? value.join() : value;
+    const text = (name === "FONTS" || name === LANGUAGES) && isList(value) ? value.join() : value;
     lookRows.set(name, { text: typeof text === "string" ? text : undefined, span, isUsed: () => used.has(name) });
   }
   return { constants, options: optionsFrom(settingOf), lookRows, functions, schema };

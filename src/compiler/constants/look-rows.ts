@@ -2,7 +2,7 @@ import type { Span } from "../../expr/tree.ts";
 import { hexOf } from "../../model/accent.ts";
 import { LOOK_CONSTANTS } from "../../model/look.ts";
 
-/** A row for `ACCENT`, `FONTS`, `LOGO` or `STYLES`. */
+/** A row for `ACCENT`, `FONTS`, `LOGO`, `STYLES` or `LANGUAGES`. */
 export interface LookRow {
   /** Absent unless the value is fixed text. A list has a comma between its items. */
   readonly text?: string;

@@ -1,5 +1,6 @@
 import type { FunctionFailed } from "../../expr/invocation.ts";
 import type { Rule } from "../../model/entity.ts";
+import { type Language, languageTagged } from "../../model/language.ts";
 import type { Model } from "../../model/model.ts";
 import type { Grant } from "../../model/permissions.ts";
 import type { Effect, Transition } from "../../model/workflow.ts";
@@ -29,10 +30,16 @@ export interface Application {
   readonly requester?: Requester;
   /** Where people reach the server. Set with `requester`. */
   readonly origin?: string;
+  /** The tag of the language that the request asks for, if it asks for one that is offered. Set with `requester`. */
+  readonly language?: string;
   /** Absent for commands that make no documents. */
   readonly printer?: Printer;
   readonly observer?: Observer;
 }
+
+/** The caller's language, or without one the specification's own. */
+export const readersLanguage = ({ model, language }: Pick<Application, "model" | "language">): Language =>
+  languageTagged(model.languages, language);
 
 /** Hears of each row that is taken, each rule that refuses a write, and each grant that lets a request through. */
 export interface Observer {

@@ -19,7 +19,11 @@ export const fileLock = (id: string): Lock => ({ key: `file:${id}`, exclusive: t
 const IDS_PER_STATEMENT = 500;
 
 /** Runs a statement that ends in `IN` for any number of ids. */
-export async function queryIn(connection: Connection, statement: string, ids: Iterable<string>): Promise<SqlValue[][]> {
+export async function queryIn(
+  connection: Connection,
+  statement: string,
+  ids: Iterable<string | number>,
+): Promise<SqlValue[][]> {
   const all = [...new Set(ids)];
   const rows: SqlValue[][] = [];
   for (let start = 0; start < all.length; start += IDS_PER_STATEMENT) {

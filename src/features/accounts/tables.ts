@@ -54,6 +54,8 @@ export const ACCOUNT_TABLES: TableOwner = {
     },
     // No row: never signed in. No time: the account is older than this table, and has left no trace of a sign-in.
     { name: "_last_sign_ins", columns: { user_id: "integer", at: "integer?" }, primaryKey: ["user_id"] },
+    // `chosen` is the person's own choice, and `seen` what their browser last asked for.
+    { name: "_languages", columns: { user_id: "integer", chosen: "text?", seen: "text?" }, primaryKey: ["user_id"] },
     {
       // What was asked for, and no link: each attempt makes its own.
       name: "_account_mails",
@@ -68,6 +70,8 @@ export const ACCOUNT_TABLES: TableOwner = {
         attempts: "integer",
         due_at: "integer",
         expires_at: "integer",
+        // Of the request that asked for it.
+        language: "text?",
       },
       indexes: [["status", "due_at", "id"], ["user_id"], ["expires_at"]],
     },

@@ -62,12 +62,12 @@ function frameworkRefusal(error: unknown): Refused | undefined {
 /** Of a bug, the caller learns nothing and the log everything. */
 export async function problemFor(
   app: Application,
-  { method, trace }: FastifyRequest,
+  { method, trace, language }: FastifyRequest,
   error: unknown,
 ): Promise<Problem> {
   const refusal = asRefusal(error) ?? frameworkRefusal(error);
   if (refusal === undefined) trace.error({ err: error, method, path: trace.path }, "A request failed");
-  const problem = refusal === undefined ? problemOf([BUG]) : await worded(app, refusal);
+  const problem = refusal === undefined ? problemOf([BUG]) : await worded({ ...app, language }, refusal);
   trace.code = problem.code;
   return problem;
 }

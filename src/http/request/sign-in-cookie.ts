@@ -2,13 +2,13 @@ import type { FastifyReply, FastifyRequest } from "fastify";
 import type { Application } from "../../engine/context/application.ts";
 import { digestOf } from "../../features/accounts/tokens.ts";
 
-/** Carries a browser's token, or its state during single sign-on, out of the reach of scripts. */
+/** Carries a browser's token, its state during single sign-on or its language, out of the reach of scripts. */
 export class SignInCookie {
   readonly #name: string;
   readonly #attributes: string;
 
   /** Browsers share cookies among the ports of a host, so the name comes from the database, as instances agree on it. */
-  constructor(app: Application, publicUrl: URL | undefined, purpose?: "sso") {
+  constructor(app: Application, publicUrl: URL | undefined, purpose?: "sso" | "language") {
     const secure = publicUrl?.protocol === "https:";
     const database = digestOf("cookie", Buffer.from(app.sealingKey).toString("hex")).slice(0, 10);
     // With the prefix, browsers let no sibling domain set this cookie.

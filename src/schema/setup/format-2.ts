@@ -23,6 +23,7 @@ export async function upgradeToFormat2(transaction: Connection, dialect: Dialect
     noteTokens,
     markIdentities,
     keepInboundAnswers,
+    keepLanguages,
   ])
     await step(transaction, dialect);
 }
@@ -114,6 +115,12 @@ const markIdentities = (transaction: Connection, dialect: Dialect): Promise<void
 
 const keepInboundAnswers = (transaction: Connection, dialect: Dialect): Promise<void> =>
   addColumns(transaction, dialect, { name: "_deliveries", columns: { answer: "text?" } });
+
+async function keepLanguages(transaction: Connection, dialect: Dialect): Promise<void> {
+  const columns = { user_id: "integer", chosen: "text?", seen: "text?" } as const;
+  await addTable(transaction, dialect, { name: "_languages", columns, primaryKey: ["user_id"] });
+  await addColumns(transaction, dialect, { name: "_account_mails", columns: { language: "text?" } });
+}
 
 /** Format 1 stored each timer under its action and its cell as that was written. */
 async function respellTimerKeys(transaction: Connection): Promise<void> {

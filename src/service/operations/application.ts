@@ -1,3 +1,4 @@
+import { readersLanguage } from "../../engine/context/application.ts";
 import { hasAccounts } from "../../features/accounts/registration/first-admin.ts";
 import { assetsOf } from "../../features/look/assets.ts";
 import { appViewFor } from "../../protocol/app-view.ts";
@@ -13,6 +14,7 @@ export const readApp = operation({
     appViewFor(app.model, {
       roles: caller.roles,
       link: caller.link,
+      language: readersLanguage(app),
       account: signIn ? accountJson(signIn.account) : null,
       look: assetsOf(app.model.look).view,
       demoPeople: people,

@@ -20,7 +20,7 @@ export function App({ children }: { readonly children: ReactNode }): ReactNode {
   useLocation();
   const query = useQuery({ queryKey: [APP], queryFn: readAppKeepingDrafts, select: withTranslatedLabels });
   const { data: app, error, refetch } = query;
-  const locale = app?.locale;
+  const locale = app?.language;
   useLook(app?.look);
 
   useEffect(() => {
@@ -36,7 +36,7 @@ export function App({ children }: { readonly children: ReactNode }): ReactNode {
   return (
     // The key drops whatever one person had open or typed when another takes over.
     <AppContext key={app.account?.id} value={app}>
-      <LocaleContext value={app.locale}>
+      <LocaleContext value={app.language}>
         <DisplayProvider>
           <ToastProvider>
             <ActionProvider>

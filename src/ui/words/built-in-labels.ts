@@ -11,8 +11,8 @@ const userLabels: Translations<Pick<EntityView, "label" | "plural"> | undefined>
 /** The application with what is built in labelled in its own language, as it is in exported files. */
 export function withTranslatedLabels(app: AppView): AppView {
   const labelOf = (entity: EntityView, { name, label, origin }: FieldView): string =>
-    translatedLabel(app.locale, entity.name, name, origin === "builtIn") ?? label;
-  const user = userLabels[languageOf(app.locale)];
+    translatedLabel(app.language, entity.name, name, origin === "builtIn") ?? label;
+  const user = userLabels[languageOf(app.language)];
   const entities = app.entities.map((entity) => ({
     ...entity,
     ...(entity.name === USER &&

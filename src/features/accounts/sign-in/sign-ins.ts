@@ -14,6 +14,7 @@ import { amongText } from "../../../sql/among.ts";
 import { anyShape } from "../../../sql/bounds.ts";
 import type { Dialect } from "../../../sql/dialect.ts";
 import { type Account, accountColumns, accountFrom, userTable, withCredentialsLock } from "../account.ts";
+import { type AccountLanguage, languageFrom, noteLanguage } from "../languages.ts";
 import { digestOf, newToken } from "../tokens.ts";
 
 /** A person who signed in somewhere, or a token that they made for a program. */
@@ -34,6 +35,7 @@ export interface StoredSignIn {
 export interface SignIn extends StoredSignIn {
   readonly account: Account;
   readonly caller: Caller;
+  readonly language: AccountLanguage;
 }
 
 export interface NewSignIn {
@@ -89,6 +91,7 @@ export async function startSignIn(
     "INSERT INTO _last_sign_ins (user_id, at) VALUES ($1, $2) ON CONFLICT (user_id) DO UPDATE SET at = excluded.at",
     [account.id, now],
   );
+  await noteLanguage(app, transaction, account.id);
   return { token, account, lastsMs: expiresAt - now };
 }
 
@@ -97,8 +100,12 @@ const DIGESTS = anyShape(listType(textType));
 const signInsAmong = memoize((model: Model) =>
   memoize((dialect: Dialect): string => {
     const wanted = amongText(dialect, textType, "s.digest", "$1");
-    return `SELECT ${SELECTED}, ${accountColumns(model)}, ${ROLE_CHANGES}
-      FROM _sign_ins s JOIN ${userTable(model)} u ON u.id = s.user_id WHERE ${wanted} AND ${HOLDS}`;
+    const [language, joined] =
+      model.languages.length > 1
+        ? ["l.chosen, l.seen", "LEFT JOIN _languages l ON l.user_id = u.id"]
+        : ["NULL, NULL", ""];
+    return `SELECT ${SELECTED}, ${accountColumns(model)}, ${language}, ${ROLE_CHANGES}
+      FROM _sign_ins s JOIN ${userTable(model)} u ON u.id = s.user_id ${joined} WHERE ${wanted} AND ${HOLDS}`;
   }),
 );
 
@@ -116,7 +123,8 @@ export async function findSignIns(app: Application, digests: readonly string[]):
     const { digest, kind, name, createdAt, usedAt, expiresAt } = storedFrom(row);
     const person = signedIn(model, account.id, account.roles, Number(row.at(-1) ?? 0));
     const caller = kind === "token" && name !== null ? { ...person, token: name } : person;
-    found.set(digest, { digest, kind, name, createdAt, usedAt, expiresAt, account, caller });
+    const language = languageFrom(row.slice(-3));
+    found.set(digest, { digest, kind, name, createdAt, usedAt, expiresAt, account, caller, language });
   }
   return found;
 }
