@@ -39,6 +39,8 @@ export default defineConfig({
   cacheDir: fromRoot("node_modules/.cache/vite"),
   publicDir: false,
   plugins: [react(), notices, compressedCopies],
+  // The server sends sentences as trees.
+  resolve: { alias: { "@formatjs/icu-messageformat-parser": "@formatjs/icu-messageformat-parser/no-parser.js" } },
   build: {
     outDir: fromRoot("dist/ui"),
     emptyOutDir: true,

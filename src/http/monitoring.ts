@@ -40,7 +40,7 @@ export function serveMonitors(
     const token = bearerToken(request);
     // A specification may have a screen here, and browsers send no bearer token.
     if (token === undefined && app.model.panels.some(({ route }) => route === "/metrics"))
-      return sendPage(reply, app.model.look);
+      return sendPage(reply, app.model);
     if (monitoring === undefined) throw refused("NOT_FOUND", msg("http.noRoute"));
     if (!monitoring.admits(token ?? "")) throw refused("NOT_SIGNED_IN", msg("http.metricsToken"));
     const text = await monitoring.metrics.render(app, streams.size);

@@ -60,7 +60,7 @@ export async function startServer(initial: Site, options: ServerOptions): Promis
   const streams = new EventStreams(site.app);
   const admission = new Admission(site, options.publicUrl, () => url);
   serveApi(server, new Dispatcher(() => site, admission, options.stallMs ?? STALL_MS), apiRoutes(streams));
-  servePages(server, () => site.app.model.look);
+  servePages(server, () => site.app.model);
   serveMonitors(server, () => site, streams, monitoring);
   await server.listen({ host: options.host, port: options.port });
   const url = urlOf(options.host, server.server.address() as AddressInfo);

@@ -4,6 +4,7 @@ import { DOCUMENTS } from "./en/documents.ts";
 import { FEATURES } from "./en/features.ts";
 import { HTTP } from "./en/http.ts";
 import { IMPORT } from "./en/import.ts";
+import { LABELS } from "./en/labels.ts";
 import { MCP } from "./en/mcp.ts";
 import { READ } from "./en/read.ts";
 import { VALUES } from "./en/values.ts";
@@ -23,6 +24,7 @@ export const ENGLISH = {
   ...FEATURES,
   ...HTTP,
   ...IMPORT,
+  ...LABELS,
   ...MCP,
   ...READ,
   ...VALUES,

@@ -1,7 +1,7 @@
 import { ENGLISH } from "./english.ts";
 import { type Language, type Translation, translationOf } from "./language.ts";
 import type { Message, Param } from "./message.ts";
-import { listText, type Sentence, sentenceOf } from "./sentence.ts";
+import { isPlain, listText, type Sentence, sentenceOf } from "./sentence.ts";
 
 /** By locale and pattern. Both come from catalogues and specifications, never from a request, so it stays small. */
 const sentences = new Map<string, Sentence>();
@@ -20,7 +20,7 @@ function compiled({ pattern, locale }: Translation): Sentence {
 export function formatMessage({ id, params }: Message, language: Language | string = "en"): string {
   const translation = translationOf(id, ENGLISH[id] ?? id, typeof language === "string" ? { tag: language } : language);
   const { pattern, locale } = translation;
-  if (!/[{<']/.test(pattern)) return pattern;
+  if (isPlain(pattern)) return pattern;
 
   const argumentOf = (param: Param | boolean): string | number => {
     if (typeof param !== "object") return typeof param === "boolean" ? String(param) : param;

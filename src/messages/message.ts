@@ -42,17 +42,17 @@ type AfterClosing<Part, InText> = Part extends `${string}}${infer Rest}`
   ? AfterClosing<Rest, InText extends true ? false : true>
   : InText;
 
-type Argument<Head> = Head extends `${infer Name}, ${infer Kind}`
+type Argument<Head, Value> = Head extends `${infer Name}, ${infer Kind}`
   ? Record<Name, Kind extends `select,${string}` ? string | boolean : number>
   : Head extends "subject"
     ? unknown
-    : Record<Head & string, Param>;
+    : Record<Head & string, Value>;
 
 /** The parameters that an ICU pattern names, except for `subject`, which `about` fills in. */
-type ParamsOf<Pattern, InText = true> = Pattern extends `${infer Before}{${infer Rest}`
+export type ParamsOf<Pattern, Value = Param, InText = true> = Pattern extends `${infer Before}{${infer Rest}`
   ? AfterClosing<Before, InText> extends true
-    ? (Rest extends `${infer Head}}${string}` ? Argument<Head> : never) & ParamsOf<Rest, false>
-    : ParamsOf<Rest>
+    ? (Rest extends `${infer Head}}${string}` ? Argument<Head, Value> : never) & ParamsOf<Rest, Value, false>
+    : ParamsOf<Rest, Value>
   : unknown;
 
 type Params<Id extends MessageId> = ParamsOf<(typeof ENGLISH)[Id]>;

@@ -1,12 +1,21 @@
 import { type MessageFormatElement, parse, TYPE } from "@formatjs/icu-messageformat-parser";
 import { ENGLISH } from "./english.ts";
+import { INTERFACE } from "./interface.ts";
 import type { Catalogue } from "./language.ts";
 
 /** An entry of a PO file is for the product's own words if its `msgctxt` is this and then the id. */
 export const PRODUCT_CONTEXT = "ninefold:";
 
+const flattened = (id: string, part: string | object): [string, string][] =>
+  typeof part === "string"
+    ? [[id, part]]
+    : Object.entries(part).flatMap(([name, one]) => flattened(`${id}.${name}`, one));
+
+/** What the browser says, in English, by id. */
+export const INTERFACE_SOURCE: Catalogue = new Map(flattened("ui", INTERFACE));
+
 /** All that the product says, in English, by id. */
-export const SOURCE: Catalogue = new Map(Object.entries(ENGLISH));
+export const SOURCE: Catalogue = new Map([...Object.entries(ENGLISH), ...INTERFACE_SOURCE]);
 
 /** By name, whether the sentence needs a number there. */
 function holesOf(elements: readonly MessageFormatElement[], holes = new Map<string, boolean>()): Map<string, boolean> {

@@ -14,6 +14,9 @@ const INITIAL = /(?<![\p{L}\p{N}])\p{Lu}(?![\p{L}\p{N}]*\p{Lu})/gu;
 
 const lower = (parts: readonly string[]): string => parts.join("").replace(INITIAL, (first) => first.toLowerCase());
 
+/** Whether it is its own text, with nothing of ICU in it. */
+export const isPlain = (pattern: string): boolean => !/[{<']/.test(pattern);
+
 /** `locale` is the one that the pattern is written in, and so decides its plurals. */
 export function sentenceOf(pattern: Pattern, locale: string, formatters?: Formatters): Sentence {
   const format = new IntlMessageFormat(pattern, locale, undefined, { formatters });

@@ -1,35 +1,38 @@
 import { labelOf } from "../expr/label.ts";
 import { USER } from "../expr/tree.ts";
 import { itemType } from "../expr/type.ts";
+import { formatMessage } from "../messages/format.ts";
+import { msg } from "../messages/message.ts";
 import type { Entity } from "./entity.ts";
 import type { Field } from "./field.ts";
+import type { Language } from "./language.ts";
 import type { Model } from "./model.ts";
+import { ADMIN, ANYONE, MEMBER } from "./permissions.ts";
 
-const GERMAN_BUILT_IN = new Map([
-  ["created_at", "Angelegt am"],
-  ["created_by", "Angelegt von"],
-  ["updated_at", "Geändert am"],
-  ["state", "Status"],
-  ["state_since", "Status seit"],
-]);
-
-const GERMAN_OF_USER = new Map([
-  ["email", "E-Mail"],
-  ["roles", "Rollen"],
-  ["active", "Aktiv"],
-]);
+const EVERYWHERE = ["id", "version", "created_at", "created_by", "updated_at", "state", "state_since"] as const;
+const OF_USER = ["name", "email", "roles", "active"] as const;
 
 const isGerman = (locale: string): boolean => /^de\b/i.test(locale);
 
 /** The Model's own labels are English, and an author cannot relabel what the specification does not declare. */
-export function translatedLabel(locale: string, entity: string, name: string, isBuiltIn: boolean): string | undefined {
-  if (!isGerman(locale)) return undefined;
-  return isBuiltIn ? GERMAN_BUILT_IN.get(name) : entity === USER ? GERMAN_OF_USER.get(name) : undefined;
+export function builtInLabel(language: Language, entity: string, name: string, isBuiltIn: boolean): string | undefined {
+  const known = (isBuiltIn ? EVERYWHERE : entity === USER ? OF_USER : []).find((one) => one === name);
+  return known && formatMessage(msg(`label.field.${known}`), language);
 }
 
+export function builtInRoleLabel(language: Language, name: string): string | undefined {
+  const known = ([ADMIN, ANYONE, MEMBER] as const).find((one) => one === name);
+  return known && formatMessage(msg(`label.role.${known}`), language);
+}
+
+export const userLabels = (language: Language, plural: string): { label: string; plural: string } => ({
+  label: formatMessage(msg("label.user"), language),
+  plural: [USER, "Users"].includes(plural) ? formatMessage(msg("label.users"), language) : plural,
+});
+
 /** As the screens have it. */
-export const shownLabel = ({ options }: Model, entity: Entity, { name, label, origin }: Field): string =>
-  translatedLabel(options.locale, entity.name, name, origin.kind === "builtIn") ?? label;
+export const shownLabel = ({ languages }: Model, entity: Entity, { name, label, origin }: Field): string =>
+  builtInLabel(languages[0], entity.name, name, origin.kind === "builtIn") ?? label;
 
 /** The declared one, or else the regular English one. German has no regular plural, so there the label stands. */
 export function pluralOf({ options }: Model, { label, plural }: Entity): string {

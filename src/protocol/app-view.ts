@@ -4,7 +4,9 @@ import type { Language } from "../model/language.ts";
 import { type LinkPlace, offeredTo } from "../model/links.ts";
 import type { Model } from "../model/model.ts";
 import { ADMIN } from "../model/permissions.ts";
+import { builtInRoleLabel } from "../model/shown-labels.ts";
 import type { AppView, EntityView, LinkedRecord } from "./app.ts";
+import { withBuiltInLabels } from "./built-in-labels.ts";
 import { componentViews } from "./component-view.ts";
 import { applicationActions, entityViewFor } from "./entity-view.ts";
 import type { LookView } from "./look.ts";
@@ -18,6 +20,7 @@ export interface Viewer {
   readonly account: Account | null;
   /** The specification's own, unless given. */
   readonly language?: Language;
+  readonly words?: string;
   readonly link?: LinkedRecord & LinkPlace;
   /** Given only in a demo. */
   readonly demoPeople?: readonly { readonly name: string; readonly roles: readonly string[] }[];
@@ -36,15 +39,16 @@ export function appViewFor(whole: Model, viewer: Viewer): AppView {
   const { roles, demoPeople, link, language = whole.languages[0] } = viewer;
   const model = offeredTo(whole, viewer);
   const { timeZone, weekStarts, currency, maxUploadBytes, maxPage } = model.options;
-  const entities = entityViews(model, roles, whole);
+  const entities = entityViews(model, roles, whole).map((entity) => withBuiltInLabels(entity, language));
   const isAdmin = roles.has(ADMIN);
   const nothingToHide = [...model.entities.keys()].every((name) => name === USER);
-  const roleLabel = (name: string): string => model.roles.get(name)?.label ?? name;
+  const roleLabel = (name: string): string => builtInRoleLabel(language, name) ?? model.roles.get(name)?.label ?? name;
   const view = {
     name: model.name,
     purpose: model.purpose,
     look: viewer.look ?? { styleSheets: [] },
     language: language.tag,
+    words: viewer.words ?? "",
     languages: model.languages.map(({ tag }) => tag),
     locale: language.locale,
     timeZone,
@@ -62,7 +66,6 @@ export function appViewFor(whole: Model, viewer: Viewer): AppView {
     entrance: viewer.entrance ?? { mail: false, signUp: false, singleSignOn: null },
     open: isAdmin || demoPeople !== undefined || nothingToHide ? model.open : [],
     diagnostics: viewer.diagnostics ?? [],
-    rewordedErrors: [...model.reworded.keys()],
     entities,
     actions: applicationActions(model, roles),
     pages: pagesOf(model, entities, roles),

@@ -16,6 +16,8 @@ export interface AppView {
   readonly look: LookView;
   /** The tag of the language that this caller reads. */
   readonly language: string;
+  /** The URL of the interface's words in that language. It changes with them. */
+  readonly words: string;
   /** The tags of those that may be chosen. */
   readonly languages: readonly string[];
   /** How dates and numbers are written for this caller. */
@@ -44,8 +46,6 @@ export interface AppView {
   readonly open: readonly number[];
   /** Why the file on disk is not what is being served, as the terminal shows it. */
   readonly diagnostics: readonly string[];
-  /** The built-in error codes that section 8 has words for. */
-  readonly rewordedErrors: readonly string[];
   readonly entities: readonly EntityView[];
   /** The application's own, which have no record. */
   readonly actions: readonly ActionView[];

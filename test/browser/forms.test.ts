@@ -135,7 +135,7 @@ test("a German application speaks German, and reads and writes numbers that way"
   const { url, people, read } = await serveLab(LAB.replace("en-GB", "de-DE"));
   const page = await visit(`${url}/records/sample/new`, { as: "tia", locale: "en-US", refusals: [422] });
   await button(page, "Anlegen").click();
-  await expectText(page.getByRole("main"), "Diese Angabe fehlt noch.", "4. Januar 2027");
+  await expectText(page.getByRole("main"), "Name fehlt noch.", "4. Januar 2027");
   await field(page, "Name").fill("Brunnen");
   await field(page, "Mass").fill("1.234,5");
   await button(page, "Anlegen").click();

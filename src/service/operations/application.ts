@@ -15,6 +15,7 @@ export const readApp = operation({
       roles: caller.roles,
       link: caller.link,
       language: readersLanguage(app),
+      words: `/assets/${(await import("../../features/words/words-file.ts")).wordsAsset(readersLanguage(app)).path}`,
       account: signIn ? accountJson(signIn.account) : null,
       look: assetsOf(app.model.look).view,
       demoPeople: people,

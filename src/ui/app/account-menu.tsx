@@ -29,7 +29,7 @@ export function AccountMenu({ onNavigate }: { readonly onNavigate?: () => void }
   );
   return (
     <div className="account-menu">
-      <Menu button={{ variant: "quiet", "aria-label": words.account.menuOf(name), children: face }}>
+      <Menu button={{ variant: "quiet", "aria-label": words.account.menuOf({ name }), children: face }}>
         {demoPeople && (
           <MenuGroup label={words.account.signInAs}>
             {demoPeople.map((person) => (

@@ -1,3 +1,4 @@
+import { useWords } from "../words/use-words.ts";
 import "./bell.css";
 import { useMutation } from "@tanstack/react-query";
 import { Bell as BellIcon } from "lucide-react";
@@ -8,17 +9,15 @@ import { Timestamp } from "../fields/values/value-views.tsx";
 import { Button } from "../kit/button.tsx";
 import { ErrorNotice, Loading } from "../kit/feedback.tsx";
 import { Popover } from "../kit/popover.tsx";
-import { notificationWords } from "../words/notifications.ts";
-import { useTranslated } from "../words/use-words.ts";
 
 const MOST_COUNTED = 99;
 
 export function Bell(): ReactNode {
-  const [{ data }, words] = [useNotifications(), useTranslated(notificationWords)];
+  const [{ data }, words] = [useNotifications(), useWords().notifications];
   const unread = data?.unread ?? 0;
   return (
     <div className="bell">
-      <Popover label={words.title} button={{ variant: "quiet", icon: BellIcon, "aria-label": words.bell(unread) }}>
+      <Popover label={words.title} button={{ variant: "quiet", icon: BellIcon, "aria-label": words.bell({ unread }) }}>
         {(close) => <NotificationList onFollow={close} />}
       </Popover>
       {unread > 0 && (
@@ -31,7 +30,7 @@ export function Bell(): ReactNode {
 }
 
 function NotificationList({ onFollow }: { readonly onFollow: () => void }): ReactNode {
-  const [words, query] = [useTranslated(notificationWords), useNotifications()];
+  const [words, query] = [useWords().notifications, useNotifications()];
   const { mutate: markRead, error: markingError } = useMutation({ mutationFn: markNotificationRead });
   const { items = [], unread = 0 } = query.data ?? {};
   const [newest] = items;

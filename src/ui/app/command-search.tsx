@@ -107,7 +107,7 @@ function useCommands(text: string) {
           icon: FileText,
         }));
         if (next === null && items.length === hits.length) return hits;
-        const label = words.shell.allMatches(formats.count(items.length) + (next === null ? "" : "+"));
+        const label = words.shell.allMatches({ count: formats.count(items.length) + (next === null ? "" : "+") });
         return [...hits, { label, detail: entity.plural, path: listPath(entity, { q }), icon: Search }];
       },
     })),

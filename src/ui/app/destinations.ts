@@ -41,7 +41,7 @@ export function useDestinations(): Destinations {
   const creatable = app.entities.filter(isCreatedAlone);
   const onPages = new Set(app.pages.flatMap((page) => page.panels.map((panel) => panel.entity)));
   const creation = (entity: EntityView): Destination => ({
-    label: words.common.newRecord(entity.label),
+    label: words.common.newRecord({ entity: entity.label }),
     path: newRecordPath(entity),
     icon: Plus,
   });

@@ -13,8 +13,7 @@ import { messageOf } from "../kit/failure.ts";
 import { Notice } from "../kit/feedback.tsx";
 import { toast } from "../kit/toasts.tsx";
 import { useDocumentTitle } from "../screens/page/page.tsx";
-import { guestWords } from "../words/guest.ts";
-import { useTranslated, useWords } from "../words/use-words.ts";
+import { useWords } from "../words/use-words.ts";
 import { App } from "./app.tsx";
 import { entityRoutes, pageRoute } from "./routes.tsx";
 
@@ -42,7 +41,7 @@ export function openGuestPage(token: string): ReactNode {
 function GuestRoutes(): ReactNode {
   const { link, entities, account } = useApp();
   const entity = entities.find(({ name, may }) => name === link?.entity && may.read);
-  const words = useTranslated(guestWords);
+  const words = useWords().guest;
   useDownloads();
   if (useLocation().state === SPENT) {
     return (
@@ -56,7 +55,7 @@ function GuestRoutes(): ReactNode {
       <>
         {account && (
           <div className="banners">
-            <Notice tone="blue">{words.signedIn(account.name ?? account.email)}</Notice>
+            <Notice tone="blue">{words.signedIn({ name: account.name ?? account.email })}</Notice>
           </div>
         )}
         <RecordRoutes entity={entity} id={link.id} />
@@ -92,7 +91,7 @@ function useDownloads(): void {
 }
 
 function DeadLink(): ReactNode {
-  const words = useTranslated(guestWords);
+  const words = useWords().guest;
   return (
     <Message icon={Unlink} title={words.dead}>
       <p className="muted">{words.why}</p>
@@ -103,7 +102,7 @@ function DeadLink(): ReactNode {
 
 /** In another tab, since the way back from signing in would put the token where servers log it. */
 function SignInFirst(): ReactNode {
-  const words = useTranslated(guestWords);
+  const words = useWords().guest;
   return (
     <Message icon={LogIn} title={words.needsAccount}>
       <p className="muted">{words.comeBack}</p>

@@ -2,10 +2,12 @@ import { useNavigate } from "react-router";
 import type { AppView } from "../../protocol/app.ts";
 import { APP, queryClient } from "./queries.ts";
 import { request } from "./request.ts";
+import { loadWords } from "./words-files.ts";
 
 /** If someone else is signed in by now, whether from this tab or another, what the last person saw is forgotten. */
 export async function readApp(): Promise<AppView> {
   const app = await request<AppView>("GET", "/app");
+  await loadWords(app);
   const before = queryClient.getQueryData<AppView>([APP]);
   if (before?.account?.id !== app.account?.id) {
     queryClient.removeQueries({ predicate: ({ queryKey }) => queryKey[0] !== APP });

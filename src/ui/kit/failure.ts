@@ -1,5 +1,5 @@
 import type { FieldError, Problem } from "../../protocol/wire.ts";
-import type { Words } from "../words/en.ts";
+import type { Words } from "../words/use-words.ts";
 
 /** The server answered, and said no. */
 export class Refused extends Error {

@@ -7,8 +7,7 @@ import { request } from "../data/request.ts";
 import { Button } from "../kit/button.tsx";
 import { isOffline } from "../kit/failure.ts";
 import { ErrorState, Notice } from "../kit/feedback.tsx";
-import { ownWords } from "../words/own.ts";
-import { useTranslated, useWords } from "../words/use-words.ts";
+import { useWords } from "../words/use-words.ts";
 import { errorText } from "./error-text.ts";
 
 export interface Thrown {
@@ -26,7 +25,7 @@ interface CrashProps {
 /** The error and its place for those who can mend it, and a calm word for everyone else. */
 export function Crash({ view, thrown, onRetry }: CrashProps): ReactNode {
   const { mayDebug } = useApp();
-  const [{ common }, words] = [useWords(), useTranslated(ownWords)];
+  const [{ common }, words] = [useWords(), useWords().own];
   // A browser does not ask twice for a module that failed to arrive.
   if (isOffline(thrown.error)) return <ErrorState error={thrown.error} onRetry={() => location.reload()} />;
   return (

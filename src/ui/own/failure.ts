@@ -1,6 +1,6 @@
 import type { Failure } from "ninefold/ui";
 import { errorsOf, messageOf, Refused } from "../kit/failure.ts";
-import type { Words } from "../words/en.ts";
+import type { Words } from "../words/use-words.ts";
 
 export function failureOf(error: unknown, words: Words): Failure {
   const fields = new Map<string, string>();

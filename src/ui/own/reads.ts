@@ -9,8 +9,7 @@ import { DATA } from "../data/queries.ts";
 import { listFirst, readPivot, readRecord, readTotals, type Scope } from "../data/records.ts";
 import { columnAt } from "../fields/values/column.ts";
 import { hasCode, messageOf } from "../kit/failure.ts";
-import { ownWords } from "../words/own.ts";
-import { useTranslated, useWords } from "../words/use-words.ts";
+import { useWords } from "../words/use-words.ts";
 import { entityCalled, requireEntity } from "./entities.ts";
 import { failureOf } from "./failure.ts";
 import { Condition, isFilter, whereText } from "./filter.ts";
@@ -31,10 +30,10 @@ function useRead<Answer>(
   enabled: boolean,
   read: (entity: EntityView, signal: AbortSignal) => Promise<Answer>,
 ): Public.ReadState & { readonly data: Answer | undefined } {
-  const [app, words, { noEntity }] = [useApp(), useWords(), useTranslated(ownWords)];
+  const [app, words, { noEntity }] = [useApp(), useWords(), useWords().own];
   const { data, error, isLoading } = useQuery({
     queryKey: [DATA, entityCalled(app, name)?.name ?? name, ...key],
-    queryFn: async ({ signal }) => read(await requireEntity(app, name, noEntity(name)), signal),
+    queryFn: async ({ signal }) => read(await requireEntity(app, name, noEntity({ name })), signal),
     enabled,
   });
   if (hasCode(error, "BAD_REQUEST") || hasCode(error, "TOO_LARGE")) throw new Error(messageOf(error, words));

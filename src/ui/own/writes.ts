@@ -12,8 +12,7 @@ import { createRecord, deleteRecord, takeAction, takeApplicationAction, updateRe
 import { request } from "../data/request.ts";
 import { refreshApp } from "../data/session.ts";
 import { hasCode, isOffline, Refused } from "../kit/failure.ts";
-import { ownWords } from "../words/own.ts";
-import { useTranslated, useWords } from "../words/use-words.ts";
+import { useWords } from "../words/use-words.ts";
 import { requireEntity } from "./entities.ts";
 import { failureOf } from "./failure.ts";
 
@@ -68,13 +67,13 @@ const versionOf = (record: Public.RecordOrId): number | undefined =>
   typeof record === "object" ? record.version : undefined;
 
 export function useMutations(name: string): Writes & Public.WriteState {
-  const [app, open, { noEntity }] = [useApp(), useOpen(), useTranslated(ownWords)];
+  const [app, open, { noEntity }] = [useApp(), useOpen(), useWords().own];
   const [write, state] = useWrite();
 
   const writes = useMemo((): Writes => {
     const change = <Item>(what: readonly unknown[], send: (entity: EntityView, key: string) => Promise<Item>) =>
       write([name, ...what], async (key) => ({
-        record: await send(await requireEntity(app, name, noEntity(name)), key),
+        record: await send(await requireEntity(app, name, noEntity({ name })), key),
       }));
 
     return {

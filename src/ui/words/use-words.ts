@@ -1,22 +1,12 @@
 import { createContext, useContext } from "react";
-import { de } from "./de.ts";
-import { en, type Words } from "./en.ts";
+import { FIRST_WORDS, type WordsFile } from "../../protocol/words.ts";
+import { type Words, wordsOf } from "./words.ts";
 
-/** The same words in every language that the UI speaks. */
-export interface Translations<Wording> {
-  readonly en: Wording;
-  readonly de: Wording;
-}
+export type { Words };
 
-/** English stands in for any other language. */
-export const languageOf = (locale: string): keyof Translations<unknown> => (/^de\b/i.test(locale) ? "de" : "en");
+const first: WordsFile = JSON.parse(document.getElementById(FIRST_WORDS)?.textContent ?? "");
 
-/** Until LOCALE is known, the browser's language counts. */
-export const LocaleContext = createContext(navigator.language);
+/** Outside a provider there are only the words that say that the application could not be loaded. */
+export const WordsContext = createContext(wordsOf(first, first.language));
 
-/** For the parts of the catalogue that load with their screen. */
-export function useTranslated<Wording>(translations: Translations<Wording>): Wording {
-  return translations[languageOf(useContext(LocaleContext))];
-}
-
-export const useWords = (): Words => useTranslated({ en, de });
+export const useWords = (): Words => useContext(WordsContext);

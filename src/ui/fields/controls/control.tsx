@@ -67,7 +67,8 @@ function NumberControl(props: ControlProps): ReactNode {
   const isUnreadable = useRef(false);
   usePendingInput(props, {
     isPending: () => isUnreadable.current,
-    finish: () => (isUnreadable.current ? words.form.notANumber(formats.number(EXAMPLE_NUMBER, type)) : undefined),
+    finish: () =>
+      isUnreadable.current ? words.form.notANumber({ example: formats.number(EXAMPLE_NUMBER, type) }) : undefined,
   });
   return (
     <div className="number-control" data-unit={unit && { money: currencySymbol, percent: "%" }[unit]}>
@@ -126,7 +127,7 @@ function DatetimeControl(props: ControlProps): ReactNode {
   const elsewhere = new Intl.DateTimeFormat().resolvedOptions().timeZone !== timeZone;
   const hint = [
     useSpelledDay(wallClock.slice(0, 10)),
-    elsewhere && words.form.inTimeZone(timeZone.replaceAll("_", " ")),
+    elsewhere && words.form.inTimeZone({ zone: timeZone.replaceAll("_", " ") }),
   ]
     .filter(Boolean)
     .join(" · ");

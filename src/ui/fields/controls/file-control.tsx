@@ -34,13 +34,13 @@ export function FileControl(props: ControlProps): ReactNode {
   }
 
   async function upload(file: File, signal: AbortSignal): Promise<string | undefined> {
-    if (file.size > app.maxUploadBytes) return words.form.fileTooLarge(formats.bytes(app.maxUploadBytes));
+    if (file.size > app.maxUploadBytes) return words.form.fileTooLarge({ limit: formats.bytes(app.maxUploadBytes) });
     try {
       onChange({ ...(await uploadFile(file, signal)) });
       replace(undefined);
       return undefined;
     } catch (error) {
-      return signal.aborted ? undefined : words.form.uploadFailed(messageOf(error, words));
+      return signal.aborted ? undefined : words.form.uploadFailed({ reason: messageOf(error, words) });
     }
   }
 
@@ -74,7 +74,7 @@ export function FileControl(props: ControlProps): ReactNode {
           <Button
             variant="quiet"
             icon={X}
-            aria-label={words.form.remove(name)}
+            aria-label={words.form.remove({ name })}
             onClick={() => (shown ? replace(undefined) : onChange(null))}
           />
         )}

@@ -3,8 +3,7 @@ import type { ReactNode, RefObject, UIEvent } from "react";
 import { Button } from "../../kit/button.tsx";
 import { messageOf } from "../../kit/failure.ts";
 import { POPUP_POSITION } from "../../kit/popover.tsx";
-import type { Words } from "../../words/en.ts";
-import { useWords } from "../../words/use-words.ts";
+import { useWords, type Words } from "../../words/use-words.ts";
 import type { PickerOption } from "./picker-options.ts";
 import type { Picker } from "./use-picker.ts";
 

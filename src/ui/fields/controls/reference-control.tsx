@@ -113,7 +113,7 @@ export function ReferenceControl(props: ControlProps): ReactNode {
             <Button
               variant="quiet"
               icon={X}
-              aria-label={words.form.remove(chosen.map(textOf).join())}
+              aria-label={words.form.remove({ name: chosen.map(textOf).join() })}
               onClick={() => {
                 onChange(null);
                 typed.setText(undefined);
@@ -129,7 +129,10 @@ export function ReferenceControl(props: ControlProps): ReactNode {
         <ul className="row">
           {chosen.map((item) => (
             <li key={idOf(item)}>
-              <Chip removeLabel={words.form.remove(textOf(item))} onRemove={() => onChange(toggled(chosen, item))}>
+              <Chip
+                removeLabel={words.form.remove({ name: textOf(item) })}
+                onRemove={() => onChange(toggled(chosen, item))}
+              >
                 <span className="truncate">{textOf(item)}</span>
               </Chip>
             </li>

@@ -38,7 +38,7 @@ export function SignatureControl(props: ControlProps): ReactNode {
       drawing.current.isUnsent = false;
       return undefined;
     } catch (error) {
-      return words.form.uploadFailed(messageOf(error, words));
+      return words.form.uploadFailed({ reason: messageOf(error, words) });
     }
   }
 

@@ -35,7 +35,10 @@ export function useTypedReference(
     const q = typed.trim();
     try {
       const page = await find(q);
-      return soleMatch(page) ?? (page.options.length === 0 ? words.form.noMatchFor(q) : words.form.severalMatch(q));
+      return (
+        soleMatch(page) ??
+        (page.options.length === 0 ? words.form.noMatchFor({ typed: q }) : words.form.severalMatch({ typed: q }))
+      );
     } catch (error) {
       return messageOf(error, words);
     }

@@ -1,7 +1,7 @@
 import { createContext, useContext } from "react";
 import type { Json, JsonObject } from "../../../expr/json.ts";
 import type { AppView, FieldView } from "../../../protocol/app.ts";
-import type { Words } from "../../words/en.ts";
+import type { Words } from "../../words/use-words.ts";
 import type { Formats } from "../format/formats.ts";
 
 /** All that it takes to put a value into words. */

@@ -2,19 +2,18 @@ import type { ReactNode } from "react";
 import { askForMail, type MailPurpose } from "../../data/accounts.ts";
 import { Notice } from "../../kit/feedback.tsx";
 import { type FormText, SimpleForm } from "../../kit/simple-form.tsx";
-import { securityWords } from "../../words/security.ts";
-import { useTranslated } from "../../words/use-words.ts";
+import { useWords } from "../../words/use-words.ts";
 import { EmailField } from "./account-fields.tsx";
 import { AuthPage } from "./auth-page.tsx";
 
 export default function MailRequestPage({ purpose }: { readonly purpose: MailPurpose }): ReactNode {
-  const words = useTranslated(securityWords);
+  const words = useWords().security;
   const { title, hint, sent } = words.mail[purpose];
 
   async function submit(text: FormText): Promise<string> {
     const email = text("email").trim();
     await askForMail(purpose, email);
-    return sent(email);
+    return sent({ email });
   }
 
   return (

@@ -1,3 +1,4 @@
+import { useWords } from "../../words/use-words.ts";
 import "./account.css";
 import { useMutation } from "@tanstack/react-query";
 import { ChevronRight } from "lucide-react";
@@ -15,7 +16,6 @@ import { isAbout } from "../../kit/failure.ts";
 import { ErrorNotice, Notice } from "../../kit/feedback.tsx";
 import { Markdown } from "../../kit/markdown.tsx";
 import { type FormText, SimpleForm } from "../../kit/simple-form.tsx";
-import { useWords } from "../../words/use-words.ts";
 import { ENTITIES_SECTION, OpenSections } from "../home/open-sections.tsx";
 import { useDocumentTitle } from "../page/page.tsx";
 import { CodeField, EmailField, PasswordField, renderCodeError } from "./account-fields.tsx";
@@ -57,7 +57,7 @@ function SingleSignOn({ destination }: { readonly destination: string }): ReactN
     <>
       {failure && <Notice>{words.singleSignOnFailures[failure]}</Notice>}
       <a className="button" data-variant="primary" href={`${singleSignOn.url}?next=${encodeURIComponent(destination)}`}>
-        {words.continueWith(singleSignOn.label)}
+        {singleSignOn.label ? words.continueWith({ provider: singleSignOn.label }) : words.continueWithSingleSignOn}
       </a>
       <p className="auth-or">{words.or}</p>
     </>

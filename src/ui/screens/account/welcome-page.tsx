@@ -12,8 +12,7 @@ import { isAbout } from "../../kit/failure.ts";
 import { LoadingOrError } from "../../kit/feedback.tsx";
 import { TextField } from "../../kit/inputs.tsx";
 import { type FormText, SimpleForm } from "../../kit/simple-form.tsx";
-import { securityWords } from "../../words/security.ts";
-import { useTranslated, useWords } from "../../words/use-words.ts";
+import { useWords } from "../../words/use-words.ts";
 import { AddedFields, addedValues, CodeField, NewPasswordField, renderCodeError } from "./account-fields.tsx";
 import { AuthPage } from "./auth-page.tsx";
 
@@ -37,7 +36,7 @@ export default function WelcomePage(): ReactNode {
 }
 
 function ExpiredLink(): ReactNode {
-  const [{ entrance }, words] = [useApp(), useTranslated(securityWords)];
+  const [{ entrance }, words] = [useApp(), useWords().security];
   return (
     <AuthPage title={words.welcome.voidTitle}>
       <p className="muted">{words.welcome.voidHint}</p>
@@ -49,7 +48,7 @@ function ExpiredLink(): ReactNode {
 }
 
 function WelcomeForm({ token, view }: { readonly token: string; readonly view: WelcomeView }): ReactNode {
-  const [{ account }, words] = [useWords(), useTranslated(securityWords).welcome];
+  const [{ account }, words] = [useWords(), useWords().security.welcome];
   const changeSession = useChangeSession(PATHS.home);
 
   function submit(text: FormText): Promise<void> {

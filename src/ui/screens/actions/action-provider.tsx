@@ -12,7 +12,7 @@ import { stateOf, titleOf } from "../../fields/values/value-text.ts";
 import { guardLastTap } from "../../kit/double-tap-guard.ts";
 import { messageOf } from "../../kit/failure.ts";
 import { toast } from "../../kit/toasts.tsx";
-import type { Words } from "../../words/en.ts";
+import type { Words } from "../../words/use-words.ts";
 import { OpeningProvider } from "../opening/opening.tsx";
 import {
   ActionContext,
@@ -66,7 +66,11 @@ function ActionRunner({ children }: { readonly children: ReactNode }): ReactNode
       guardLastTap();
       // What follows has the word then: a toast would say that a payment is done before it has begun.
       if (openingOf(result)?.field === undefined)
-        toast(reached ? words.record.movedTo(title, reached.label) : words.record.actionDone(action.label, title));
+        toast(
+          reached
+            ? words.record.movedTo({ title, state: reached.label })
+            : words.record.actionDone({ action: action.label, title }),
+        );
       follow(result);
     },
     [display, words, follow],

@@ -59,7 +59,7 @@ export function ApplicationActionProvider({ children }: { readonly children: Rea
     const answer = await takeApplicationAction(action.name, values, { idempotencyKey });
     await refreshData();
     guardLastTap();
-    if (openingOf(answer)?.field === undefined) toast(words.home.actionDone(action.label));
+    if (openingOf(answer)?.field === undefined) toast(words.home.actionDone({ action: action.label }));
     follow(answer);
   }
 

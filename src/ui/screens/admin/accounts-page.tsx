@@ -1,3 +1,4 @@
+import { useWords } from "../../words/use-words.ts";
 import "./accounts/accounts.css";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Plus, SearchX } from "lucide-react";
@@ -12,8 +13,6 @@ import { Button } from "../../kit/button.tsx";
 import { EmptyState, LoadingOrError } from "../../kit/feedback.tsx";
 import { SearchField } from "../../kit/search-field.tsx";
 import { useDebounced } from "../../kit/use-debounced.ts";
-import { adminWords } from "../../words/admin.ts";
-import { useTranslated, useWords } from "../../words/use-words.ts";
 import { Page } from "../page/page.tsx";
 import { InviteDialog } from "./accounts/access-dialogs.tsx";
 import { ACCOUNT_FIELDS, accountOf, type ManagedAccount } from "./accounts/account.ts";
@@ -25,7 +24,7 @@ const ACCOUNTS_AT_A_TIME = 50;
 
 export default function AccountsPage(): ReactNode {
   const user = entityNamedIn(useApp().entities, USER);
-  const [common, words] = [useWords(), useTranslated(adminWords).accounts];
+  const [common, words] = [useWords(), useWords().admin.accounts];
   const [typed, setTyped] = useState("");
   const q = useDebounced(typed.trim(), 200);
   if (user === undefined) return null;
@@ -42,7 +41,7 @@ export default function AccountsPage(): ReactNode {
 }
 
 function NewAccount({ user }: { readonly user: EntityView }): ReactNode {
-  const words = useTranslated(adminWords).accounts;
+  const words = useWords().admin.accounts;
   const [open, setOpen] = useState(false);
   const [invitee, setInvitee] = useState<ManagedAccount>();
   return (
@@ -57,7 +56,7 @@ function NewAccount({ user }: { readonly user: EntityView }): ReactNode {
 }
 
 function AccountList({ user, q }: { readonly user: EntityView; readonly q: string }): ReactNode {
-  const [app, { common }, words] = [useApp(), useWords(), useTranslated(adminWords).accounts];
+  const [app, { common }, words] = [useApp(), useWords(), useWords().admin.accounts];
   const [wanted, setWanted] = useState(ACCOUNTS_AT_A_TIME);
   const query = { q, fields: [...ACCOUNT_FIELDS, "version"], sort: ["name", "email"] };
   const { data, error, refetch } = useQuery({

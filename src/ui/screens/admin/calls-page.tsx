@@ -1,3 +1,4 @@
+import { useWords } from "../../words/use-words.ts";
 import "./calls/calls.css";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { AlarmClock, CircleCheck, Send } from "lucide-react";
@@ -9,8 +10,6 @@ import { request } from "../../data/request.ts";
 import { Button } from "../../kit/button.tsx";
 import { EmptyState, LoadingOrError, Notice } from "../../kit/feedback.tsx";
 import { Segments } from "../../kit/segments.tsx";
-import { adminWords } from "../../words/admin.ts";
-import { useTranslated, useWords } from "../../words/use-words.ts";
 import { Page } from "../page/page.tsx";
 import { CallItem, TimerItem } from "./calls/call-item.tsx";
 
@@ -23,7 +22,7 @@ const TABS = ["all", "open", "timers"] as const;
 type Tab = (typeof TABS)[number];
 
 export default function CallsPage(): ReactNode {
-  const [app, common, words] = [useApp(), useWords(), useTranslated(adminWords).calls];
+  const [app, common, words] = [useApp(), useWords(), useWords().admin.calls];
   const [tab, setTab] = useState<Tab>("all");
   return (
     <Page title={common.shell.calls} width="medium">
@@ -44,7 +43,7 @@ export default function CallsPage(): ReactNode {
 }
 
 function Queue({ tab }: { readonly tab: Tab }): ReactNode {
-  const [{ common }, words] = [useWords(), useTranslated(adminWords).calls];
+  const [{ common }, words] = [useWords(), useWords().admin.calls];
   const [limit, setLimit] = useState(AT_A_TIME);
   const query = { limit, status: tab === "open" ? tab : undefined };
   const { data, error, refetch } = useQuery({

@@ -1,3 +1,4 @@
+import { useWords } from "../../words/use-words.ts";
 import "./specification/specification.css";
 import { useQuery } from "@tanstack/react-query";
 import { lazy, type ReactNode, Suspense } from "react";
@@ -7,8 +8,6 @@ import { APP } from "../../data/queries.ts";
 import { request } from "../../data/request.ts";
 import { Loading, LoadingOrError } from "../../kit/feedback.tsx";
 import { Segments } from "../../kit/segments.tsx";
-import { adminWords } from "../../words/admin.ts";
-import { useTranslated, useWords } from "../../words/use-words.ts";
 import { Page } from "../page/page.tsx";
 import { RightsTable } from "./specification/rights-table.tsx";
 
@@ -22,7 +21,7 @@ const PARTS = {
 };
 
 export default function SpecificationPage(): ReactNode {
-  const [common, words] = [useWords(), useTranslated(adminWords).specification];
+  const [common, words] = [useWords(), useWords().admin.specification];
   const [query, setQuery] = useSearchParams();
   const part = PART_NAMES.find((name) => name === query.get("part")) ?? "document";
   const Part = PARTS[part];

@@ -2,8 +2,7 @@ import { type ReactNode, useEffect, useRef, useState } from "react";
 import { useDisplay } from "../../fields/values/display.ts";
 import { Button } from "../../kit/button.tsx";
 import { QuestionDialog } from "../../kit/dialog.tsx";
-import { boardWords } from "../../words/board.ts";
-import { useTranslated } from "../../words/use-words.ts";
+import { useWords } from "../../words/use-words.ts";
 import RecordButtons from "../actions/record-buttons.tsx";
 import { CardFace } from "./card-face.tsx";
 import { type Board, isByState, type Lane, type Move, withMove } from "./lanes.ts";
@@ -104,9 +103,13 @@ export function BoardLanes({ board, lanes: stored, onShowMore }: BoardLanesProps
 }
 
 function ActionChoiceDialog({ choice: { move, actions, pick } }: { readonly choice: ActionChoice }): ReactNode {
-  const words = useTranslated(boardWords);
+  const words = useWords().board;
   return (
-    <QuestionDialog title={words.whichAction(move.to.label)} question={words.severalActions} onClose={() => pick()}>
+    <QuestionDialog
+      title={words.whichAction({ column: move.to.label })}
+      question={words.severalActions}
+      onClose={() => pick()}
+    >
       {actions.map((action) => (
         <Button key={action.name} data-autofocus onClick={() => pick(action)}>
           {action.label}

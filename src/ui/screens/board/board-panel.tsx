@@ -1,3 +1,4 @@
+import { useWords } from "../../words/use-words.ts";
 import "./board.css";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Columns3, SearchX } from "lucide-react";
@@ -9,8 +10,6 @@ import { useDisplay } from "../../fields/values/display.ts";
 import { EmptyState, Loading, LoadingOrError } from "../../kit/feedback.tsx";
 import { SearchField } from "../../kit/search-field.tsx";
 import { useDebounced } from "../../kit/use-debounced.ts";
-import { boardWords } from "../../words/board.ts";
-import { useTranslated } from "../../words/use-words.ts";
 import type { PanelProps } from "../page/panel-props.ts";
 import { BoardLanes } from "./board-lanes.tsx";
 import { cardColumns } from "./card-face.tsx";
@@ -18,7 +17,7 @@ import { type Board, CARDS_AT_A_TIME, type Lane, type LaneQuery, loadLanes } fro
 
 export default function BoardPanel({ panel, shows, entity, alone }: PanelProps<"board">): ReactNode {
   const { app } = useDisplay();
-  const words = useTranslated(boardWords);
+  const words = useWords().board;
   const [typed, setTyped] = useState("");
   const q = useDebounced(typed.trim(), 200);
   const by = fieldOf(entity, shows.by);
@@ -36,7 +35,7 @@ export default function BoardPanel({ panel, shows, entity, alone }: PanelProps<"
 }
 
 function Content({ board, q }: { readonly board: Board; readonly q: string }): ReactNode {
-  const [display, words] = [useDisplay(), useTranslated(boardWords)];
+  const [display, words] = [useDisplay(), useWords().board];
   const [wanted, setWanted] = useState<LaneQuery["wanted"]>([]);
   const { data, error, refetch, isPlaceholderData } = useQuery({
     queryKey: [DATA, board.entity.name, "board", board.panel.scope, q, wanted],

@@ -7,7 +7,7 @@ import { type Column, selectionFor } from "../../fields/values/column.ts";
 import type { Display } from "../../fields/values/display.ts";
 import { namingFields } from "../../fields/values/value-text.ts";
 import { type Tone, toneAt, toneOfValue } from "../../kit/tone.ts";
-import type { Words } from "../../words/en.ts";
+import type { Words } from "../../words/use-words.ts";
 
 // A board's column is a lane here, since a `Column` is a field that is shown.
 

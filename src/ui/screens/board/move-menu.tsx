@@ -6,8 +6,7 @@ import { titleOf } from "../../fields/values/value-text.ts";
 import { messageOf } from "../../kit/failure.ts";
 import { Loading } from "../../kit/feedback.tsx";
 import { Menu, MenuGroup, MenuItem } from "../../kit/menu.tsx";
-import { boardWords } from "../../words/board.ts";
-import { useTranslated, useWords } from "../../words/use-words.ts";
+import { useWords } from "../../words/use-words.ts";
 import type { Board, Card, Lane, Move } from "./lanes.ts";
 import { planMove } from "./move-plan.ts";
 
@@ -20,7 +19,7 @@ interface MoveMenuProps {
 
 /** Does what dragging does, for keyboards, screen readers and small screens. */
 export function MoveMenu(props: MoveMenuProps): ReactNode {
-  const label = useTranslated(boardWords).move(titleOf(useDisplay(), props.board.entity, props.card.record));
+  const label = useWords().board.move({ card: titleOf(useDisplay(), props.board.entity, props.card.record) });
   return (
     <div className="board-card-menu" onPointerDown={(event) => event.stopPropagation()}>
       <Menu button={{ variant: "quiet", icon: ArrowRightLeft, "aria-label": label }}>
@@ -36,7 +35,7 @@ function takeFocus(item: HTMLElement | null): void {
 }
 
 function Destinations({ board, card, lanes, onMove }: MoveMenuProps): ReactNode {
-  const [common, words] = [useWords(), useTranslated(boardWords)];
+  const [common, words] = [useWords(), useWords().board];
   const { data: why, error } = useWhy(board.entity, card.record.id);
   if (!why) return error ? <MenuItem disabled>{messageOf(error, common)}</MenuItem> : <Loading />;
   const open = lanes

@@ -3,13 +3,12 @@ import { type PointerEvent, useRef, useState } from "react";
 import { DATA } from "../../data/queries.ts";
 import { readWhy } from "../../data/records.ts";
 import { type Point, useDrag } from "../../kit/use-drag.ts";
-import { boardWords } from "../../words/board.ts";
-import { useTranslated } from "../../words/use-words.ts";
+import { useWords } from "../../words/use-words.ts";
 import type { Board, Card, Lane, Move } from "./lanes.ts";
 import { planMove } from "./move-plan.ts";
 
 export function useCardDrag(board: Board, lanes: readonly Lane[], onDrop: (move: Move) => void) {
-  const words = useTranslated(boardWords);
+  const words = useWords().board;
   const startDrag = useDrag();
   // The copy of the card that follows the pointer.
   const ghost = useRef<HTMLDivElement>(null);

@@ -7,8 +7,7 @@ import { useDisplay } from "../../fields/values/display.ts";
 import { titleOf } from "../../fields/values/value-text.ts";
 import { messageOf } from "../../kit/failure.ts";
 import { toast } from "../../kit/toasts.tsx";
-import { boardWords } from "../../words/board.ts";
-import { useTranslated, useWords } from "../../words/use-words.ts";
+import { useWords } from "../../words/use-words.ts";
 import { useActionRunner } from "../actions/action-runner.ts";
 import type { Board, Move } from "./lanes.ts";
 import { planMove } from "./move-plan.ts";
@@ -23,7 +22,7 @@ export interface ActionChoice {
 export function useMoves(board: Board) {
   const { entity, by } = board;
   const display = useDisplay();
-  const [common, words] = [useWords(), useTranslated(boardWords)];
+  const [common, words] = [useWords(), useWords().board];
   const runAction = useActionRunner();
   // Shown as if they had succeeded, until the server has answered.
   const [pending, setPending] = useState<readonly Move[]>([]);
@@ -42,7 +41,7 @@ export function useMoves(board: Board) {
     if (plan.kind === "closed") return toast(plan.reason, "failure");
     if (plan.kind === "set") {
       await updateRecord(entity, record.id, { [by.name]: to.value }, { version: numberAt(record, "version") });
-      toast(words.moved(titleOf(display, entity, record), to.label));
+      toast(words.moved({ card: titleOf(display, entity, record), column: to.label }));
     } else {
       const action = await pickAmong(move, plan.actions);
       if (!action || !(await runAction({ entity, record, action }))) return;

@@ -1,11 +1,10 @@
+import { useWords } from "../../words/use-words.ts";
 import "./calendar.css";
 import { type ReactNode, useEffect, useState } from "react";
 import { useApp } from "../../data/app-context.ts";
 import { wallClockOf } from "../../fields/format/wall-clock.ts";
 import { useFormats } from "../../fields/values/display.ts";
 import { ErrorState, Notice } from "../../kit/feedback.tsx";
-import { calendarWords } from "../../words/calendar.ts";
-import { useTranslated } from "../../words/use-words.ts";
 import type { PanelProps } from "../page/panel-props.ts";
 import { CalendarContext, type CalendarState } from "./calendar-context.ts";
 import { CalendarToolbar, ResourceFilter } from "./calendar-toolbar.tsx";
@@ -26,12 +25,7 @@ export default function CalendarPanel({ panel, shows, entity, alone }: PanelProp
 }
 
 function Calendar({ schedule, alone }: { readonly schedule: Schedule; readonly alone: boolean }): ReactNode {
-  const [{ weekStarts }, words, formats, timeText] = [
-    useApp(),
-    useTranslated(calendarWords),
-    useFormats(),
-    useTimeText(),
-  ];
+  const [{ weekStarts }, words, formats, timeText] = [useApp(), useWords().calendar, useFormats(), useTimeText()];
   const now = useNow(schedule.timeZone);
   const [asked, setPosition] = usePosition(schedule, alone, dayAt(now));
   const { view, date } = asked;
@@ -60,7 +54,7 @@ function Calendar({ schedule, alone }: { readonly schedule: Schedule; readonly a
       {schedule.by && (
         <ResourceFilter position={position} setPosition={setPosition} by={schedule.by.field} resources={resources} />
       )}
-      {more && <Notice tone="amber">{words.tooMany(formats.count(MOST_ENTRIES))}</Notice>}
+      {more && <Notice tone="amber">{words.tooMany({ count: formats.count(MOST_ENTRIES) })}</Notice>}
       {error ? (
         <ErrorState error={error} onRetry={retry} />
       ) : (

@@ -4,8 +4,7 @@ import type { FieldView } from "../../../protocol/app.ts";
 import { Button } from "../../kit/button.tsx";
 import { Select } from "../../kit/inputs.tsx";
 import { Segments } from "../../kit/segments.tsx";
-import { calendarWords } from "../../words/calendar.ts";
-import { useTranslated } from "../../words/use-words.ts";
+import { useWords } from "../../words/use-words.ts";
 import { ResourceName } from "./day-grids.tsx";
 import { stepView, VIEWS } from "./range.ts";
 import type { Position } from "./use-position.ts";
@@ -24,7 +23,7 @@ export function CalendarToolbar({
   setPosition,
   heading,
 }: PositionProps & { readonly heading: string }): ReactNode {
-  const words = useTranslated(calendarWords);
+  const words = useWords().calendar;
   const step = (steps: number): void => setPosition({ date: stepView(position.date, position.view, steps) });
   return (
     <div className="calendar-toolbar row">
@@ -49,13 +48,13 @@ export function ResourceFilter(
   props: PositionProps & { readonly by: FieldView; readonly resources: readonly Resource[] },
 ): ReactNode {
   const { position, setPosition, by, resources } = props;
-  const words = useTranslated(calendarWords);
+  const words = useWords().calendar;
   if (resources.length > MOST_CHIPS) {
     // `""` is a resource too, so each has a prefix that sets it apart from all of them.
     return (
       <Select
         className="input calendar-filter-list"
-        aria-label={words.showOnly(by.label)}
+        aria-label={words.showOnly({ field: by.label })}
         emptyLabel={words.all}
         options={resources.map(({ value, label }) => ({ value: `=${value}`, label }))}
         value={position.only === undefined ? "" : `=${position.only}`}
@@ -64,7 +63,7 @@ export function ResourceFilter(
     );
   }
   return (
-    <fieldset className="calendar-filter" aria-label={words.showOnly(by.label)}>
+    <fieldset className="calendar-filter" aria-label={words.showOnly({ field: by.label })}>
       <button type="button" aria-pressed={position.only === undefined} onClick={() => setPosition({ only: undefined })}>
         {words.all}
       </button>

@@ -1,7 +1,6 @@
 import type { ReactNode } from "react";
 import { useFormats } from "../../fields/values/display.ts";
-import { calendarWords } from "../../words/calendar.ts";
-import { useTranslated } from "../../words/use-words.ts";
+import { useWords } from "../../words/use-words.ts";
 import { useCalendar } from "./calendar-context.ts";
 import { DragPreviewChip, EntryChip } from "./entry-chip.tsx";
 import { barsAcross, laneCount } from "./layout.ts";
@@ -21,7 +20,7 @@ interface DayRowProps {
 /** Days side by side, with entries as bars across them. */
 export function DayRow({ cells, entries, month }: DayRowProps): ReactNode {
   const calendar = useCalendar();
-  const [words, formats] = [useTranslated(calendarWords), useFormats()];
+  const [words, formats] = [useWords().calendar, useFormats()];
   const { dragPreview, cellProps } = calendar.gestures;
   const bars = barsAcross(cells, entries);
   const lanes = month === undefined ? laneCount(bars) + 1 : Math.min(laneCount(bars) || 1, LANES_IN_A_MONTH);
@@ -75,7 +74,7 @@ export function DayRow({ cells, entries, month }: DayRowProps): ReactNode {
             style={place(index, index + 1, lanes - 1)}
             onClick={() => calendar.openDay(day)}
           >
-            {words.more(formats.count(hidden))}
+            {words.more({ count: formats.count(hidden) })}
           </button>
         );
       })}

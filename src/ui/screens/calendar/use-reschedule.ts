@@ -31,7 +31,7 @@ export function useReschedule(schedule: Schedule) {
     const place = stored ? `${title}: ${timeText.whole(stored, schedule.timed)}` : words.form.saved;
     const state = stateOf(entity, after);
     const reached = entity.states.find(({ name }) => name === state && name !== stateOf(entity, before));
-    return reached ? `${place} · ${words.record.movedTo(title, reached.label)}` : place;
+    return reached ? `${place} · ${words.record.movedTo({ title, state: reached.label })}` : place;
   }
 
   async function write(entry: Entry, span: Span): Promise<RecordJson> {

@@ -7,8 +7,7 @@ import { queryString } from "../../data/request.ts";
 import { Button } from "../../kit/button.tsx";
 import { Menu, MenuItem } from "../../kit/menu.tsx";
 import { useToastedWrite } from "../../kit/toasts.tsx";
-import { documentWords } from "../../words/documents.ts";
-import { useTranslated } from "../../words/use-words.ts";
+import { useWords } from "../../words/use-words.ts";
 
 interface PrintSelectionProps {
   readonly entity: EntityView;
@@ -18,7 +17,7 @@ interface PrintSelectionProps {
 }
 
 export default function PrintSelection({ entity: { documents }, records, sort }: PrintSelectionProps): ReactNode {
-  const words = useTranslated(documentWords);
+  const words = useWords().documents;
   const printing = useToastedWrite(({ name }: DocumentView) =>
     download(
       `/api/documents/${encodeURIComponent(name)}${queryString({ ids: records.map(({ id }) => String(id)), sort })}`,

@@ -8,8 +8,7 @@ import { apiPath } from "../../data/records.ts";
 import { request } from "../../data/request.ts";
 import { Menu, MenuItem } from "../../kit/menu.tsx";
 import { useToastedWrite } from "../../kit/toasts.tsx";
-import { documentWords } from "../../words/documents.ts";
-import { useTranslated } from "../../words/use-words.ts";
+import { useWords } from "../../words/use-words.ts";
 
 /** More than these go into a menu. */
 const MOST_IN_A_ROW = 2;
@@ -22,7 +21,7 @@ export default function RecordDocuments({
   readonly entity: EntityView;
   readonly id: number;
 }): ReactNode {
-  const words = useTranslated(documentWords);
+  const words = useWords().documents;
   const saving = useToastedWrite(download);
   const { data: { items = [] } = {} } = useQuery({
     queryKey: [DATA, entity.name, "documents", id],

@@ -9,12 +9,12 @@ import { fieldText } from "../../fields/values/value-text.ts";
 import { Dialog } from "../../kit/dialog.tsx";
 import { hasCode, Refused } from "../../kit/failure.ts";
 import { Select } from "../../kit/inputs.tsx";
-import { editingWords } from "../../words/editing.ts";
-import { useTranslated } from "../../words/use-words.ts";
+import { useWords } from "../../words/use-words.ts";
 import { RecordForm } from "../form/record-form.tsx";
 import { type Form, useRecordForm } from "../form/use-record-form.ts";
 import { storedIn, versionOf } from "./cell.ts";
 import { emptyValue } from "./cell-text.ts";
+import { changeNotice } from "./change-notice.ts";
 
 interface BulkEditProps {
   readonly entity: EntityView;
@@ -32,14 +32,14 @@ interface BulkEditProps {
 export default function BulkEditDialog(props: BulkEditProps): ReactNode {
   const { fields, records, onClose } = props;
   const { words: common } = useDisplay();
-  const words = useTranslated(editingWords);
+  const words = useWords().editing;
   const [name, setName] = useState(fields.length === 1 ? fields[0]?.name : undefined);
   const id = useId();
   const form = useRef<Form>(null);
   const field = fields.find((one) => one.name === name);
   return (
     <Dialog
-      title={words.editSelected(records.length)}
+      title={words.editSelected({ count: records.length })}
       onClose={onClose}
       hasUnsavedWork={() => form.current?.hasUnsavedWork() ?? false}
     >
@@ -69,7 +69,7 @@ interface ValueFormProps extends BulkEditProps {
 
 function ValueForm({ entity, field, records, run, onClose, ref }: ValueFormProps): ReactNode {
   const display = useDisplay();
-  const words = useTranslated(editingWords);
+  const words = useWords().editing;
   // The selection follows live updates, which the person cannot see behind this dialog.
   const [seen] = useState(() => new Map(records.map((record) => [record.id, record])));
 
@@ -87,7 +87,7 @@ function ValueForm({ entity, field, records, run, onClose, ref }: ValueFormProps
       if (before !== undefined && storedIn(record, field) === storedIn(current, field))
         return write(selected, values, idempotencyKey);
       const text = fieldText(display, field, current);
-      const detail = before === undefined ? words.recordChanged(field.label, text) : words.changedMeanwhile(text);
+      const detail = changeNotice(words, text, before === undefined ? field : undefined);
       throw new Refused({ status: 412, code: "STALE", title: "", detail, errors: [] });
     }
   }
@@ -102,5 +102,10 @@ function ValueForm({ entity, field, records, run, onClose, ref }: ValueFormProps
   });
   useImperativeHandle(ref, () => form);
   const clears = isEmpty(form.shownValue(form.draft, field)) && !field.required;
-  return <RecordForm form={form} submitLabel={clears ? words.clearField(field.label) : display.words.common.save} />;
+  return (
+    <RecordForm
+      form={form}
+      submitLabel={clears ? words.clearField({ field: field.label }) : display.words.common.save}
+    />
+  );
 }

@@ -8,8 +8,8 @@ import { refreshApp } from "../../data/session.ts";
 import { sentValue } from "../../fields/controls/held-value.ts";
 import { fieldText } from "../../fields/values/value-text.ts";
 import { errorsOf, hasCode, isOffline, messageOf } from "../../kit/failure.ts";
-import { inOwnWords } from "../form/form-field.tsx";
 import { type Cell, type CellEdit, cellKey, comparable, storedIn, versionOf } from "./cell.ts";
+import { changeNotice } from "./change-notice.ts";
 import { type EditingContext, resolveText } from "./resolve-text.ts";
 
 type Row = readonly CellEdit[];
@@ -182,7 +182,7 @@ export class EditQueue {
       const now = storedIn(base, field);
       if ("refusal" in resolved) this.#refuse(edit, resolved.refusal);
       else if (now !== storedIn(known, field) && now !== comparable(field, resolved.value))
-        this.#refuse(edit, context.words.changedMeanwhile(fieldText(context.display, field, base)), base);
+        this.#refuse(edit, changeNotice(context.words, fieldText(context.display, field, base)), base);
       else {
         edits.push(edit);
         values = { ...values, [field.name]: sentValue(resolved.value) };
@@ -206,12 +206,11 @@ export class EditQueue {
 
   /** Where the refusal names some of the cells, the others are sent again without them. */
   #refuseAll(edits: readonly CellEdit[], error: unknown): void {
-    const { display } = this.#context();
-    const { words } = display;
+    const { words } = this.#context().display;
     if (hasCode(error, "NOT_SIGNED_IN")) void refreshApp();
     const errors = errorsOf(error, words);
     const about = (edit: CellEdit): string[] =>
-      errors.filter(({ field }) => field === edit.field.name).map((fault) => inOwnWords(display, fault).message);
+      errors.filter(({ field }) => field === edit.field.name).map(({ message }) => message);
     const blamed = edits.filter((edit) => about(edit).length > 0);
     for (const edit of blamed.length > 0 ? blamed : edits)
       this.#refuse(edit, about(edit).join(" ") || messageOf(error, words));

@@ -9,8 +9,7 @@ import type { Column } from "../../fields/values/column.ts";
 import { type Display, useDisplay } from "../../fields/values/display.ts";
 import { fieldText, titleOf } from "../../fields/values/value-text.ts";
 import { Button } from "../../kit/button.tsx";
-import { editingWords } from "../../words/editing.ts";
-import { useTranslated } from "../../words/use-words.ts";
+import { useWords } from "../../words/use-words.ts";
 import { leadingColumn, RecordCell } from "../table/record-cells.tsx";
 import type { TablePlan } from "../table/table-parts.ts";
 import { type Cell, type CellEdit, cellKey, isEditable } from "./cell.ts";
@@ -57,7 +56,7 @@ const refusalId = (list: TablePlan, cell: Cell): string =>
 function EditableCell(props: GridCellsProps & { readonly column: Column; readonly leading: boolean }): ReactNode {
   const { list, queue, column, leading, onOpen } = props;
   const display = useDisplay();
-  const words = useTranslated(editingWords);
+  const words = useWords().editing;
   const { entity } = list;
   const { field } = column;
   const record = queue.newest(props.record);
@@ -106,7 +105,7 @@ function EditableCell(props: GridCellsProps & { readonly column: Column; readonl
         <Link
           className="row-link cell-link"
           to={recordPath(display.app, entity, record.id)}
-          aria-label={words.open(title)}
+          aria-label={words.open({ title })}
         >
           <Maximize2 aria-hidden />
         </Link>

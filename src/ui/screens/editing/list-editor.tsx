@@ -1,3 +1,4 @@
+import { useWords } from "../../words/use-words.ts";
 import "./editing.css";
 import { type KeyboardEvent, type ReactNode, useRef, useState } from "react";
 import type { RecordJson } from "../../../protocol/wire.ts";
@@ -6,8 +7,6 @@ import { useDisplay } from "../../fields/values/display.ts";
 import { fieldText } from "../../fields/values/value-text.ts";
 import { messageOf } from "../../kit/failure.ts";
 import { toast } from "../../kit/toasts.tsx";
-import { editingWords } from "../../words/editing.ts";
-import { useTranslated } from "../../words/use-words.ts";
 import type { RowWindow } from "../table/row-window.ts";
 import type { CellEditing, TablePlan } from "../table/table-parts.ts";
 import { type Cell, type CellEdit, cellKey, comparable, isEditable, storedIn, type TypedEdit } from "./cell.ts";
@@ -38,7 +37,7 @@ interface OpenEditor {
 /** Makes a spreadsheet of a list that has `Edits`. */
 export default function ListEditor({ list, rows: fetched, children }: ListEditorProps): ReactNode {
   const display = useDisplay();
-  const words = useTranslated(editingWords);
+  const words = useWords().editing;
   const { entity } = list;
   const typed = useRef<TypedEdit>(null);
   const queue = useEditQueue({ display, words, entity }, `${entity.name} ${list.query.panel?.id}`, typed);
@@ -92,12 +91,12 @@ export default function ListEditor({ list, rows: fetched, children }: ListEditor
 
   async function paste({ record, field }: Cell, block: readonly (readonly string[])[]): Promise<void> {
     if (block.length > MOST_PASTED_ROWS)
-      return toast(words.tooManyRows(display.formats.count(MOST_PASTED_ROWS)), "failure");
+      return toast(words.tooManyRows({ most: display.formats.count(MOST_PASTED_ROWS) }), "failure");
     try {
       const records = rows ? await recordsFrom(display, list, rows, record, block.length) : [];
       const { edits, skipped } = pastedEdits(display, list, records, field, block);
       enter(edits);
-      if (skipped > 0) toast(words.notPasted(skipped), "failure");
+      if (skipped > 0) toast(words.notPasted({ count: skipped }), "failure");
     } catch (error) {
       toast(`${words.nothingPasted} ${messageOf(error, display.words)}`, "failure");
     }

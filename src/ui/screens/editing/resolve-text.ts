@@ -6,13 +6,13 @@ import { listChoices } from "../../data/forms.ts";
 import { optionsOf, soleMatch } from "../../fields/controls/picker-options.ts";
 import { targetOf } from "../../fields/values/column.ts";
 import type { Display } from "../../fields/values/display.ts";
-import type { EditingWords } from "../../words/editing.ts";
+import type { Words } from "../../words/use-words.ts";
 import type { Cell } from "./cell.ts";
 import { textReader } from "./cell-text.ts";
 
 export interface EditingContext {
   readonly display: Display;
-  readonly words: EditingWords;
+  readonly words: Words["editing"];
   readonly entity: EntityView;
 }
 
@@ -50,7 +50,7 @@ async function findRecord(
   const match = soleMatch(page);
   if (match) return { value: { id: match.id, _title: match.name } };
   const { noMatchFor, severalMatch } = display.words.form;
-  return { refusal: (page.options.length === 0 ? noMatchFor : severalMatch)(q) };
+  return { refusal: (page.options.length === 0 ? noMatchFor : severalMatch)({ typed: q }) };
 }
 
 const EXAMPLE = { number: 1250, day: "2027-03-31" };
@@ -58,10 +58,11 @@ const EXAMPLE = { number: 1250, day: "2027-03-31" };
 function whyUnreadable({ display: { formats, words: common }, words }: EditingContext, { field }: Cell): string {
   const { type, options } = field;
   const day = formats.date(EXAMPLE.day);
-  if (options.length > 0) return words.notAChoice(formats.list(options.map(({ label }) => label)));
-  if (type.kind === "number") return common.form.notANumber(formats.number(EXAMPLE.number, type));
+  if (options.length > 0) return words.notAChoice({ choices: formats.list(options.map(({ label }) => label)) });
+  if (type.kind === "number") return common.form.notANumber({ example: formats.number(EXAMPLE.number, type) });
   if (type.kind === "elapsed") return common.form.notADuration;
-  if (type.kind === "boolean") return words.notAChoice(formats.list([common.common.yes, common.common.no]));
+  if (type.kind === "boolean")
+    return words.notAChoice({ choices: formats.list([common.common.yes, common.common.no]) });
   if (type.kind === "file") return words.notAFile;
-  return words.writeItLike(type.kind === "time" ? "14:30" : type.kind === "date" ? day : `${day} 14:30`);
+  return words.writeItLike({ example: type.kind === "time" ? "14:30" : type.kind === "date" ? day : `${day} 14:30` });
 }

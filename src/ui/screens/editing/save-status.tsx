@@ -7,8 +7,7 @@ import { titleOf } from "../../fields/values/value-text.ts";
 import { Button } from "../../kit/button.tsx";
 import { DiscardDialog } from "../../kit/dialog.tsx";
 import { useUnloadWarning } from "../../kit/use-unload-warning.ts";
-import { editingWords } from "../../words/editing.ts";
-import { useTranslated } from "../../words/use-words.ts";
+import { useWords } from "../../words/use-words.ts";
 import { cellKey } from "./cell.ts";
 import type { EditQueue } from "./edit-queue.ts";
 import { editText } from "./grid-cells.tsx";
@@ -23,15 +22,15 @@ interface SaveStatusProps {
 /** Under the table. It accounts for every unsaved cell, also those that are scrolled or filtered out of sight. */
 export function SaveStatus({ entity, queue, hinted }: SaveStatusProps): ReactNode {
   const display = useDisplay();
-  const words = useTranslated(editingWords);
+  const words = useWords().editing;
   const [listing, setListing] = useState(false);
   const { unsaved, offline, writes } = queue;
   const refused = unsaved.filter(({ refusal }) => refusal !== undefined);
   const waiting = unsaved.length - refused.length;
   const stuck = offline ? unsaved : refused;
   const sentences = [
-    waiting > 0 && (offline ? words.offline : words.saving)(waiting),
-    refused.length > 0 && words.refused(refused.length),
+    waiting > 0 && (offline ? words.offline : words.saving)({ count: waiting }),
+    refused.length > 0 && words.refused({ count: refused.length }),
     unsaved.length === 0 && (writes > 0 ? words.saved : hinted && words.hint),
   ];
   return (

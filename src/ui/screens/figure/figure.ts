@@ -17,12 +17,11 @@ import { isCalendarDay } from "../../fields/format/wall-clock.ts";
 import { type Column, columnAt } from "../../fields/values/column.ts";
 import { type Display, useDisplay } from "../../fields/values/display.ts";
 import { type Tone, toneOfValue } from "../../kit/tone.ts";
-import { figureWords } from "../../words/figure.ts";
-import { useTranslated } from "../../words/use-words.ts";
+import { useWords, type Words } from "../../words/use-words.ts";
 
 export interface Figure {
   readonly display: Display;
-  readonly words: (typeof figureWords)["en"];
+  readonly words: Words["figure"];
   readonly entity: EntityView;
   readonly panel: PlacedPanel;
   readonly shows: FigureShows;
@@ -68,7 +67,7 @@ export interface Bar {
 }
 
 export function useFigure(entity: EntityView, panel: PlacedPanel, shows: FigureShows): Figure {
-  const [display, words, isPublic] = [useDisplay(), useTranslated(figureWords), useIsPublic()];
+  const [display, words, isPublic] = [useDisplay(), useWords().figure, useIsPublic()];
   return useMemo(() => {
     const measured = shows.field ? columnAt(display.app, entity, shows.field) : undefined;
     const axes = groupKeysOf(shows).flatMap(({ by: path, period }) => {
@@ -185,9 +184,9 @@ export function periodLabel(
 ): string {
   const year = (): string => formats.date(firstDay, { year: "numeric" });
   if (period === "year") return year();
-  if (period === "quarter") return words.quarter(Math.ceil(Number(firstDay.slice(5, 7)) / 3), year());
+  if (period === "quarter") return words.quarter({ number: Math.ceil(Number(firstDay.slice(5, 7)) / 3), year: year() });
   const name = formats.date(firstDay, PERIOD_NAMES[length][period]);
-  return period === "week" && length !== "tick" ? words.weekOf(name) : name;
+  return period === "week" && length !== "tick" ? words.weekOf({ day: name }) : name;
 }
 
 /** With its seconds, where it has any, since several bars may fall into one minute. */

@@ -58,7 +58,11 @@ export function PivotTable({ pivot }: { readonly pivot: Pivot }): ReactNode {
       {lastStart > 0 && (
         <div className="pivot-paging row">
           <span className="muted" role="status">
-            {words.columnsShown(count(first + 1), count(first + AT_A_TIME.columns), count(columns.totals.length))}
+            {words.columnsShown({
+              first: count(first + 1),
+              last: count(first + AT_A_TIME.columns),
+              all: count(columns.totals.length),
+            })}
           </span>
           <Button
             icon={ChevronLeft}

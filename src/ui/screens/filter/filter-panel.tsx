@@ -1,3 +1,4 @@
+import { useWords } from "../../words/use-words.ts";
 import "./filter.css";
 import { ChevronDown, X } from "lucide-react";
 import { Fragment, type ReactNode, useRef } from "react";
@@ -8,8 +9,6 @@ import { useDisplay } from "../../fields/values/display.ts";
 import { Button } from "../../kit/button.tsx";
 import { Notice } from "../../kit/feedback.tsx";
 import { Popover } from "../../kit/popover.tsx";
-import { filterWords } from "../../words/filter.ts";
-import { useTranslated, useWords } from "../../words/use-words.ts";
 import { FilterEditor, FilterValues, operatorLabel } from "../list/filter-editor.tsx";
 import type { PanelProps } from "../page/panel-props.ts";
 import { type Choice, choiceIn, offersPeriods, withChoice } from "./choices.ts";
@@ -77,7 +76,14 @@ function Control({ column, choice, onChoose }: ControlProps): ReactNode {
           return <FilterEditor column={column} initial={choice.filters.at(-1)} onApply={apply} />;
         }}
       </Popover>
-      {isSet && <Button variant="quiet" icon={X} aria-label={words.list.removeFilter(column.label)} onClick={clear} />}
+      {isSet && (
+        <Button
+          variant="quiet"
+          icon={X}
+          aria-label={words.list.removeFilter({ label: column.label })}
+          onClick={clear}
+        />
+      )}
     </div>
   );
 }
@@ -89,7 +95,7 @@ function otherBound({ filters }: Choice, { operator }: Filter): Filter[] {
 }
 
 function ChoiceText({ column, choice }: Omit<ControlProps, "onChoose">): ReactNode {
-  const [words, { periods }] = [useWords(), useTranslated(filterWords)];
+  const [words, { periods }] = [useWords(), useWords().filter];
   if (choice.period)
     return (
       <>

@@ -4,8 +4,7 @@ import { isCalendarDay } from "../../fields/format/wall-clock.ts";
 import type { Column } from "../../fields/values/column.ts";
 import { Button } from "../../kit/button.tsx";
 import { TextField } from "../../kit/inputs.tsx";
-import { filterWords } from "../../words/filter.ts";
-import { useTranslated, useWords } from "../../words/use-words.ts";
+import { useWords } from "../../words/use-words.ts";
 import { type Choice, PERIOD_NAMES } from "./choices.ts";
 
 const BOUNDS = ["from", "until"] as const;
@@ -19,7 +18,7 @@ interface PeriodEditorProps {
 
 /** A period by its name, or a range of days, which may be open at either end. */
 export function PeriodEditor({ column: { path }, choice, onChoose }: PeriodEditorProps): ReactNode {
-  const [{ list }, words] = [useWords(), useTranslated(filterWords)];
+  const [{ list }, words] = [useWords(), useWords().filter];
   const dayAt = (bound: Filter["operator"]): string =>
     choice.filters.find(({ operator }) => operator === bound)?.values.find(isCalendarDay) ?? "";
   const [days, setDays] = useState({ from: dayAt("from"), until: dayAt("until") });

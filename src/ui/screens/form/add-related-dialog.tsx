@@ -36,7 +36,12 @@ export function AddRelatedDialog({ entity, link, id, onClose }: AddRelatedDialog
 
   return (
     <>
-      <Dialog title={words.common.newRecord(entity.label)} wide onClose={onClose} hasUnsavedWork={form.hasUnsavedWork}>
+      <Dialog
+        title={words.common.newRecord({ entity: entity.label })}
+        wide
+        onClose={onClose}
+        hasUnsavedWork={form.hasUnsavedWork}
+      >
         <RecordForm form={form} omitted={link} submitLabel={words.form.create} />
       </Dialog>
       <LeaveGuard form={form} />

@@ -40,7 +40,7 @@ function AddButton({ entity, owner, list, link, id }: AddButtonProps): ReactNode
     <>
       {why && !why.closed.includes(list) && (
         <Button icon={Plus} onClick={() => setAdding(true)}>
-          {words.form.add(entity.label)}
+          {words.form.add({ entity: entity.label })}
         </Button>
       )}
       {adding && <AddRelatedDialog entity={entity} link={link} id={id} onClose={() => setAdding(false)} />}

@@ -2,8 +2,7 @@ import { CameraOff, ScanLine } from "lucide-react";
 import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from "react";
 import { Button } from "../../kit/button.tsx";
 import { Notice } from "../../kit/feedback.tsx";
-import { formWords } from "../../words/forms.ts";
-import { useTranslated } from "../../words/use-words.ts";
+import { useWords } from "../../words/use-words.ts";
 
 declare const BarcodeDetector: new () => {
   detect(picture: HTMLVideoElement): Promise<{ readonly rawValue: string }[]>;
@@ -21,7 +20,7 @@ interface CameraProps {
 }
 
 export function Camera(props: CameraProps): ReactNode {
-  const words = useTranslated(formWords);
+  const words = useWords().forms;
   const [status, setStatus] = useState<"off" | "on" | "failed">("off");
   const isOn = status === "on";
   return (
@@ -36,7 +35,7 @@ export function Camera(props: CameraProps): ReactNode {
 }
 
 function Viewfinder({ paused, onScan, onFailure }: CameraProps & { readonly onFailure: () => void }): ReactNode {
-  const words = useTranslated(formWords);
+  const words = useWords().forms;
   const video = useRef<HTMLVideoElement>(null);
   const [lastSeen] = useState(() => new Map<string, number>());
   const fail = useEffectEvent(onFailure);

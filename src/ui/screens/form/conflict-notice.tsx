@@ -30,7 +30,7 @@ export function ConflictNotice({ entity, conflict, draft }: ConflictNoticeProps)
 
   return (
     <Notice tone="amber">
-      <strong>{words.form.conflict(names.length > 0 ? formats.list(names) : words.record.someone)}</strong>
+      <strong>{words.form.conflict({ who: names.length > 0 ? formats.list(names) : words.record.someone })}</strong>
       <ul className="conflict">
         <Changes entity={entity} before={before} current={current} typed={draft} />
         {parts.map((part) => {
@@ -58,7 +58,7 @@ function Changes({ entity, before, current, typed, of }: ChangesProps): ReactNod
   return changedFields(entity, before, current).map((field) => (
     <li key={field.name}>
       {of && `${of}: `}
-      {form.nowIs(field.label, fieldText(display, field, current) || common.notSet)}
+      {form.nowIs({ field: field.label, value: fieldText(display, field, current) || common.notSet })}
       {typed?.values.has(field.name) && <em> {form.youChangedToo}</em>}
     </li>
   ));
@@ -72,7 +72,7 @@ function PartChanges({ part, typed }: { readonly part: PartConflict; readonly ty
   if (before && current) return <Changes entity={entity} before={before} current={current} typed={typed} of={name} />;
   return (
     <li>
-      {current ? words.form.partAdded(name) : words.record.deleted(name)}
+      {current ? words.form.partAdded({ name }) : words.record.deleted({ title: name })}
       {before && typed && <em> {words.form.addsAgain}</em>}
     </li>
   );

@@ -13,8 +13,7 @@ import { titleOf } from "../../fields/values/value-text.ts";
 import { Button } from "../../kit/button.tsx";
 import { EmptyState } from "../../kit/feedback.tsx";
 import { toast } from "../../kit/toasts.tsx";
-import { formWords } from "../../words/forms.ts";
-import { useTranslated, useWords } from "../../words/use-words.ts";
+import { useWords } from "../../words/use-words.ts";
 import { type Creation, useCreation } from "./creation.ts";
 import { keepNextSteps, nextSteps } from "./next-steps.ts";
 import { LeaveGuard, RecordForm } from "./record-form.tsx";
@@ -34,7 +33,7 @@ export function CreationForm(props: CreationFormProps): ReactNode {
   const { entity, within, onCancel, stepsAs } = props;
   const display = useDisplay();
   const { app, words } = display;
-  const [navigate, open, isPublic, ownWords] = [useNavigate(), useOpen(), useIsPublic(), useTranslated(formWords)];
+  const [navigate, open, isPublic, ownWords] = [useNavigate(), useOpen(), useIsPublic(), useWords().forms];
   const [told, setTold] = useState<readonly string[]>();
   const [round, setRound] = useState(0);
   const creation = useCreation(props);
@@ -49,7 +48,7 @@ export function CreationForm(props: CreationFormProps): ReactNode {
       return;
     }
     if (isReadable(record)) rememberRecord(entity, record);
-    if (isReadable(record) && !isPublic) toast(words.form.created(titleOf(display, entity, record)));
+    if (isReadable(record) && !isPublic) toast(words.form.created({ title: titleOf(display, entity, record) }));
     const opening = openingOf(record);
     const opensRecord = opening !== undefined && opening.field === undefined && opening.document === undefined;
     if (!isReadable(record) || (within && isPublic)) setTold(sentences);

@@ -1,11 +1,10 @@
 import { lazy, type ReactNode, Suspense, useId } from "react";
 import type { FieldView } from "../../../protocol/app.ts";
-import type { FieldError } from "../../../protocol/wire.ts";
 import { CONTROLS } from "../../fields/controls/control.tsx";
 import type { ControlProps } from "../../fields/controls/control-props.ts";
 import { fieldTypeOf } from "../../fields/field-types.tsx";
 import { isLongText } from "../../fields/values/column.ts";
-import { type Display, useDisplay } from "../../fields/values/display.ts";
+import { useDisplay } from "../../fields/values/display.ts";
 import { fieldText } from "../../fields/values/value-text.ts";
 import { ProgressBar } from "../../fields/values/value-views.tsx";
 import { type Draft, ROOT } from "./draft.ts";
@@ -44,12 +43,6 @@ export function FieldErrors({
   );
 }
 
-/** The server's own sentences are English. Those of section 8 are the author's, and stand. */
-export function inOwnWords<Fault extends FieldError>({ app, words }: Display, error: Fault): Fault {
-  const message = app.rewordedErrors.includes(error.code) ? undefined : words.form.faults.get(error.code);
-  return message === undefined ? error : { ...error, message };
-}
-
 export function FieldControl({ error, ...props }: ControlProps & { readonly error: string | undefined }): ReactNode {
   const Control = CONTROLS[fieldTypeOf(props.field).control];
   const builtIn = <Control {...props} />;
@@ -68,9 +61,7 @@ export function FormField({ form, draft, field, readOnly }: FormFieldProps): Rea
   const display = useDisplay();
   const id = useId();
   const value = form.shownValue(draft, field);
-  const errors = form.errors
-    .filter((error) => error.key === draft.key && error.field === field.name)
-    .map((error) => inOwnWords(display, error));
+  const errors = form.errors.filter((error) => error.key === draft.key && error.field === field.name);
   const isResult = readOnly || field.origin === "computed";
   const isChoiceSet = field.type.kind === "list" && field.type.item.kind === "choice" && !field.control;
   const isBox = field.type.kind === "boolean" && !isResult && !field.control;

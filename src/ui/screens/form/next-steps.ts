@@ -5,17 +5,17 @@ import type { RecordJson } from "../../../protocol/wire.ts";
 import { numberAt, textAt } from "../../data/record-json.ts";
 import { readFromTab, storeInTab } from "../../data/tab-storage.ts";
 import { stateOf } from "../../fields/values/value-text.ts";
-import type { FormWords } from "../../words/forms.ts";
+import type { Words } from "../../words/use-words.ts";
 
 /** What is sure to follow once a form with these values has been saved, in sentences. */
-export function nextSteps(app: AppView, words: FormWords, entity: EntityView, values: JsonObject): string[] {
+export function nextSteps(app: AppView, words: Words["forms"], entity: EntityView, values: JsonObject): string[] {
   const { state, mailTo = [], timer } = entity.afterCreation ?? {};
   const sendsMail = app.entrance.mail || app.demoPeople !== null;
   const addresses = new Set(mailTo.flatMap((field) => textAt(values, field)?.trim() || []));
   return [
-    ...(sendsMail ? [...addresses].map(words.mailSent) : []),
-    ...(state === undefined ? [] : [words.hasState(state)]),
-    ...(timer === undefined ? [] : [words.timer(timer.state, spelled(app.locale, timer.after))]),
+    ...(sendsMail ? [...addresses].map((address) => words.mailSent({ address })) : []),
+    ...(state === undefined ? [] : [words.hasState({ state })]),
+    ...(timer === undefined ? [] : [words.timer({ state: timer.state, time: spelled(app.locale, timer.after) })]),
   ];
 }
 

@@ -8,8 +8,7 @@ import { listableColumns } from "../../fields/values/column.ts";
 import { type Display, useDisplay } from "../../fields/values/display.ts";
 import { fieldText, stateOf } from "../../fields/values/value-text.ts";
 import { type Tone, toneOfState } from "../../kit/tone.ts";
-import { type FormWords, formWords } from "../../words/forms.ts";
-import { useTranslated } from "../../words/use-words.ts";
+import { useWords, type Words } from "../../words/use-words.ts";
 import type { PlacedError } from "./submission.ts";
 
 /** What came of one entry in a repeating form: the record, or why there is none. */
@@ -32,7 +31,7 @@ interface OutcomesProps {
 }
 
 export function Outcomes({ entity, outcomes, omitted, children }: OutcomesProps): ReactNode {
-  const [display, words] = [useDisplay(), useTranslated(formWords)];
+  const [display, words] = [useDisplay(), useWords().forms];
   const [newest, ...earlier] = outcomes.map((outcome) => ({
     ...outcome,
     ...verdictOf(words, entity, outcome),
@@ -76,7 +75,7 @@ const isUnanswered = ({ errors = [] }: Outcome): boolean => errors.some(({ code 
 
 /** A record that is kept in a red state, as a log of attempts is, is a no as well. */
 function verdictOf(
-  words: FormWords,
+  words: Words["forms"],
   entity: EntityView,
   outcome: Outcome,
 ): { verdict: string; tone: Tone; icon: LucideIcon } {
@@ -92,7 +91,7 @@ const MOST_VALUES = 4;
 
 function linesOf(
   display: Display,
-  words: FormWords,
+  words: Words["forms"],
   entity: EntityView,
   outcome: Outcome,
   omitted: readonly string[],

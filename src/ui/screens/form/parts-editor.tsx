@@ -52,7 +52,7 @@ export function PartsEditor(props: PartsEditorProps): ReactNode {
       <FieldErrors errors={form.errors.filter(({ key, field }) => key === holder.key && field === list.name)} />
       {entity.may.create && (
         <Button icon={Plus} onClick={add}>
-          {words.form.add(entity.label)}
+          {words.form.add({ entity: entity.label })}
         </Button>
       )}
     </fieldset>
@@ -94,7 +94,7 @@ function PartRow({ form, holder, list, entity, part, name, onRemove }: PartRowPr
         })}
       </div>
       {(isNew || entity.may.delete) && (
-        <Button variant="quiet" icon={Trash2} aria-label={words.form.remove(name)} onClick={onRemove} />
+        <Button variant="quiet" icon={Trash2} aria-label={words.form.remove({ name })} onClick={onRemove} />
       )}
       <FieldErrors errors={unplaced} />
     </fieldset>

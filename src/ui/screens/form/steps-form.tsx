@@ -1,3 +1,4 @@
+import { useWords } from "../../words/use-words.ts";
 import "./steps.css";
 import { Check } from "lucide-react";
 import { type ReactNode, useEffect, useRef } from "react";
@@ -6,8 +7,6 @@ import type { FieldView } from "../../../protocol/app.ts";
 import type { RecordJson } from "../../../protocol/wire.ts";
 import { guardLastTap } from "../../kit/double-tap-guard.ts";
 import { Loading } from "../../kit/feedback.tsx";
-import { formWords } from "../../words/forms.ts";
-import { useTranslated } from "../../words/use-words.ts";
 import type { Draft } from "./draft.ts";
 import { LeaveGuard, RecordForm } from "./record-form.tsx";
 import { isDueAt, type Step, stepAtFault, stepsOf } from "./steps.ts";
@@ -40,7 +39,7 @@ function usePosition(): [number, (position: number | undefined) => void] {
 }
 
 export default function StepsForm({ options, omitted, submitLabel, conflict }: StepsFormProps): ReactNode {
-  const words = useTranslated(formWords);
+  const words = useWords().forms;
   const [position, goTo] = usePosition();
   const form = useRecordForm({
     ...options,
@@ -102,7 +101,8 @@ export default function StepsForm({ options, omitted, submitLabel, conflict }: S
         ))}
       </ol>
       <h2 ref={heading} tabIndex={-1}>
-        <span className="caption">{words.stepOf(done.length + 1, steps.length + 1)}</span> {titleOf(step)}
+        <span className="caption">{words.stepOf({ step: done.length + 1, steps: steps.length + 1 })}</span>{" "}
+        {titleOf(step)}
       </h2>
       <RecordForm
         form={{ ...form, errors: form.errors.filter(isTimely) }}

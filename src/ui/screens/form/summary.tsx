@@ -3,8 +3,7 @@ import type { FieldView } from "../../../protocol/app.ts";
 import { useDisplay } from "../../fields/values/display.ts";
 import { fieldText } from "../../fields/values/value-text.ts";
 import { Button } from "../../kit/button.tsx";
-import { formWords } from "../../words/forms.ts";
-import { useTranslated } from "../../words/use-words.ts";
+import { useWords } from "../../words/use-words.ts";
 import { type Draft, ROOT } from "./draft.ts";
 import { FieldErrors } from "./form-field.tsx";
 import { partEntity, partFields } from "./form-fields.ts";
@@ -20,14 +19,14 @@ interface SummaryProps {
 
 /** What has been filled in, step by step. */
 export function Summary({ form, steps, titleOf, onChange }: SummaryProps): ReactNode {
-  const words = useTranslated(formWords);
+  const words = useWords().forms;
   return (
     <div className="card divided">
       {steps.map((step) => (
         <section key={step.position} className="summary-step stack">
           <header className="row">
             <h3>{titleOf(step)}</h3>
-            <Button aria-label={words.changeStep(titleOf(step))} onClick={() => onChange(step.position)}>
+            <Button aria-label={words.changeStep({ step: titleOf(step) })} onClick={() => onChange(step.position)}>
               {words.change}
             </Button>
           </header>

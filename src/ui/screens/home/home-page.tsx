@@ -30,7 +30,7 @@ export function HomePage(): ReactNode {
       {!hasEntities && <OpenSections />}
       {hasEntities && app.open.length > 0 && (
         <details className="open-sections-later">
-          <summary>{words.home.sectionsOpen(app.open.length)}</summary>
+          <summary>{words.home.sectionsOpen({ count: app.open.length })}</summary>
           <OpenSections />
         </details>
       )}

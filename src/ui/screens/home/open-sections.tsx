@@ -15,7 +15,7 @@ export function OpenSections(): ReactNode {
       <h2>{words.home.nineSections}</h2>
       <p className="muted">{words.home.nineSectionsHint}</p>
       <ol className="card sections divided">
-        {SECTION_EXAMPLES.map(({ heading, example }, index) => {
+        {SECTION_EXAMPLES.map(({ name, heading, example }, index) => {
           const isOpen = open.includes(index + 1);
           return (
             <li key={heading}>
@@ -24,7 +24,7 @@ export function OpenSections(): ReactNode {
                   {index + 1}. {heading}
                 </h3>
                 <Badge tone={isOpen ? "amber" : "green"}>{isOpen ? words.home.open : words.home.written}</Badge>
-                {isOpen && <p className="muted">{words.home.sectionHints[index]}</p>}
+                {isOpen && <p className="muted">{words.home.sectionHints[name]}</p>}
               </div>
               {isOpen && (
                 // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls sideways on a phone, so the keyboard must reach it

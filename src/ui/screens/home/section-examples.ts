@@ -1,10 +1,12 @@
 /** A start for each of the nine sections, in their order. Together they make one small, valid specification. */
-export const SECTION_EXAMPLES: readonly { readonly heading: string; readonly example: string }[] = [
+export const SECTION_EXAMPLES = [
   {
+    name: "purpose",
     heading: "What the product does and for whom",
     example: "Staff note down tasks, and tick them off when they are done.",
   },
   {
+    name: "screens",
     heading: "Screens and routes",
     example: `| Route  | Title | Shows         |
 | ------ | ----- | ------------- |
@@ -12,6 +14,7 @@ export const SECTION_EXAMPLES: readonly { readonly heading: string; readonly exa
 | /board | Board | board of Task |`,
   },
   {
+    name: "entities",
     heading: "Entities and their fields",
     example: `### Task
 
@@ -22,6 +25,7 @@ export const SECTION_EXAMPLES: readonly { readonly heading: string; readonly exa
 | owner | User    | me      | system   |`,
   },
   {
+    name: "workflows",
     heading: "States and transitions",
     example: `### Task
 
@@ -31,12 +35,14 @@ export const SECTION_EXAMPLES: readonly { readonly heading: string; readonly exa
 | finish | Open | Done (final) | Staff |`,
   },
   {
+    name: "rules",
     heading: "Validation rules",
     example: `| Entity | Rule               | Field | Error    |
 | ------ | ------------------ | ----- | -------- |
 | Task   | hours <= MAX_HOURS | hours | TOO_LONG |`,
   },
   {
+    name: "permissions",
     heading: "Roles and permissions",
     example: `| Role  | Includes |
 | ----- | -------- |
@@ -47,6 +53,7 @@ export const SECTION_EXAMPLES: readonly { readonly heading: string; readonly exa
 | Staff | all | Task   | owner = me |`,
   },
   {
+    name: "calls",
     heading: "The calls it makes",
     example: `### tell_owner
 
@@ -57,16 +64,18 @@ export const SECTION_EXAMPLES: readonly { readonly heading: string; readonly exa
 | Subject | {title} is done |`,
   },
   {
+    name: "errors",
     heading: "The error catalogue",
     example: `| Code     | Message                        |
 | -------- | ------------------------------ |
 | TOO_LONG | Split tasks over {MAX_HOURS} h |`,
   },
   {
+    name: "constants",
     heading: "Business constants and limits",
     example: `| Name      | Value           |
 | --------- | --------------- |
 | MAX_HOURS | 8               |
 | TIME_ZONE | "Europe/Berlin" |`,
   },
-];
+] as const;

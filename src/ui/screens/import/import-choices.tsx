@@ -1,8 +1,7 @@
 import type { ReactNode } from "react";
 import type { ImportPreview, ImportTarget } from "../../../protocol/transfer.ts";
 import { Select, SelectField } from "../../kit/inputs.tsx";
-import { type TransferWords, transferWords } from "../../words/transfer.ts";
-import { useTranslated } from "../../words/use-words.ts";
+import { useWords, type Words } from "../../words/use-words.ts";
 import { type Import, LEAVE_OUT, type Setting } from "./use-import.ts";
 
 export interface ReviewProps {
@@ -12,8 +11,9 @@ export interface ReviewProps {
 
 /** A line for each of the file's columns: its header, its first values as they were understood, and its field. */
 export function ColumnMatcher({ job, preview }: ReviewProps): ReactNode {
-  const words = useTranslated(transferWords);
-  const labelOf = ({ label, keyLabel }: ImportTarget): string => (keyLabel ? words.by(label, keyLabel) : label);
+  const words = useWords().transfer;
+  const labelOf = ({ label, keyLabel }: ImportTarget): string =>
+    keyLabel ? words.by({ field: label, key: keyLabel }) : label;
   const offered = preview.targets
     .filter(({ path, writable }) => writable || path === job.updateBy)
     .toSorted((one, other) => Number(one.keyLabel !== undefined) - Number(other.keyLabel !== undefined));
@@ -32,7 +32,7 @@ export function ColumnMatcher({ job, preview }: ReviewProps): ReactNode {
             <strong className="truncate">{header || words.untitled}</strong>
             <span className="muted truncate">{values.join(" · ")}</span>
             <Select
-              aria-label={words.fieldFor(header || words.untitled)}
+              aria-label={words.fieldFor({ header: header || words.untitled })}
               options={options}
               value={chosen}
               onChange={(path) => job.match(at, path)}
@@ -50,7 +50,7 @@ export function ColumnMatcher({ job, preview }: ReviewProps): ReactNode {
 }
 
 export function ImportSettings({ job, preview, mayUpdate }: ReviewProps & { readonly mayUpdate: boolean }): ReactNode {
-  const words = useTranslated(transferWords);
+  const words = useWords().transfer;
   const inFile = new Set([job.updateBy, ...job.targets, ...preview.columns.map(({ suggested }) => suggested)]);
   const keys = mayUpdate ? preview.targets.filter(({ path, finds }) => finds && inFile.has(path)) : [];
   if (keys.length + job.questions.length === 0) return null;
@@ -60,7 +60,7 @@ export function ImportSettings({ job, preview, mayUpdate }: ReviewProps & { read
         <SelectField
           label={words.existing}
           emptyLabel={words.addAll}
-          options={keys.map(({ path, label }) => ({ value: path, label: words.updateBy(label) }))}
+          options={keys.map(({ path, label }) => ({ value: path, label: words.updateBy({ field: label }) }))}
           value={job.updateBy}
           onChange={job.setUpdateBy}
         />
@@ -80,9 +80,9 @@ export function ImportSettings({ job, preview, mayUpdate }: ReviewProps & { read
   );
 }
 
-function answerLabel(words: TransferWords, setting: Setting, value: string): string {
+function answerLabel(words: Words["transfer"], setting: Setting, value: string): string {
   if (setting === "date_order") return value === "dmy" ? words.dmy : words.mdy;
   if (setting === "decimal") return value === "point" ? words.point : words.comma;
-  if (setting === "last_row") return words.row(Number(value));
-  return setting === "years_from" ? words.years(Number(value)) : value;
+  if (setting === "last_row") return words.row({ number: Number(value) });
+  return setting === "years_from" ? words.years({ first: value, last: Number(value) + 99 }) : value;
 }

@@ -6,8 +6,7 @@ import { Button } from "../../kit/button.tsx";
 import { CancelButton, Dialog, useDialog } from "../../kit/dialog.tsx";
 import { ErrorNotice, Loading, Notice } from "../../kit/feedback.tsx";
 import { toast } from "../../kit/toasts.tsx";
-import { transferWords } from "../../words/transfer.ts";
-import { useTranslated, useWords } from "../../words/use-words.ts";
+import { useWords } from "../../words/use-words.ts";
 import { ColumnMatcher, ImportSettings } from "./import-choices.tsx";
 import { ImportSummary, rowsIn } from "./import-summary.tsx";
 import { type ChosenFile, type Import, useImport } from "./use-import.ts";
@@ -31,21 +30,20 @@ interface ReviewProps {
 const ACCEPTED = ".csv,.tsv,.txt,.xlsx,.xlsm,.json,.jsonl";
 
 export default function ImportDialog({ entity, onClose }: ImportDialogProps): ReactNode {
-  const words = useTranslated(transferWords);
+  const words = useWords().transfer;
   const [file, setFile] = useState<ChosenFile>();
   const [tooLarge, setTooLarge] = useState(false);
   const input = useRef<HTMLInputElement>(null);
-  const formats = useFormats();
   const job = useImport(entity, file);
   const closeWith = (message: string): void => {
     toast(message);
     onClose();
   };
   const run = useImportRun(entity, {
-    onImported: (outcome) => closeWith(words.imported(rowsIn(outcome), formats.count(rowsIn(outcome)))),
+    onImported: (outcome) => closeWith(words.imported({ count: rowsIn(outcome) })),
     onCancelled: () => closeWith(words.cancelled),
   });
-  const title = words.title(entity.plural);
+  const title = words.title({ records: entity.plural });
 
   async function take(chosen: File | undefined): Promise<void> {
     if (chosen === undefined) return;
@@ -96,7 +94,7 @@ export default function ImportDialog({ entity, onClose }: ImportDialogProps): Re
           </Button>
           {!file && <p className="muted">{words.dropHint}</p>}
         </div>
-        {tooLarge && <Notice>{words.tooLarge(MOST_IMPORT_BYTES / 2 ** 20)}</Notice>}
+        {tooLarge && <Notice>{words.tooLarge({ megabytes: MOST_IMPORT_BYTES / 2 ** 20 })}</Notice>}
         {file && <Review entity={entity} file={file} job={job} run={run} />}
       </div>
     </Dialog>
@@ -104,7 +102,7 @@ export default function ImportDialog({ entity, onClose }: ImportDialogProps): Re
 }
 
 function Review({ entity, file, job, run }: ReviewProps): ReactNode {
-  const [words, formats] = [useTranslated(transferWords), useFormats()];
+  const words = useWords().transfer;
   const { preview, checking } = job;
   const { state } = run;
   const isRefused = state.phase === "refused" && state.body === file.bytes && state.query === JSON.stringify(job.query);
@@ -125,7 +123,7 @@ function Review({ entity, file, job, run }: ReviewProps): ReactNode {
       <div className="button-row">
         <CancelButton />
         <Button variant="primary" disabled={rows === 0 || checking} onClick={() => run.start(file.bytes, job.query)}>
-          {words.submit(rows, formats.count(rows))}
+          {words.submit({ count: rows })}
         </Button>
       </div>
     </>
@@ -134,7 +132,7 @@ function Review({ entity, file, job, run }: ReviewProps): ReactNode {
 
 /** An import that is under way, or what became of one that was cancelled. */
 function ImportStatus({ run }: { readonly run: ImportRun }): ReactNode {
-  const [words, { common }, { count }] = [useTranslated(transferWords), useWords(), useFormats()];
+  const [words, { common }, { count }] = [useWords().transfer, useWords(), useFormats()];
   const dismiss = useDialog()?.dismiss;
   const { state, progress } = run;
   const isUnderWay = state.phase === "running" || state.phase === "cancelling";
@@ -144,13 +142,15 @@ function ImportStatus({ run }: { readonly run: ImportRun }): ReactNode {
     <div className="stack import">
       {isUnderWay && (
         <label className="field">
-          <span className="field-label">{rows > 0 ? words.progress(count(done), count(rows)) : doing}</span>
+          <span className="field-label">
+            {rows > 0 ? words.progress({ done: count(done), rows: count(rows) }) : doing}
+          </span>
           <progress className="import-progress" max={rows || undefined} value={rows > 0 ? done : undefined} />
         </label>
       )}
       {state.phase === "stored" && (
         <Notice tone="amber">
-          {words.tooLate} {words.imported(rowsIn(state.stored), count(rowsIn(state.stored)))}.
+          {words.tooLate} {words.imported({ count: rowsIn(state.stored) })}.
         </Notice>
       )}
       {state.phase === "unknown" && <Notice>{words.unknown}</Notice>}

@@ -2,8 +2,7 @@ import type { ReactNode } from "react";
 import type { ImportOutcome } from "../../../protocol/transfer.ts";
 import { useFormats } from "../../fields/values/display.ts";
 import { Notice } from "../../kit/feedback.tsx";
-import { transferWords } from "../../words/transfer.ts";
-import { useTranslated } from "../../words/use-words.ts";
+import { useWords } from "../../words/use-words.ts";
 import type { ReviewProps } from "./import-choices.tsx";
 
 const SHOWN_FAULTS = 50;
@@ -13,7 +12,7 @@ export const rowsIn = ({ created, updated, unchanged }: Omit<ImportOutcome, "not
 
 /** What the import would do, or what keeps it from going ahead. */
 export function ImportSummary({ job, preview }: ReviewProps): ReactNode {
-  const [words, { count }] = [useTranslated(transferWords), useFormats()];
+  const [words, { count }] = [useWords().transfer, useFormats()];
   const { created, updated, unchanged, faults, complete, notes, columns } = preview;
   if (job.checking) return <Notice tone="grey">{words.checking}</Notice>;
 
@@ -21,17 +20,17 @@ export function ImportSummary({ job, preview }: ReviewProps): ReactNode {
     return (
       <Notice>
         <strong>
-          {complete ? words.faults(faults.length, count(faults.length)) : words.manyFaults(count(faults.length))}
+          {complete ? words.faults({ count: faults.length }) : words.manyFaults({ shown: count(faults.length) })}
         </strong>
         <ul className="import-faults">
           {faults.slice(0, SHOWN_FAULTS).map(({ row, column, value, message }) => (
             <li key={JSON.stringify([row, column, message])}>
-              <strong>{[row && words.row(row), column].filter(Boolean).join(", ")}</strong>
+              <strong>{[row && words.row({ number: row }), column].filter(Boolean).join(", ")}</strong>
               {value && <code>{value}</code>}
               <span>{message}</span>
             </li>
           ))}
-          {faults.length > SHOWN_FAULTS && <li>{words.moreFaults(count(faults.length - SHOWN_FAULTS))}</li>}
+          {faults.length > SHOWN_FAULTS && <li>{words.moreFaults({ shown: count(faults.length - SHOWN_FAULTS) })}</li>}
         </ul>
       </Notice>
     );
@@ -42,8 +41,9 @@ export function ImportSummary({ job, preview }: ReviewProps): ReactNode {
   return (
     <Notice tone={leftOut > 0 ? "amber" : "green"}>
       <strong>{words.ready}</strong>{" "}
-      {job.updateBy !== "" && `${words.counts(count(created), count(updated), count(unchanged))} `}
-      {leftOut > 0 && words.leftOut(leftOut)}
+      {job.updateBy !== "" &&
+        `${words.counts({ created: count(created), updated: count(updated), unchanged: count(unchanged) })} `}
+      {leftOut > 0 && words.leftOut({ count: leftOut })}
       {notes.map((note) => (
         <p key={note}>{note}</p>
       ))}

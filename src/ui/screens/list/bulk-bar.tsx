@@ -88,7 +88,10 @@ export function BulkBar({ list, count, selection }: BulkBarProps): ReactNode {
       {records.length > 0 && !bulk.busy && (
         <fieldset className="bulk-bar raised row" aria-label={words.list.bulkActions}>
           <strong role="status">
-            {words.list.selectedOf(formats.count(records.length), formats.count(Math.max(count, records.length)))}
+            {words.list.selectedOf({
+              count: formats.count(records.length),
+              all: formats.count(Math.max(count, records.length)),
+            })}
           </strong>
           <SelectMatching list={list} count={count} selection={selection} />
           {offersFor(entity, records).map((offer) => (
@@ -117,7 +120,7 @@ export function BulkBar({ list, count, selection }: BulkBarProps): ReactNode {
       )}
       {asking === "delete" && (
         <ConfirmDialog
-          title={words.list.deleteSelected(records.length)}
+          title={words.list.deleteSelected({ count: records.length })}
           question={words.record.cannotBeUndone}
           confirmLabel={words.common.delete}
           onConfirm={() =>
@@ -136,7 +139,7 @@ export function BulkBar({ list, count, selection }: BulkBarProps): ReactNode {
           <ActionDialog
             entity={entity}
             {...asking}
-            subject={words.list.selected(records.length)}
+            subject={words.list.selected({ count: records.length })}
             several
             save={(values) => act(asking, values)}
             onClose={stopAsking}
@@ -166,7 +169,7 @@ function SelectMatching({ list: { entity, query }, count, selection }: BulkBarPr
       aria-disabled={extension.isPending}
       onClick={() => extension.isPending || extension.mutate()}
     >
-      {(reach < count ? words.list.selectFirst : words.list.selectMatching)(formats.count(reach))}
+      {(reach < count ? words.list.selectFirst : words.list.selectMatching)({ count: formats.count(reach) })}
     </Button>
   );
 }

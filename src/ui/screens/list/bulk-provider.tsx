@@ -40,7 +40,7 @@ export function BulkProvider({ children }: { readonly children: ReactNode }): Re
       setProgress(undefined);
       job.onEnd(result);
       if (result.done.length < job.records.length) setReport(result);
-      else toast(`${job.label}: ${words.list.bulkDone(result.done.length, job.records.length)}`);
+      else toast(`${job.label}: ${words.list.bulkDone({ done: result.done.length, total: job.records.length })}`);
     },
     [words],
   );
@@ -57,7 +57,7 @@ export function BulkProvider({ children }: { readonly children: ReactNode }): Re
       {progress && (
         <div className="bulk-bar raised row">
           <strong role="status">
-            {progress.job.label}: {words.list.bulkDone(progress.done, progress.job.records.length)}
+            {progress.job.label}: {words.list.bulkDone({ done: progress.done, total: progress.job.records.length })}
           </strong>
           <Button onClick={() => running.current?.abort()}>{words.list.bulkStop}</Button>
         </div>
@@ -103,11 +103,14 @@ function BulkReportDialog({ report: { job, done, failures }, onRetry, onClose }:
     );
 
   return (
-    <Dialog title={`${job.label}: ${words.list.bulkDone(done.length, records.length)}`} onClose={onClose}>
+    <Dialog
+      title={`${job.label}: ${words.list.bulkDone({ done: done.length, total: records.length })}`}
+      onClose={onClose}
+    >
       {/* It may open while the person types elsewhere, so no button has the focus for a stray key to press. */}
       <div className="stack" tabIndex={-1} data-autofocus>
-        {notTried > 0 && <p>{words.list.bulkNotTried(notTried)}</p>}
-        {group(words.list.bulkFailed(refused.length), refused)}
+        {notTried > 0 && <p>{words.list.bulkNotTried({ count: notTried })}</p>}
+        {group(words.list.bulkFailed({ count: refused.length }), refused)}
         {group(words.list.bulkUnanswered, unanswered)}
         <div className="button-row">
           <Button onClick={onRetry}>{words.common.tryAgain}</Button>

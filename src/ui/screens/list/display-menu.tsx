@@ -26,7 +26,7 @@ export function DisplayMenu({ list }: { readonly list: List }): ReactNode {
               emptyLabel={words.list.usualOrder}
               options={list.offered
                 .filter(isSortable)
-                .map(({ path, label }) => ({ value: path, label: words.list.sortedBy(label) }))}
+                .map(({ path, label }) => ({ value: path, label: words.list.sortedBy({ label }) }))}
               value={sortPath(key)}
               onChange={(path) => sortBy(path, descending)}
             />

@@ -46,7 +46,7 @@ export function FilterChips({ list }: { readonly list: List }): ReactNode {
   const owner = entityNamedIn(app.entities, within?.list?.entity);
   if (!within && !view.waiting && filters.length === 0) return null;
   const fixedChip = (label: string, removal: Partial<ListView>, before?: ReactNode): ReactNode => (
-    <Chip removeLabel={words.list.removeFilter(label)} onRemove={() => list.change(removal)}>
+    <Chip removeLabel={words.list.removeFilter({ label })} onRemove={() => list.change(removal)}>
       <span className="truncate">
         {before}
         {before && " › "}
@@ -77,7 +77,7 @@ function FilterChip({ list, filter, column }: AppliedFilter & { readonly list: L
     </span>
   );
   return (
-    <Chip removeLabel={words.list.removeFilter(label)} onRemove={() => list.change({ filters: others })}>
+    <Chip removeLabel={words.list.removeFilter({ label })} onRemove={() => list.change({ filters: others })}>
       <Popover label={words.list.filter} button={{ variant: "quiet", children: face }}>
         {(close) => (
           <FilterEditor

@@ -6,8 +6,7 @@ import type { Column } from "../../fields/values/column.ts";
 import { useDisplay } from "../../fields/values/display.ts";
 import { Button } from "../../kit/button.tsx";
 import { Select } from "../../kit/inputs.tsx";
-import type { Words } from "../../words/en.ts";
-import { useWords } from "../../words/use-words.ts";
+import { useWords, type Words } from "../../words/use-words.ts";
 
 export function operatorLabel(words: Words, { field }: Column, operator: Operator): string {
   const isTime = fieldTypeOf(field).filter?.isTime;

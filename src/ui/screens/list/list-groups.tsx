@@ -1,3 +1,4 @@
+import { useWords } from "../../words/use-words.ts";
 import "./groups.css";
 import { useQueries } from "@tanstack/react-query";
 import type { ReactNode } from "react";
@@ -8,8 +9,6 @@ import { readTotals } from "../../data/records.ts";
 import { FieldValue } from "../../fields/field-value.tsx";
 import { useDisplay } from "../../fields/values/display.ts";
 import { ErrorNotice } from "../../kit/feedback.tsx";
-import { figureWords } from "../../words/figure.ts";
-import { useTranslated } from "../../words/use-words.ts";
 import { periodLabel } from "../figure/figure.ts";
 import { groupKeyOf } from "../table/group-key.ts";
 import type { Group, Grouping } from "../table/table-parts.ts";
@@ -100,7 +99,7 @@ export default function ListGroups({ list, group, children }: ListGroupsProps): 
 }
 
 function GroupName({ group, record }: { readonly group: Group; readonly record: RecordJson }): ReactNode {
-  const [display, words] = [useDisplay(), useTranslated(figureWords)];
+  const [display, words] = [useDisplay(), useWords().figure];
   const { column, period } = group;
   const key = JSON.parse(groupKeyOf(display.app, group, record)) as Json;
   const { kind } = column.field.type;

@@ -100,7 +100,7 @@ export function NoRows({ list }: { readonly list: List }): ReactNode {
       ) : list.scope.panel?.where ? (
         <EmptyState icon={SearchX} title={words.common.noMatches} />
       ) : (
-        <EmptyState icon={Inbox} title={words.list.empty} hint={words.list.emptyHint(entity.plural)} />
+        <EmptyState icon={Inbox} title={words.list.empty} hint={words.list.emptyHint({ plural: entity.plural })} />
       )}
     </div>
   );

@@ -19,7 +19,7 @@ interface ListToolbarProps {
 }
 
 export function ListToolbar({ list, count, savedAs }: ListToolbarProps): ReactNode {
-  const { formats, words } = useDisplay();
+  const { words } = useDisplay();
   const isPublic = useIsPublic();
   const isSearched = useHasSearch(list, count);
 
@@ -31,7 +31,7 @@ export function ListToolbar({ list, count, savedAs }: ListToolbarProps): ReactNo
           <>
             <AddFilter list={list} />
             <span className="list-count" role="status">
-              {count !== undefined && words.list.count(count, formats.count(count))}
+              {count !== undefined && words.list.count({ count })}
             </span>
             <SavedViews list={list} savedAs={savedAs} />
             <DisplayMenu list={list} />

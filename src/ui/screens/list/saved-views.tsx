@@ -65,7 +65,7 @@ function ViewsMenu({ list, savedAs }: SavedViewsProps): ReactNode {
                 <Button
                   variant="quiet"
                   icon={Trash2}
-                  aria-label={words.list.deleteView(view.name)}
+                  aria-label={words.list.deleteView({ name: view.name })}
                   onClick={() => {
                     close();
                     setDeleting(view);
@@ -99,7 +99,7 @@ function ViewsMenu({ list, savedAs }: SavedViewsProps): ReactNode {
       </Popover>
       {replacing && (
         <ConfirmDialog
-          title={words.list.replaceViewTitle(replacing.name)}
+          title={words.list.replaceViewTitle({ name: replacing.name })}
           question={words.list.replaceViewQuestion}
           confirmLabel={words.list.replaceView}
           onConfirm={() => saveView(replacing).then(() => setTyped(""))}
@@ -108,7 +108,7 @@ function ViewsMenu({ list, savedAs }: SavedViewsProps): ReactNode {
       )}
       {deleting && (
         <ConfirmDialog
-          title={words.list.deleteViewTitle(deleting.name)}
+          title={words.list.deleteViewTitle({ name: deleting.name })}
           question={words.record.cannotBeUndone}
           confirmLabel={words.common.delete}
           onConfirm={() => deleteView(deleting)}

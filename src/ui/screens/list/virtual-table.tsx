@@ -161,7 +161,7 @@ function Row({ index, height, list, record, selection, editing, grouping }: RowP
         <td className="select-cell">
           <Checkbox
             className="select-box"
-            aria-label={words.list.select(titleOf(display, entity, record))}
+            aria-label={words.list.select({ title: titleOf(display, entity, record) })}
             checked={selected}
             onChange={() => selection.set([record], !selected)}
           />

@@ -1,3 +1,4 @@
+import { useWords } from "../../words/use-words.ts";
 import "./address-dialog.css";
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useEffect, useEffectEvent, useId, useState } from "react";
@@ -11,8 +12,6 @@ import { request } from "../../data/request.ts";
 import { Button } from "../../kit/button.tsx";
 import { Dialog } from "../../kit/dialog.tsx";
 import { isOutOfReach } from "../../kit/failure.ts";
-import { openingWords } from "../../words/opening.ts";
-import { useTranslated, useWords } from "../../words/use-words.ts";
 
 interface AddressDialogProps {
   readonly entity: EntityView;
@@ -29,7 +28,7 @@ const webAddress = (text: string | null | undefined): string | undefined =>
 
 /** Leaves for the address in a `url` field, and first waits for it if a call has yet to bring it. */
 export default function AddressDialog({ entity, opening, onClose }: AddressDialogProps): ReactNode {
-  const [words, { common }] = [useTranslated(openingWords), useWords()];
+  const [words, { common }] = [useWords().opening, useWords()];
   const { id, field = "", url, pending } = opening;
   const [isSlow, setSlow] = useState(false);
   // The stream of changes may be down, or not be open to a visitor.

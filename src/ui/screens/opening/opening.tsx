@@ -10,8 +10,7 @@ import { recordPath } from "../../data/paths.ts";
 import { openingOf } from "../../data/record-json.ts";
 import { messageOf } from "../../kit/failure.ts";
 import { toast } from "../../kit/toasts.tsx";
-import type { Words } from "../../words/en.ts";
-import { useWords } from "../../words/use-words.ts";
+import { useWords, type Words } from "../../words/use-words.ts";
 
 const AddressDialog = lazy(() => import("./address-dialog.tsx"));
 

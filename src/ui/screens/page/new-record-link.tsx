@@ -17,7 +17,7 @@ export function NewRecordLink({ entity, primary }: NewRecordLinkProps): ReactNod
   if (!entity.may.create || entity.name === USER) return null;
   return (
     <ButtonLink variant={primary ? "primary" : "secondary"} icon={Plus} to={newRecordPath(entity)}>
-      {words.common.newRecord(entity.label)}
+      {words.common.newRecord({ entity: entity.label })}
     </ButtonLink>
   );
 }

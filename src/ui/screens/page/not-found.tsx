@@ -6,15 +6,14 @@ import { useApp } from "../../data/app-context.ts";
 import { PATHS, recordPath, signInPath } from "../../data/paths.ts";
 import { ButtonLink } from "../../kit/button.tsx";
 import { EmptyState } from "../../kit/feedback.tsx";
-import { guestWords } from "../../words/guest.ts";
-import { useTranslated, useWords } from "../../words/use-words.ts";
+import { useWords } from "../../words/use-words.ts";
 import { useDocumentTitle } from "./page.tsx";
 
 /** What is missing and what is not allowed look alike. A visitor may only need to sign in. */
 export function NotFound(): ReactNode {
   const app = useApp();
   const { account, link } = app;
-  const [words, { dead, why }] = [useWords(), useTranslated(guestWords)];
+  const [words, { dead, why }] = [useWords(), useWords().guest];
   const { pathname, search } = useLocation();
   const linked = entityNamedIn(app.entities, link?.entity);
   // A grant has closed the link, which to its guest is the same as its having expired.

@@ -106,7 +106,7 @@ function MoreMenu({ entity, record, why, leave }: ActionBarProps): ReactNode {
 
   async function deleteIt(): Promise<void> {
     await withRefreshHeld(entity, record.id, () => deleteRecord(entity, record.id).then(leave));
-    toast(words.record.deleted(title));
+    toast(words.record.deleted({ title }));
     await refreshData();
   }
 
@@ -137,7 +137,7 @@ function MoreMenu({ entity, record, why, leave }: ActionBarProps): ReactNode {
       </Menu>
       {confirming && (
         <ConfirmDialog
-          title={words.record.deleteTitle(title)}
+          title={words.record.deleteTitle({ title })}
           question={words.record.cannotBeUndone}
           confirmLabel={words.common.delete}
           onConfirm={deleteIt}

@@ -56,7 +56,7 @@ export default function EditRecordPage({ entity, id }: EditRecordPageProps): Rea
   if (hasCode(error, "NOT_FOUND")) return <NotFound />;
   if (data === undefined) return <LoadingOrError error={error} onRetry={refetch} />;
   return (
-    <Page title={words.form.editing(titleOf(display, entity, data.record))} width="narrow">
+    <Page title={words.form.editing({ title: titleOf(display, entity, data.record) })} width="narrow">
       {data.update.allowed ? (
         <EditForm
           entity={entity}

@@ -13,7 +13,7 @@ export default function NewRecordPage({ entity }: { readonly entity: EntityView 
   const { app, words } = useDisplay();
   const goBack = useGoBack(entity.may.read ? overviewPath(app, entity) : PATHS.home);
   return (
-    <Page title={words.common.newRecord(entity.label)} width="narrow">
+    <Page title={words.common.newRecord({ entity: entity.label })} width="narrow">
       {entity.description && (
         <div className="page-description">
           <Markdown text={entity.description} />

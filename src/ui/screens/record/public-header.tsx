@@ -10,8 +10,7 @@ import { useDisplay } from "../../fields/values/display.ts";
 import { serialOf, stateOf, titleOf, untitled } from "../../fields/values/value-text.ts";
 import { StateBadge } from "../../kit/badge.tsx";
 import { Notice } from "../../kit/feedback.tsx";
-import { guestWords } from "../../words/guest.ts";
-import { useTranslated } from "../../words/use-words.ts";
+import { useWords } from "../../words/use-words.ts";
 import { keptNextSteps } from "../form/next-steps.ts";
 import { overviewPath } from "../panels/screen-kinds.tsx";
 import { ActionBar, UnavailableActions } from "./action-bar.tsx";
@@ -32,7 +31,7 @@ export function PublicHeader({ entity, record, why, onGone }: PublicHeaderProps)
   const [serial, state] = [serialOf(entity, record), stateOf(entity, record)];
   const up = wayUp(display.app, entity, record);
   const told = keptNextSteps(entity, record);
-  const [navigate, { keep }] = [useNavigate(), useTranslated(guestWords)];
+  const [navigate, { keep }] = [useNavigate(), useWords().guest];
   const isLinked = display.app.link?.entity === entity.name && display.app.link.id === record.id;
   const leave = (): void =>
     isLinked ? void navigate(PATHS.home, { replace: true, state: SPENT }) : onGone(up?.path ?? PATHS.home);

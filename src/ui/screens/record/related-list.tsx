@@ -56,11 +56,13 @@ export function RelatedList({ relation, id, why, onAdd }: RelatedListProps): Rea
     <section className="record-section stack">
       <header className="related-header row">
         <h2 id={headingId}>{list?.label ?? entity.plural}</h2>
-        {!list && !link.parent && !isPlainLink && <span className="muted">{words.record.through(link.label)}</span>}
+        {!list && !link.parent && !isPlainLink && (
+          <span className="muted">{words.record.through({ field: link.label })}</span>
+        )}
         {!isPublic && !!page?.count && <span className="muted numeric">{formats.count(page.count)}</span>}
         {canAdd && (
           <Button variant="quiet" icon={Plus} onClick={onAdd}>
-            {words.form.add(entity.label)}
+            {words.form.add({ entity: entity.label })}
           </Button>
         )}
       </header>

@@ -17,10 +17,7 @@ import { Timestamp } from "../../fields/values/value-views.tsx";
 import { StateBadge } from "../../kit/badge.tsx";
 import { Button } from "../../kit/button.tsx";
 import { ErrorState, Loading, Notice } from "../../kit/feedback.tsx";
-import type { Words } from "../../words/en.ts";
-import { guestWords } from "../../words/guest.ts";
-import { mailWords } from "../../words/mail.ts";
-import { useTranslated } from "../../words/use-words.ts";
+import { useWords, type Words } from "../../words/use-words.ts";
 
 interface FieldChange {
   readonly field: FieldView;
@@ -77,7 +74,7 @@ const isWorthTelling = (entity: EntityView, entry: HistoryEntry): boolean =>
 
 function Entry({ entity, entry }: { readonly entity: EntityView; readonly entry: HistoryEntry }): ReactNode {
   const { words } = useDisplay();
-  const { byLink } = useTranslated(guestWords);
+  const { byLink } = useWords().guest;
   const state = stateReached(entity, entry);
 
   function whatHappened(): string {
@@ -107,7 +104,7 @@ function Entry({ entity, entry }: { readonly entity: EntityView; readonly entry:
       ))}
       <p className="timeline-when caption">
         {entry.by_name && `${entry.by_name} · `}
-        {entry.by_token && `${words.record.byToken(entry.by_token)} · `}
+        {entry.by_token && `${words.record.byToken({ name: entry.by_token })} · `}
         {entry.by_link && `${byLink} · `}
         <Timestamp at={entry.at} />
       </p>
@@ -151,7 +148,7 @@ interface UndeliveredMailProps {
 }
 
 function UndeliveredMails({ entity, id, changes }: UndeliveredMailProps): ReactNode {
-  const [{ account }, words] = [useApp(), useTranslated(mailWords)];
+  const [{ account }, words] = [useApp(), useWords().mail];
   const { data } = useQuery({
     queryKey: [DATA, entity.name, "undelivered-mail", id, changes],
     queryFn: ({ signal }) =>
@@ -167,8 +164,8 @@ function UndeliveredMails({ entity, id, changes }: UndeliveredMailProps): ReactN
         .map((mail, position) => ({ ...mail, position }))
         .map(({ at, status, to, document, cause, position }) => (
           <Notice key={position} tone={status === "failed" ? "red" : "amber"}>
-            <strong>{document ? words.unkept(document) : words[status]}</strong>
-            {to.length > 0 && <span>{words.to(to.join(", "))}</span>}
+            <strong>{document ? words.unkept({ document }) : words[status]}</strong>
+            {to.length > 0 && <span>{words.to({ addresses: to.join(", ") })}</span>}
             {cause && <span>{cause}</span>}
             <Timestamp at={at} />
           </Notice>

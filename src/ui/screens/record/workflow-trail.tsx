@@ -46,12 +46,12 @@ export function WorkflowTrail({ entity, record, why }: WorkflowTrailProps): Reac
       ))}
       <li aria-current="step">
         <StateBadge entity={entity} state={state} />
-        {since && <span>{words.record.since(formats.datetime(since))}</span>}
+        {since && <span>{words.record.since({ moment: formats.datetime(since) })}</span>}
       </li>
       {ahead.length > 0 && (
         <li className="screen-only">
           <ChevronRight aria-hidden />
-          <span className="trail-next">{words.record.next(ahead)}</span>
+          <span className="trail-next">{words.record.next({ states: ahead })}</span>
         </li>
       )}
     </ol>

@@ -1,11 +1,10 @@
+import { useWords } from "../../words/use-words.ts";
 import "./security.css";
 import { Copy } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { Button } from "../../kit/button.tsx";
 import { useDialog } from "../../kit/dialog.tsx";
 import { LabelledField } from "../../kit/inputs.tsx";
-import { securityWords } from "../../words/security.ts";
-import { useTranslated } from "../../words/use-words.ts";
 
 interface CopyFieldProps {
   readonly label: string;
@@ -15,7 +14,7 @@ interface CopyFieldProps {
 }
 
 export function CopyField({ label, hint, value, rows = 2 }: CopyFieldProps): ReactNode {
-  const words = useTranslated(securityWords);
+  const words = useWords().security;
   const area = useRef<HTMLTextAreaElement>(null);
   const [copied, setCopied] = useState(false);
 
@@ -49,7 +48,7 @@ export const DialogResult = ({ children }: { readonly children: ReactNode }): Re
     {children}
     <div className="button-row">
       <Button variant="primary" autoFocus onClick={useDialog()?.dismiss}>
-        {useTranslated(securityWords).done}
+        {useWords().security.done}
       </Button>
     </div>
   </div>

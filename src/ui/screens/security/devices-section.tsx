@@ -4,12 +4,11 @@ import { useFormats } from "../../fields/values/display.ts";
 import { Badge } from "../../kit/badge.tsx";
 import { Button } from "../../kit/button.tsx";
 import { useToastedWrite } from "../../kit/toasts.tsx";
-import { securityWords } from "../../words/security.ts";
-import { useTranslated, useWords } from "../../words/use-words.ts";
+import { useWords } from "../../words/use-words.ts";
 import { Section, SignInList, useSignIns } from "./section.tsx";
 
 export function DevicesSection(): ReactNode {
-  const [common, { devices: words, lastUsed }] = [useWords(), useTranslated(securityWords)];
+  const [common, { devices: words, lastUsed }] = [useWords(), useWords().security];
   const [formats, devices] = [useFormats(), useSignIns("devices")];
   const end = useToastedWrite((id?: string) => (id === undefined ? endOtherDevices() : endSignIn("devices", id)));
   const hasOthers = devices.data?.some(({ current }) => !current);
@@ -24,13 +23,17 @@ export function DevicesSection(): ReactNode {
         describe={({ id, name, created_at: since, used_at: used, current }) => ({
           name: name ?? words.unknown,
           facts: [
-            words.since(formats.datetime(since)),
-            used && used !== since ? lastUsed(formats.datetime(used)) : null,
+            words.since({ time: formats.datetime(since) }),
+            used && used !== since ? lastUsed({ day: formats.datetime(used) }) : null,
           ],
           action: current ? (
             <Badge tone="blue">{words.current}</Badge>
           ) : (
-            <Button variant="quiet" aria-label={words.signOutOf(name ?? words.unknown)} onClick={() => end.mutate(id)}>
+            <Button
+              variant="quiet"
+              aria-label={words.signOutOf({ name: name ?? words.unknown })}
+              onClick={() => end.mutate(id)}
+            >
               {common.account.signOut}
             </Button>
           ),

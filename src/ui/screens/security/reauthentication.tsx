@@ -1,8 +1,7 @@
 import { type ReactNode, useState } from "react";
 import { hasCode, isAbout } from "../../kit/failure.ts";
 import { ErrorNotice, Notice } from "../../kit/feedback.tsx";
-import { securityWords } from "../../words/security.ts";
-import { useTranslated, useWords } from "../../words/use-words.ts";
+import { useWords } from "../../words/use-words.ts";
 import { PasswordField } from "../account/account-fields.tsx";
 
 interface ReauthenticationProps {
@@ -15,7 +14,7 @@ interface ReauthenticationProps {
  * it asks for their password from then on.
  */
 export function Reauthentication({ error, hasPassword }: ReauthenticationProps): ReactNode {
-  const [{ account }, words] = [useWords(), useTranslated(securityWords).password];
+  const [{ account }, words] = [useWords(), useWords().security.password];
   const [asked, setAsked] = useState(false);
   const aboutPassword = isAbout(error, "password");
   if (aboutPassword && !asked) setAsked(true);

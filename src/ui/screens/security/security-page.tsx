@@ -1,3 +1,4 @@
+import { useWords } from "../../words/use-words.ts";
 import "./security.css";
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
@@ -5,8 +6,6 @@ import { credentialsQuery, setPassword } from "../../data/accounts.ts";
 import { Button } from "../../kit/button.tsx";
 import { LoadingOrError } from "../../kit/feedback.tsx";
 import { FormDialog } from "../../kit/simple-form.tsx";
-import { securityWords } from "../../words/security.ts";
-import { useTranslated, useWords } from "../../words/use-words.ts";
 import { NewPasswordField, PasswordField } from "../account/account-fields.tsx";
 import { Page } from "../page/page.tsx";
 import { DevicesSection } from "./devices-section.tsx";
@@ -35,7 +34,7 @@ export default function SecurityPage({ user }: { readonly user: number }): React
 }
 
 function PasswordSection({ user, hasPassword }: { readonly user: number; readonly hasPassword: boolean }): ReactNode {
-  const [{ account, common }, words] = [useWords(), useTranslated(securityWords).password];
+  const [{ account, common }, words] = [useWords(), useWords().security.password];
   const [changing, setChanging] = useState(false);
   return (
     <Section

@@ -8,14 +8,13 @@ import { Badge } from "../../kit/badge.tsx";
 import { Button } from "../../kit/button.tsx";
 import { Notice } from "../../kit/feedback.tsx";
 import { FormDialog } from "../../kit/simple-form.tsx";
-import { securityWords } from "../../words/security.ts";
-import { useTranslated, useWords } from "../../words/use-words.ts";
+import { useWords } from "../../words/use-words.ts";
 import { Reauthentication } from "./reauthentication.tsx";
 import { Section } from "./section.tsx";
 
 export function SingleSignOnSection({ credentials }: { readonly credentials: CredentialsView }): ReactNode {
   const { singleSignOn: provider } = useApp().entrance;
-  const { singleSignOn: words, methods, proceed } = useTranslated(securityWords);
+  const { singleSignOn: words, methods, proceed } = useWords().security;
   const [query, setQuery] = useSearchParams();
   const [open, setOpen] = useState<"link" | "unlink">();
   if (provider === null) return null;
@@ -30,13 +29,14 @@ export function SingleSignOnSection({ credentials }: { readonly credentials: Cre
     setOpen(isLinked ? "unlink" : "link");
   }
 
+  const hint = isLinked ? "linkedHint" : "notLinkedHint";
   return (
     <>
       <LinkingResult result={query.get("sso")} isLinked={isLinked} />
       <Section
         title={methods.singleSignOn}
         badge={<Badge tone={isLinked ? "green" : "grey"}>{isLinked ? words.linked : words.notLinked}</Badge>}
-        hint={(isLinked ? words.linkedHint : words.notLinkedHint)(provider.label)}
+        hint={provider.label ? words[hint]({ provider: provider.label }) : words[`${hint}Unnamed`]}
         actions={
           (hasPassword || !isLinked) && <Button onClick={begin}>{isLinked ? methods.unlink : words.link}</Button>
         }
@@ -75,7 +75,7 @@ function LinkingResult({
   readonly result: string | null;
   readonly isLinked: boolean;
 }): ReactNode {
-  const [{ account }, words] = [useWords(), useTranslated(securityWords).singleSignOn];
+  const [{ account }, words] = [useWords(), useWords().security.singleSignOn];
   if (result === "linked") return isLinked && <Notice tone="green">{words.done}</Notice>;
   const failure = SINGLE_SIGN_ON_FAILURES.find((known) => known === result);
   const complaints = { ...account.singleSignOnFailures, refused: words.alreadyLinked };

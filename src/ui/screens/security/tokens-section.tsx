@@ -6,8 +6,7 @@ import { Button } from "../../kit/button.tsx";
 import { ConfirmDialog } from "../../kit/dialog.tsx";
 import { SelectField, TextField } from "../../kit/inputs.tsx";
 import { FormDialog } from "../../kit/simple-form.tsx";
-import { securityWords } from "../../words/security.ts";
-import { useTranslated, useWords } from "../../words/use-words.ts";
+import { useWords } from "../../words/use-words.ts";
 import { CopyField, DialogResult } from "./copy-field.tsx";
 import { Reauthentication } from "./reauthentication.tsx";
 import { Section, SignInList, useSignIns } from "./section.tsx";
@@ -15,7 +14,7 @@ import { Section, SignInList, useSignIns } from "./section.tsx";
 const DAYS_OFFERED = [30, 90, 365];
 
 export function TokensSection({ hasPassword }: { readonly hasPassword: boolean }): ReactNode {
-  const { tokens: words, lastUsed, neverUsed } = useTranslated(securityWords);
+  const { tokens: words, lastUsed, neverUsed } = useWords().security;
   const { datetime } = useFormats();
   const [creating, setCreating] = useState(false);
   return (
@@ -33,8 +32,8 @@ export function TokensSection({ hasPassword }: { readonly hasPassword: boolean }
         describe={({ id, name, created_at: created, used_at: used, expires_at: expires }) => ({
           name: name ?? "",
           facts: [
-            used ? lastUsed(datetime(used)) : neverUsed,
-            expires ? words.expires(datetime(expires)) : words.created(datetime(created)),
+            used ? lastUsed({ day: datetime(used) }) : neverUsed,
+            expires ? words.expires({ day: datetime(expires) }) : words.created({ day: datetime(created) }),
           ],
           action: <RevokeButton id={id} name={name ?? ""} />,
         })}
@@ -45,16 +44,16 @@ export function TokensSection({ hasPassword }: { readonly hasPassword: boolean }
 }
 
 function RevokeButton({ id, name }: { readonly id: string; readonly name: string }): ReactNode {
-  const words = useTranslated(securityWords).tokens;
+  const words = useWords().security.tokens;
   const [asking, setAsking] = useState(false);
   return (
     <>
-      <Button variant="quiet" aria-label={words.revokeNamed(name)} onClick={() => setAsking(true)}>
+      <Button variant="quiet" aria-label={words.revokeNamed({ name })} onClick={() => setAsking(true)}>
         {words.revoke}
       </Button>
       {asking && (
         <ConfirmDialog
-          title={words.revokeNamed(name)}
+          title={words.revokeNamed({ name })}
           question={words.revokeQuestion}
           confirmLabel={words.revoke}
           onConfirm={() => endSignIn("tokens", id)}
@@ -71,8 +70,8 @@ interface NewTokenDialogProps {
 }
 
 function NewTokenDialog({ hasPassword, onClose }: NewTokenDialogProps): ReactNode {
-  const [{ account }, words] = [useWords(), useTranslated(securityWords).tokens];
-  const lifetimes = DAYS_OFFERED.map((days) => ({ value: String(days), label: words.afterDays(days) }));
+  const [{ account }, words] = [useWords(), useWords().security.tokens];
+  const lifetimes = DAYS_OFFERED.map((days) => ({ value: String(days), label: words.afterDays({ days }) }));
   return (
     <FormDialog
       title={words.create}

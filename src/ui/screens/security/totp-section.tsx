@@ -5,8 +5,7 @@ import { beginTotp, renewRecoveryCodes, turnTotpOff, turnTotpOn } from "../../da
 import { Badge } from "../../kit/badge.tsx";
 import { Button } from "../../kit/button.tsx";
 import { FormDialog, SimpleForm } from "../../kit/simple-form.tsx";
-import { securityWords } from "../../words/security.ts";
-import { useTranslated } from "../../words/use-words.ts";
+import { useWords } from "../../words/use-words.ts";
 import { CodeField, renderCodeError } from "../account/account-fields.tsx";
 import { CopyField, DialogResult } from "./copy-field.tsx";
 import { Reauthentication } from "./reauthentication.tsx";
@@ -20,7 +19,7 @@ interface DialogProps {
 const DIALOGS = { setUp: SetUpDialog, renew: RenewDialog, turnOff: TurnOffDialog };
 
 export function TotpSection({ credentials }: { readonly credentials: CredentialsView }): ReactNode {
-  const words = useTranslated(securityWords).totp;
+  const words = useWords().security.totp;
   const [open, setOpen] = useState<keyof typeof DIALOGS>();
   const OpenDialog = open && DIALOGS[open];
   const { totp, recovery_codes: left } = credentials;
@@ -29,7 +28,7 @@ export function TotpSection({ credentials }: { readonly credentials: Credentials
     <Section
       title={words.title}
       badge={<Badge tone={totp ? "green" : "grey"}>{totp ? words.on : words.off}</Badge>}
-      hint={totp ? words.onHint(left) : words.offHint}
+      hint={totp ? words.onHint({ left }) : words.offHint}
       actions={offered.map((dialog) => (
         <Button key={dialog} onClick={() => setOpen(dialog)}>
           {words[dialog]}
@@ -42,7 +41,7 @@ export function TotpSection({ credentials }: { readonly credentials: Credentials
 }
 
 function SetUpDialog({ credentials, onClose }: DialogProps): ReactNode {
-  const { totp: words, proceed } = useTranslated(securityWords);
+  const { totp: words, proceed } = useWords().security;
   return (
     <FormDialog
       title={words.title}
@@ -58,7 +57,7 @@ function SetUpDialog({ credentials, onClose }: DialogProps): ReactNode {
 }
 
 function FirstCode({ uri, secret }: TotpSecret): ReactNode {
-  const words = useTranslated(securityWords).totp;
+  const words = useWords().security.totp;
   return (
     <SimpleForm
       submitLabel={words.turnOn}
@@ -75,7 +74,7 @@ function FirstCode({ uri, secret }: TotpSecret): ReactNode {
 }
 
 function Codes({ recovery_codes: lines }: RecoveryCodes): ReactNode {
-  const words = useTranslated(securityWords).totp;
+  const words = useWords().security.totp;
   return (
     <DialogResult>
       <CopyField label={words.codes} hint={words.codesHint} value={lines.join("\n")} rows={lines.length} />
@@ -84,7 +83,7 @@ function Codes({ recovery_codes: lines }: RecoveryCodes): ReactNode {
 }
 
 function RenewDialog({ onClose }: DialogProps): ReactNode {
-  const { totp: words, proceed } = useTranslated(securityWords);
+  const { totp: words, proceed } = useWords().security;
   return (
     <FormDialog
       title={words.renew}
@@ -101,7 +100,7 @@ function RenewDialog({ onClose }: DialogProps): ReactNode {
 }
 
 function TurnOffDialog({ onClose }: DialogProps): ReactNode {
-  const words = useTranslated(securityWords).totp;
+  const words = useWords().security.totp;
   return (
     <FormDialog
       title={words.turnOffTitle}

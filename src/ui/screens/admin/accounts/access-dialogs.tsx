@@ -10,9 +10,7 @@ import { ConfirmDialog, Dialog } from "../../../kit/dialog.tsx";
 import { ErrorNotice, Loading, Notice } from "../../../kit/feedback.tsx";
 import { FormDialog } from "../../../kit/simple-form.tsx";
 import { toast } from "../../../kit/toasts.tsx";
-import { adminWords } from "../../../words/admin.ts";
-import { securityWords } from "../../../words/security.ts";
-import { useTranslated, useWords } from "../../../words/use-words.ts";
+import { useWords } from "../../../words/use-words.ts";
 import { NewPasswordField } from "../../account/account-fields.tsx";
 import { CopyField, DialogResult } from "../../security/copy-field.tsx";
 import { SecurityRow } from "../../security/section.tsx";
@@ -20,41 +18,41 @@ import { type AccountDialogProps, nameOf } from "./account.ts";
 import { useActivity } from "./use-activity.ts";
 
 export function InviteDialog({ account, onClose }: Omit<AccountDialogProps, "user">): ReactNode {
-  const [{ mail }, words, formats] = [useApp().entrance, useTranslated(securityWords).invitation, useFormats()];
+  const [{ mail }, words, formats] = [useApp().entrance, useWords().security.invitation, useFormats()];
   return (
     <FormDialog
-      title={words.title(nameOf(account))}
+      title={words.title({ name: nameOf(account) })}
       submitLabel={mail ? words.send : words.createLink}
       submit={() => invite(account.id)}
       renderResult={({ mailed, link, expires_at: expires }) => (
         <DialogResult>
           {mailed && <MailProgress account={account} />}
-          <CopyField label={words.link} hint={words.linkHint(formats.datetime(expires))} value={link} />
+          <CopyField label={words.link} hint={words.linkHint({ day: formats.datetime(expires) })} value={link} />
         </DialogResult>
       )}
       onClose={onClose}
     >
-      <p>{mail ? words.byMail(account.email) : words.byHand}</p>
+      <p>{mail ? words.byMail({ email: account.email }) : words.byHand}</p>
     </FormDialog>
   );
 }
 
 function MailProgress({ account: { id, email } }: Pick<AccountDialogProps, "account">): ReactNode {
-  const words = useTranslated(securityWords).invitation;
+  const words = useWords().security.invitation;
   const mail = useActivity([id]).get(id)?.mail;
-  if (mail?.status === "sent") return <Notice tone="green">{words.mailed(email)}</Notice>;
-  if (mail?.status === "failed") return <Notice>{`${words.failed(email)} ${mail.error}`}</Notice>;
-  if (mail?.error) return <Notice tone="amber">{`${words.delayed(email)} ${mail.error}`}</Notice>;
-  return <Notice tone="blue">{words.sending(email)}</Notice>;
+  if (mail?.status === "sent") return <Notice tone="green">{words.mailed({ email })}</Notice>;
+  if (mail?.status === "failed") return <Notice>{`${words.failed({ email })} ${mail.error}`}</Notice>;
+  if (mail?.error) return <Notice tone="amber">{`${words.delayed({ email })} ${mail.error}`}</Notice>;
+  return <Notice tone="blue">{words.sending({ email })}</Notice>;
 }
 
 /** For someone who has lost their authenticator, or has a new identity at the provider. */
 export function MethodsDialog({ account, onClose }: AccountDialogProps): ReactNode {
-  const [common, { methods: words, totp }] = [useWords(), useTranslated(securityWords)];
+  const [common, { methods: words, totp }] = [useWords(), useWords().security];
   const { data, error } = useQuery(credentialsQuery(account.id));
   const remove = useMutation({ mutationFn: (which: "totp" | "sso") => removeCredential(account.id, which) });
   return (
-    <Dialog title={words.title(nameOf(account))} onClose={onClose}>
+    <Dialog title={words.title({ name: nameOf(account) })} onClose={onClose}>
       <DialogResult>
         {!data && !error && <Loading />}
         {data && (
@@ -75,7 +73,7 @@ export function MethodsDialog({ account, onClose }: AccountDialogProps): ReactNo
 }
 
 function Method(props: { readonly name: string; readonly isSetUp: boolean; readonly children?: ReactNode }): ReactNode {
-  const words = useTranslated(securityWords).methods;
+  const words = useWords().security.methods;
   return (
     <SecurityRow
       name={props.name}
@@ -86,14 +84,14 @@ function Method(props: { readonly name: string; readonly isSetUp: boolean; reado
 }
 
 export function SetPasswordDialog({ account, onClose }: AccountDialogProps): ReactNode {
-  const [common, words] = [useWords(), useTranslated(adminWords).accounts];
+  const [common, words] = [useWords(), useWords().admin.accounts];
   const isMe = useApp().account?.id === account.id;
   return (
     <FormDialog
-      title={words.passwordFor(nameOf(account))}
+      title={words.passwordFor({ name: nameOf(account) })}
       submitLabel={common.common.save}
       submit={(text) => setPassword(account.id, text("password"))}
-      successMessage={words.passwordSet(nameOf(account))}
+      successMessage={words.passwordSet({ name: nameOf(account) })}
       onClose={onClose}
     >
       <p className="muted">{isMe ? words.ownPasswordEffect : words.passwordEffect}</p>
@@ -103,16 +101,16 @@ export function SetPasswordDialog({ account, onClose }: AccountDialogProps): Rea
 }
 
 export function DeactivateDialog({ user, account, onClose }: AccountDialogProps): ReactNode {
-  const words = useTranslated(adminWords).accounts;
+  const words = useWords().admin.accounts;
   async function deactivate(): Promise<void> {
     await updateRecord(user, account.id, { active: false });
     await refreshData();
-    toast(words.deactivated(nameOf(account)));
+    toast(words.deactivated({ name: nameOf(account) }));
   }
   return (
     <ConfirmDialog
       title={words.deactivate}
-      question={words.deactivateQuestion(nameOf(account))}
+      question={words.deactivateQuestion({ name: nameOf(account) })}
       confirmLabel={words.deactivate}
       onConfirm={deactivate}
       onClose={onClose}

@@ -13,8 +13,7 @@ import { ErrorNotice, Notice } from "../../../kit/feedback.tsx";
 import { Checkbox, TextField } from "../../../kit/inputs.tsx";
 import { FormDialog, type FormText } from "../../../kit/simple-form.tsx";
 import { toast } from "../../../kit/toasts.tsx";
-import { adminWords } from "../../../words/admin.ts";
-import { useTranslated, useWords } from "../../../words/use-words.ts";
+import { useWords } from "../../../words/use-words.ts";
 import { AddedFields, addedValues, EmailField, PasswordField } from "../../account/account-fields.tsx";
 import { type AccountDialogProps, addedFields, type ManagedAccount, nameOf } from "./account.ts";
 
@@ -35,7 +34,7 @@ interface NewAccountDialogProps {
 }
 
 export function NewAccountDialog({ user, onClose, onSavedWithoutPassword }: NewAccountDialogProps): ReactNode {
-  const [common, words] = [useWords(), useTranslated(adminWords).accounts];
+  const [common, words] = [useWords(), useWords().admin.accounts];
   const { data: asked } = useQuery({ queryKey: [DATA, "_new-account"], queryFn: readNewAccountFields });
   const later = addedFields(user).filter(
     ({ name, required, hasDefault }) => required && !hasDefault && asked?.every((field) => field.name !== name),
@@ -44,7 +43,7 @@ export function NewAccountDialog({ user, onClose, onSavedWithoutPassword }: NewA
   async function submit(text: FormText, data: FormData): Promise<void> {
     const [basics, password] = [basicsIn(text, data), text("password") || undefined];
     const { id } = await openAccount({ ...basics, password, values: addedValues(asked ?? [], text) });
-    toast(words.saved(nameOf(basics)));
+    toast(words.saved({ name: nameOf(basics) }));
     onClose();
     if (password === undefined) onSavedWithoutPassword({ ...basics, id, version: undefined, active: true });
   }
@@ -71,7 +70,7 @@ export function NewAccountDialog({ user, onClose, onSavedWithoutPassword }: NewA
           />
           {later.length > 0 && (
             <p className="muted">
-              {words.filledInLater(later.map(({ label }) => label).join(", "))}{" "}
+              {words.filledInLater({ fields: later.map(({ label }) => label).join(", ") })}{" "}
               {later.every(({ creatable }) => creatable) && (
                 <Link className="link" to={newRecordPath(user)}>
                   {words.fullForm}
@@ -86,7 +85,7 @@ export function NewAccountDialog({ user, onClose, onSavedWithoutPassword }: NewA
 }
 
 export function EditAccountDialog({ user, account, onClose }: AccountDialogProps): ReactNode {
-  const [common, words] = [useWords(), useTranslated(adminWords).accounts];
+  const [common, words] = [useWords(), useWords().admin.accounts];
   const [opened] = useState(account);
   // Once the Admin has been shown what someone else did, their own changes go on top of it.
   const [warned, setWarned] = useState(false);
@@ -97,7 +96,7 @@ export function EditAccountDialog({ user, account, onClose }: AccountDialogProps
     const [entered, base] = [basicsIn(text, data), warned ? account : opened];
     try {
       await updateRecord(user, base.id, changesOnTop(opened, entered, base), { version: base.version });
-      toast(words.saved(nameOf(entered)));
+      toast(words.saved({ name: nameOf(entered) }));
       onClose();
     } catch (error) {
       if (!hasCode(error, "STALE")) throw error;
@@ -120,7 +119,7 @@ export function EditAccountDialog({ user, account, onClose }: AccountDialogProps
       {(error) => (
         <>
           <BasicFields user={user} account={opened} error={error} />
-          {warned && <Notice tone="amber">{words.conflict(current)}</Notice>}
+          {warned && <Notice tone="amber">{words.conflict({ current })}</Notice>}
         </>
       )}
     </FormDialog>
@@ -148,7 +147,7 @@ interface BasicFieldsProps {
 }
 
 function BasicFields({ user, account, error }: BasicFieldsProps): ReactNode {
-  const words = useTranslated(adminWords).accounts;
+  const words = useWords().admin.accounts;
   return (
     <>
       <TextField label={words.name} name="name" defaultValue={account?.name} error={errorAt("name", error)} />

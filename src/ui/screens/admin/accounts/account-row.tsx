@@ -11,9 +11,7 @@ import { updateRecord } from "../../../data/records.ts";
 import { Avatar, Badge } from "../../../kit/badge.tsx";
 import { Menu, MenuItem } from "../../../kit/menu.tsx";
 import { useToastedWrite } from "../../../kit/toasts.tsx";
-import { adminWords } from "../../../words/admin.ts";
-import { securityWords } from "../../../words/security.ts";
-import { useTranslated } from "../../../words/use-words.ts";
+import { useWords } from "../../../words/use-words.ts";
 import { DeactivateDialog, InviteDialog, MethodsDialog, SetPasswordDialog } from "./access-dialogs.tsx";
 import { addedFields, type ManagedAccount, nameOf } from "./account.ts";
 import { EditAccountDialog } from "./account-forms.tsx";
@@ -33,7 +31,7 @@ interface AccountRowProps {
 }
 
 export function AccountRow({ user, account, activity }: AccountRowProps): ReactNode {
-  const words = useTranslated(adminWords).accounts;
+  const words = useWords().admin.accounts;
   const isMe = useApp().account?.id === account.id;
   const [open, setOpen] = useState<keyof typeof DIALOGS>();
   const OpenDialog = open && DIALOGS[open];
@@ -62,7 +60,7 @@ export function AccountRow({ user, account, activity }: AccountRowProps): ReactN
 }
 
 function ActivityBadge({ activity: { signed_in, mail } }: { readonly activity: AccountActivity }): ReactNode {
-  const words = useTranslated(adminWords).accounts;
+  const words = useWords().admin.accounts;
   if (!mail?.error) return signed_in ? null : <Badge tone="blue">{words.neverSignedIn}</Badge>;
   const [failed, kind] = [mail.status === "failed", mail.purpose === "invitation" ? "invitation" : "reset"] as const;
   return (
@@ -79,12 +77,12 @@ function AccountMenu(
   props: AccountRowProps & { readonly isMe: boolean; readonly onOpen: (dialog: keyof typeof DIALOGS) => void },
 ): ReactNode {
   const { user, account, isMe, onOpen } = props;
-  const words = useTranslated(adminWords).accounts;
-  const { invitation, methods } = useTranslated(securityWords);
+  const words = useWords().admin.accounts;
+  const { invitation, methods } = useWords().security;
   const navigate = useNavigate();
   const reactivate = useToastedWrite(
     () => updateRecord(user, account.id, { active: true }).finally(refreshData),
-    words.reactivated(nameOf(account)),
+    words.reactivated({ name: nameOf(account) }),
   );
   const items = [
     { icon: Pencil, label: words.edit, run: () => onOpen("edit") },
@@ -101,7 +99,7 @@ function AccountMenu(
   ].filter((item) => item !== false);
 
   return (
-    <Menu button={{ variant: "quiet", icon: Ellipsis, "aria-label": words.manage(nameOf(account)) }}>
+    <Menu button={{ variant: "quiet", icon: Ellipsis, "aria-label": words.manage({ name: nameOf(account) }) }}>
       {items.map(({ icon, label, run }) => (
         <MenuItem key={label} icon={icon} danger={icon === UserX} onClick={run}>
           {label}

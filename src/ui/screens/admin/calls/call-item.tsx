@@ -17,8 +17,7 @@ import { Badge } from "../../../kit/badge.tsx";
 import { type Fact, Facts } from "../../../kit/facts.tsx";
 import { Notice } from "../../../kit/feedback.tsx";
 import type { Tone } from "../../../kit/tone.ts";
-import { adminWords } from "../../../words/admin.ts";
-import { useTranslated, useWords } from "../../../words/use-words.ts";
+import { useWords } from "../../../words/use-words.ts";
 import { Remedies, RetryButton } from "./remedies.tsx";
 
 const ICONS: Record<LoggedCall["kind"], LucideIcon> = {
@@ -42,7 +41,7 @@ const TONES: Record<LoggedCall["status"], Tone> = {
 const recordName = ({ entity, record }: LoggedCall): string | null => entity && `${callLabel(entity)} ${record}`;
 
 export function CallItem({ call }: { readonly call: LoggedCall }): ReactNode {
-  const [app, words] = [useApp(), useTranslated(adminWords).calls];
+  const [app, words] = [useApp(), useWords().admin.calls];
   const Icon = ICONS[call.kind];
   const neverSent = app.demoPeople !== null && call.status === "waiting";
   return (
@@ -61,7 +60,7 @@ export function CallItem({ call }: { readonly call: LoggedCall }): ReactNode {
 }
 
 export function TimerItem({ timer }: { readonly timer: LoggedTimer }): ReactNode {
-  const [app, words] = [useApp(), useTranslated(adminWords).calls];
+  const [app, words] = [useApp(), useWords().admin.calls];
   const { entity, record } = timer;
   const owner = entity === null ? app.name : callLabel(entity);
   const name = record === null ? owner : `${owner} ${record}`;
@@ -116,7 +115,7 @@ function QueueItem({ icon, name, summary, badge, at, children }: QueueItemProps)
 }
 
 function CallContent({ call }: { readonly call: LoggedCall }): ReactNode {
-  const [{ entities }, formats, words] = [useApp(), useFormats(), useTranslated(adminWords).calls];
+  const [{ entities }, formats, words] = [useApp(), useFormats(), useWords().admin.calls];
   const { kind, to, users, record, subject, body, error } = call;
   const [user, about] = [entityNamedIn(entities, USER), entityNamedIn(entities, call.entity ?? undefined)];
   const notified = user && users.length > 0 && <RecordLinks entity={user} ids={users} />;
@@ -185,7 +184,7 @@ interface RecordLinksProps {
 /** Seeing the calls gives no right to the records, so only the readable ones are named. */
 function RecordLinks({ entity, ids, orElse }: RecordLinksProps): ReactNode {
   const display = useDisplay();
-  const [{ app }, { common }, words] = [display, useWords(), useTranslated(adminWords).calls];
+  const [{ app }, { common }, words] = [display, useWords(), useWords().admin.calls];
   const where = ids.slice(0, MOST_NAMES).map((id) => `id = ${id}`);
   const { data } = useRecords(entity, { where: where.join(" or ") });
   if (!data) return null;
@@ -198,7 +197,9 @@ function RecordLinks({ entity, ids, orElse }: RecordLinksProps): ReactNode {
         </Link>
       ))}
       {unnamed > 0 && (
-        <span className="muted">{orElse ?? (entity.name === USER ? words.people(unnamed) : common.restricted)}</span>
+        <span className="muted">
+          {orElse ?? (entity.name === USER ? words.people({ count: unnamed }) : common.restricted)}
+        </span>
       )}
     </span>
   );

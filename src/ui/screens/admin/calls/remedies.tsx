@@ -8,14 +8,13 @@ import { Button } from "../../../kit/button.tsx";
 import { TextField } from "../../../kit/inputs.tsx";
 import { FormDialog, type FormText } from "../../../kit/simple-form.tsx";
 import { useToastedWrite } from "../../../kit/toasts.tsx";
-import { adminWords } from "../../../words/admin.ts";
-import { useTranslated } from "../../../words/use-words.ts";
+import { useWords } from "../../../words/use-words.ts";
 
 type Ending = Exclude<LoggedCall["remedies"][number], "retry">;
 
 /** What an Admin can do about a call. Whatever ends it for good asks first. */
 export function Remedies({ call }: { readonly call: LoggedCall }): ReactNode {
-  const [{ isAdmin }, words] = [useApp(), useTranslated(adminWords).calls.endings];
+  const [{ isAdmin }, words] = [useApp(), useWords().admin.calls.endings];
   const [asking, setAsking] = useState<Ending>();
   if (!isAdmin || call.remedies.length === 0) return null;
   return (
@@ -41,7 +40,7 @@ interface EndingDialogProps {
 }
 
 function EndingDialog({ call, ending, onClose }: EndingDialogProps): ReactNode {
-  const words = useTranslated(adminWords).calls.endings[ending];
+  const words = useWords().admin.calls.endings[ending];
   const fields = ending === "succeeded" ? call.reply_fields : [];
 
   function submit(text: FormText): Promise<void> {
@@ -67,7 +66,7 @@ function EndingDialog({ call, ending, onClose }: EndingDialogProps): ReactNode {
 }
 
 export function RetryButton({ path }: { readonly path: string }): ReactNode {
-  const [{ isAdmin }, words] = [useApp(), useTranslated(adminWords).calls];
+  const [{ isAdmin }, words] = [useApp(), useWords().admin.calls];
   const { mutate, isPending } = useToastedWrite(() => requestChange("POST", path, {}), words.retried);
   if (!isAdmin) return null;
   return (

@@ -1,7 +1,6 @@
 import { type ReactNode, useId } from "react";
 import { textWidth } from "../../../kit/text-width.ts";
-import { adminWords } from "../../../words/admin.ts";
-import { useTranslated } from "../../../words/use-words.ts";
+import { useWords } from "../../../words/use-words.ts";
 import { type Arrow, type Box, type Drawing, LABEL_SIZE, LINE_HEIGHT } from "./graph.ts";
 import { Scroller } from "./scroller.tsx";
 
@@ -27,7 +26,7 @@ interface DiagramProps<B> {
 }
 
 export function Diagram<B extends Box>({ title, drawing, drawBox, sentences }: DiagramProps<B>): ReactNode {
-  const words = useTranslated(adminWords).specification;
+  const words = useWords().admin.specification;
   const id = useId();
   const { width, height, boxes, arrows } = drawing;
   return (

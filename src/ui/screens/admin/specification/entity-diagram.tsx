@@ -1,8 +1,7 @@
 import { type ReactNode, useMemo } from "react";
 import type { EntityOutline, SpecificationView } from "../../../../protocol/specification.ts";
 import { textWidth } from "../../../kit/text-width.ts";
-import { adminWords } from "../../../words/admin.ts";
-import { useTranslated } from "../../../words/use-words.ts";
+import { useWords } from "../../../words/use-words.ts";
 import { Diagram, type StyledArrow } from "./diagram.tsx";
 import { type Box, drawGraph, merged } from "./graph.ts";
 
@@ -18,15 +17,17 @@ interface EntityBox extends Box {
 }
 
 export default function EntityDiagram({ specification }: { readonly specification: SpecificationView }): ReactNode {
-  const words = useTranslated(adminWords).specification;
+  const words = useWords().admin.specification;
   const { entities } = specification;
   const drawing = useMemo(() => {
-    const boxes = entities.map((entity) => boxOf(entity, words.moreFields));
+    const boxes = entities.map((entity) => boxOf(entity, (count) => words.moreFields({ count })));
     return drawGraph(boxes, merged(entities.flatMap((entity) => arrowsOf(entity, entities))), "BT");
   }, [entities, words]);
   const labelOf = (name: string): string => entities.find((entity) => entity.name === name)?.label ?? name;
   const sentences = entities.flatMap(({ label, references }) =>
-    references.map((reference) => words.pointsTo(label, reference.label, labelOf(reference.target))),
+    references.map((reference) =>
+      words.pointsTo({ from: label, field: reference.label, to: labelOf(reference.target) }),
+    ),
   );
   return (
     <div className="stack">

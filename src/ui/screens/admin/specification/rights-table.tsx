@@ -4,8 +4,7 @@ import type { Allowance, Right, SpecificationView } from "../../../../protocol/s
 import { useApp } from "../../../data/app-context.ts";
 import { Dialog } from "../../../kit/dialog.tsx";
 import { Facts } from "../../../kit/facts.tsx";
-import { adminWords } from "../../../words/admin.ts";
-import { useTranslated } from "../../../words/use-words.ts";
+import { useWords } from "../../../words/use-words.ts";
 import { Scroller } from "./scroller.tsx";
 
 interface Asked {
@@ -16,7 +15,7 @@ interface Asked {
 const isUnconditional = ({ where, fields }: Allowance): boolean => where === undefined && fields === undefined;
 
 export function RightsTable({ specification }: { readonly specification: SpecificationView }): ReactNode {
-  const words = useTranslated(adminWords).specification;
+  const words = useWords().admin.specification;
   const { entities, application, roles } = specification;
   const own = { name: "", label: useApp().name, rights: application };
   const [asked, setAsked] = useState<Asked>();
@@ -74,7 +73,7 @@ export function RightsTable({ specification }: { readonly specification: Specifi
 }
 
 function Mark({ allowances, onOpen }: Pick<Asked, "allowances"> & { readonly onOpen: () => void }): ReactNode {
-  const words = useTranslated(adminWords).specification;
+  const words = useWords().admin.specification;
   if (allowances.length === 0) {
     return (
       <span className="no-value">
@@ -92,13 +91,13 @@ function Mark({ allowances, onOpen }: Pick<Asked, "allowances"> & { readonly onO
 }
 
 function AllowanceItem({ allowance }: { readonly allowance: Allowance }): ReactNode {
-  const words = useTranslated(adminWords).specification;
+  const words = useWords().admin.specification;
   const { role, line, states, where, fields } = allowance;
   return (
     <li>
       <p>
-        <strong>{words.asRole(role)}</strong>
-        <span className="muted">{line > 0 ? words.line(line) : words.builtIn}</span>
+        <strong>{words.asRole({ role })}</strong>
+        <span className="muted">{line > 0 ? words.line({ line }) : words.builtIn}</span>
       </p>
       <Facts
         facts={[

@@ -5,8 +5,7 @@ import type { EntityOutline, SpecificationView } from "../../../../protocol/spec
 import { EmptyState } from "../../../kit/feedback.tsx";
 import { textWidth } from "../../../kit/text-width.ts";
 import { toneOfState } from "../../../kit/tone.ts";
-import { adminWords } from "../../../words/admin.ts";
-import { useTranslated } from "../../../words/use-words.ts";
+import { useWords } from "../../../words/use-words.ts";
 import { Diagram, type StyledArrow } from "./diagram.tsx";
 import { type Box, type Drawing, drawGraph, merged } from "./graph.ts";
 
@@ -19,7 +18,7 @@ interface StateBox extends Box {
 }
 
 export default function StateDiagrams({ specification }: { readonly specification: SpecificationView }): ReactNode {
-  const words = useTranslated(adminWords).specification;
+  const words = useWords().admin.specification;
   const entities = specification.entities.filter(({ states }) => states.length > 0);
   if (entities.length === 0) return <EmptyState icon={Workflow} title={words.noStates} />;
   return (
@@ -33,11 +32,13 @@ export default function StateDiagrams({ specification }: { readonly specificatio
 }
 
 function StateDiagram({ entity }: { readonly entity: EntityOutline }): ReactNode {
-  const words = useTranslated(adminWords).specification;
+  const words = useWords().admin.specification;
   const drawing = useMemo(() => drawStates(entity), [entity]);
   const labelOf = (name: string): string => entity.states.find((state) => state.name === name)?.label ?? name;
   const sentences = entity.moves.map(({ from, to, label }) =>
-    from === undefined ? words.startsIn(labelOf(to)) : words.leads(label, labelOf(from), labelOf(to)),
+    from === undefined
+      ? words.startsIn({ state: labelOf(to) })
+      : words.leads({ action: label, from: labelOf(from), to: labelOf(to) }),
   );
   return (
     <section className="spec-section stack">

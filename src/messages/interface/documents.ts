@@ -1,0 +1,1 @@
+export const documents = { documents: "Documents", print: "Print", printing: "Printing…" } as const;

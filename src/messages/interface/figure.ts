@@ -1,0 +1,16 @@
+export const figure = {
+  nothing: "Nothing to show yet",
+  earlier: "Earlier",
+  later: "Later",
+  asTable: "Show as a table",
+  asChart: "Show as a chart",
+  weekOf: "Week of {day}",
+  quarter: "Q{number} {year}",
+  total: "Total",
+  others: "Others",
+  legend: "Legend",
+  previousColumns: "Previous columns",
+  nextColumns: "Next columns",
+  columnsShown: "Columns {first}–{last} of {all}. Totals cover all.",
+  tooLarge: "There are too many cells to show. Narrow the page with a filter.",
+} as const;
