@@ -225,10 +225,8 @@ function* application({ primitive, args, type }: Of<"call">, world: World, varia
   return applyPrimitive(primitive, values, argTypes, type, world.timeZone);
 }
 
-interface Match {
-  readonly item: Value;
-  readonly variables: Variables;
-}
+/** The variables for one item. They hold until the next is bound, so that a long loop makes no map for each round. */
+type Binder = (item: Value) => Variables;
 
 const ROUNDS_PER_PAUSE = 256;
 
@@ -238,14 +236,16 @@ let rounds = 0;
 const isPauseDue = (): boolean => ++rounds % ROUNDS_PER_PAUSE === 0;
 
 function* aggregate(query: QueryExpr, world: World, outer: Variables): Steps {
-  const matches: Match[] = [];
+  const inner = new Map(outer);
+  const bind: Binder = (item) => inner.set(query.variable, item);
+  const matches: Value[] = [];
   for (const item of itemsOf(yield* valueOfNode(query.source, world, outer))) {
     if (isPauseDue()) yield PAUSE;
-    const variables = new Map(outer).set(query.variable, item);
+    const variables = bind(item);
     if (!(yield* isTrue(query.where, world, variables))) continue;
     if (query.aggregate === "exists") return true;
     if (query.aggregate === "all" && !(yield* isTrue(query.value, world, variables))) return false;
-    matches.push({ item, variables });
+    matches.push(item);
   }
 
   switch (query.aggregate) {
@@ -257,24 +257,26 @@ function* aggregate(query: QueryExpr, world: World, outer: Variables): Steps {
       return BigInt(matches.length);
     case "sum":
     case "avg":
-      return total(query, yield* valuesFor(query, matches, world));
+      return total(query, yield* valuesFor(query, matches, bind, world));
     case "min":
     case "max":
-      return extreme(yield* valuesFor(query, matches, world), query.type, query.aggregate === "min" ? -1 : 1);
-    case "first":
-      return (yield* valuesFor(query, (yield* inOrder(query, matches, world)).slice(0, 1), world))[0] ?? null;
+      return extreme(yield* valuesFor(query, matches, bind, world), query.type, query.aggregate === "min" ? -1 : 1);
+    case "first": {
+      const first = (yield* inOrder(query, matches, bind, world)).slice(0, 1);
+      return (yield* valuesFor(query, first, bind, world))[0] ?? null;
+    }
     case "collect":
-      return yield* collection(query, yield* inOrder(query, matches, world), world);
+      return yield* collection(query, yield* inOrder(query, matches, bind, world), bind, world);
   }
 }
 
 /** An ordered list is measured as it grows, since it may be made of ranges and built texts instead of stored data. */
-function* collection(query: QueryExpr, matches: readonly Match[], world: World): Steps {
+function* collection(query: QueryExpr, matches: readonly Value[], bind: Binder, world: World): Steps {
   const items: Value[] = [];
   let characters = 0;
-  for (const { item, variables } of matches) {
+  for (const item of matches) {
     if (isPauseDue()) yield PAUSE;
-    for (const each of itemsOf(query.value ? yield* valueOfNode(query.value, world, variables) : item)) {
+    for (const each of itemsOf(query.value ? yield* valueOfNode(query.value, world, bind(item)) : item)) {
       items.push(each);
       if (!isOrderedList(query.type)) continue;
       if (itemType(query.type).kind === "text") characters += codePointLength(String(each));
@@ -284,11 +286,11 @@ function* collection(query: QueryExpr, matches: readonly Match[], world: World):
   return items;
 }
 
-function* valuesFor({ value }: Query, matches: readonly Match[], world: World): Steps<Value[]> {
+function* valuesFor({ value }: Query, matches: readonly Value[], bind: Binder, world: World): Steps<Value[]> {
   const values: Value[] = [];
-  for (const { item, variables } of matches) {
+  for (const item of matches) {
     if (isPauseDue()) yield PAUSE;
-    values.push(value ? yield* valueOfNode(value, world, variables) : item);
+    values.push(value ? yield* valueOfNode(value, world, bind(item)) : item);
   }
   return values;
 }
@@ -302,22 +304,23 @@ function total(query: QueryExpr, values: readonly Value[]): Value {
   return bounded(quotient(sum, { units: BigInt(numbers.length), scale: 0 }, scaleOf(query.type)));
 }
 
-function* inOrder({ order, source }: Query, matches: readonly Match[], world: World): Steps<Match[]> {
+function* inOrder({ order, source }: Query, matches: readonly Value[], bind: Binder, world: World): Steps<Value[]> {
   const keyExprs = order.map(({ key }) => key);
-  const keyed: (Match & { readonly keys: readonly Value[] })[] = [];
-  for (const match of matches) {
+  const keyed: { readonly item: Value; readonly keys: readonly Value[] }[] = [];
+  for (const item of matches) {
     if (isPauseDue()) yield PAUSE;
-    keyed.push({ ...match, keys: yield* valuesOf(keyExprs, world, match.variables) });
+    keyed.push({ item, keys: yield* valuesOf(keyExprs, world, bind(item)) });
   }
 
   const type = itemType(source.type);
-  return keyed.sort((left, right) => {
+  keyed.sort((left, right) => {
     for (const [index, { key, descending }] of order.entries()) {
       const sign = compareKeys(left.keys[index] ?? null, right.keys[index] ?? null, key.type, descending);
       if (sign !== 0) return sign;
     }
     return isOrderedList(source.type) ? 0 : compareValues(left.item, type, right.item, type);
   });
+  return keyed.map(({ item }) => item);
 }
 
 /** Empties come last in both directions. */

@@ -21,6 +21,15 @@ test("after a large write, its caller's next bulky request waits, but neither th
   ]);
 });
 
+test("a large write with a short body, such as deleting a long list, counts too", async () => {
+  const send = sender(Number.POSITIVE_INFINITY);
+  expect([await send("ann", 0, 2000), await send("ann", 0), await send("ann", 5000)]).toEqual([
+    "answered",
+    "answered",
+    "held back",
+  ]);
+});
+
 test("a caller who is alone is never held back", async () => {
   const send = sender(0);
   expect([await send("ann", 500_000, 2000), await send("ann", 500_000)]).toEqual(["answered", "answered"]);

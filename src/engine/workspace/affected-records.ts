@@ -1,11 +1,12 @@
+import { andThen } from "../../expr/answer.ts";
 import { evaluateNow } from "../../expr/evaluate.ts";
 import { type Expr, THIS } from "../../expr/tree.ts";
 import { idsOf, type Value } from "../../expr/value.ts";
-import { type World, worldOf } from "../../expr/world.ts";
+import { type Answer, type World, worldOf } from "../../expr/world.ts";
 import { entityNamed, fieldNamed } from "../../model/lookup.ts";
 import { NOWHERE, type Reach, type Step } from "../../model/reach.ts";
 import { recordsWithKey, WANTED } from "../../plan/finders.ts";
-import { eachInSlices } from "../scheduling/time-slice.ts";
+import { eachInSlices, mapInSlices } from "../scheduling/time-slice.ts";
 import { type Change, disturbs, momentsOf } from "./change.ts";
 import type { Values } from "./record-cache.ts";
 import type { RecordSource } from "./record-source.ts";
@@ -43,7 +44,7 @@ export async function recordsAffected(
 ): Promise<Set<number> | "all"> {
   const affected = new Set<number>();
   for (const reach of reaches) {
-    const causes = changes.filter((change) => disturbs(change, reach));
+    const causes = await causesAmong(changes, reach);
     if (causes.length === 0) continue;
     if (reach.anchor === NOWHERE) return "all";
     if (reach.anchor !== THIS) continue;
@@ -51,6 +52,12 @@ export async function recordsAffected(
   }
   return affected;
 }
+
+export const causesAmong = (changes: readonly Change[], reach: Reach): Answer<Change[]> =>
+  andThen(
+    mapInSlices(changes, (change) => disturbs(change, reach)),
+    (disturbing) => changes.filter((_, index) => disturbing[index]),
+  );
 
 /** From changed records to the ids at the start of the steps. */
 export async function walkBack(

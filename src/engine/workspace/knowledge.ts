@@ -15,7 +15,7 @@ import { alters, type Footprint } from "../../plan/footprint.ts";
 import { listsEntity, type Pushdown } from "../../plan/pushdown.ts";
 import type { Context } from "../context/context.ts";
 import { VisibleRecords } from "../read/visible-records.ts";
-import { yieldIfDue } from "../scheduling/time-slice.ts";
+import { eachInSlices, yieldIfDue } from "../scheduling/time-slice.ts";
 import { type Provenance, type Source, Tracer } from "./provenance.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -64,11 +64,10 @@ export class Knowledge {
   }
 
   /** Looks up the rights to many records at once. */
-  prepare(entity: Entity, ids: readonly number[]): Promise<void> {
-    return this.#rights.load(
-      entity,
-      ids.filter((id) => !this.isNew(entity, id)),
-    );
+  async prepare(entity: Entity, ids: readonly number[]): Promise<void> {
+    const stored: number[] = [];
+    await eachInSlices(ids, (id) => this.isNew(entity, id) || stored.push(id));
+    await this.#rights.load(entity, stored);
   }
 
   /** A new record's id tells how many were made before it, which hidden data may have decided. */
@@ -131,7 +130,7 @@ export class Knowledge {
   /** Whether the caller could have read all of these for themselves. */
   async knowsAll(sources: readonly Source[]): Promise<boolean> {
     const ids = new Map<string, number[]>();
-    for (const source of sources) if ("name" in source) append(ids, source.entity, source.id);
+    await eachInSlices(sources, (source) => "name" in source && append(ids, source.entity, source.id));
     for (const [entity, some] of ids) await this.prepare(entityNamed(this.#model, entity), some);
     for (const source of sources) {
       await yieldIfDue();

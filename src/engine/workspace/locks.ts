@@ -5,8 +5,8 @@ import { ME, type Reach } from "../../model/reach.ts";
 import { type Cover, coverOf, familyOf, queriedReaches } from "../../plan/lock-covers.ts";
 import { type Lock, recordLock } from "../context/ports.ts";
 import { yieldIfDue } from "../scheduling/time-slice.ts";
-import { keysOf, walkBack } from "./affected-records.ts";
-import { type Change, disturbs, momentsOf } from "./change.ts";
+import { causesAmong, keysOf, walkBack } from "./affected-records.ts";
+import { type Change, momentsOf } from "./change.ts";
 import type { RecordSource } from "./record-source.ts";
 
 /** The locks under which a query's answer stays true until the transaction ends. */
@@ -37,7 +37,7 @@ export async function locksToChange(workspace: RecordSource, changes: readonly C
   const stored = changes.filter(({ entry }) => entry.before !== undefined);
   const keys = new Set(stored.map(({ entry }) => recordLock(entry.entity.name, entry.id, true).key));
   for (const reach of queriedReaches(workspace.model).values()) {
-    const causes = changes.filter((change) => disturbs(change, reach));
+    const causes = await causesAmong(changes, reach);
     if (causes.length === 0) continue;
     await yieldIfDue();
     const cover = coverOf(workspace.model, reach);

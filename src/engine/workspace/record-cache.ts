@@ -60,9 +60,11 @@ export class RecordCache {
   readonly #context: Context;
   readonly #guard: Guard;
   readonly #entries = new Map<Entity, Map<number, Entry | null>>();
+  #earlier: ReadonlyMap<Entity, ReadonlyMap<number, Entry | null>> | undefined;
   /** What the database holds for each record that it is behind on. */
   readonly #unwritten = new Map<Entry, Values | undefined>();
-  readonly #recent = new Set<Entry>();
+  /** Kept from when it is first asked for. Until then it is all that were touched. */
+  #recent: Set<Entry> | undefined;
 
   constructor(context: Context, guard: Guard) {
     this.mostTouched = context.app.model.options.maxTouched;
@@ -70,6 +72,11 @@ export class RecordCache {
     this.#guard = guard;
     const keeps = !context.app.ignoresKept && keptFields(context.app.model).size > 0;
     this.kept = keeps ? new KeptValues(context, guard, (entity, id) => this.isNew(entity, id)) : undefined;
+  }
+
+  /** Spares reading again what the transaction's previous write read and left as it was. It is still locked. */
+  follow(previous: RecordCache): void {
+    this.#earlier = previous.#entries;
   }
 
   /** Deleted records and drafts too. */
@@ -81,7 +88,7 @@ export class RecordCache {
 
   async load(entity: Entity, ids: readonly number[]): Promise<Entry[]> {
     const entries = this.#of(entity);
-    const unknown = ids.filter((id) => !entries.has(id));
+    const unknown = ids.filter((id) => !entries.has(id) && !this.#takeOver(entity, id));
     const missing = unknown.length > 1 ? [...new Set(unknown)] : unknown;
     for (let start = 0; start < missing.length; start += IDS_PER_LOAD) {
       const some = missing.slice(start, start + IDS_PER_LOAD);
@@ -94,6 +101,13 @@ export class RecordCache {
       }
     }
     return ids.map((id) => entries.get(id)).filter((entry) => entry !== null && entry !== undefined);
+  }
+
+  #takeOver(entity: Entity, id: number): boolean {
+    const entry = this.#earlier?.get(entity)?.get(id);
+    if (entry?.phase !== "live" || entry.values !== entry.before) return false;
+    this.#of(entity).set(id, { entity, id, before: entry.values, values: entry.values, phase: "live" });
+    return true;
   }
 
   /** The record, if it is at hand. */
@@ -124,7 +138,7 @@ export class RecordCache {
     return andThen(this.touched.has(entry) ? undefined : this.#claim(entry), () => {
       this.touched.add(entry);
       if (!this.#unwritten.has(entry)) this.#unwritten.set(entry, liveValues(entry));
-      this.#recent.add(entry);
+      this.#recent?.add(entry);
       entry.values = values ?? entry.values;
       entry.phase = values ? "live" : "deleted";
     });
@@ -140,8 +154,8 @@ export class RecordCache {
 
   /** The records that have been changed since this was last asked. */
   takeRecent(): Entry[] {
-    const recent = [...this.#recent];
-    this.#recent.clear();
+    const recent = [...(this.#recent ?? this.touched)];
+    this.#recent = new Set();
     return recent;
   }
 

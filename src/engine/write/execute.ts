@@ -193,7 +193,7 @@ const STEPS: { readonly [Kind in StepKind]: (write: RecordWrite, step: StepOf<Ki
     refuseAny(request.faults ?? []);
     if (firstRow?.refusal) throw new Refused([firstRow.refusal]);
     tx.journal.begin(entry, "create");
-    tx.newStays.add(entry);
+    tx.beginStay(entry);
     return tx.workspace.admit(entry);
   },
 
@@ -235,7 +235,7 @@ async function takeRow(write: RecordWrite, row: Transition, answers?: Variables)
   tx.context.app.observer?.exercised(row);
   if (row.to !== undefined) {
     await workspace.assign(entry, new Map<string, Value>().set("state", row.to).set("state_since", workspace.now));
-    tx.newStays.add(entry);
+    tx.beginStay(entry);
   }
   if (plan.serials.length > 0) await assignSerials(workspace, entry, plan.serials);
   const opens = request.place?.path === "" ? row.opens : undefined;

@@ -5,6 +5,7 @@ import type { Answer, Variables } from "../../expr/world.ts";
 import { msg } from "../../messages/message.ts";
 import type { Field } from "../../model/field.ts";
 import type { Effect, Opens, Transition } from "../../model/workflow.ts";
+import { timerPlans } from "../../plan/timers.ts";
 import type { WritePlan } from "../../plan/write-plan.ts";
 import type { Caller } from "../context/caller.ts";
 import type { Context } from "../context/context.ts";
@@ -63,7 +64,7 @@ export class WriteTransaction {
   readonly runEffects: EffectRunner;
   /** The plans that the present write has followed, its effects' among them. */
   readonly plans: WritePlan[] = [];
-  /** The records that began a stay in a state, which starts their timers afresh. */
+  /** The records with timers that began a stay in a state, which starts those afresh. */
   readonly newStays = new Set<Entry>();
   readonly leaving = new Set<Entry>();
   /** The records that the request named. */
@@ -126,10 +127,12 @@ export class WriteTransaction {
   /** Begins the next write. What a refused one has left unstored is dropped, and the transaction must not commit. */
   begin(): void {
     if (this.#present === undefined) return;
-    const { answers, context } = this.workspace;
+    const { answers, context, cache } = this.workspace;
     // The caller has other roles.
     if (context !== this.context) answers?.clear();
-    this.#open(this.calls.count).workspace.answers = answers;
+    const { workspace } = this.#open(this.calls.count);
+    workspace.answers = answers;
+    if (this.concluded) workspace.cache.follow(cache);
     for (const collection of [this.newStays, this.leaving, this.places, this.referencesChecked, this.mayStayEmpty])
       collection.clear();
     this.forgotten.clear();
@@ -137,6 +140,10 @@ export class WriteTransaction {
     this.plans.length = 0;
     this.concluded = false;
     this.opening = undefined;
+  }
+
+  beginStay(entry: Entry): void {
+    if (timerPlans(this.context.app.model).has(entry.entity)) this.newStays.add(entry);
   }
 
   follow(plan: WritePlan): void {

@@ -4,6 +4,7 @@ import { type Caller, holding, SIGNED_OUT } from "../../engine/context/caller.ts
 import { type Context, contextFor } from "../../engine/context/context.ts";
 import { findLink } from "../../engine/context/links.ts";
 import { TOPICS, userNotified } from "../../engine/context/topics.ts";
+import { yieldIfDue } from "../../engine/scheduling/time-slice.ts";
 import { requireCurrentModel } from "../../engine/storage/current-model.ts";
 import { parseChanges } from "../../engine/write/changes.ts";
 import type { Entity } from "../../model/entity.ts";
@@ -147,9 +148,10 @@ export class ChangeFeed {
       for (const subscriber of reader.audience) if (this.#subscribers.has(subscriber)) subscriber.changed(entity, ids);
       for (const id of ids) addHint(reader.hinted, entity.name, id);
     }
-    if (app !== this.#app) return;
     const changedFields = byField(changes);
     for (const { caller, audience, hinted } of audiences) {
+      await yieldIfDue();
+      if (app !== this.#app) return;
       if (!audience.some((subscriber) => this.#subscribers.has(subscriber))) continue;
       void this.#access.watch(app, contextFor(app, caller));
       this.#access.notice(readerFor(caller), changedFields, hinted);

@@ -13,8 +13,8 @@ const BYTES_PER_SECOND = 2 * MEGABYTE;
 const LARGE_BYTES = 64 * 1024;
 /** A short body can ask for a large write too. Below this it is most likely a person's edit, which never waits. */
 const BULK_BYTES = 4 * 1024;
-/** A large write holds up the other writers too, so one caller's get a third of the time. */
-const REST_PER_WRITE_MS = 2;
+/** A large write holds up the other writers too, so one caller's get a quarter of the time. */
+const REST_PER_WRITE_MS = 3;
 const LONGEST_REST_MS = 4_000;
 
 /** Keeps one caller from filling the event loop, whether with many reads at once or with one large request after another. */
@@ -36,8 +36,7 @@ export class Pacing {
     const { requester } = exchange.app;
     if (requester === undefined) return route.answer(exchange);
     if (route.method !== "GET") {
-      const bytes = rawBody(exchange.request).length;
-      return bytes < BULK_BYTES ? route.answer(exchange) : this.#answerBulk(route, exchange, requester, bytes);
+      return this.#answerWrite(route, exchange, requester);
     }
     return this.#reads.run(requester, async () => {
       await yieldIfDue();
@@ -46,27 +45,36 @@ export class Pacing {
   }
 
   /** A large request stalls the others now and then while it runs, so the next waits for at least as long as it took. */
-  async #answerBulk(route: Route, exchange: Exchange, requester: Requester, bytes: number): Promise<unknown> {
+  async #answerWrite(route: Route, exchange: Exchange, requester: Requester): Promise<unknown> {
+    const bytes = rawBody(exchange.request).length;
     const isLarge = bytes >= LARGE_BYTES;
-    await this.#turnFor(requester, isLarge ? bytes : 0);
+    if (bytes >= BULK_BYTES) await this.#turnFor(requester, isLarge ? bytes : 0);
     const start = performance.now();
     try {
       return await route.answer(exchange);
     } finally {
-      const now = performance.now();
-      const restMs = Math.max(isLarge ? now - start : 0, REST_PER_WRITE_MS * (requester.largeWriteMs ?? 0));
-      const restedAt = now + Math.min(restMs, LONGEST_REST_MS);
-      this.#readyAt.set(requester.key, Math.max(restedAt, this.#readyAt.get(requester.key) ?? 0));
+      const restMs = Math.max(
+        isLarge ? performance.now() - start : 0,
+        REST_PER_WRITE_MS * (requester.largeWriteMs ?? 0),
+      );
+      if (restMs > 0) this.#addRest(requester.key, restMs);
     }
+  }
+
+  /** Rests add up, since an edit that turns out large, such as deleting a long list, has not waited for its turn. */
+  #addRest(key: string, restMs: number): void {
+    const now = performance.now();
+    for (const [other, readyAt] of this.#readyAt) if (readyAt <= now) this.#readyAt.delete(other);
+    const readyAt = this.#readyAt.get(key) ?? now;
+    this.#readyAt.set(key, Math.max(readyAt, Math.min(readyAt + restMs, now + LONGEST_REST_MS)));
   }
 
   /** The first large body is taken up at once, and the next waits for it. Alone, a caller is never held back. */
   async #turnFor(requester: Requester, bytes: number): Promise<void> {
     const { key } = requester;
     const now = performance.now();
-    for (const [other, readyAt] of this.#readyAt) if (readyAt <= now) this.#readyAt.delete(other);
-    const startAt = this.#readyAt.get(key) ?? now;
-    this.#readyAt.set(key, startAt + (1000 * bytes) / BYTES_PER_SECOND);
+    const startAt = Math.max(now, this.#readyAt.get(key) ?? now);
+    if (bytes > 0) this.#readyAt.set(key, startAt + (1000 * bytes) / BYTES_PER_SECOND);
     for (;;) {
       const { othersActiveUntil = 0 } = requester;
       if (othersActiveUntil <= performance.now()) return void this.#readyAt.delete(key);

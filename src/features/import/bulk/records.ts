@@ -47,7 +47,7 @@ export async function changeRecord(
   refuseAny(await fileFaults(tx.context, entity, values));
   const request = { policy: IN_BULK, entry, values, unchecked: uncheckedIn(entity, values, open) };
   await executePlan(tx, planOf(tx.workspace.model, entity, "update"), request);
-  if (beginsStay) tx.newStays.add(entry);
+  if (beginsStay) tx.beginStay(entry);
   tx.places.set(entry, { path: "" });
   const outdated = await outdatedReferences(tx, [changeOf(entry, previous, entry.values)]);
   refuseAny(outdated.filter(({ field = "" }) => !open.includes(field)));
