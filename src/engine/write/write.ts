@@ -3,7 +3,7 @@ import { USER } from "../../expr/tree.ts";
 import { msg } from "../../messages/message.ts";
 import { isApplication } from "../../model/application.ts";
 import type { Entity } from "../../model/entity.ts";
-import { memoize } from "../../model/lookup.ts";
+import { append, memoize } from "../../model/lookup.ts";
 import type { Application } from "../context/application.ts";
 import type { Caller } from "../context/caller.ts";
 import type { Context } from "../context/context.ts";
@@ -120,27 +120,53 @@ async function resultsOf(
 ): Promise<WriteResult[]> {
   const knowledge = options.dryRun ? await Knowledge.of(tx.workspace) : undefined;
   const budget = budgetFor(entries);
+  const records = budget && (await recordsOfBatch(tx, entries, options, knowledge, budget));
   const results: WriteResult[] = [];
   for (const written of entries) {
     if (budget) await yieldIfDue();
     const { entity, id, kind, opening } = written;
-    const opens = opening && !options.dryRun ? await opensOf(tx, written, opening) : {};
-    if (isApplication(entity)) {
-      results.push(opens);
-      continue;
-    }
-    const isGone = tx.changed.isDeleted(entity, id);
-    const remains = "_opens" in opens ? { id } : null;
-    const stored = tx.workspace.cache.known(entity, id)?.values;
-    const record = isGone ? remains : await answerFor(tx.context, entity, id, options.titles, stored);
-    const result = record && knowledge ? await withoutUnknown(knowledge, entity, record) : record;
+    const extras = opening && !options.dryRun ? await opensOf(tx, written, opening) : {};
+    const record = records ? records.get(written) : await recordOf(tx, written, options, knowledge);
+    const remains = "_opens" in extras ? { id } : null;
+    const result = isApplication(entity) ? {} : (record ?? remains);
     const givesLinks = kind === "create" && !options.dryRun && givenLinks(entity).length > 0;
-    if (result && givesLinks) Object.assign(result, await givenAddresses(tx, written));
-    if (result) Object.assign(result, opens);
-    budget?.spend(result);
-    results.push(result);
+    if (result && givesLinks) Object.assign(extras, await givenAddresses(tx, written));
+    const hasExtras = result !== null && Object.keys(extras).length > 0;
+    if (hasExtras) budget?.spend(extras);
+    results.push(hasExtras ? { ...result, ...extras } : result);
   }
   return results;
+}
+
+async function recordOf(
+  tx: WriteTransaction,
+  { entity, id }: Written,
+  { titles }: WriteOptions,
+  knowledge: Knowledge | undefined,
+): Promise<WriteResult> {
+  if (isApplication(entity) || tx.changed.isDeleted(entity, id)) return null;
+  const record = await answerFor(tx.context, entity, id, titles, tx.workspace.cache.known(entity, id)?.values);
+  return knowledge ? withoutUnknown(knowledge, entity, record) : record;
+}
+
+/** A few bytes can name a large record many times, so each is read and measured once. */
+async function recordsOfBatch(
+  tx: WriteTransaction,
+  entries: readonly Written[],
+  options: WriteOptions,
+  knowledge: Knowledge | undefined,
+  budget: AnswerBudget,
+): Promise<Map<Written, WriteResult>> {
+  const byRecord = new Map<string, Written[]>();
+  for (const written of entries) append(byRecord, `${written.entity.name}#${written.id}`, written);
+  const records = new Map<Written, WriteResult>();
+  for (const same of byRecord.values()) {
+    await yieldIfDue();
+    const record = await recordOf(tx, same[0] as Written, options, knowledge);
+    budget.spend(record, same.length);
+    for (const written of same) records.set(written, record);
+  }
+  return records;
 }
 
 async function opensOf(tx: WriteTransaction, written: Written, opening: OpeningRow): Promise<JsonObject> {
