@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Requester } from "../../engine/context/ports.ts";
-import { refused } from "../../engine/context/refusal.ts";
+import { Refused, refused } from "../../engine/context/refusal.ts";
 import { FairSemaphore } from "../../engine/scheduling/fair-share.ts";
 import { yieldIfDue } from "../../engine/scheduling/time-slice.ts";
 import { msg } from "../../messages/message.ts";
@@ -15,6 +15,8 @@ const LARGE_BYTES = 64 * 1024;
 const BULK_BYTES = 4 * 1024;
 /** A large write holds up the other writers too, so one caller's get a quarter of the time. */
 const REST_PER_WRITE_MS = 3;
+/** Such a request may have done all the work that a limit allows, and repeating it at once helps nobody. */
+const REST_AFTER_TOO_LARGE_MS = 1_000;
 const LONGEST_REST_MS = 4_000;
 
 /** Keeps one caller from filling the event loop, whether with many reads at once or with one large request after another. */
@@ -50,11 +52,16 @@ export class Pacing {
     const isLarge = bytes >= LARGE_BYTES;
     if (bytes >= BULK_BYTES) await this.#turnFor(requester, isLarge ? bytes : 0);
     const start = performance.now();
+    let wasInVain = false;
     try {
       return await route.answer(exchange);
+    } catch (error) {
+      wasInVain = error instanceof Refused && error.faults.some(({ code }) => code === "TOO_LARGE");
+      throw error;
     } finally {
       const restMs = Math.max(
         isLarge ? performance.now() - start : 0,
+        wasInVain ? REST_AFTER_TOO_LARGE_MS : 0,
         REST_PER_WRITE_MS * (requester.largeWriteMs ?? 0),
       );
       if (restMs > 0) this.#addRest(requester.key, restMs);
