@@ -3,6 +3,7 @@ import { mkdtemp, rm, stat } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, parse } from "node:path";
 import type { Limits } from "../adapters/limits.ts";
+import type { SqliteOptions } from "../adapters/sqlite/database.ts";
 import type { Database } from "../engine/context/ports.ts";
 import { CommandFailure } from "./failure.ts";
 
@@ -69,7 +70,7 @@ export async function openThrowawayStorage({ database }: Pick<StorageOptions, "d
   if (database !== undefined)
     return openServer(database, { schema: `ninefold_throwaway_${randomBytes(8).toString("hex")}` });
   const directory = await mkdtemp(join(tmpdir(), "ninefold-"));
-  const opened = await openDirectory(directory);
+  const opened = await openDirectory(directory, { throwaway: true });
   return { ...opened, close: () => opened.close().finally(() => rm(directory, { recursive: true, force: true })) };
 }
 
@@ -78,7 +79,7 @@ async function openServer(url: string, options?: Partial<Limits> & { schema?: st
   return openPostgres(url, { ...options, poolSize: process.env.DATABASE_POOL_SIZE });
 }
 
-async function openDirectory(directory: string, limits?: Partial<Limits>): Promise<Database> {
+async function openDirectory(directory: string, options?: SqliteOptions): Promise<Database> {
   const { openSqlite } = await import("../adapters/sqlite/database.ts");
-  return openSqlite(join(directory, DATABASE_FILE), limits);
+  return openSqlite(join(directory, DATABASE_FILE), options);
 }

@@ -44,6 +44,8 @@ export interface Invariant {
   readonly entity: string;
   /** About `this`. It has no caller, so there is no `me`, `can`, `holds` or `old` in it. */
   readonly where: Expr;
+  /** The `Where` cell as written, with its escapes. */
+  readonly text: string;
   readonly line: number;
 }
 

@@ -14,11 +14,17 @@ import { Writer } from "./writer.ts";
 
 const LOOK_EVERY_MS = 1000;
 
+export interface SqliteOptions extends Partial<Limits> {
+  /** The data need not outlast a power cut, so commits do not wait for the disk. */
+  readonly throwaway?: boolean;
+}
+
 /** Opens the file, creating it and its directory, for their owner only, where they are missing. */
-export async function openSqlite(path: string, options: Partial<Limits> = {}): Promise<Database> {
+export async function openSqlite(path: string, options: SqliteOptions = {}): Promise<Database> {
   const file = resolve(path);
   const limits = limitsFrom(options);
   const [reading, writing] = await connect(file, limits);
+  if (options.throwaway) writing.run("PRAGMA synchronous = OFF");
   const reads = new Reads(reading);
   const writer = new Writer(writing, limits, reads.refresh);
   const scans = new ScanPool(file, limits);

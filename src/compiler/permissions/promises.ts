@@ -56,7 +56,8 @@ function compileInvariants(
     if (context.actions.get(name)?.has(BE))
       refuse(`${name} has an action called \`be\`, which a promise cannot name`, "Rename the action.", row.span);
     const where = conditionIn(context, row.cell("Where"), scopeFor(context.schema, "a `be` row", name));
-    return where ? [{ entity: name, where, line: row.line }] : [];
+    const cell = row.cell("Where");
+    return where && cell ? [{ entity: name, where, text: context.source.slice(cell).trim(), line: row.line }] : [];
   });
 }
 

@@ -1,4 +1,5 @@
 import type { FunctionFailed } from "../../expr/invocation.ts";
+import type { World } from "../../expr/world.ts";
 import type { Rule } from "../../model/entity.ts";
 import { type Language, languageTagged } from "../../model/language.ts";
 import type { Model } from "../../model/model.ts";
@@ -47,6 +48,28 @@ export interface Observer {
   /** An `if` has tested its condition. */
   branched(effect: Effect, holds: boolean): void;
   functionFailed?(failure: FunctionFailed): void;
+  /** A caller's write, or one of its nested parts, is about to take effect. It may still be refused. */
+  requested?(request: ObservedRequest): Promise<void>;
+  committed?(changes: readonly RecordChange[]): void;
+}
+
+export interface ObservedRequest {
+  /** It has the record as it is before the change, or the new one with its defaults and first state. */
+  readonly world: World;
+  readonly entity: string;
+  readonly id: number;
+  /** Also `create`, `update` or `delete`. */
+  readonly action: string;
+  /** Those that a creation gives, or that anything else changes. */
+  readonly fields: readonly string[];
+}
+
+export interface RecordChange {
+  readonly entity: string;
+  readonly id: number;
+  readonly kind: "created" | "updated" | "deleted";
+  /** Of an updated record: the stored fields that have changed, and `ACTION` if one was taken. */
+  readonly fields: readonly string[];
 }
 
 /** What a write needs to know of accounts, and what a change to a `User` does to their sign-ins and links. */

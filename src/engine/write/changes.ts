@@ -1,14 +1,6 @@
 import type { Entity } from "../../model/entity.ts";
-import type { Application } from "../context/application.ts";
+import type { Application, RecordChange } from "../context/application.ts";
 import type { Change } from "../workspace/change.ts";
-
-export interface RecordChange {
-  readonly entity: string;
-  readonly id: number;
-  readonly kind: "created" | "updated" | "deleted";
-  /** Of an updated record: the stored fields that have changed, and `ACTION` if one was taken. */
-  readonly fields: readonly string[];
-}
 
 /** Stands among the fields for a step in the history. No field can have this name. */
 export const ACTION = "$action";

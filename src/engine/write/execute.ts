@@ -6,13 +6,13 @@ import { msg } from "../../messages/message.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { memoize } from "../../model/lookup.ts";
 import type { Transition } from "../../model/workflow.ts";
-import { BY_EFFECT, type Policy } from "../../plan/policies.ts";
+import { BY_CALLER, BY_EFFECT, type Policy } from "../../plan/policies.ts";
 import type { StepKind, WriteStep } from "../../plan/steps.ts";
 import { planOf, type WritePlan } from "../../plan/write-plan.ts";
 import { Refused, refuseAny, refused } from "../context/refusal.ts";
 import { answersToKeep } from "../history/stored-changes.ts";
 import { storableOrRefuse } from "../storage/field-values.ts";
-import type { Entry } from "../workspace/record-cache.ts";
+import { changedFields, type Entry } from "../workspace/record-cache.ts";
 import { type Choice, chooseAction, chooseFirstRow, reactionsTo } from "./actions.ts";
 import { readValues, sortInput } from "./input.ts";
 import { openingRow } from "./opening.ts";
@@ -63,7 +63,18 @@ type StepOf<Kind extends StepKind> = Extract<WriteStep, { kind: Kind }>;
 
 function bound<Kind extends StepKind>(kind: Kind, step: StepOf<Kind>): (write: RecordWrite) => Answer<void> {
   const take = STEPS[kind];
-  return (write) => take(write, step);
+  if (!FIRST_CHANGES.has(kind)) return (write) => take(write, step);
+  return (write) => andThen(tellObserver(write), () => take(write, step));
+}
+
+/** Each plan has one of these, before which nothing has changed. */
+const FIRST_CHANGES: ReadonlySet<StepKind> = new Set(["admit", "beginUpdate", "beginAction", "beginDelete"]);
+
+function tellObserver({ tx, plan: { action }, entry, request, fields, values }: RecordWrite): Answer<void> {
+  const { observer } = tx.context.app;
+  if (observer?.requested === undefined || request.policy !== BY_CALLER) return;
+  const set = action === "create" ? fields.map(({ name }) => name) : changedFields(entry.values, values);
+  return observer.requested({ world: tx.workspace, entity: entry.entity.name, id: entry.id, action, fields: set });
 }
 
 const STEPS: { readonly [Kind in StepKind]: (write: RecordWrite, step: StepOf<Kind>) => Answer<void> } = {

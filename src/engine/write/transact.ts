@@ -83,7 +83,9 @@ export async function transact<Result>(
       carryOut,
       locks === "everything" ? locks : [...own, ...locks],
     );
-    announceChanges(app, tx.changed.values());
+    const changes = tx.changed.values();
+    announceChanges(app, changes);
+    app.observer?.committed?.(changes);
     for (const topic of tx.topics) app.database.announce(topic);
     return result;
   } catch (error) {

@@ -1,10 +1,10 @@
-import type { Application } from "../../engine/context/application.ts";
+import type { Application, RecordChange } from "../../engine/context/application.ts";
 import type { Caller } from "../../engine/context/caller.ts";
 import { type Context, contextFor } from "../../engine/context/context.ts";
 import { couldRead, deletedRecords } from "../../engine/history/deleted.ts";
 import { readableFieldsOfEach } from "../../engine/read/records.ts";
 import { yieldIfDue } from "../../engine/scheduling/time-slice.ts";
-import { ACTION, type RecordChange } from "../../engine/write/changes.ts";
+import { ACTION } from "../../engine/write/changes.ts";
 import { isGranted } from "../../model/access.ts";
 import type { Entity } from "../../model/entity.ts";
 import { append, memoize } from "../../model/lookup.ts";

@@ -18,6 +18,7 @@ import { msg } from "../../messages/message.ts";
 import type { Person, Step } from "../../model/examples.ts";
 import { entityNamed } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
+import { askableFields, requiredFields } from "../accounts/registration/required-fields.ts";
 import { inputFrom } from "./given.ts";
 
 export const examplesBegin = (model: Model): number => instantAt("2027-01-04", 9 * 60, model.options.timeZone);
@@ -75,8 +76,8 @@ export class ExampleRunner {
     return [...this.names].find(([name, value]) => value === id && this.#entityOfName.get(name) === entity)?.[0];
   }
 
-  async addressOf(user: number): Promise<Value> {
-    return this.#workspace().field(USER, user, "email");
+  async field(entity: string, id: number, name: string): Promise<Value> {
+    return this.#workspace().field(entity, id, name);
   }
 
   #workspace(): Workspace {
@@ -95,7 +96,7 @@ export class ExampleRunner {
   }
 
   /** Looked up for each step, since an earlier one may have changed the person's roles. */
-  async callerFor({ as }: Step): Promise<Caller> {
+  async callerFor({ as }: Pick<Step, "as">): Promise<Caller> {
     if (as.kind === "holder") return holding(SIGNED_OUT, await findLink(this.app, String(await this.value(as.link))));
     if (as.kind !== "person") return as.kind === "anyone" ? SIGNED_OUT : APPLICATION;
     const id = Number(this.names.get(as.name));
@@ -123,9 +124,13 @@ export class ExampleRunner {
       const later = await inputFrom(this, APPLICATION, entity.fields, values.filter(waits));
       accounts.push({ id: index + 1, first: { name, email: `${name}@example.com`, roles, ...own }, later });
     }
+    // As for any account that is opened.
+    const asked = askableFields(this.app.model);
+    const mayStayEmpty = requiredFields(this.app.model).flatMap((field) => (asked.includes(field) ? [] : field.name));
     await transact(this.app, APPLICATION, {}, async (tx, conclude) => {
       tx.tolerated = [];
-      for (const { id, first } of accounts) await apply(tx, { kind: "create", entity, values: first }, id - 1);
+      for (const { id, first } of accounts)
+        await apply(tx, { kind: "create", entity, values: first, mayStayEmpty }, id - 1);
       for (const { id, later } of accounts) await apply(tx, { kind: "update", entity, id, values: later }, id - 1);
       refuseAny(tx.tolerated.filter(({ code }) => code !== "REQUIRED"));
       await conclude();

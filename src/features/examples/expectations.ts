@@ -10,7 +10,7 @@ import { hasFixedLength } from "../../expr/duration.ts";
 import { evaluate } from "../../expr/evaluate.ts";
 import type { Input } from "../../expr/json.ts";
 import { fold } from "../../expr/text.ts";
-import { type Expr, THIS } from "../../expr/tree.ts";
+import { type Expr, THIS, USER } from "../../expr/tree.ts";
 import { entityOf, type Type } from "../../expr/type.ts";
 import { isEmpty, isList, itemsOf, type Value } from "../../expr/value.ts";
 import { valueText, valueToJson } from "../../expr/value-types.ts";
@@ -161,7 +161,7 @@ async function fits(
     for (const one of named) {
       const isUser = entityOf(recipient.type) !== undefined;
       if (isUser && call.users.includes(Number(one))) continue;
-      if (!addresses.has(fold(String(isUser ? await runner.addressOf(Number(one)) : one)))) return false;
+      if (!addresses.has(fold(String(isUser ? await runner.field(USER, Number(one), "email") : one)))) return false;
     }
   }
   const { kind, subject, body } = call;

@@ -154,7 +154,7 @@ async function print(
   played.text = content && (await printedText(app, content, PRINTING.publicUrl));
 }
 
-const askedFields = (entity: Entity, action: string): Map<string, Field> =>
+export const askedFields = (entity: Entity, action: string): Map<string, Field> =>
   byName(rowsOf(entity, action).flatMap(({ asks }) => asks.map(({ field }) => field)));
 
 async function look(
@@ -202,7 +202,14 @@ export async function momentOf(runner: ExampleRunner, moment: Expr): Promise<num
 }
 
 /** Each timer fires at its own moment, so that what it sets off can come due within the same wait. */
-export async function waitUntil({ app, clock }: ExampleRunner, end: number, parked: Fault[]): Promise<void> {
+export async function waitUntil(
+  { app, clock }: ExampleRunner,
+  until: number,
+  parked: Fault[],
+  /** It may give an earlier end. */
+  afterTimer?: () => Promise<number | undefined>,
+): Promise<void> {
+  let end = until;
   if (end < clock.now()) throw new StepImpossible("That moment has passed, and the clock cannot go back.");
   let atThisMoment = 0;
   for (let fired = 0; ; fired++) {
@@ -214,6 +221,7 @@ export async function waitUntil({ app, clock }: ExampleRunner, end: number, park
     }
     clock.time = Math.max(clock.now(), next.dueAt);
     parked.push(...((await fireTimer(app, next))?.faults ?? []));
+    end = (await afterTimer?.()) ?? end;
   }
   clock.time = end;
 }

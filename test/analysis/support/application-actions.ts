@@ -1,11 +1,10 @@
 import { expect } from "vitest";
 import { checkPromises } from "../../../src/analysis/promises/promises.ts";
-import type { Application } from "../../../src/engine/context/application.ts";
+import type { Application, RecordChange } from "../../../src/engine/context/application.ts";
 import type { Caller } from "../../../src/engine/context/caller.ts";
 import { contextFor } from "../../../src/engine/context/context.ts";
 import { Refused } from "../../../src/engine/context/refusal.ts";
 import { Workspace } from "../../../src/engine/workspace/workspace.ts";
-import type { RecordChange } from "../../../src/engine/write/changes.ts";
 import { applicationCommand } from "../../../src/engine/write/command.ts";
 import { perform } from "../../../src/engine/write/perform.ts";
 import { transact } from "../../../src/engine/write/transact.ts";
