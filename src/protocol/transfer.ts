@@ -22,7 +22,7 @@ export const importCancellationSchema = z.strictObject({ stored: z.optional(impo
 export type ImportCancellation = Wire<typeof importCancellationSchema>;
 
 const columnSchema = z.strictObject({
-  header: text,
+  header: described(text, "With its position where it is blank or repeated, as `#3` or `Amount #4`."),
   target: described(textOrNull, "A target's path, or `null` for a column that is left out."),
   suggested: optionalText("The target that its header names, whether or not it can be used."),
   reason: described(
@@ -62,6 +62,9 @@ export const importPreviewSchema = z.extend(importOutcomeSchema, {
     z.array(z.strictObject({ number: integer, cells: texts })),
     "The first rows, with a cell for each column: as it was understood, or else as it is written.",
   ),
+  encoding: optionalText("In which a text file was read."),
+  header_row: described(z.optional(integer), "The row that was taken for the header, or 0 for none."),
+  warning: optionalText("Tells of rows that look like records which the caller can read."),
   faults: z.array(rowFaultSchema),
   complete: described(boolean, "False where it stopped early, for having found too many."),
 });

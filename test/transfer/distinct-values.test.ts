@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { draftEntities, samplesIn, specificationOf } from "../../src/features/import/draft/draft.ts";
+import { draftEntities, specificationOf } from "../../src/features/import/draft/draft.ts";
+import { samplesIn } from "../../src/features/import/draft/sample.ts";
 import { sourceOf } from "../../src/features/import/formats/source.ts";
 import { specification } from "../migration/support.ts";
 import { compiled } from "../support/application.ts";

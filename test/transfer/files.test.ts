@@ -76,7 +76,7 @@ describe("headers", () => {
     expect((await refusalOf(read(file))).map(({ column, remedy }) => [column, remedy?.values])).toEqual([
       ["prize", ["price", "-"]],
       ["Colour", ["FIELD", "-"]],
-      ["NAME", ["-"]],
+      ["NAME", ["FIELD", "-"]],
     ]);
     const mapping = new Map(Object.entries({ prize: "price", colour: "-", NAME: "zip", name: "name" }));
     expect(await read(file, { mapping })).toEqual([{ name: "x", price: "5.00", zip: "y" }]);
@@ -92,14 +92,17 @@ describe("a file that would be misread is refused", () => {
     ["a quote that swallows a row", 'name,zip\n"x,1\n"y",2', 2, "not closed"],
     ["the same after a stray quote", 'name,zip\n5" disk,0\n"x,1\n"y",2', 3, "not closed"],
     ["a row of totals", "name,price\nx,1\ny,2\nTotal,3", 4, "row of totals"],
-    ["Cyrillic in a code page", iconv.encode("name\nПривет", "windows-1251"), undefined, "neither UTF-8 nor Western"],
-    ["Polish in a code page", iconv.encode("name\nMałgorzata", "windows-1250"), undefined, "neither UTF-8 nor Western"],
     [
-      "two encodings",
-      Buffer.concat([Buffer.from("name\nCafé\n"), Buffer.from("Café", "latin1")]),
+      "UTF-8 with a byte of another encoding",
+      Buffer.concat([Buffer.from(`name\n${lines(9000, () => "Café")}`), Buffer.from("Café\n", "latin1")]),
       undefined,
-      "Parts of the file",
+      "not in the encoding UTF-8",
     ],
+    ["a picture", Buffer.from("89504e470d0a1a0a0000000d49484452", "hex"), undefined, "not a CSV, XLSX or JSON"],
+    ["a PDF", "\n%PDF-1.7\n", undefined, "PDF"],
+    ["a web page without its head", '<meta charset="utf-8">\n<div><table>', undefined, "HTML"],
+    ["a web archive", "MIME-Version: 1.0\nContent-Type: multipart/related", undefined, "HTML"],
+    ["XML without a declaration", "<rows>\n  <row><name>x</name></row>", undefined, "XML"],
     ["old Excel", Buffer.from("d0cf11e0a1b11ae1", "hex"), undefined, "old Excel file"],
     ["a web page", "<html><table>", undefined, "HTML"],
     ["JSON that breaks off", '[{"name": "x"}, {"name"', 2, "breaks off"],
@@ -153,6 +156,9 @@ describe("workbooks", () => {
     ["seen_at", numberCell("46023.395833333336", 2), "2026-01-01T08:30:00.000Z"],
     ["price", numberCell("89.900000000000006", 4), "89.90"],
     ["price", "<c><f>0.1+0.2</f><v>0.30000000000000004</v></c>", "0.30"],
+    ["price", "<c><f>1000.1-1000</f><v>0.10000000000002274</v></c>", "0.10"],
+    ["price", numberCell("5.5511151231257827E-17"), "0.00"],
+    ["price", "<c><f>1-1</f><v>0</v></c>", "0.00"],
     ["weight", numberCell("1.234"), "1.234"],
     ["weight", numberCell("1E-3"), "0.001"],
     ["exact", numberCell("98765432109876.5432"), "98765432109876.5432"],
@@ -176,12 +182,21 @@ describe("workbooks", () => {
 
   test.each([
     ["price", '<c t="e"><v>#DIV/0!</v></c>', "only an error"],
-    ["name", "<c><f>A1</f></c>", "only an error"],
+    ["name", "<c><f>A1</f></c>", "never calculated"],
+    ["price", "<c><f>A1</f><v></v></c>", "never calculated"],
+    ["price", numberCell("0.100000001"), "2 decimal places"],
     ["price", numberCell(46023, 1), "made a date"],
     ["price", numberCell("0.125"), "2 decimal places"],
     ["due_on", numberCell(2026), "must be a date"],
   ])("%s is not taken from %s", async (field, xml, message) => {
     expect((await refusalOf(cell(field, xml)))[0]?.message).toContain(message);
+  });
+
+  test("the 0 that a program puts for a formula which it cannot work out is refused", async () => {
+    const extensions = '<x:calcPr fullCalcOnLoad="1"/>';
+    const [fault] = await refusalOf(cell("price", "<c><f>A1</f><v>0</v></c>", { extensions }));
+    expect(fault?.message).toContain("never calculated");
+    expect(await cell("price", "<c><f>A1</f><v>5</v></c>", { extensions })).toBe("5.00");
   });
 
   test("cells and rows that are left out keep the others in place", async () => {

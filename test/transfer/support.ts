@@ -105,8 +105,10 @@ export function workbook(
   sheets: Record<string, string[][]>,
   { texts = "", properties = "", ending = "", extensions = "", styles = STYLES } = {},
 ): Promise<Buffer> {
-  const zip = new yazl.ZipFile();
-  const add = (path: string, xml: string): void => zip.addBuffer(Buffer.from(xml), path);
+  const parts: Record<string, string> = {};
+  const add = (path: string, xml: string): void => {
+    parts[path] = xml;
+  };
   const names = Object.keys(sheets);
   const relation = (kind: string, id: string): string =>
     `<Relationship Id="${id}" Type="x/${kind}" Target="/xl/${id}.xml"/>`;
@@ -120,6 +122,7 @@ export function workbook(
     "xl/workbook.xml",
     `<x:workbook><x:workbookPr ${properties}/><x:sheets>${listed}</x:sheets>${extensions}</x:workbook>`,
   );
+  add("_rels/.rels", `<Relationships>${relation("officeDocument", "workbook")}</Relationships>`);
   add("xl/_rels/workbook.xml.rels", `<Relationships>${relations.join("")}</Relationships>`);
   add("xl/styles.xml", styles);
   add("xl/texts.xml", `<sst>${texts}</sst>`);
@@ -129,6 +132,12 @@ export function workbook(
       `<worksheet><sheetData>${rows.map((cells) => `<row>${cells.join("")}</row>`).join("")}</sheetData>${ending}</worksheet>`,
     );
   }
+  return zipped(parts);
+}
+
+export function zipped(parts: Record<string, File>): Promise<Buffer> {
+  const zip = new yazl.ZipFile();
+  for (const [path, content] of Object.entries(parts)) zip.addBuffer(Buffer.from(content), path);
   zip.end();
   return buffer(zip.outputStream);
 }

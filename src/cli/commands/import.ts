@@ -1,16 +1,10 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, InvalidArgumentError } from "commander";
 import type { Application } from "../../engine/context/application.ts";
 import { APPLICATION } from "../../engine/context/caller.ts";
 import { USER } from "../../expr/tree.ts";
 import type { Progress } from "../../features/import/bulk/import.ts";
 import { ImportRefused } from "../../features/import/input/faults.ts";
-import {
-  COMMAND_LINE_LIMITS,
-  DATE_ORDERS,
-  DECIMAL_MARKS,
-  type ImportOptions,
-  LEAVE_OUT,
-} from "../../features/import/input/options.ts";
+import { COMMAND_LINE_LIMITS, type ImportOptions, LEAVE_OUT } from "../../features/import/input/options.ts";
 import type { ImportSummary, RowReader } from "../../features/import/row-reader.ts";
 import { CommandFailure } from "../../host/failure.ts";
 import type { StorageOptions } from "../../host/storage.ts";
@@ -18,7 +12,8 @@ import { withStoredApplication } from "../../host/stored-application.ts";
 import { formatMessage } from "../../messages/format.ts";
 import { counted } from "../../schema/migration/plan.ts";
 import { addStorageOptions, entityCalled, specCommand } from "../shared/arguments.ts";
-import { describeRefusal, hintFor, withDataFile } from "../shared/data-file.ts";
+import { describeRefusal, describeTable, hintFor, withDataFile } from "../shared/data-file.ts";
+import { addFileOptions, repeated } from "../shared/file-options.ts";
 import { type OutputOptions, print, printResult } from "../shared/output.ts";
 
 type Mapping = readonly (readonly [header: string, field: string])[];
@@ -36,17 +31,8 @@ export function registerImport(program: Command): void {
     .option("--update-by <field>", "update the records that have a row's value in this field")
     .option("--map <column=field>", "say which field a column holds; repeat it for several", addMapping)
     .option("--ignore <column>", "leave a column out; repeat it for several", addIgnored)
-    .addOption(new Option("--date-order <order>", "how to read 03/04/2026").choices(DATE_ORDERS))
-    .addOption(new Option("--decimal <mark>", "how to read 1.234").choices(DECIMAL_MARKS))
-    .option("--years-from <year>", "the earliest year that two digits stand for", wholeNumber(1000, 9900))
-    .option("--encoding <name>", "such as windows-1250 (default: found out)")
-    .option("--delimiter <character>", "such as ; or tab (default: found out)", (text) =>
-      /^(tab|\\t)$/.test(text) ? "\t" : text,
-    )
-    .option("--sheet <name>", "the sheet of a workbook (default: the one that fits best)")
-    .option("--header-row <number>", "the row with the headers (default: found out)", wholeNumber(1, 50))
-    .option("--last-row <number>", "the last row with data", wholeNumber(1, 1_000_000_000))
-    .option("--json", "print the result, or the faults, as JSON");
+    .option("--create-missing <field>", "create the records that this reference names and that do not exist", repeated);
+  addFileOptions(command).option("--json", "print the result, or the faults, as JSON");
   addStorageOptions(command).action(importFile);
 }
 
@@ -57,13 +43,6 @@ function addMapping(pair: string, earlier: Mapping = []): Mapping {
 }
 
 const addIgnored = (header: string, earlier: Mapping = []): Mapping => [...earlier, [header, LEAVE_OUT]];
-
-const wholeNumber =
-  (least: number, most: number) =>
-  (text: string): number => {
-    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
-    throw new InvalidArgumentError(`It must be a whole number from ${least} to ${most}.`);
-  };
 
 async function importFile(spec: string, entityName: string, path: string, flags: Flags): Promise<void> {
   const { openRowReader } = await import("../../features/import/row-reader.ts");
@@ -81,8 +60,12 @@ async function importFile(spec: string, entityName: string, path: string, flags:
           options,
           limits: COMMAND_LINE_LIMITS,
         });
+        const { table } = rowReader;
+        // Only these two are beyond doubt.
+        const isCertain = /^(?:ascii|utf-?8)$/i.test(table.encoding ?? "UTF-8");
+        if (flags.dryRun || !isCertain) process.stderr.write(`${describeTable(path, table)}\n`);
         const outcome = await importWithProgress(app, rowReader);
-        printOutcome(entity.name, outcome, flags);
+        printOutcome(entity.name, { ...outcome, encoding: table.encoding }, flags);
         if (entity.name === USER && outcome.created > 0 && !flags.dryRun) {
           process.stderr.write(
             "They have no password yet. `ninefold user invite --new` gives each a link to choose one.\n",
@@ -108,15 +91,21 @@ async function importWithProgress(app: Application, rowReader: RowReader): Promi
   const progress: Progress = (rows, share) =>
     bar.update(share, { rows: rows.toLocaleString("en"), stage: share < 1 ? "" : ", checking the rules" });
   bar.start(1, 0, { rows: 0, stage: "" });
+  let outcome: ImportSummary | undefined;
   try {
-    return await importInBulk(app, rowReader, progress);
+    outcome = await importInBulk(app, rowReader, progress);
+    return outcome;
   } finally {
     bar.stop();
-    for (const note of rowReader.notes) process.stderr.write(`${formatMessage(note)}\n`);
+    for (const note of (outcome ?? rowReader).notes) process.stderr.write(`${formatMessage(note)}\n`);
   }
 }
 
-function printOutcome(entity: string, outcome: ImportSummary, { json, dryRun = false, updateBy }: Flags): void {
+function printOutcome(
+  entity: string,
+  outcome: ImportSummary & { encoding?: string },
+  { json, dryRun = false, updateBy }: Flags,
+): void {
   const { created, updated, unchanged } = outcome;
   const notes = outcome.notes.map((note) => formatMessage(note));
   const rows = counted(created + updated + unchanged, "row");

@@ -1,57 +1,72 @@
 import { parse } from "node:path";
 import { compile } from "../../compiler/compile.ts";
-import { APPLICATION } from "../../engine/context/caller.ts";
-import { Targets } from "../../features/import/columns.ts";
-import {
-  type DraftEntity,
-  draftEntities,
-  type Sample,
-  samplesIn,
-  specificationOf,
-} from "../../features/import/draft/draft.ts";
+import { type DraftEntity, draftEntities, specificationOf } from "../../features/import/draft/draft.ts";
+import { mappingFor, rehearse } from "../../features/import/draft/rehearsal.ts";
+import { type Sample, samplesIn } from "../../features/import/draft/sample.ts";
+import type { Source } from "../../features/import/formats/source.ts";
 import { ImportRefused } from "../../features/import/input/faults.ts";
+import type { FileOptions } from "../../features/import/input/options.ts";
 import { CommandFailure } from "../../host/failure.ts";
-import { entityNamed } from "../../model/lookup.ts";
+import { formatMessage } from "../../messages/format.ts";
 import type { Model } from "../../model/model.ts";
-import { asArgument, describeRefusal, withDataFile } from "../shared/data-file.ts";
+import { asArgument, describeRefusal, describeTable, flagOf, withDataFile } from "../shared/data-file.ts";
+
+export interface Draft {
+  readonly text: string;
+  readonly commands: readonly string[];
+  /** How each file was read. */
+  readonly readings: readonly string[];
+  readonly notes: readonly string[];
+}
 
 /** A specification for these files, and the commands that import them once it is saved as `spec`. */
-export async function draftFrom(paths: readonly string[], spec: string): Promise<{ text: string; commands: string[] }> {
+export async function draftFrom(paths: readonly string[], spec: string, options: FileOptions): Promise<Draft> {
   const samples: Sample[] = [];
   for (const path of paths) {
-    try {
-      samples.push(...(await withDataFile(path, (source) => samplesIn(path, parse(path).name, source))));
-    } catch (error) {
-      if (!(error instanceof ImportRefused)) throw error;
-      // The options of `import` are not there to be suggested.
-      const faults = error.faults.map((fault) => ({ ...fault, remedy: undefined }));
-      throw new CommandFailure(describeRefusal(path, new ImportRefused(faults)));
-    }
+    samples.push(...(await reading(path, (source) => samplesIn(path, parse(path).name, source, options))));
   }
-  const entities = draftEntities(samples);
   const [only, another] = paths;
-  const text = specificationOf(parse(only !== undefined && another === undefined ? only : spec).name, entities);
-  const compilation = compile(text);
-  if (!compilation.ok) {
-    const cause = compilation.diagnostics.find(({ severity }) => severity === "error")?.message;
-    throw new CommandFailure(`The headers give no valid specification: ${cause}.`);
+  const title = parse(only !== undefined && another === undefined ? only : spec).name;
+  const rehearsed = new Set<Sample>();
+  for (;;) {
+    const entities = draftEntities(samples);
+    const text = specificationOf(title, entities);
+    const model = modelOf(text);
+    for (const draft of entities.filter(({ sample }) => !rehearsed.has(sample))) {
+      const { sample } = draft;
+      if (await reading(sample.file, (source) => rehearse(model, draft, entities, source))) rehearsed.add(sample);
+    }
+    if (rehearsed.size < samples.length) continue;
+    const notesOf = ({ notes }: Sample): string[] => notes.map((note) => formatMessage(note));
+    return {
+      text,
+      commands: entities.map((entity) => importCommand(model, spec, entity, entities)),
+      readings: samples.map((sample) => [describeTable(sample.file, sample.table), ...notesOf(sample)].join("\n")),
+      notes: samples.flatMap((sample) => notesOf(sample).map((note) => `${sample.file}: ${note}`)),
+    };
   }
-  return { text, commands: entities.map((entity) => importCommand(compilation.model, spec, entity, entities)) };
+}
+
+async function reading<Result>(path: string, work: (source: Source) => Promise<Result>): Promise<Result> {
+  try {
+    return await withDataFile(path, work);
+  } catch (error) {
+    throw error instanceof ImportRefused ? new CommandFailure(describeRefusal(path, error)) : error;
+  }
+}
+
+function modelOf(text: string): Model {
+  const compilation = compile(text);
+  if (compilation.ok) return compilation.model;
+  const cause = compilation.diagnostics.find(({ severity }) => severity === "error")?.message;
+  throw new CommandFailure(`The headers give no valid specification: ${cause}.`);
 }
 
 function importCommand(model: Model, spec: string, draft: DraftEntity, all: readonly DraftEntity[]): string {
-  const { entity, file, sheet, lastRow, fields } = draft;
-  const targets = new Targets(model, entityNamed(model, entity), APPLICATION);
-  const mappings = fields.flatMap(({ header, name, type, keyHeader }) => {
-    const key = all.find((other) => other.entity === type)?.fields.find((field) => field.header === keyHeader);
-    const found = targets.find(header);
-    const isMatched = found?.field.name === name && (key === undefined || found.key?.name === key.name);
-    return isMatched ? [] : ["--map", `${header}=${key ? `${name}.${key.name}` : name}`];
-  });
-  const options = [
-    ...(sheet === undefined ? [] : ["--sheet", sheet]),
-    ...(lastRow === undefined ? [] : ["--last-row", String(lastRow)]),
-    ...mappings,
-  ];
-  return ["ninefold", "import", spec, entity, file, ...options].map(asArgument).join(" ");
+  const { file, options } = draft.sample;
+  const flags = Object.entries(options).flatMap(([option, given]: [string, unknown]) =>
+    [given ?? []].flat().flatMap((value) => [flagOf(option), value === "\t" ? "tab" : String(value)]),
+  );
+  const mappings = [...mappingFor(model, draft, all)].flatMap(([column, target]) => ["--map", `${column}=${target}`]);
+  return ["ninefold", "import", spec, draft.entity, file, ...flags, ...mappings].map(asArgument).join(" ");
 }

@@ -3,47 +3,52 @@ import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Command } from "commander";
+import type { FileOptions } from "../../features/import/input/options.ts";
 import { CommandFailure } from "../../host/failure.ts";
 import { compileFile } from "../../host/specification.ts";
 import { reasonOf } from "../../host/specification-file.ts";
 import { asArgument } from "../shared/data-file.ts";
+import { addFileOptions } from "../shared/file-options.ts";
 import { type OutputOptions, printResult } from "../shared/output.ts";
 import { STARTER } from "./init-starter.ts";
 
-interface InitOptions extends OutputOptions {
+interface InitOptions extends OutputOptions, FileOptions {
   readonly from?: readonly string[];
 }
 
 export function registerInit(program: Command): void {
-  program
+  const command = program
     .command("init")
     .description("write a specification to start from")
     .argument("[file]", "the file to write (default: app.md, or the example's name)")
     .option(
       "--from <source...>",
       "an example to copy, such as expenses, or XLSX, CSV or JSON files to draft entities from",
-    )
-    .option("--json", "print the result as JSON")
-    .action(init);
+    );
+  addFileOptions(command).option("--json", "print the result as JSON").action(init);
 }
 
-const DATA_FILE = /\.(?:csv|tsv|txt|xlsx?|xlsm|jsonl?|ndjson)$/i;
+/** An example's name has no ending but `.md`. */
+const DATA_FILE = /\.(?!md$)\w+$/i;
 
-async function init(given: string | undefined, options: InitOptions): Promise<void> {
+async function init(given: string | undefined, { from = [], json, ...options }: InitOptions): Promise<void> {
   // `--from` takes every word after it, and so perhaps the file to write.
-  const [first, ...others] = options.from ?? [];
+  const [first, ...others] = from;
   const named = given ?? (others.at(-1)?.endsWith(".md") ? others.pop() : undefined);
   const isData = first !== undefined && (DATA_FILE.test(first) || others.length > 0);
   const example = isData ? undefined : first?.replace(/\.md$/, "");
   const file = named ?? `${example ?? "app"}.md`;
-  const draft = isData ? await (await import("./init-draft.ts")).draftFrom([first, ...others], file) : undefined;
+  const draft = isData
+    ? await (await import("./init-draft.ts")).draftFrom([first, ...others], file, options)
+    : undefined;
   const files = example === undefined ? new Map([[file, draft?.text ?? STARTER]]) : await copyOf(example, file);
   await writeNew(files);
   const run = `ninefold run ${asArgument(file)}`;
   const advice = draft
     ? [`Wrote ${file}. Check it, then load the data and try it with:`, ...draft.commands, run]
     : [`Wrote ${new Intl.ListFormat("en-GB").format(files.keys())}. Try it with:`, `${run} --demo`];
-  printResult(options, { file, commands: draft?.commands }, advice.join("\n  "));
+  const words = [...(draft?.readings ?? []), advice.join("\n  ")].join("\n\n");
+  printResult({ json }, { file, commands: draft?.commands, notes: draft?.notes }, words);
 }
 
 /** Writes every content to its path, or none if one of the files exists. */

@@ -1,5 +1,6 @@
 import { open } from "node:fs/promises";
 import type { Readable } from "node:stream";
+import { type Cell, shownText, showsEncoding } from "../../features/import/formats/grid.ts";
 import { type Source, sourceOf } from "../../features/import/formats/source.ts";
 import {
   type ImportFault,
@@ -9,6 +10,7 @@ import {
   tooLarge,
 } from "../../features/import/input/faults.ts";
 import { COMMAND_LINE_LIMITS, inMegabytes, LEAVE_OUT } from "../../features/import/input/options.ts";
+import type { Table } from "../../features/import/table/table.ts";
 import { CommandFailure } from "../../host/failure.ts";
 import { reasonOf } from "../../host/specification-file.ts";
 import { formatMessage } from "../../messages/format.ts";
@@ -55,9 +57,11 @@ async function drained(stream: Readable): Promise<Source> {
 export const asArgument = (text: string): string =>
   /^[\p{L}\p{N}_./=:\\-]+$/u.test(text) ? text : `"${text.replace(/["$`]/g, "\\$&")}"`;
 
+export const flagOf = (option: string): string =>
+  `--${option.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
+
 function flagFor({ option }: OptionHint, value: string, column = ""): string {
-  if (option !== "mapping")
-    return `--${option.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)} ${asArgument(value)}`;
+  if (option !== "mapping") return `${flagOf(option)} ${asArgument(value)}`;
   return value === LEAVE_OUT ? `--ignore ${asArgument(column)}` : `--map ${asArgument(`${column}=${value}`)}`;
 }
 
@@ -67,6 +71,23 @@ export function hintFor({ remedy, column }: ImportFault): string | undefined {
   const flags = remedy.values.map((value) => flagFor(remedy, value, column));
   if (flags.length <= 3) return `Add ${flags.join(" or ")}.`;
   return `Add ${flags[0]}, or the same with ${remedy.values.slice(1).map(asArgument).join(", ")}.`;
+}
+
+const LONGEST_LINE = 110;
+
+/** The encoding, the header and the first rows, among them the first two in which a wrong encoding would show. */
+export function describeTable(path: string, { encoding, grid, headers, headerRow, opening }: Table): string {
+  const telling = opening.filter(showsEncoding).slice(0, 2);
+  const rows = opening.filter((row, at) => at < 3 || telling.includes(row));
+  const lineOf = (start: string, cells: readonly Cell[]): string => {
+    const line = `${start.padStart(8)}  ${cells.map(shownText).join(" | ")}`;
+    return line.length > LONGEST_LINE ? `${line.slice(0, LONGEST_LINE).toWellFormed()}…` : line;
+  };
+  const names = headers.map((header, at) => header || `#${at + 1}`);
+  const how = encoding === undefined ? `sheet “${shownText(grid.sheet)}”` : `read as ${encoding}`;
+  const advice = encoding && !/^(?:ascii|utf)/i.test(encoding) ? " (if letters look wrong, add --encoding)" : "";
+  const lines = rows.map(({ number, cells }) => lineOf(String(number), cells));
+  return [`${path}, ${how}${advice}:`, lineOf(headerRow > 0 ? "header" : "columns", names), ...lines].join("\n");
 }
 
 /** A line for each fault. */

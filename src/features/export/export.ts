@@ -8,14 +8,16 @@ import { currentCaller } from "../../engine/write/current-caller.ts";
 import type { JsonObject } from "../../expr/json.ts";
 import { msg } from "../../messages/message.ts";
 import type { Entity } from "../../model/entity.ts";
+import type { DecimalMark } from "../import/input/options.ts";
 import { exportColumns } from "./columns.ts";
-import { csvOf } from "./csv.ts";
+import { csvOf, csvStyle } from "./csv.ts";
 import type { ExportFormat } from "./formats.ts";
 import { childrenAmong, labelledColumns } from "./labelled-columns.ts";
 
 export interface ExportQuery extends Omit<ListShape, "expand" | "titles"> {
   readonly format: ExportFormat;
   readonly byteOrderMark?: boolean;
+  readonly decimal?: DecimalMark;
   /** A CSV or XLSX file has just the `fields`, as a list shows them. */
   readonly labels?: boolean;
 }
@@ -24,7 +26,7 @@ export interface ExportQuery extends Omit<ListShape, "expand" | "titles"> {
 export async function exportRecords(
   context: Context,
   entity: Entity,
-  { format, byteOrderMark = false, labels, ...shape }: ExportQuery,
+  { format, byteOrderMark = false, decimal, labels, ...shape }: ExportQuery,
 ): Promise<AsyncIterable<string | Uint8Array>> {
   const { fields = [] } = shape;
   if (labels && (format === "json" || fields.length === 0)) throw refused("BAD_REQUEST", msg("export.labels"));
@@ -38,7 +40,8 @@ export async function exportRecords(
   const pages = yieldingBetween(context, list.pages);
   if (format === "json") return jsonOf(pages);
   const columns = (labels ? labelledColumns : exportColumns)(context, entity, fields);
-  if (format === "csv") return csvOf(columns, pages, byteOrderMark);
+  if (format === "csv")
+    return csvOf(columns, pages, csvStyle(context.app.model.options.locale, byteOrderMark, decimal));
 
   const { MOST_SHEET_ROWS, xlsxOf } = await import("./xlsx.ts");
   if (list.count <= MOST_SHEET_ROWS) return xlsxOf(entity.name, columns, pages, context.app.model.options.timeZone);

@@ -13,8 +13,9 @@ import type { Period } from "../../model/screen.ts";
 import { choiceLabels, shownLabel } from "../../model/shown-labels.ts";
 import { withEveryPeriod } from "../../protocol/every-period.ts";
 import type { Total } from "../../protocol/wire.ts";
+import type { DecimalMark } from "../import/input/options.ts";
 import { type ExportColumn, readableSteps } from "./columns.ts";
-import { csvOf } from "./csv.ts";
+import { csvOf, csvStyle } from "./csv.ts";
 import type { ExportFormat } from "./formats.ts";
 import { asHoursAndMinutes } from "./labelled-columns.ts";
 
@@ -27,6 +28,7 @@ export async function exportPivot(
   entity: Entity,
   query: TotalsQuery,
   format: ExportFormat,
+  decimal?: DecimalMark,
 ): Promise<AsyncIterable<string | Uint8Array>> {
   if (format === "json") throw refused("BAD_REQUEST", msg("export.pivotFormat"));
   const found = await readPivot(context, entity, { ...query, subtotals: true, titles: true });
@@ -53,7 +55,7 @@ export async function exportPivot(
     values(totalLabel, "total"),
   ];
   const pages = linesOf(pivot, down.nameOf, totalLabel);
-  if (format === "csv") return csvOf(columns, pages, true);
+  if (format === "csv") return csvOf(columns, pages, csvStyle(context.app.model.options.locale, true, decimal));
   const { xlsxOf } = await import("./xlsx.ts");
   return xlsxOf(entity.name, columns, pages, context.app.model.options.timeZone);
 }

@@ -6,6 +6,7 @@ import type { JsonObject } from "../../expr/json.ts";
 import { itemType, type Kind, scaleOf } from "../../expr/type.ts";
 import { DAY_MS, instantOfWallClock, wallClockOf } from "../../expr/zone.ts";
 import { columnLetters, SHEET_DIGITS } from "../import/formats/grid.ts";
+import { LONGEST_CELL, piecesOfText } from "../import/formats/long-texts.ts";
 import { DAY_ZERO, FIRST_RELIABLE_DAY, LONGEST_TIME_DAYS } from "../import/formats/sheet-days.ts";
 import { type ExportColumn, textOf } from "./columns.ts";
 import { escaped, fixedParts, numberStyle, SHEET_END, SHEET_PATH, STYLE, sheetStart } from "./xlsx-parts.ts";
@@ -45,13 +46,25 @@ async function* sheetOf(
   let number = 0;
   const rowOf = (contents: readonly string[]): string => {
     number += 1;
-    const cells = contents.map((content, at) => content && `<c r="${letters[at]}${number}" ${content}</c>`);
+    const cells = contents.map(
+      (content, at) => content && `<c r="${letters[at] ?? columnLetters(at)}${number}" ${content}</c>`,
+    );
     return `<row r="${number}">${cells.join("")}</row>`;
   };
   const widths = columns.map(({ header, type }) => ({ header, width: SHEET_TYPES[itemType(type).kind].width }));
   const writers = columns.map((column) => cellWriter(column, timeZone));
   yield sheetStart(widths) + rowOf(columns.map(({ header }) => textCell(header, STYLE.header)));
-  for await (const page of pages) yield page.map((record) => rowOf(writers.map((write) => write(record)))).join("");
+  const cellsOf = (record: JsonObject): string[] => {
+    const beyond: string[] = [];
+    const split = (text: string): string => {
+      const [first = "", ...others] = piecesOfText(text, columns.length + beyond.length);
+      beyond.push(...others.map((piece) => textCell(piece)));
+      return first;
+    };
+    const cells = writers.map((write) => write(record, split));
+    return beyond.length === 0 ? cells : [...cells, ...beyond];
+  };
+  for await (const page of pages) yield page.map((record) => rowOf(cellsOf(record))).join("");
   yield SHEET_END;
 }
 
@@ -79,13 +92,15 @@ const SHEET_TYPES: Readonly<Record<Kind, SheetType>> = {
   invalid: { width: 14 },
 };
 
-/** Gives nothing for an empty cell. */
-function cellWriter(column: ExportColumn, timeZone: string): (record: JsonObject) => string {
+/** Gives nothing for an empty cell. `split` places the rest of a text that is too long, and gives its start. */
+type CellWriter = (record: JsonObject, split: (text: string) => string) => string;
+
+function cellWriter(column: ExportColumn, timeZone: string): CellWriter {
   const { type, valueIn } = column;
   const { cell } = SHEET_TYPES[type.kind];
-  return (record) => {
+  return (record, split) => {
     const text = textOf(type, valueIn(record));
-    return text && (cell?.(text, column, timeZone) ?? textCell(text));
+    return text && (cell?.(text, column, timeZone) ?? textCell(text.length > LONGEST_CELL ? split(text) : text));
   };
 }
 

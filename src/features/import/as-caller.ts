@@ -48,12 +48,12 @@ export async function importAsCaller(
       if (earlier) return { ...countsIn(earlier), notes: rowReader.notes };
       // The work may be run again, and must then find the rows as they were read.
       const submissions = read.map((one) => ({ ...one, values: new Map(one.values), faults: [...one.faults] }));
-      const counts = await new Uploader(tx, rowReader, submissions, { pause, undoesRows }).run((done) =>
+      const { notes, ...counts } = await new Uploader(tx, rowReader, submissions, { pause, undoesRows }).run((done) =>
         onProgress?.(done, read.length),
       );
       if (idempotency) await rememberResults(context, idempotency, [{ ...counts }]);
       await pause();
-      return { ...counts, notes: rowReader.notes };
+      return { ...counts, notes: [...rowReader.notes, ...notes] };
     });
   return attempt(false).catch((error: unknown) =>
     error instanceof RowRefused ? attempt(true) : Promise.reject(error),

@@ -6,13 +6,15 @@ import { hasTrait } from "../../expr/value-types.ts";
 import { type Message, msg } from "../../messages/message.ts";
 import { isGranted, mayKnow } from "../../model/access.ts";
 import type { Entity } from "../../model/entity.ts";
-import type { Field } from "../../model/field.ts";
+import { type Field, fillsItself } from "../../model/field.ts";
 import { append, entityNamed, fieldNamed } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
 import { shownLabel } from "../../model/shown-labels.ts";
-import { shownText } from "./formats/grid.ts";
+import { isBlank, shownText } from "./formats/grid.ts";
 import { type ImportFault, importFault, unreadable } from "./input/faults.ts";
 import { type ImportOptions, LEAVE_OUT } from "./input/options.ts";
+import { columnName, columnNamed, positionIn } from "./table/column-names.ts";
+import type { Table } from "./table/table.ts";
 
 /** Where a column's values can go. */
 export interface Target {
@@ -25,6 +27,7 @@ export interface Target {
 
 export interface Column {
   readonly index: number;
+  /** As `columnName` gives it. */
   readonly header: string;
   /** Absent for a column that is left out. */
   readonly target?: Target;
@@ -32,7 +35,12 @@ export interface Column {
   readonly reason?: "derived" | "unknown" | "forbidden" | "repeated";
   /** What keeps the import from going ahead with it. */
   readonly fault?: ImportFault;
+  /** It has no header, and its first rows have no values. */
+  readonly mustBeBlank?: boolean;
 }
+
+/** Stands in a hint for the field that a person has to choose. */
+export const ANY_FIELD = "FIELD";
 
 export const canBeKey = ({ type, hidden }: Field): boolean => hasTrait(type, "identifying") && !hidden;
 
@@ -45,12 +53,14 @@ export const namingFields = (entity: Entity): Field[] =>
 /** The names by which one caller's file can mean the fields of one entity. */
 export class Targets {
   readonly all: readonly Target[];
+  readonly #model: Model;
   readonly #entity: Entity;
   readonly #caller: Caller;
   /** By skeleton, from the closest kind of match to the loosest. */
   readonly #spellings: readonly Map<string, Target[]>[];
 
   constructor(model: Model, entity: Entity, caller: Caller) {
+    this.#model = model;
     this.#entity = entity;
     this.#caller = caller;
     const fields = [...entity.fields.values()].filter((field) => this.#isKnown(field));
@@ -83,6 +93,19 @@ export class Targets {
     return this.#isGranted(field, "create") || (updating && this.#isGranted(field, "update"));
   }
 
+  /** The field with which alone this caller can create a record for the reference, if there is one. */
+  creationKey({ field, key: given }: Target): Field | undefined {
+    const name = entityOf(field.type);
+    if (name === undefined || name === this.#entity.name) return undefined;
+    const other = entityNamed(this.#model, name);
+    const key = given ?? other.fields.get(other.titleField ?? "");
+    if (key?.origin.kind !== "input" || key.type.kind !== "text") return undefined;
+    const isNeeded = (one: Field): boolean => one !== key && one.required && !one.system && !fillsItself(one);
+    if ([...other.fields.values()].some((one) => one.origin.kind === "input" && isNeeded(one))) return undefined;
+    const { trusted, roles } = this.#caller;
+    return trusted || isGranted(other, roles, "create", key.name) ? key : undefined;
+  }
+
   #isKnown(field: Field): boolean {
     if (this.#caller.trusted || field.name === "id" || field.name === "version") return true;
     return !field.hidden && mayKnow(this.#entity, this.#caller.roles, field.name);
@@ -111,25 +134,22 @@ function spelt(targets: readonly Target[], spellings: (target: Target) => string
   return bySkeleton;
 }
 
-const sameHeader = (one: string, other: string): boolean =>
-  one === other || (skeletonOf(one) !== "" && skeletonOf(one) === skeletonOf(other));
-
-export function mappedTo({ mapping }: ImportOptions, header: string): string | undefined {
-  return mapping?.get(header) ?? [...(mapping ?? [])].find(([given]) => sameHeader(given, header))?.[1];
-}
+/** Whether the options name a column with this header. */
+export const isMapped = ({ mapping }: ImportOptions, header: string): boolean =>
+  [...(mapping?.keys() ?? [])].some((name) => positionIn(name) === undefined && columnNamed([header], name) === 0);
 
 /** Gives each header its field, or the reason why it has none. */
 export function matchColumns(
   entity: Entity,
   targets: Targets,
-  headers: readonly string[],
+  { headers, opening }: Table,
   options: ImportOptions,
 ): Column[] {
-  requireColumnsExist(headers, options);
+  const given = givenTargets(headers, options);
   const updateBy = options.updateBy === undefined ? undefined : targets.find(options.updateBy)?.field;
   const taken = new Map<Field, string>();
   return headers.map((written, index): Column => {
-    const header = shownText(written);
+    const header = columnName(headers, index);
     const column = { index, header };
     const refusing = (
       reason: Column["reason"],
@@ -145,8 +165,12 @@ export function matchColumns(
       };
     };
 
-    const name = options.columns?.[index] ?? mappedTo(options, written) ?? written;
-    if (name === LEAVE_OUT || name === "") return column;
+    const name = given.get(index) ?? written;
+    if (name === LEAVE_OUT || given.get(index) === "") return column;
+    if (name === "") {
+      if (opening.every(({ cells }) => isBlank(cells[index]))) return { ...column, mustBeBlank: true };
+      return refusing("unknown", "UNKNOWN_FIELD", msg("import.unnamed"), [ANY_FIELD]);
+    }
     const target = targets.find(name);
     if (target === undefined) {
       const open = targets.all.filter(({ field, key }) => !key && targets.isWritable(field, true));
@@ -155,13 +179,13 @@ export function matchColumns(
         open.map(({ path }) => path),
       );
       return refusing("unknown", "UNKNOWN_FIELD", msg("write.unknownField", { entity, name: shownText(name) }), [
-        likely ?? "FIELD",
+        likely ?? ANY_FIELD,
       ]);
     }
     const { field } = target;
     const earlier = taken.get(field);
     if (earlier !== undefined) {
-      return refusing("repeated", "UNKNOWN_FIELD", msg("import.fieldTwice", { field, column: earlier }));
+      return refusing("repeated", "UNKNOWN_FIELD", msg("import.fieldTwice", { field, column: earlier }), [ANY_FIELD]);
     }
     if (field !== updateBy && !targets.isWritable(field, updateBy !== undefined)) {
       const isDerived =
@@ -178,10 +202,19 @@ export function matchColumns(
   });
 }
 
-function requireColumnsExist(headers: readonly string[], { mapping, columns }: ImportOptions): void {
+/** By position, what the options say that columns hold. */
+function givenTargets(
+  headers: readonly string[],
+  { mapping = new Map(), columns }: ImportOptions,
+): Map<number, string> {
   if (columns !== undefined && columns.length !== headers.length) {
     throw unreadable(msg("import.mappingLength", { columns: headers.length, given: columns.length }));
   }
-  const missing = [...(mapping?.keys() ?? [])].find((given) => !headers.some((header) => sameHeader(given, header)));
-  if (missing !== undefined) throw unreadable(msg("import.noColumn", { name: shownText(missing) }));
+  const given = new Map(columns?.entries());
+  for (const [name, target] of mapping) {
+    const index = columnNamed(headers, name);
+    if (index === undefined) throw unreadable(msg("import.noColumn", { name: shownText(name) }));
+    given.set(index, target);
+  }
+  return given;
 }

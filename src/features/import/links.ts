@@ -33,10 +33,12 @@ const NAMES_PER_QUERY = 2_000;
 
 export const isId = (name: string): boolean => /^[1-9]\d{0,14}$/.test(name);
 
-export const linkColumns = (model: Model, rowReader: RowReader): LinkColumn[] =>
-  rowReader.matched
+export function linkColumns(model: Model, rowReader: RowReader): LinkColumn[] {
+  const { matched, createsMissing } = rowReader;
+  return matched
     .filter(({ target }) => entityOf(target.field.type) !== undefined)
-    .map((column) => new LinkColumn(model, rowReader, column));
+    .map((column) => new LinkColumn(model, rowReader, column, createsMissing.includes(column.target.field)));
+}
 
 /** A column of references, whose cells name records by id, by a unique field or by title. */
 export class LinkColumn {
@@ -46,8 +48,11 @@ export class LinkColumn {
   readonly isOwnKind: boolean;
   /** Whether a whole number in it is an id, whatever else it could be. */
   readonly takesNumbersForIds: boolean;
+  readonly target: Entity;
+  /** The field in which a name that fits no record could make a new one. */
+  readonly creationKey: Field | undefined;
   readonly #rowReader: RowReader;
-  readonly #target: Entity;
+  readonly createsMissing: boolean;
   readonly #keys: readonly Field[];
   readonly #found = new Map<string, readonly Candidate[]>();
   readonly #holdsNumbers = new Map<Field, boolean>();
@@ -55,16 +60,18 @@ export class LinkColumn {
   #numbersAre: Field | undefined;
   #targetIsEmpty: boolean | undefined;
 
-  constructor(model: Model, rowReader: RowReader, column: MatchedColumn) {
+  constructor(model: Model, rowReader: RowReader, column: MatchedColumn, createsMissing: boolean) {
     const { field, key } = column.target;
     this.column = column;
     this.field = field;
     this.#rowReader = rowReader;
-    this.#target = entityNamed(model, entityOf(field.type));
-    this.#keys = key ? [key] : [fieldNamed(this.#target, "id"), ...namingFields(this.#target)];
-    this.isOwnKind = this.#target === rowReader.entity;
+    this.target = entityNamed(model, entityOf(field.type));
+    this.#keys = key ? [key] : [fieldNamed(this.target, "id"), ...namingFields(this.target)];
+    this.isOwnKind = this.target === rowReader.entity;
     const isMachineMade = rowReader.isExport || rowReader.table.format === "json";
     this.takesNumbersForIds = key ? key.name === "id" : isMachineMade || (this.isOwnKind && !!rowReader.columnOf("id"));
+    this.creationKey = rowReader.targets.creationKey(column.target);
+    this.createsMissing = createsMissing;
   }
 
   /** What the row's cell says, an item at a time. */
@@ -79,12 +86,22 @@ export class LinkColumn {
     return submissions.flatMap((submission) => this.namesIn(submission));
   }
 
-  /** Gives each row its value, or a fault. */
+  /** A whole number could be meant as an id, and is a name only if the column says so. */
+  #couldBeCreated(name: string): boolean {
+    return this.creationKey !== undefined && !this.#found.has(name) && (!isId(name) || !!this.column.target.key);
+  }
+
+  isToBeCreated(name: string): boolean {
+    return this.createsMissing && this.#couldBeCreated(name);
+  }
+
+  /** Gives each row its value or a fault, unless it names a record that is to be created. */
   async link(context: Context, submissions: readonly Submission[]): Promise<void> {
     await this.lookUp(context, this.namesInAll(submissions));
     for (const submission of submissions) {
       const names = this.namesIn(submission);
-      if (names.length > 0) this.#rowReader.attempt(submission, this.field, () => this.valueOf(names));
+      if (names.length === 0 || (this.createsMissing && names.some((name) => this.isToBeCreated(name)))) continue;
+      this.#rowReader.attempt(submission, this.field, () => this.valueOf(names));
     }
   }
 
@@ -97,14 +114,14 @@ export class LinkColumn {
       await this.#find(context, missing.slice(start, start + NAMES_PER_QUERY), mayBeFound);
     }
     if (this.isOwnKind || missing.length === 0 || this.#found.size > 0) return;
-    const anyTarget = anyRecordWhere(this.#target.name, allOf([]));
+    const anyTarget = anyRecordWhere(this.target.name, allOf([]));
     this.#targetIsEmpty ??= (await compute(context, anyTarget, NO_VARIABLES, "caller")) !== true;
   }
 
   async #find(context: Context, names: readonly string[], mayBeFound: Admits | undefined): Promise<void> {
     for (const key of this.#keys) {
       const values = await this.#asValuesOf(context, key, names);
-      const matchesOf = await findByKey(context, this.#target, key, [...values.values()]);
+      const matchesOf = await findByKey(context, this.target, key, [...values.values()]);
       for (const [name, value] of values) {
         const matches: Match[] = [];
         for (const match of matchesOf(value)) if (!mayBeFound || (await mayBeFound(match.id, key))) matches.push(match);
@@ -136,9 +153,12 @@ export class LinkColumn {
   #idOf(name: string): number {
     const candidates = this.#found.get(name) ?? [];
     const [first] = candidates;
-    const entity = this.#target;
-    if (first === undefined)
-      throw new InvalidValue(msg(this.#targetIsEmpty ? "cell.noTargets" : "value.target", { entity }));
+    const entity = this.target;
+    if (first === undefined) {
+      const reason = msg(this.#targetIsEmpty ? "cell.noTargets" : "value.target", { entity });
+      const remedy = { option: "createMissing", values: [this.field.name] } as const;
+      throw this.#couldBeCreated(name) ? new Ambiguous(reason, remedy) : new InvalidValue(reason);
+    }
     const rival = candidates.find(({ id }) => id !== first.id);
     if (rival?.key === first.key) throw new InvalidValue(msg("cell.severalTargets", { entity, key: first.key }));
     if (rival) throw this.#eitherOf(first.key, rival.key);
@@ -151,7 +171,7 @@ export class LinkColumn {
 
   #eitherOf(one: Field, other: Field): Ambiguous {
     const values = [one, other].map(({ name }) => `${this.field.name}.${name}`);
-    const either = msg("cell.eitherKey", { entity: this.#target, one: one.name, other: other.name });
+    const either = msg("cell.eitherKey", { entity: this.target, one: one.name, other: other.name });
     return new Ambiguous(either, { option: "mapping", values });
   }
 
@@ -172,7 +192,7 @@ export class LinkColumn {
     if (key.type.kind !== "text" || this.isOwnKind) return true;
     const holds =
       this.#holdsNumbers.get(key) ??
-      (await compute(context, someStartsWithDigit(this.#target, key), NO_VARIABLES, "caller")) === true;
+      (await compute(context, someStartsWithDigit(this.target, key), NO_VARIABLES, "caller")) === true;
     this.#holdsNumbers.set(key, holds);
     return holds;
   }

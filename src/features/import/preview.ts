@@ -1,11 +1,14 @@
 import type { Application } from "../../engine/context/application.ts";
+import { contextFor } from "../../engine/context/context.ts";
 import { entityOf } from "../../expr/type.ts";
 import { valueText } from "../../expr/value-types.ts";
+import type { Message } from "../../messages/message.ts";
 import type { ImportPreview } from "../../protocol/transfer.ts";
 import { importAsCaller } from "./as-caller.ts";
 import { type Column, canBeKey } from "./columns.ts";
-import { shownText } from "./formats/grid.ts";
+import { shownText, showsEncoding } from "./formats/grid.ts";
 import { type ImportFault, ImportRefused } from "./input/faults.ts";
+import { lookalikesIn } from "./lookalikes.ts";
 import {
   type ImportRequest,
   type ImportSummary,
@@ -14,11 +17,12 @@ import {
   type Submission,
 } from "./row-reader.ts";
 
-type Layout = Pick<ImportPreview, "columns" | "targets" | "rows">;
+type Layout = Pick<ImportPreview, "columns" | "targets" | "rows" | "encoding" | "header_row">;
 
 export interface Preview extends ImportSummary, Layout {
   readonly faults: readonly ImportFault[];
   readonly complete: boolean;
+  readonly warning?: Message;
 }
 
 const SHOWN_ROWS = 5;
@@ -29,9 +33,13 @@ export async function previewImport(app: Application, request: ImportRequest): P
   let layout: Layout = { columns: [], targets: [], rows: [] };
   try {
     rowReader = await openRowReader(request);
-    layout = { ...layout, columns: columnsOf(rowReader), targets: targetsOf(rowReader) };
+    const { encoding, headerRow, grid } = rowReader.table;
+    const header = grid.headerRow === undefined ? headerRow : undefined;
+    layout = { ...layout, encoding, header_row: header, columns: columnsOf(rowReader), targets: targetsOf(rowReader) };
     layout = { ...layout, rows: await firstRows(rowReader, request.model.options.timeZone) };
-    return { ...layout, ...(await importAsCaller(app, request.caller, rowReader)), faults: [], complete: true };
+    const summary = await importAsCaller(app, request.caller, rowReader);
+    const warning = rowReader.key ? undefined : await lookalikesIn(contextFor(app, request.caller), rowReader);
+    return { ...layout, ...summary, warning, faults: [], complete: true };
   } catch (error) {
     if (!(error instanceof ImportRefused)) throw error;
     const { faults, complete } = error;
@@ -39,11 +47,11 @@ export async function previewImport(app: Application, request: ImportRequest): P
   }
 }
 
-const columnsOf = ({ columns, targets }: RowReader): Layout["columns"] =>
-  columns.map(({ header, target, reason }) => ({
+const columnsOf = ({ columns, targets, table }: RowReader): Layout["columns"] =>
+  columns.map(({ index, header, target, reason }) => ({
     header,
     target: target?.path ?? null,
-    suggested: targets.find(header)?.path,
+    suggested: targets.find(table.headers[index] ?? "")?.path,
     reason,
   }));
 
@@ -67,7 +75,8 @@ async function firstRows(rowReader: RowReader, timeZone: string): Promise<Layout
     return shownText(target && value !== undefined ? valueText(target.field.type, value, timeZone) : cells[index]);
   };
   for await (const { submissions } of rowReader.batches()) {
-    const first = submissions.slice(0, SHOWN_ROWS);
+    const telling = submissions.filter(showsEncoding).slice(0, 2);
+    const first = submissions.filter((one, at) => at < SHOWN_ROWS || telling.includes(one));
     return first.map((one) => ({ number: one.number, cells: rowReader.columns.map((column) => shown(one, column)) }));
   }
   return [];

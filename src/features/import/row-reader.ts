@@ -9,15 +9,17 @@ import type { Entity } from "../../model/entity.ts";
 import type { Field } from "../../model/field.ts";
 import type { Model } from "../../model/model.ts";
 import type { ImportCounts } from "../../protocol/transfer.ts";
-import { ColumnReader, spreadsheetError } from "./cells/column-reader.ts";
-import { type Column, canBeKey, mappedTo, matchColumns, type Target, Targets } from "./columns.ts";
+import { ColumnReader } from "./cells/column-reader.ts";
+import { decimalMarkOf } from "./cells/numbers.ts";
+import { ANY_FIELD, type Column, canBeKey, isMapped, matchColumns, type Target, Targets } from "./columns.ts";
 import { readFile } from "./formats/file.ts";
 import { type Cell, columnLetters, isBlank, type Row, SheetError, shownText } from "./formats/grid.ts";
 import type { Source } from "./formats/source.ts";
 import { Ambiguous, type ImportFault, ImportRefused, importFault, lacksColumn, unreadable } from "./input/faults.ts";
-import type { FileLimits, ImportOptions } from "./input/options.ts";
+import { type DateOrder, type DecimalMark, type FileLimits, type ImportOptions, LEAVE_OUT } from "./input/options.ts";
 import { refuseMergedCells } from "./merged-cells.ts";
-import { findTable, type Table } from "./table.ts";
+import { columnName } from "./table/column-names.ts";
+import { findTable, type Table } from "./table/table.ts";
 
 /** A row on its way to becoming a record. */
 export interface Submission extends Row {
@@ -41,7 +43,7 @@ export interface ImportRequest {
 export async function openRowReader(request: ImportRequest): Promise<RowReader> {
   const { model, entity, caller, source, options, limits } = request;
   const targets = new Targets(model, entity, caller);
-  const recognises = (text: string): boolean => (mappedTo(options, text) ?? targets.find(text)) !== undefined;
+  const recognises = (text: string): boolean => isMapped(options, text) || targets.find(text) !== undefined;
   const namesEntity = (sheet: string): boolean =>
     skeletonOf(sheet).replace(/s$/, "") === skeletonOf(entity.name).replace(/s$/, "");
   const table = findTable(await readFile(source, options, limits), options, recognises, namesEntity);
@@ -56,10 +58,11 @@ export class RowReader {
   readonly targets: Targets;
   readonly columns: readonly Column[];
   readonly matched: readonly MatchedColumn[];
-  /** Ninefold wrote the file. Its references are then ids, its numbers have a point, and a blank is no default. */
+  /** Ninefold wrote the file. Its references are then ids, and a blank is no default. */
   readonly isExport: boolean;
   readonly #readers = new Map<MatchedColumn, ColumnReader>();
   readonly #assumptions: Message[] = [];
+  readonly #usualMark: DecimalMark | undefined;
   #surveyed = false;
 
   constructor({ model, entity, options }: ImportRequest, table: Table, targets: Targets) {
@@ -67,7 +70,8 @@ export class RowReader {
     this.options = options;
     this.table = table;
     this.targets = targets;
-    this.columns = matchColumns(entity, targets, table.headers, options);
+    this.#usualMark = usualMarkIn(table, model.options.locale);
+    this.columns = matchColumns(entity, targets, table, options);
     this.matched = this.columns.filter((column): column is MatchedColumn => column.target !== undefined);
     this.isExport = table.headers[0] === "id" && table.headers.includes("version");
     for (const column of this.matched) {
@@ -86,6 +90,11 @@ export class RowReader {
     return [...this.table.notes, ...leftOut, ...this.#assumptions];
   }
 
+  /** The order of day and month that some column has shown so far. */
+  get dateOrder(): DateOrder | undefined {
+    return [...this.#readers.values()].find(({ dates }) => dates.convention.way)?.dates.convention.way;
+  }
+
   /** The column whose values find the records to update. */
   get key(): MatchedColumn | undefined {
     const { updateBy } = this.options;
@@ -97,6 +106,16 @@ export class RowReader {
     const column = this.columnOf(field.name);
     if (column === undefined) throw unreadable(msg("import.noKeyColumn", { field }));
     return column;
+  }
+
+  /** The references for which records are to be created. */
+  get createsMissing(): Field[] {
+    return (this.options.createMissing ?? []).map((name) => {
+      const target = this.columnOf(this.targets.find(name)?.field.name)?.target;
+      if (target === undefined) throw unreadable(msg("import.noColumn", { name: shownText(name) }));
+      if (this.targets.creationKey(target)) return target.field;
+      throw unreadable(msg("import.cannotCreate", { field: target.field }));
+    });
   }
 
   columnOf(field: string | undefined): MatchedColumn | undefined {
@@ -156,7 +175,7 @@ export class RowReader {
       if (reader) this.attempt(submission, field, () => reader.read(cell, row.number));
       else if (isBlank(cell)) submission.values.set(field.name, emptyValue(field.type));
       else if (cell instanceof SheetError) {
-        submission.faults.push(this.locate(invalidValue(field, spreadsheetError().reason), row));
+        submission.faults.push(this.locate(invalidValue(field, cell.reason), row));
       }
     }
     return submission;
@@ -169,17 +188,21 @@ export class RowReader {
 
   /** A delimiter too many or too few would put values into the wrong fields. */
   #misfit({ number, cells }: Row): ImportFault | undefined {
-    const { headers, format } = this.table;
-    if (format === "csv" && cells.length < headers.length) {
+    const { headers, format, mostCells } = this.table;
+    if (format === "csv" && cells.length < headers.length && this.options.shortRows === undefined) {
       const message = msg("import.shortRow", { cells: cells.length, columns: headers.length });
-      return importFault("BAD_REQUEST", message, { row: number, value: shownText(cells.at(-1)) });
+      const remedy = { option: "shortRows", values: ["fill"] } as const;
+      return importFault("BAD_REQUEST", message, { row: number, value: shownText(cells.at(-1)), remedy });
     }
-    const isStray = (at: number): boolean => !headers[at] && !this.options.columns?.[at] && !isBlank(cells[at]);
-    const stray = cells.findIndex((_, at) => isStray(at));
+    const stray = cells.findIndex(
+      (cell, at) => (at >= headers.length || this.columns[at]?.mustBeBlank) && !isBlank(cell),
+    );
     if (stray === -1) return undefined;
-    const advice = format === "csv" ? msg("import.quoteDelimiter") : undefined;
-    const message = followedBy(msg("import.noHeader", { column: columnLetters(stray) }), advice);
-    return importFault("BAD_REQUEST", message, { row: number, value: shownText(cells[stray]) });
+    const place = { row: number, value: shownText(cells[stray]) };
+    const message = msg("import.noHeader", { column: columnLetters(stray) });
+    if (stray >= mostCells) return importFault("BAD_REQUEST", followedBy(message, msg("import.quoteDelimiter")), place);
+    const remedy = { option: "mapping", values: [ANY_FIELD, LEAVE_OUT] } as const;
+    return importFault("BAD_REQUEST", message, { ...place, column: columnName(headers, stray), remedy });
   }
 
   #isInDoubt(): boolean {
@@ -188,7 +211,7 @@ export class RowReader {
 
   /** Reads ahead until each column in doubt has shown how it is written, or the file ends. */
   async #survey(): Promise<void> {
-    const isMachineMade = this.isExport || this.table.format === "json";
+    const isMachineMade = (this.isExport && this.table.grid.delimiter !== ";") || this.table.format === "json";
     if (isMachineMade) for (const { numbers } of this.#readers.values()) numbers.convention.assume("point");
     for await (const { rows } of this.table.batches()) {
       for (const row of rows) this.#read(row);
@@ -198,22 +221,24 @@ export class RowReader {
     this.#settleDecimalMarks();
   }
 
-  /** One file has one decimal mark. Where no column shows it, commas between the cells speak for a point. */
+  /** One file has one decimal mark. Where no column shows it, the delimiter may speak for one. */
   #settleDecimalMarks(): void {
     const readers = [...this.#readers];
     const [shown, other] = new Set(readers.flatMap(([, { numbers }]) => numbers.convention.way ?? []));
+    const usual = this.#usualMark;
     for (const [{ header }, { field, numbers }] of readers) {
       if (!numbers.convention.isInDoubt || other !== undefined) continue;
-      const isCommaSeparated = this.table.grid.delimiter === "," && this.table.headers.length > 1;
-      const isPlain = isCommaSeparated && numbers.fitsWithPoint(scaleOf(field.type));
-      const way = shown ?? (isPlain ? "point" : undefined);
+      const way = shown ?? (usual && numbers.fitsWith(usual, scaleOf(field.type)) ? usual : undefined);
       if (way === undefined) continue;
       numbers.convention.assume(way);
-      this.#assumptions.push(
-        shown ? msg("import.decimalAsOthers", { header, way }) : msg("import.decimalPoint", { header }),
-      );
+      this.#assumptions.push(msg(shown ? "import.decimalAsOthers" : "import.decimalByDelimiter", { header, way }));
     }
   }
+}
+
+function usualMarkIn({ grid, headers }: Table, locale: string): DecimalMark | undefined {
+  if (grid.delimiter === ",") return headers.length > 1 ? "point" : undefined;
+  return grid.delimiter === ";" && decimalMarkOf(locale) === "comma" ? "comma" : undefined;
 }
 
 export interface ImportSummary extends ImportCounts {

@@ -8,11 +8,11 @@ import type { InputObject } from "../../expr/json.ts";
 import { InvalidValue, sameValue, type Value } from "../../expr/value.ts";
 import { valueToJson } from "../../expr/value-types.ts";
 import { fieldNamed } from "../../model/lookup.ts";
-import type { ImportCounts } from "../../protocol/transfer.ts";
 import { cellText, isBlank } from "./formats/grid.ts";
-import { FaultList } from "./input/faults.ts";
+import { endsImport, FaultList } from "./input/faults.ts";
 import { type LinkColumn, linkColumns } from "./links.ts";
-import type { RowReader, Submission } from "./row-reader.ts";
+import { MissingRecords } from "./missing-records.ts";
+import type { ImportSummary, RowReader, Submission } from "./row-reader.ts";
 import { changesIn, recordsToUpdate } from "./updates.ts";
 
 interface RowHandling {
@@ -55,18 +55,24 @@ export class Uploader {
     }
   }
 
-  async run(onProgress: (done: number) => void): Promise<ImportCounts> {
+  async run(onProgress: (done: number) => void): Promise<ImportSummary> {
     const { context, workspace } = this.#tx;
     const submissions = this.#submissions;
     workspace.answers = new AnswerMemo();
     // Without it, two uploads could each find no record for a key, and each create one.
-    if (this.#rowReader.key) await workspace.lock("everything");
+    if (this.#rowReader.key || this.#links.some(({ createsMissing }) => createsMissing))
+      await workspace.lock("everything");
     for (const column of this.#links) {
       if (column.isOwnKind) await column.lookUp(context, column.namesInAll(submissions));
       else await column.link(context, submissions);
     }
     const existing = await recordsToUpdate(context, this.#rowReader, submissions, () => undefined);
     await this.#noteSeen(existing);
+    const missing = new MissingRecords(this.#rowReader, async (entity, key, value) => {
+      await this.#handling.pause();
+      return this.#performOrUndo({ kind: "create", entity, values: { [key.name]: valueToJson(key.type, value) } });
+    });
+    for (const column of this.#links) await missing.link(column, submissions);
 
     const faults = new FaultList();
     for (const [index, submission] of submissions.entries()) {
@@ -79,7 +85,12 @@ export class Uploader {
     for (const found of submissions.flatMap((submission) => submission.faults)) faults.add(found);
     faults.refuseAny();
     const updated = this.#updated.size;
-    return { created: submissions.length - existing.size, updated, unchanged: existing.size - updated };
+    return {
+      created: submissions.length - existing.size,
+      updated,
+      unchanged: existing.size - updated,
+      notes: missing.notes,
+    };
   }
 
   async #noteSeen(existing: ReadonlyMap<Submission, number>): Promise<void> {
@@ -172,22 +183,32 @@ export class Uploader {
     else await this.#perform(submission, { kind: "update", entity, id, values: this.#asInput(values) });
   }
 
-  /** A refused row is undone, so that the rows after it are not judged by a state that breaks a rule. */
   async #perform(submission: Submission, command: Command): Promise<void> {
+    try {
+      this.#ids.set(submission, await this.#performOrUndo(command));
+    } catch (error) {
+      if (!(error instanceof Refused) || endsImport(error)) throw error;
+      submission.faults.push(...error.faults.map((one) => this.#rowReader.locate(one, submission)));
+    }
+  }
+
+  /** A refused write is undone, so that the rows after it are not judged by a state that breaks a rule. */
+  async #performOrUndo(command: Command): Promise<number> {
     await this.#savepoint("SAVEPOINT imported_row");
     try {
-      this.#ids.set(submission, (await perform(this.#tx, command, undefined)).id);
+      const { id } = await perform(this.#tx, command, undefined);
+      await this.#savepoint("RELEASE imported_row");
+      return id;
     } catch (error) {
       const refusal = error instanceof Refused || error instanceof InvalidValue ? asRefusal(error) : undefined;
-      if (refusal === undefined || refusal.faults.some(({ code }) => code === "TOO_LARGE" || code === "BUSY"))
-        throw error;
+      if (refusal === undefined || endsImport(refusal)) throw error;
       if (!this.#handling.undoesRows) throw new RowRefused();
-      submission.faults.push(...refusal.faults.map((one) => this.#rowReader.locate(one, submission)));
       await this.#tx.transaction.query("ROLLBACK TO imported_row");
       this.#tx.workspace.answers?.clear();
       this.#tx.begin();
+      await this.#savepoint("RELEASE imported_row");
+      throw refusal;
     }
-    await this.#savepoint("RELEASE imported_row");
   }
 
   async #savepoint(statement: string): Promise<void> {

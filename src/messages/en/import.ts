@@ -1,5 +1,4 @@
 export const IMPORT = {
-  "cell.asDate": "{number} as a date",
   "cell.century": "{subject} has a year of two digits, which leaves its century open.",
   "cell.currency": "{subject} is in {sign} here, but the application's CURRENCY is {currency}.",
   "cell.dateForNumber": "{subject} must be a number, but the spreadsheet has made a date or a time of it.",
@@ -19,14 +18,30 @@ export const IMPORT = {
   "cell.flag": "{subject} must be yes or no, or true or false.",
   "cell.flagTwice":
     "{subject} would be {truth, select, true {yes} other {no}} here, just as for “{text}” in row {row}. Write yes or no.",
+  "cell.noDay": "{subject} has a date format, but its number is no day that spreadsheets agree on.",
   "cell.noTargets": "{subject} must be an existing <lower>{entity}</lower>. There are none yet, so import those first.",
+  "cell.notCreated": "{subject} names a new <lower>{entity}</lower>, which could not be created: {cause}",
   "cell.percent": "{subject} must be a number without %, since 15% could be meant as 15 or as 0.15.",
   "cell.severalTargets":
     "{subject} is unclear, since more than one <lower>{entity}</lower> has this <lower>{key}</lower>. Give the id instead.",
   "cell.skippedTime": "{subject} is a time that the clocks skip in {zone}. Correct it, or add its offset from UTC.",
   "cell.timeOfDay": "{subject} must be a date without a time of day.",
   "cell.twoCurrencies": "{subject} is in {sign} here, but in {other} in row {row}.",
-  "cell.uncalculated": "a formula that was never calculated",
+  "cell.uncalculated":
+    "{subject} is a formula that was never calculated. Open the file in a spreadsheet, and save it again.",
+  "draft.covers": "Sheets without a table were left out: {sheets}.",
+  "draft.dateOrder":
+    "Nothing shows whether “{value}” has the day or the month first. The command takes the {way, select, dmy {day} other {month}} first: check its --date-order.",
+  "draft.decimal":
+    "Numbers such as 1.234 and 1,234 can be read in two ways. The command takes a decimal {way, select, point {point} other {comma}}: check its --decimal.",
+  "draft.empty": "The command takes “{value}” among numbers and dates for an empty cell.",
+  "draft.lastRow":
+    "What follows row {row} looks like totals or notes. The command leaves it out: check its --last-row.",
+  "draft.shortRows":
+    "Some rows have fewer cells than the header, such as row {row}. The command takes the last ones for empty.",
+  "draft.staysText": "“{column}” stays text, since “{value}” in row {row} is not written as its other values are.",
+  "draft.years": "The command takes years of two digits for {first} to {last}: check its --years-from.",
+  "file.binaryWorkbook": "This is a binary workbook (XLSB). Save it as XLSX or CSV.",
   "file.cell": "A cell may have {most, number} MB at most.",
   "file.codeFence": "The file starts with a code fence (```). Remove that line and the last.",
   "file.columns": "A file may have {most} columns at most.",
@@ -36,20 +51,27 @@ export const IMPORT = {
   "file.delimiter": "A delimiter is a single character.",
   "file.empty": "The file is empty.",
   "file.emptyLines": "The file is mostly empty lines. Remove them.",
-  "file.headerRow": "Row {row} was taken for the header, and what is above it was left out.",
+  "file.headerAgain": "Row {row} repeats the header. Such rows were left out.",
+  "file.hiddenSheets": "Hidden sheets were left out: {sheets}.",
   "file.jsonBreaksOff": "The JSON breaks off before its end.",
+  "file.jsonList": "The records under “{key}” were read, and anything beside that list was left out.",
   "file.jsonTrailing": "More follows the first list of records, and would be left out. Make it one list.",
   "file.keys": "The records have more than {most} different keys.",
   "file.markup": "This is HTML or XML. Save the data as CSV or XLSX.",
-  "file.mixedEncoding": "Parts of the file are UTF-8 and others are not. Mend it, or name the encoding that it has.",
   "file.nested": "The record is nested more than {most} deep.",
   "file.noEncoding": "There is no encoding called “{name}”.",
+  "file.noHeaderRow": "The file seems to have no header, so row {row} was read as a record.",
   "file.noHeaders": "Row {row} has no headers.",
   "file.noSheet": "The workbook has no sheet called “{name}”.",
+  "file.noteRow": "This looks like a note below the table. If it is, the data ends with row {row}.",
+  "file.notesAbove":
+    "The table starts in row {row}. {rows, plural, one {The row above it was} other {The # rows above it were}} left out: {texts}.",
+  "file.notesBelow": "The notes from row {row} on were left out, which start with “{text}”.",
   "file.notJson": "The record is not valid JSON: {cause}.",
   "file.notRecords": "The JSON must be a list of records, such as {example}.",
   "file.notWorkbook": "This archive is not an XLSX workbook. Save the data as XLSX or CSV.",
   "file.oldExcel": "This is an old Excel file, or one with a password. Save it as XLSX without a password, or as CSV.",
+  "file.openDocument": "This is an OpenDocument file, such as ODS. Save it as XLSX or CSV.",
   "file.openQuote": 'A cell starts with a quote (") that is not closed at its end. Inside quotes, write a quote twice.',
   "file.parts": "A workbook may have {most} parts at most.",
   "file.pdf": "This is a PDF file. Import reads CSV, XLSX and JSON.",
@@ -61,19 +83,21 @@ export const IMPORT = {
   "file.sheetTexts": "The sheet's texts unpack to more than a workbook may have.",
   "file.texts": "A workbook's texts may unpack to {most, number} MB at most. Save it as CSV.",
   "file.tooLarge": "A file may have {most, number} MB at most.",
-  "file.totalsRow": "The last row looks like a row of totals. If it is, the data ends with row {row}.",
+  "file.totalsRow": "This looks like a row of totals. If it is, the data ends with row {row}.",
   "file.unknown": "This is not a CSV, XLSX or JSON file.",
-  "file.unknownEncoding":
-    "The file is neither UTF-8 nor Western European text. Save it as UTF-8, or name its encoding.",
   "file.unpacked": "A workbook may unpack to {most, number} MB at most. Save it as CSV.",
   "file.whichSheet": "More than one sheet could be meant.",
-  "file.windows1252": "The file is not UTF-8, so it was read as Windows-1252.",
-  "file.wrongEncoding": "The file is not in the encoding {name}.",
+  "file.wrongEncoding": "The file is not in the encoding {name}, or only in part.",
   "import.cancelled": "The import was cancelled. Nothing was stored.",
+  "import.cannotCreate":
+    "Records for {field} cannot be created from a name alone. They must be of another entity, need no other value, and be yours to create.",
   "import.column": "column “{column}”",
+  "import.createdMissing":
+    "{count, plural, one {# new <lower>{entity}</lower> record comes} other {# new <lower>{entity}</lower> records come}} with the rows: {names}.",
   "import.decimalAsOthers":
     "“{header}” was read with a decimal {way, select, point {point} other {comma}}, as the other numbers have.",
-  "import.decimalPoint": "“{header}” was read with a decimal point, since the cells are separated by commas.",
+  "import.decimalByDelimiter":
+    "“{header}” was read with a decimal {way, select, point {point, since the cells are separated by commas} other {comma, since the cells are separated by semicolons}}.",
   "import.derived": "Left out, since the application works them out: {fields}.",
   "import.exists": "{entity} {id} exists already.",
   "import.fieldTwice": "{field} already comes from the column “{column}”.",
@@ -81,6 +105,8 @@ export const IMPORT = {
   "import.inRecord": "{entity} {id}: {fault}",
   "import.keyReused": "This Idempotency-Key was used for something other than an import.",
   "import.keyType": "Records cannot be found by {field}. Take a text or a number.",
+  "import.lookalikes":
+    "{count, plural, one {# row seems} other {# rows seem}} to exist already, and would be added a second time: an existing <lower>{entity}</lower> has the same <lower>{fields}</lower> as {count, plural, one {row} other {rows}} {numbers}.",
   "import.mappingLength": "The file has {columns} columns, but {given} were given a field.",
   "import.merged":
     "The cells {cells} are merged, so their value could be meant for each of these rows or for one. Unmerge them and fill in each row, or leave the column out.",
@@ -103,5 +129,6 @@ export const IMPORT = {
   "import.severalMatch":
     "More than one <lower>{entity}</lower> has this <lower>{key}</lower> already, so it is unclear what to update.",
   "import.shortRow": "The row has {cells} of the header's {columns} cells.",
+  "import.unnamed": "This column has values but no header.",
   "import.value": "value “{value}”",
 } as const;

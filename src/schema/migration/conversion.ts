@@ -8,6 +8,7 @@ import { dateOf, formatInstant, instantAt, isDate, minuteOfDay, parseInstant } f
 import { isLinkType, itemType, type NumberType, type Type } from "../../expr/type.ts";
 import { InvalidValue, isEmpty, itemsOf, unlessInvalid, type Value } from "../../expr/value.ts";
 import { valueText } from "../../expr/value-types.ts";
+import type { ColumnReader } from "../../features/import/cells/column-reader.ts";
 import type { Field } from "../../model/field.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { Source } from "./moves.ts";
@@ -25,11 +26,12 @@ const exactly = (value: Value): Converted => ({ value, exact: true });
 const exactlyOrLost = (value: Value | undefined): Converted => (value === undefined ? LOST : exactly(value));
 
 /** A stored value, as a value of the field that its source becomes. An empty one may come out as `null`. */
-export function convert(source: Source, field: Field, value: Value, zone: string): Converted {
+export function convert(source: Source, field: Field, value: Value, zone: string, reader?: ColumnReader): Converted {
   const from = source.stored.type;
   const to = itemType(field.type);
   // Nobody may choose a link, and its stored value is not the address.
   if (isLinkType(from) !== isLinkType(to) && !isEmpty(value)) return LOST;
+  if (reader && typeof value === "string") return asWritten(reader, value.trim(), zone);
   if (itemType(from).kind === "choice" && to.kind === "text") return toText(field, valueText(from, value, zone));
 
   const items = piecesOf(value, field.type).map((item) => convertItem(source, field, item, zone));
@@ -41,6 +43,18 @@ export function convert(source: Source, field: Field, value: Value, zone: string
   return field.type.kind === "list"
     ? { value: kept, exact }
     : { value: kept[0] ?? null, exact: exact && kept.length <= 1 };
+}
+
+/** Text as people write it, read as an import reads it. Where that refuses, the nearest value may yet be found. */
+function asWritten(reader: ColumnReader, text: string, zone: string): Converted {
+  const { field } = reader;
+  const value = text === "" ? undefined : unlessInvalid(() => reader.read(text, 0));
+  if (field.type.kind !== "number") {
+    const plain = fromText(field, text, zone);
+    return value === undefined || plain !== LOST ? plain : exactly(value);
+  }
+  if (value !== undefined) return { value, exact: !SAYS_MORE.test(text) };
+  return { ...toNumber(field.type, unlessInvalid(() => reader.numbers.read(text, 0)) ?? text), exact: false };
 }
 
 /** Text that becomes a set of choices may list several, as such a set does when it becomes text. */

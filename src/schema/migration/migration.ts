@@ -7,6 +7,7 @@ import type { Type } from "../../expr/type.ts";
 import type { Value } from "../../expr/value.ts";
 import { valueText } from "../../expr/value-types.ts";
 import { someNode } from "../../expr/walk.ts";
+import type { ColumnReader } from "../../features/import/cells/column-reader.ts";
 import { shownText } from "../../features/import/formats/grid.ts";
 import type { Field } from "../../model/field.ts";
 import { entityNamed, fieldNamed } from "../../model/lookup.ts";
@@ -14,7 +15,7 @@ import type { Model } from "../../model/model.ts";
 import { reachOf } from "../../model/reach.ts";
 import type { Dialect } from "../../sql/dialect.ts";
 import { ShapedTable } from "../setup/shaped-table.ts";
-import type { EntityMove, Moves } from "./moves.ts";
+import type { EntityMove, Moves, Source } from "./moves.ts";
 import { emptyPlan, type Plan } from "./plan.ts";
 
 /** One run of a migration, inside its transaction. */
@@ -29,6 +30,9 @@ export class Migration {
   readonly continued: readonly EntityMove[];
   /** The fields that may hold other values than those stored under their names before. It grows as they are written. */
   readonly changed = new Set<Field>();
+
+  /** For the texts that are read as an import reads them. History follows the records in that. */
+  readonly readers = new Map<Source, ColumnReader | undefined>();
 
   constructor(context: Context, moves: Moves) {
     this.context = context;

@@ -12,6 +12,7 @@ import { Tallies, Tally } from "./plan.ts";
 import { likelySuccessor } from "./renames.ts";
 import { addedChoices, choiceName, fieldName } from "./steps.ts";
 import { dropInvalidTargets } from "./targets.ts";
+import { readerFor } from "./written-text.ts";
 
 /** Carries each value over to a field of another type or with other choices, and counts those that do not fit. */
 export async function convertValues(migration: Migration): Promise<void> {
@@ -23,13 +24,14 @@ export async function convertValues(migration: Migration): Promise<void> {
 async function convertField(migration: Migration, owner: EntityMove, move: FieldMove): Promise<void> {
   const { field, shape, sources, reuses } = move;
   const table = migration.table(owner.entity.name);
+  for (const source of sources) migration.readers.set(source, await readerFor(migration, owner.entity, source, field));
   const unfit = new Tally();
   const unfitByChoice = new Tallies();
   const blanks = new Tally();
   let sample: Value | undefined;
   let holdsNo = false;
   for await (const rows of table.batches(sources.map(({ place }) => place))) {
-    const results = rows.map((row) => ({ row, ...merged(move, row.values, migration.model.options.timeZone) }));
+    const results = rows.map((row) => ({ row, ...merged(migration, move, row.values) }));
     const values = new Map(results.map(({ row, value }) => [row.id, value]));
     const invalid = await dropInvalidTargets(migration.connection, field, values);
     for (const { row, value, exact } of results) {
@@ -65,8 +67,10 @@ async function convertField(migration: Migration, owner: EntityMove, move: Field
 }
 
 /** Of several sources, lists are joined, and otherwise the first with a value wins. */
-function merged({ field, sources }: FieldMove, stored: readonly Value[], zone: string): Converted {
-  const parts = sources.map((source, index) => convert(source, field, stored[index] ?? null, zone));
+function merged({ model, readers }: Migration, { field, sources }: FieldMove, stored: readonly Value[]): Converted {
+  const parts = sources.map((source, index) =>
+    convert(source, field, stored[index] ?? null, model.options.timeZone, readers.get(source)),
+  );
   const values = parts.map(({ value }) => value).filter((value) => !isEmpty(value));
   const exact = parts.every((part) => part.exact);
   if (field.type.kind === "list") return { value: storedList(field.type.item, values.flatMap(itemsOf)), exact };

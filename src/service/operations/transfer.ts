@@ -36,6 +36,10 @@ export const exportFile = operation({
     ...FILTER,
     format: described(z._default(z.enum(EXPORT_FORMATS), "csv"), "The kind of file."),
     labels: flag("Just the `fields`, as a list shows them. For CSV and XLSX."),
+    decimal: described(
+      z.optional(z.enum(DECIMAL_MARKS)),
+      "For CSV, in place of that of `LOCALE`. A comma brings semicolons between the cells.",
+    ),
     fields,
     sort,
     by: optionalText("Two keys, as for totals. The file is then a pivot table, in place of the records."),
@@ -43,14 +47,22 @@ export const exportFile = operation({
   },
   async run(context, input) {
     const entity = entityToRead(context, input.entity);
-    const { format, labels, fields, sort, by, value } = input;
+    const { format, labels, decimal, fields, sort, by, value } = input;
     if (by ? labels || fields || sort : value) throw badRequest(msg("export.pivotOptions"));
     if (by) {
       const { exportPivot } = await import("../../features/export/pivot-export.ts");
       const query = { ...criteriaOf(context, entity, input), by, value };
-      return { entity, format, pieces: await exportPivot(context, entity, query, format) };
+      return { entity, format, pieces: await exportPivot(context, entity, query, format, decimal) };
     }
-    const options = { ...criteriaOf(context, entity, input), fields, sort, format, labels, byteOrderMark: true };
+    const options = {
+      ...criteriaOf(context, entity, input),
+      fields,
+      sort,
+      format,
+      labels,
+      decimal,
+      byteOrderMark: true,
+    };
     const { exportRecords } = await import("../../features/export/export.ts");
     return { entity, format, pieces: await exportRecords(context, entity, options) };
   },
@@ -61,19 +73,23 @@ const FILE = {
   file: z.custom<Uint8Array>(),
   columns: optionalTexts(),
   update_by: optionalText(),
+  create_missing: optionalTexts(),
   date_order: z.optional(z.enum(DATE_ORDERS)),
   decimal: z.optional(z.enum(DECIMAL_MARKS)),
   years_from: z.optional(wholeNumber(1000)),
   encoding: optionalText(),
   delimiter: optionalText(),
   sheet: optionalText(),
-  header_row: z.optional(wholeNumber(1)),
+  header_row: z.optional(wholeNumber(0)),
   last_row: z.optional(wholeNumber(1)),
+  empty: optionalTexts(),
+  short_rows: z.optional(z.enum(["fill"])),
 };
 
 const PARAMETERS: Readonly<Record<OptionHint["option"], keyof typeof FILE>> = {
   mapping: "columns",
   updateBy: "update_by",
+  createMissing: "create_missing",
   dateOrder: "date_order",
   decimal: "decimal",
   yearsFrom: "years_from",
@@ -82,6 +98,8 @@ const PARAMETERS: Readonly<Record<OptionHint["option"], keyof typeof FILE>> = {
   sheet: "sheet",
   headerRow: "header_row",
   lastRow: "last_row",
+  empty: "empty",
+  shortRows: "short_rows",
 };
 
 function requestOf(
@@ -107,6 +125,9 @@ function requestOf(
     sheet,
     headerRow,
     lastRow,
+    createMissing: input.create_missing,
+    empty: input.empty,
+    shortRows: input.short_rows,
   };
   return { model: app.model, entity, caller, source: sourceOf(input.file), options, limits: UPLOAD_LIMITS };
 }
@@ -160,8 +181,13 @@ export const previewFile = operation({
   async run(context, input) {
     const request = requestOf(context, input, true);
     const { previewImport } = await import("../../features/import/preview.ts");
-    const { faults, ...found } = await previewImport(context.app, request);
-    return { ...found, notes: found.notes.map((note) => formatMessage(note)), faults: faults.map(rowFault) };
+    const { faults, warning, ...found } = await previewImport(context.app, request);
+    return {
+      ...found,
+      notes: found.notes.map((note) => formatMessage(note)),
+      warning: warning && formatMessage(warning),
+      faults: faults.map(rowFault),
+    };
   },
 });
 

@@ -19,13 +19,14 @@ import { anyRecordWhere } from "../../../plan/finders.ts";
 import { quote, tableName } from "../../../sql/names.ts";
 import { findByKey } from "../finder.ts";
 import { isId, type LinkColumn, linkColumns } from "../links.ts";
+import { MissingRecords } from "../missing-records.ts";
 import type { ImportSummary, RowReader, Submission } from "../row-reader.ts";
 import { changesIn, recordsToUpdate } from "../updates.ts";
 import { Counters } from "./counters.ts";
 import { Job } from "./job.ts";
 import { LaterLinks } from "./later-links.ts";
 import { lookAhead } from "./look-ahead.ts";
-import { changeRecord, createRecord } from "./records.ts";
+import { changeRecord, createAlone, createRecord } from "./records.ts";
 import { RuleCheck } from "./rule-check.ts";
 
 const MANY_ROWS = 5_000;
@@ -77,6 +78,7 @@ class Loader {
   readonly #rules: RuleCheck;
   readonly #links: readonly LinkColumn[];
   readonly #laterLinks: LaterLinks;
+  readonly #missing: MissingRecords;
   #updated = 0;
   #createdAtStatistics = 0;
 
@@ -84,6 +86,7 @@ class Loader {
     const links = linkColumns(job.context.app.model, job.rowReader);
     this.#job = job;
     this.#counters = counters;
+    this.#missing = new MissingRecords(job.rowReader, (...record) => createAlone(job.beginBatch(), ...record));
     this.#rules = new RuleCheck(job);
     this.#links = links.filter(({ isOwnKind }) => !isOwnKind);
     const own = links.filter(({ isOwnKind }) => isOwnKind);
@@ -96,14 +99,17 @@ class Loader {
       created: created.size,
       updated: this.#updated,
       unchanged: matched.size - this.#updated,
-      notes: rowReader.notes,
+      notes: [...rowReader.notes, ...this.#missing.notes],
     };
   }
 
   async load(submissions: readonly Submission[]): Promise<void> {
     const job = this.#job;
     const { context, rowReader } = job;
-    for (const column of this.#links) await column.link(context, submissions);
+    for (const column of this.#links) {
+      await column.link(context, submissions);
+      await this.#missing.link(column, submissions);
+    }
     await this.#laterLinks.lookUp(submissions);
     const existing = await recordsToUpdate(context, rowReader, submissions, (id) => job.rowOf(id));
     await this.#requireFreeIds(submissions.filter((submission) => !existing.has(submission)));

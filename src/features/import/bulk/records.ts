@@ -4,11 +4,13 @@ import { attachmentFault } from "../../../engine/storage/attachments.ts";
 import { invalidValue } from "../../../engine/storage/field-values.ts";
 import { changeOf } from "../../../engine/workspace/change.ts";
 import type { Entry, Values } from "../../../engine/workspace/record-cache.ts";
+import { conclude } from "../../../engine/write/conclusion.ts";
 import { executePlan } from "../../../engine/write/execute.ts";
 import { outdatedReferences } from "../../../engine/write/references.ts";
 import type { WriteTransaction } from "../../../engine/write/write-transaction.ts";
 import { isEmpty, sameValue, type Value } from "../../../expr/value.ts";
 import type { Entity } from "../../../model/entity.ts";
+import type { Field } from "../../../model/field.ts";
 import { IN_BULK } from "../../../plan/policies.ts";
 import { referenceFields } from "../../../plan/references.ts";
 import { planOf } from "../../../plan/write-plan.ts";
@@ -26,6 +28,14 @@ export async function createRecord(
   const faults = await fileFaults(tx.context, entity, values);
   const request = { policy: IN_BULK, id, values, faults, unchecked: uncheckedIn(entity, values, open) };
   return (await executePlan(tx, planOf(tx.workspace.model, entity, "create"), request)).entry;
+}
+
+/** A record of another entity than the file's, whose rules are checked at once. Gives its id. */
+export async function createAlone(tx: WriteTransaction, entity: Entity, key: Field, value: Value): Promise<number> {
+  const id = await tx.transaction.nextId(entity.name);
+  await createRecord(tx, entity, id, new Map([[key.name, value]]), []);
+  await conclude(tx);
+  return id;
 }
 
 /** What a change keeps up by itself, whatever an exported file says. */

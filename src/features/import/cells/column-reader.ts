@@ -5,25 +5,25 @@ import { type Input, isInputList, NumberText } from "../../../expr/json.ts";
 import { fold } from "../../../expr/text.ts";
 import { instantAt, isDate, minuteOfDay } from "../../../expr/time.ts";
 import { isPercentage, type NumberType, type Type } from "../../../expr/type.ts";
-import { InvalidValue, type Value } from "../../../expr/value.ts";
+import { emptyValue, InvalidValue, type Value } from "../../../expr/value.ts";
 import { valueFromInput } from "../../../expr/value-types.ts";
 import { type Message, msg } from "../../../messages/message.ts";
 import type { Entity } from "../../../model/entity.ts";
 import type { Field } from "../../../model/field.ts";
 import type { Model } from "../../../model/model.ts";
 import { choiceLabels } from "../../../model/shown-labels.ts";
-import { type Cell, cellText, SHEET_DIGITS, SheetDate, SheetError, SheetNumber } from "../formats/grid.ts";
+import { type Cell, cellText, meansNoValue, SheetDate, SheetError, SheetNumber } from "../formats/grid.ts";
 import { sheetDateText } from "../formats/sheet-days.ts";
+import { Ambiguous } from "../input/faults.ts";
 import type { FileOptions } from "../input/options.ts";
 import { currencyInHeader } from "./currencies.ts";
 import { DateColumn } from "./dates.ts";
-import { NumberColumn } from "./numbers.ts";
+import { NumberColumn, withoutNoise } from "./numbers.ts";
 
 /** The day counts of 1927 to 2173. Another number in a column of dates is more likely a year, or a mistake. */
 const LIKELY_DAYS = /^\d{5}(?:[.,]\d+)?$/;
 
-/** In a larger number, the digits after those are cents or units, and no noise. */
-const NOISY_BELOW = 1e12;
+const VERBAL = new Set<Type["kind"]>(["text", "boolean", "choice", "list", "file"]);
 
 const MOST_KNOWN = 4_000;
 const LONGEST_KNOWN = 40;
@@ -34,6 +34,7 @@ export class ColumnReader {
   readonly numbers: NumberColumn;
   readonly dates: DateColumn;
   readonly #timeZone: string;
+  readonly #empty: readonly string[];
   readonly #headerCurrency: string | undefined;
   readonly #choice: (text: string) => string | undefined;
   /** The single letter or sign with which the column says yes, and no. */
@@ -48,6 +49,7 @@ export class ColumnReader {
     this.#headerCurrency = isMoney(field) && header !== field.label ? currencyInHeader(header) : undefined;
     this.dates = new DateColumn(options, locale);
     this.#timeZone = timeZone;
+    this.#empty = options.empty ?? [];
     this.#choice = choiceFinder(choiceLabels(model, entity, field));
   }
 
@@ -70,12 +72,25 @@ export class ColumnReader {
 
   #value(cell: Cell, row: number): Value {
     const { field } = this;
-    const input = cell === "" || cell === null ? null : this.#input(field.type, cell, row);
-    return storable(field, valueFromInput(field.type, input, this.#timeZone));
+    if (this.#empty.length > 0 && this.#mayLackValue(cell) && this.#empty.includes(cellText(cell))) {
+      return field.type.kind === "boolean" ? false : emptyValue(field.type);
+    }
+    try {
+      const input = cell === "" || cell === null ? null : this.#input(field.type, cell, row);
+      return storable(field, valueFromInput(field.type, input, this.#timeZone));
+    } catch (error) {
+      if (!(error instanceof InvalidValue && this.#mayLackValue(cell) && meansNoValue(cell))) throw error;
+      throw new Ambiguous(error.reason, { option: "empty", values: [cellText(cell)] });
+    }
+  }
+
+  /** In a text or a choice `NA` may be a value like any other, and beside yes and no it is a third answer. */
+  #mayLackValue(cell: Cell): boolean {
+    return cell instanceof SheetError || (typeof cell === "string" && !VERBAL.has(this.field.type.kind));
   }
 
   #input(type: Type, cell: Cell, row: number): Input {
-    if (cell instanceof SheetError) throw spreadsheetError();
+    if (cell instanceof SheetError) refuse(cell.reason);
     const text = cellText(cell);
     switch (type.kind) {
       case "number":
@@ -159,17 +174,12 @@ function isSkipped(date: string, time: string, zone: string): boolean {
   return minute > 0 && isDate(date) && minuteOfDay(instantAt(date, minute, zone), zone) !== minute;
 }
 
-/** A spreadsheet's 0.1 + 0.2 is 0.30000000000000004, of which it shows, and its user means, 0.3. */
 function exactDigits({ scale }: NumberType, cell: NumberText): NumberText {
   const hasNoise = cell instanceof SheetNumber && parseDecimal(cell.digits, scale) === "rounding";
-  const isFloat =
-    hasNoise && String(Number(cell.digits)) === cell.digits && Math.abs(Number(cell.digits)) < NOISY_BELOW;
-  return isFloat ? new NumberText(Number(cell.digits).toPrecision(SHEET_DIGITS)) : cell;
+  return hasNoise ? new NumberText(withoutNoise(cell.digits)) : cell;
 }
 
 const isMoney = ({ type }: Field): boolean => type.kind === "number" && type.style === "money";
-
-export const spreadsheetError = (): InvalidValue => new InvalidValue(msg("cell.error"));
 
 function refuse(reason: Message): never {
   throw new InvalidValue(reason);

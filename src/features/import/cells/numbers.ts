@@ -1,7 +1,8 @@
 import { inAscii } from "../../../expr/cell-words.ts";
+import { QUOTIENT_SCALE } from "../../../expr/decimal.ts";
 import { InvalidValue } from "../../../expr/value.ts";
 import { msg } from "../../../messages/message.ts";
-import { shownText } from "../formats/grid.ts";
+import { SHEET_DIGITS, shownText } from "../formats/grid.ts";
 import { Ambiguous } from "../input/faults.ts";
 import { DECIMAL_MARKS, type DecimalMark } from "../input/options.ts";
 import { Convention, type Readings } from "./convention.ts";
@@ -46,8 +47,29 @@ export function parseNumeral(text: string): Numeral {
   return { readings, currency };
 }
 
+/** In a larger number, the digits after the fifteenth are cents or units, and no noise. */
+const NOISY_BELOW = 1e12;
+
+/**
+ * What a spreadsheet's user means by a float: 0.3 by the 0.30000000000000004 of 0.1 + 0.2, and 0.1 by the
+ * 0.10000000000002274 of 1000.1 - 1000, where the noise is as large as that of 1000. Other digits stay as they are.
+ */
+export function withoutNoise(digits: string): string {
+  const float = Number(digits);
+  if (String(float) !== digits || Math.abs(float) >= NOISY_BELOW) return digits;
+  const wasTyped = Number(float.toPrecision(12)) === float;
+  for (let places = 2; places <= QUOTIENT_SCALE && !wasTyped; places++) {
+    const near = Number(float.toFixed(places));
+    if (Math.abs(float - near) < 10 ** -(places + 6)) return String(near);
+  }
+  return String(Number(float.toPrecision(SHEET_DIGITS)));
+}
+
 /** What may stand before and after the digits. Accountants put a negative amount in brackets. */
 const SIGNS = new Map(Object.entries({ "": "", "+": "", "-": "-", "()": "-" }));
+
+export const decimalMarkOf = (locale: string): DecimalMark =>
+  new Intl.NumberFormat(locale).format(0.5).includes(",") ? "comma" : "point";
 
 /** Reads the numbers of one column. */
 export class NumberColumn {
@@ -92,9 +114,9 @@ export class NumberColumn {
     this.#unit ??= { sign, row };
   }
 
-  /** Whether a decimal point is what the field leads one to expect: `1.234` with three places, `1,234` with fewer. */
-  fitsWithPoint(scale: number): boolean {
-    return !this.#marks.has(scale >= 3 ? "," : ".");
+  /** Whether the field leads one to expect that mark: a point for `1.234` with three places, or `1,234` with fewer. */
+  fitsWith(mark: DecimalMark, scale: number): boolean {
+    return !this.#marks.has(scale >= 3 === (mark === "point") ? "," : ".");
   }
 
   #refuse(readings: Readings<DecimalMark>): never {

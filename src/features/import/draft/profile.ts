@@ -1,27 +1,39 @@
 import { truthOf } from "../../../expr/cell-words.ts";
 import { parseElapsed, parseTime } from "../../../expr/clock-text.ts";
-import { FIELD_DIGITS, QUOTIENT_SCALE } from "../../../expr/decimal.ts";
-import { NumberText } from "../../../expr/json.ts";
 import { fold } from "../../../expr/text.ts";
 import { TEXT_FORMAT_NAMES, TEXT_FORMATS, type TextFormat } from "../../../expr/text-format.ts";
+import type { NumberDisplay } from "../../../expr/type.ts";
 import { unlessInvalid } from "../../../expr/value.ts";
-import { currencyPlaces, DEFAULT_CURRENCY } from "../../../model/currency.ts";
+import { currencyPlaces } from "../../../model/currency.ts";
 import { LIMITS } from "../../../model/limits.ts";
-import { CURRENCY, currencyInHeader, currencyOf, isSameUnit } from "../cells/currencies.ts";
+import { CURRENCY, currencyOf } from "../cells/currencies.ts";
 import { DateColumn } from "../cells/dates.ts";
-import { parseNumeral } from "../cells/numbers.ts";
-import { type Cell, cellText, isBlank, SheetDate, SheetError, SheetNumber } from "../formats/grid.ts";
+import { type Cell, cellText, meansNoValue, SheetDate, SheetError } from "../formats/grid.ts";
+import type { DecimalMark } from "../input/options.ts";
 import { isId } from "../links.ts";
+import { NumberProfile } from "./number-profile.ts";
 
 const MOST_CHOICES = 12;
 const MOST_DISTINCT = 20_000;
 const ROWS_PER_CHOICE = 3;
 const LONG_TEXT = 300;
-const SAFE_DIGITS = 15;
+/** A whole number of so many digits is more likely an account or a barcode than a count. */
+const ID_DIGITS = 12;
+
+const word = (alternatives: string): RegExp => new RegExp(`(?:^|_)(?:${alternatives})(?:_|\\d|$)`, "i");
 
 /** Such digits name something, and nobody adds them up. */
-const CODE = /zip|post(al)?_?code|plz|phone|fax|mobile|telefon|iban|isbn|ean|sku|code$/i;
-const AMOUNT = /amount|price|cost|total|salary|fee|balance|revenue|budget|betrag|preis|summe|kosten/i;
+const CODE =
+  /zip|post(al)?_?code|postleitzahl|plz|phone|telefon|iban|isbn|code$|(?:^|_)(?:fax|mobile|ean|upc|gtin|sku|ssn|siret|siren|blz|version)(?:_|$)/i;
+const LABEL = word("id|no|nr|number|numero|ref|center|centre|\\w*nummer");
+const YEAR = word("year|yr|\\w*jahr|ann[eé]e|a[nñ]+o|jaar|rok");
+const PRICE = word(
+  "prices?|costs?|salary|wage|fees?|revenue|budget|\\w*(?:betrag|preis|kosten)|gehalt|prix|montant|precio|importe|prezzo|bedrag",
+);
+const NO_PRICE = word("count|index|level|rank|ratio|rate|percent|pct|type|class|qty");
+/** Also said of kilograms and hours. */
+const AMOUNT = /amount|total|balance|summe|saldo/i;
+const FLAG = /^(?:is|has|can)_|(?:^|_)(?:active|enabled|flag|aktiv)$/i;
 
 const PHONE = /phone|fax|mobile|telefon/i;
 
@@ -37,14 +49,35 @@ const FORMATS = TEXT_FORMAT_NAMES.filter((name) => TEXT_FORMATS[name].syntax?.di
 
 type Kind = "id" | "number" | "boolean" | "date" | "datetime" | "time" | "duration" | TextFormat;
 
+/** The kinds in which a word such as `NA` can only stand for no value. */
+const MEASURES: readonly Kind[] = ["number", "date", "datetime", "time", "duration"];
+
+/** What the other columns and files have settled. */
+export interface Surroundings {
+  readonly decimal: DecimalMark;
+  /** The application's. None where each row names its own. */
+  readonly currency: string | undefined;
+  /** A column that could be the title is never made a choice. */
+  readonly mayBeChoice: boolean;
+}
+
+/** As a specification writes it. */
+export interface DraftType {
+  readonly type: string;
+  readonly display?: NumberDisplay;
+}
+
 /** What one column's cells have in common. */
 export class Profile {
+  readonly numbers: NumberProfile;
+  readonly #header: string;
   #filled = 0;
   #blanks = 0;
   #longest = 0;
-  #wholeDigits = 0;
-  #places = 0;
-  #unit: string | undefined;
+  /** Such as `NA`, which is no reason for a column of numbers or dates to be text. */
+  readonly #noValues = new Set<string>();
+  #lastId = 0;
+  #idsAscend = true;
   readonly #kinds = new Set<Kind>([
     "id",
     "number",
@@ -59,7 +92,8 @@ export class Profile {
   readonly #distinct = new Set<string>();
 
   constructor(header: string) {
-    this.#unit = currencyInHeader(header);
+    this.#header = header;
+    this.numbers = new NumberProfile(header);
   }
 
   get isEmpty(): boolean {
@@ -74,9 +108,30 @@ export class Profile {
     return this.#kinds.has("id");
   }
 
+  get holdsNumbers(): boolean {
+    return this.#kinds.has("number") && this.#filled > 0;
+  }
+
+  /** Each row has an id of its own. */
+  get isIdColumn(): boolean {
+    return this.holdsIds && this.isAlwaysFilled && (this.#idsAscend || this.#distinct.size === this.#filled);
+  }
+
   /** The one that all its amounts are in, where they say so. */
   get currency(): string | undefined {
-    return this.#kinds.has("number") && this.#unit !== undefined ? currencyOf(this.#unit) : undefined;
+    const { unit } = this.numbers;
+    return this.#kinds.has("number") && unit !== undefined ? currencyOf(unit) : undefined;
+  }
+
+  /** Of a column that names each row's currency. */
+  get currencyCodes(): string[] {
+    const texts = [...this.#distinct];
+    return texts.every((text) => currencyOf(text) === text) ? texts : [];
+  }
+
+  /** Whether it is known to have a value that the other column lacks. */
+  strays(key: Profile): boolean {
+    return key.#distinct.size < MOST_DISTINCT && [...this.#distinct].some((text) => !key.#distinct.has(text));
   }
 
   /** Whether each cell names one row of the other column, in which no two are alike in any letter case. */
@@ -87,32 +142,48 @@ export class Profile {
   }
 
   see(cell: Cell | undefined): void {
-    if (cell === undefined || isBlank(cell) || cell instanceof SheetError) {
+    const text = cellText(cell);
+    if (cell === undefined || text.trim() === "" || cell instanceof SheetError) {
       this.#blanks += 1;
       return;
     }
-    const text = cellText(cell);
     this.#filled += 1;
     this.#longest = Math.max(this.#longest, /[\r\n]/.test(text) ? LIMITS.textCharacters : text.length);
     if (this.#distinct.size < MOST_DISTINCT && text.length <= LONG_TEXT) this.#distinct.add(text);
-    for (const kind of this.#kinds) if (!this.#fits(kind, cell, text)) this.#kinds.delete(kind);
+    const hasNoValue = meansNoValue(cell);
+    if (hasNoValue && this.#noValues.size < 2) this.#noValues.add(text);
+    for (const kind of this.#kinds) {
+      if (hasNoValue ? !MEASURES.includes(kind) : !this.#fits(kind, cell, text)) this.#kinds.delete(kind);
+    }
+    this.#idsAscend &&= Number(text) > this.#lastId;
+    this.#lastId = Number(text);
   }
 
-  /** As a specification writes it. A column that could be the title is never made a choice. */
-  type(name: string, mayBeChoice: boolean, currency?: string): string {
-    if (this.#filled === 0) return "text";
-    if (this.#kinds.has("number") && !CODE.test(name) && (this.#isAmount(name) || !this.#holdsVersions())) {
-      return this.#numberType(name, currency);
-    }
-    if (this.#kinds.has("boolean") && this.#keepsMeaningAsBoolean()) return "boolean";
-    const kind = (["date", "datetime", ...FORMATS] as const).find((one) => this.#kinds.has(one));
-    if (kind !== undefined) return kind;
-    const isWritten = (sign: RegExp): boolean => [...this.#distinct].some((text) => sign.test(text));
-    if (this.#kinds.has("time") && (TIME_OF_DAY.test(name) || isWritten(/[ap]/i))) return "time";
-    if (this.#kinds.has("duration") && (HOURS.test(name) || isWritten(/^-?PT|min|hour|h ?\d/i))) return "duration";
-    if (this.#kinds.has("phone") && PHONE.test(name)) return "phone";
-    if (this.#longest > LONG_TEXT) return "long text";
-    return (mayBeChoice && !CODE.test(name) && this.#choiceType()) || "text";
+  type(name: string, surroundings: Surroundings): DraftType {
+    // Two ways to say that there is no value may mean two things, and a field has only one.
+    const ways = this.#noValues.size + Math.min(this.#blanks, 1);
+    const isMeasure = ways <= 1 && this.#distinct.size > this.#noValues.size && !CODE.test(name);
+    const has = (kind: Kind): boolean => this.#kinds.has(kind) && (isMeasure || !MEASURES.includes(kind));
+    if (this.#filled === 0) return { type: "text" };
+    if (has("boolean") && this.#isBoolean(name)) return { type: "boolean" };
+    const number = has("number") ? this.#numberType(name, surroundings) : undefined;
+    if (number) return number;
+    const kind = (["date", "datetime", ...FORMATS] as const).find(has);
+    if (kind !== undefined) return { type: kind };
+    const isWritten = (sign: RegExp): boolean => this.#values().some((text) => sign.test(text));
+    if (has("time") && (TIME_OF_DAY.test(name) || isWritten(/[ap]/i))) return { type: "time" };
+    if (has("duration") && (HOURS.test(name) || isWritten(/^-?PT|min|hour|h ?\d/i))) return { type: "duration" };
+    if (has("phone") && PHONE.test(name)) return { type: "phone" };
+    return { type: (surroundings.mayBeChoice && !CODE.test(name) && this.#choiceType()) || this.textType };
+  }
+
+  /** The type that holds any of its cells as it is written. */
+  get textType(): string {
+    return this.#longest > LONG_TEXT ? "long text" : "text";
+  }
+
+  #values(): string[] {
+    return [...this.#distinct].filter((text) => !this.#noValues.has(text));
   }
 
   #fits(kind: Kind, cell: Cell, text: string): boolean {
@@ -120,9 +191,9 @@ export class Profile {
       case "id":
         return isId(text);
       case "number":
-        return !(cell instanceof SheetDate) && this.#measure(cell, text);
+        return !(cell instanceof SheetDate) && this.numbers.see(cell, text);
       case "boolean":
-        return truthOf(text) !== undefined && !/^[\dtfj]$/i.test(text);
+        return truthOf(text) !== undefined;
       case "date":
         return /^(?:[0:.]+(?:$|[Z+-]))/.test(timeIn(text) ?? "none");
       case "datetime":
@@ -136,52 +207,44 @@ export class Profile {
     }
   }
 
-  /** Makes room for the number however it is read. One with a leading zero or plus is a code. */
-  #measure(cell: Cell, text: string): boolean {
-    const isExact = cell instanceof NumberText;
-    const formatted = cell instanceof SheetNumber && cell.unit !== undefined ? cell : undefined;
-    const { readings, currency: unit = formatted?.unit } = parseNumeral(formatted?.digits ?? text);
-    const shown = isExact ? readings.get("point") : undefined;
-    const numbers = shown === undefined ? [...readings.values()] : [shown];
-    if (numbers.length === 0 || /^(?:0\d|\+|\p{L}+\P{L}?0\d)|\de[+-]?\d/iu.test(text)) return false;
-    this.#unit ??= unit;
-    if (unit !== undefined && !isSameUnit(this.#unit ?? unit, unit)) return false;
-    for (const number of numbers) {
-      const tidy =
-        isExact && number.length > SAFE_DIGITS + 1 && number.includes(".") && String(Number(number)) === number;
-      const [whole = "", places = ""] = (tidy ? String(Number(Number(number).toPrecision(SAFE_DIGITS))) : number).split(
-        ".",
-      );
-      this.#wholeDigits = Math.max(this.#wholeDigits, whole.replace("-", "").length);
-      this.#places = Math.max(this.#places, places.length);
-    }
-    const mostDigits = this.#places === 0 ? SAFE_DIGITS : FIELD_DIGITS;
-    return this.#places <= QUOTIENT_SCALE && this.#wholeDigits + this.#places <= mostDigits;
-  }
-
-  #isAmount(name: string): boolean {
-    return this.#unit === undefined ? AMOUNT.test(name) && this.#places > 0 : CURRENCY.test(this.#unit);
-  }
-
   /** 1.1 and 1.10 are one number, but two versions or sections. */
   #holdsVersions(): boolean {
     return [...this.#distinct].some((text) => /^\d+[.,]\d$/.test(text) && this.#distinct.has(`${text}0`));
   }
 
   /** A boolean has two values: so one word for each, and a blank cell, which becomes `false`, counts as a word. */
-  #keepsMeaningAsBoolean(): boolean {
+  #isBoolean(name: string): boolean {
     const words = [...this.#distinct].map(fold);
     const [yes = [], no = []] = [true, false].map((truth) => words.filter((word) => truthOf(word) === truth));
     const areOne = ([first = "", ...others]: string[]) =>
       others.every((word) => word === first || word === first[0] || first === word[0]);
-    return areOne(yes) && areOne(no) && (no.length === 0 || this.#blanks === 0);
+    if (words.some((word) => /^\d$/.test(word)) && !FLAG.test(name)) return false;
+    // By itself, `F` may be a sex, `N` a direction and `NO` a country.
+    const isPlain = words.length > 1 || ![...this.#distinct].some((text) => /^(?:[TFJNtfjn]|ON|SI|NO)$/.test(text));
+    return isPlain && areOne(yes) && areOne(no) && (no.length === 0 || this.#blanks === 0);
   }
 
   /** Money is in the application's one currency, so amounts in another are plain numbers. */
-  #numberType(name: string, currency = DEFAULT_CURRENCY): string {
-    const isMoney = this.#isAmount(name) && (this.#unit === undefined || this.currency === currency);
-    if (isMoney && this.#places <= currencyPlaces(currency)) return "money";
-    return this.#places === 0 ? "integer" : `decimal(${this.#places})`;
+  #numberType(name: string, { decimal, currency }: Surroundings): DraftType | undefined {
+    const { unit, isPercent } = this.numbers;
+    const size = this.numbers.size(decimal);
+    if (size === undefined) return undefined;
+    const { places, wholeDigits } = size;
+    const type = places === 0 ? "integer" : `decimal(${places})`;
+    if (isPercent || (unit === undefined && /[ (]%\)?$/.test(this.#header))) return { type, display: "percent" };
+
+    const isPrice = PRICE.test(name) && ![NO_PRICE, LABEL, YEAR].some((other) => other.test(name));
+    const isAmount = unit === undefined ? isPrice || (AMOUNT.test(name) && places === 2) : CURRENCY.test(unit);
+    const isOwn = currency !== undefined && (unit === undefined || this.currency === currency);
+    if (isAmount) return { type: isOwn && places <= currencyPlaces(currency) ? "money" : type };
+    if (this.#holdsVersions()) return undefined;
+
+    const values = this.#values();
+    if (unit !== undefined || !values.every((text) => /^\d+$/.test(text))) return { type };
+    const areAlike = values.every(({ length }) => length === wholeDigits);
+    if (LABEL.test(name) ? wholeDigits > 9 : areAlike && wholeDigits >= ID_DIGITS) return undefined;
+    const areYears = YEAR.test(name) ? wholeDigits <= 4 : values.every((text) => /^(?:19\d|20[0-5])\d$/.test(text));
+    return { type, display: areYears || LABEL.test(name) ? "plain" : undefined };
   }
 
   #choiceType(): string | undefined {
@@ -197,7 +260,8 @@ export class Profile {
 
 /** `00:00` for a date alone, and nothing for what is no date. */
 function timeIn(text: string): string | undefined {
-  if (/^\d+$/.test(text)) return undefined;
+  // Digits alone are a number, and 1.2.10 is a version.
+  if (/^(?:\d+|(?:\d\.\d\d?|\d\d\.\d)\.\d\d)$/.test(text)) return undefined;
   for (const reader of DATE_READERS) {
     const moment = unlessInvalid(() => reader.read(text, 0));
     if (moment) return moment.time ?? "00:00";

@@ -31,7 +31,8 @@ const optionsFor = (delimiter: string, relaxed: boolean): Options => ({
   max_record_size: MOST_ROW_BYTES,
 });
 
-export function readCsv(file: TextFile, start: string, given: string | undefined): Reading {
+export function readCsv(file: TextFile, given: string | undefined): Reading {
+  const { start, encoding } = file;
   if (given !== undefined && !/^[^"\r\n]$/u.test(given)) throw unreadable(msg("file.delimiter"));
   const declared = DECLARATION.exec(start)?.[1];
   const known = given ?? declared;
@@ -43,7 +44,7 @@ export function readCsv(file: TextFile, start: string, given: string | undefined
     const width = widths[Math.floor(widths.length / 2)] ?? 1;
     return { delimiter, opening: opening.slice(first - 1), batches: () => batchesOf(file, delimiter, width) };
   });
-  return { format: "csv", grids, notes: file.notes };
+  return { format: "csv", encoding, grids, notes: [] };
 }
 
 function rowOf(number: number, cells: string[]): Row {

@@ -11,24 +11,34 @@ const OTHER_FORMATS = [
   ["d0cf11e0", msg("file.oldExcel")],
   ["25504446", msg("file.pdf")],
   ["1f8b", msg("file.compressed")],
+  ["425a68393141", msg("file.compressed")],
+  ["fd377a585a", msg("file.compressed")],
+  ["377abcaf", msg("file.compressed")],
+  ["28b52ffd", msg("file.compressed")],
+] as const;
+
+/** Headers may stand in angle brackets, as in `<DATE>,<OPEN>`, or in square ones. */
+const OTHER_TEXTS = [
+  [/^\s*<(?:[?!]|(?:html|head|title|style|table)[\s>]|[\w:.-]+(?:\s[^<>]*)?> *(?:[\r\n]\s*)?<)/i, msg("file.markup")],
+  [/^MIME-Version:/i, msg("file.markup")],
+  [/^\s*%PDF-/, msg("file.pdf")],
+  [/^\s*```/, msg("file.codeFence")],
+  [/^(?:\{\\rtf|ID;P\w*[;\r\n][\s\S]*\nC;[XY]\d|BEGIN:V(?:CARD|CALENDAR))/, msg("file.unknown")],
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: no text has several of these at its start
+  [/^(?:[^\0-\x08]{0,200}[\0-\x08]){3}/, msg("file.unknown")],
 ] as const;
 
 /** The content decides the format, since names mislead: many a `.xls` or `.txt` is CSV. */
 export async function readFile(source: Source, options: FileOptions, limits: FileLimits): Promise<Reading> {
   if (source.size > limits.bytes) throw tooLarge(msg("file.tooLarge", { most: inMegabytes(limits.bytes) }));
   if (source.size === 0) throw unreadable(msg("file.empty"));
-  const signature = (await firstPiece(source)).toString("hex", 0, 4);
-  if (signature === "504b0304") return (await import("./xlsx.ts")).readXlsx(source, limits, options.sheet);
+  const signature = (await firstPiece(source)).toString("hex", 0, 8);
+  if (signature.startsWith("504b0304")) return (await import("./xlsx.ts")).readXlsx(source, limits, options.sheet);
   const other = OTHER_FORMATS.find(([start]) => signature.startsWith(start));
   if (other) throw unreadable(other[1]);
 
   const file = await openText(source, options.encoding);
-  let start = "";
-  for await (const { text } of file.pieces()) {
-    start = text;
-    break;
-  }
-  if (/^\s*<(?:[?!]|html|table)/i.test(start)) throw unreadable(msg("file.markup"));
-  if (/^\s*```/.test(start)) throw unreadable(msg("file.codeFence"));
-  return looksLikeJson(start) ? readJson(file) : readCsv(file, start, options.delimiter);
+  const otherText = OTHER_TEXTS.find(([pattern]) => pattern.test(file.start));
+  if (otherText) throw unreadable(otherText[1]);
+  return looksLikeJson(file.start) ? readJson(file) : readCsv(file, options.delimiter);
 }

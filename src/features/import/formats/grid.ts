@@ -1,5 +1,5 @@
 import { type Input, isInputList, NumberText } from "../../../expr/json.ts";
-import type { Message } from "../../../messages/message.ts";
+import { type Message, msg } from "../../../messages/message.ts";
 
 /** A spreadsheet's date or time, which has no zone: `2026-01-01`, `2026-01-01T09:30:00` or `09:30:00`. */
 export class SheetDate {
@@ -29,9 +29,12 @@ export class SheetNumber extends NumberText {
 /** What a spreadsheet shows in place of a value, such as `#DIV/0!`. */
 export class SheetError {
   readonly text: string;
+  /** The end of a sentence about its field. */
+  readonly reason: Message;
 
-  constructor(text: string) {
+  constructor(text: string, reason: Message = msg("cell.error")) {
     this.text = text;
+    this.reason = reason;
   }
 }
 
@@ -71,6 +74,8 @@ export interface Grid {
 
 export interface Reading {
   readonly format: "csv" | "xlsx" | "json";
+  /** Of a text file. */
+  readonly encoding?: string;
   readonly grids: readonly Grid[];
   /** What was assumed about the file. */
   readonly notes: readonly Message[];
@@ -83,6 +88,11 @@ export const SHEET_DIGITS = 15;
 
 export const isBlank = (cell: Cell | undefined): boolean => cell === "" || cell === null || cell === undefined;
 
+const NO_VALUE = /^(?:n\/?a|n\.[ad]\.|k\. ?a\.|nan|null|nil|none|\\N|#[a-z/0]{2,9}[!?]?|[-–—.?]{1,3})$/i;
+
+/** What programs and people write where a value is missing. */
+export const meansNoValue = (cell: Cell | undefined): boolean => NO_VALUE.test(cellText(cell));
+
 export function cellText(cell: Cell | undefined): string {
   if (typeof cell === "string") return cell;
   if (cell === null || cell === undefined) return "";
@@ -92,6 +102,9 @@ export function cellText(cell: Cell | undefined): string {
   if (isInputList(cell)) return cell.map(cellText).join(", ");
   return Object.hasOwn(cell, "id") ? cellText(cell.id) : "{…}";
 }
+
+/** Whether it would look wrong in the wrong encoding. */
+export const showsEncoding = ({ cells }: Row): boolean => cells.some((cell) => /\P{ASCII}/u.test(cellText(cell)));
 
 const LONGEST_SHOWN = 80;
 

@@ -4,14 +4,33 @@ import { msg } from "../../../messages/message.ts";
 import { tooLarge, unreadable } from "../input/faults.ts";
 import { inMegabytes, MOST_COLUMNS, MOST_ROW_BYTES } from "../input/options.ts";
 import type { TextFile } from "./encoding.ts";
-import type { Batch, Reading, Row } from "./grid.ts";
+import { type Batch, OPENING_ROWS, type Reading, type Row, shownText } from "./grid.ts";
 
 // A list of records, a page as the API gives it, or one record to a line. Records are parsed one at a time.
 
-/** Under any key but these, only a list of records is taken for the table, since it could be a record's own list. */
-const LIST_START = /^\s*(?:\{\s*"(?:items|records|rows|data)"\s*:\s*\[|\{\s*"[^"\\]*"\s*:\s*\[(?=\s*\{)|\[)/;
+const PAGE_KEYS = "(?:items|records|rows|data|results)";
+const SCALAR_MEMBER = String.raw`"[^"\\]*"\s*:\s*(?:"[^"\\]*"|[\w.+-]+)\s*,\s*`;
 
-export const looksLikeJson = (start: string): boolean => /^\s*(?:\[\s*(?:[{[\]"\d]|$)|\{\s*["}])/.test(start);
+/** Under any key but the usual ones, only a list of records is taken for the table: it could be a record's own list. */
+const PAGE_START = new RegExp(
+  String.raw`^\s*\{\s*(?:"(${PAGE_KEYS})"\s*:\s*\[|(?:"([^"\\]*)"|(?:${SCALAR_MEMBER}){1,20}"(${PAGE_KEYS})")\s*:\s*\[(?=\s*\{))`,
+);
+
+/** A record fills the first line, and another follows. */
+const LINES = /^\s*\{.*\}[ \t]*[\r\n]\s*\{/;
+
+/** Not so a header such as `[1] Name` or `["a"],["b"]`, which goes on after its bracket. */
+export const looksLikeJson = (start: string): boolean =>
+  /^\s*(?:\[\s*(?:[{[\]]|$)|\["[^\]]*(?:\]\s*(?:\[|$)|$)|\[[\d\s.,-]+\]?\s*$|\{\s*["}])/.test(start);
+
+/** What comes before the first record, and in a page the key of its list. */
+function openingOf(start: string): { opening: string; key?: string } {
+  const [opening, usualKey, ...otherKeys] = PAGE_START.exec(start) ?? [];
+  if (opening === undefined || (usualKey === undefined && LINES.test(start))) {
+    return { opening: /^\s*\[/.exec(start)?.[0] ?? "" };
+  }
+  return { opening, key: usualKey ?? otherKeys.find((key) => key !== undefined) };
+}
 
 /** What the API adds to a record besides its fields. */
 const ANNOTATIONS = new Set(["_title", "_titles", "_actions", "_editable"]);
@@ -22,7 +41,9 @@ const BACKSLASH = 0x5c;
 
 export async function readJson(file: TextFile): Promise<Reading> {
   const keys = new Set<string>();
+  const firstTexts: string[] = [];
   for await (const { records, first } of recordTexts(file)) {
+    if (first === 1) firstTexts.push(...records.slice(0, OPENING_ROWS));
     for (const [index, text] of records.entries()) {
       for (const key of Object.keys(parsed(text, first + index, JSON.parse))) if (!ANNOTATIONS.has(key)) keys.add(key);
       if (keys.size > MOST_COLUMNS) throw tooLarge(msg("file.keys", { most: MOST_COLUMNS }));
@@ -38,8 +59,11 @@ export async function readJson(file: TextFile): Promise<Reading> {
       yield { rows: records.map((text, index) => rowOf(text, first + index)), share };
     }
   }
-  const grid = { headerRow: 0, opening: [{ number: 0, cells: headers }], batches };
-  return { format: "json", grids: [grid], notes: file.notes };
+  const opening = [{ number: 0, cells: headers }, ...firstTexts.map((text, index) => rowOf(text, index + 1))];
+  const grid = { headerRow: 0, opening, batches };
+  const { key } = openingOf(file.start);
+  const notes = key === undefined ? [] : [msg("file.jsonList", { key: shownText(key) })];
+  return { format: "json", encoding: file.encoding, grids: [grid], notes };
 }
 
 /** As in the API, `""` is said to be empty, and only a key that is left out gets its default. */
@@ -61,7 +85,7 @@ function parsed(text: string, row: number, parse: (json: string) => unknown): In
 async function* recordTexts(file: TextFile): AsyncGenerator<{ records: string[]; first: number; share: number }> {
   let splitter: Splitter | undefined;
   for await (const { text, share } of file.pieces()) {
-    const opening = splitter === undefined ? (LIST_START.exec(text)?.[0] ?? "") : "";
+    const opening = splitter === undefined ? openingOf(text).opening : "";
     splitter ??= new Splitter(opening);
     const first = splitter.count + 1;
     yield { records: splitter.take(text.slice(opening.length)), first, share };

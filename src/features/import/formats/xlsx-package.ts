@@ -1,4 +1,6 @@
+import { unescape as unescapePercents } from "node:querystring";
 import { Readable } from "node:stream";
+import { TextDecoder } from "node:util";
 import { crc32 } from "node:zlib";
 import { Parser } from "saxen";
 import yauzl from "yauzl";
@@ -20,6 +22,12 @@ export interface XmlReader {
 }
 
 const MOST_PARTS = 10_000;
+
+/** A part is in UTF-8, or else in UTF-16 with a byte-order mark. */
+const WIDE_MARKS = new Map(Object.entries({ fffe: "utf-16le", feff: "utf-16be" }));
+
+/** Names are equal whatever their letter case and percent signs. */
+const keyOf = (path: string): string => unescapePercents(path).toLowerCase();
 
 export const damaged = (): ImportRefused => unreadable(msg("file.damaged"));
 
@@ -54,7 +62,7 @@ export class Package {
       const parts = new Map<string, yauzl.Entry>();
       let unpacked = 0;
       for await (const entry of zip.eachEntry()) {
-        parts.set(entry.fileName.toLowerCase(), entry);
+        parts.set(keyOf(entry.fileName), entry);
         unpacked += entry.uncompressedSize;
       }
       if (unpacked <= limits.unpackedBytes) return new Package(zip, parts);
@@ -66,7 +74,7 @@ export class Package {
 
   /** Nothing if there is no such part. */
   sizeOf(path: string): number | undefined {
-    return this.#parts.get(path.toLowerCase())?.uncompressedSize;
+    return this.#parts.get(keyOf(path))?.uncompressedSize;
   }
 
   async read(path: string, reader: XmlReader): Promise<void> {
@@ -75,9 +83,9 @@ export class Package {
 
   /** After each piece, gives the share of the part that has been read. */
   async *readInSteps(path: string, reader: XmlReader): AsyncGenerator<number> {
-    const entry = this.#parts.get(path.toLowerCase());
+    const entry = this.#parts.get(keyOf(path));
     if (entry === undefined) throw damaged();
-    const decoder = new TextDecoder("utf-8", { fatal: true });
+    let decoder: TextDecoder | undefined;
     let [done, checksum, lastTag] = [0, 0, 0];
     const parser = parserFor(reader, () => {
       lastTag = done;
@@ -86,6 +94,7 @@ export class Package {
       for await (const piece of (await this.#zip.openReadStreamPromise(entry)) as AsyncIterable<Buffer>) {
         done += piece.length;
         checksum = crc32(piece, checksum);
+        decoder ??= new TextDecoder(WIDE_MARKS.get(piece.toString("hex", 0, 2)) ?? "utf-8", { fatal: true });
         parser.write(decoder.decode(piece, { stream: true }));
         // The parser holds on to everything since the last tag.
         if (done - lastTag > MOST_ROW_BYTES) throw tooLarge(msg("file.cell", { most: inMegabytes(MOST_ROW_BYTES) }));
@@ -99,16 +108,43 @@ export class Package {
   }
 }
 
+/** Additions of later versions and other programs. Their elements may have the same names as the standard's. */
+const EXTENSIONS = new Set(["extLst", "Choice"]);
+
+/** These only wrap what the standard has in place of such an addition. */
+const WRAPPERS = new Set(["AlternateContent", "Fallback"]);
+
+/** Passes on the elements that are in the namespace of the part's root, whichever prefixes stand for it. */
 function parserFor(reader: XmlReader, onTag: () => void): Parser {
   const local = (name: string): string => name.slice(name.indexOf(":") + 1);
+  const declarationOf = (name: string): string => (name.includes(":") ? `xmlns:${name.split(":")[0]}` : "xmlns");
+  let root: { prefix: string; namespace: string | undefined; declarations: Attributes } | undefined;
+  /** The depth inside an element that is passed over. */
+  let skipped = 0;
+
+  const isForeign = (name: string, attributes: () => Attributes): boolean => {
+    const prefix = name.slice(0, name.indexOf(":") + 1);
+    root ??= { prefix, namespace: attributes()[declarationOf(name)], declarations: attributes() };
+    if (EXTENSIONS.has(local(name))) return true;
+    if (prefix === root.prefix || WRAPPERS.has(local(name))) return false;
+    const declaration = declarationOf(name);
+    const namespace = attributes()[declaration] ?? root.declarations[declaration];
+    if (namespace === undefined || namespace !== root.namespace) return true;
+    root.declarations = { ...root.declarations, [declaration]: namespace };
+    return false;
+  };
   return new Parser()
     .on("openTag", (name, attributes) => {
       onTag();
-      reader.open?.(local(name), attributes);
+      if (skipped > 0 || isForeign(name, attributes)) skipped += 1;
+      else reader.open?.(local(name), attributes);
     })
-    .on("closeTag", (name) => reader.close?.(local(name)))
-    .on("text", (text) => reader.text?.(plainText(text)))
-    .on("cdata", (text) => reader.text?.(text))
+    .on("closeTag", (name) => {
+      if (skipped > 0) skipped -= 1;
+      else reader.close?.(local(name));
+    })
+    .on("text", (text) => skipped === 0 && reader.text?.(plainText(text)))
+    .on("cdata", (text) => skipped === 0 && reader.text?.(text))
     .on("error", () => {
       throw damaged();
     });

@@ -21,29 +21,48 @@ export interface Workbook {
   readonly texts: readonly string[];
   readonly styles: readonly Style[];
   readonly from1904: boolean;
+  /** The program that wrote it could not work formulas out, and may have put 0 for their values. */
+  readonly awaitsCalculation: boolean;
 }
 
 const MOST_SHEETS = 255;
 
-const WORKBOOK = "xl/workbook.xml";
-const RELATIONS = "xl/_rels/workbook.xml.rels";
-
 export async function readWorkbook(archive: Package, limits: FileLimits): Promise<Workbook> {
-  if (archive.sizeOf(WORKBOOK) === undefined) throw unreadable(msg("file.notWorkbook"));
   const readWhole = (path: string, reader: XmlReader): Promise<void> => {
     if ((archive.sizeOf(path) ?? 0) <= limits.sharedTextBytes) return archive.read(path, reader);
     throw tooLarge(msg("file.texts", { most: inMegabytes(limits.sharedTextBytes) }));
   };
-  const relations = new Map<string | undefined, Relation>();
-  await readWhole(RELATIONS, relationReader(relations));
-  const workbook = { sheets: [] as Sheet[], texts: [] as string[], styles: [] as Style[], from1904: false };
-  await readWhole(WORKBOOK, {
+  /** Of a part, or with `""` of the package. */
+  const relationsOf = async (part: string): Promise<Map<string | undefined, Relation>> => {
+    const found = new Map<string | undefined, Relation>();
+    const path = posix.join(posix.dirname(part), "_rels", `${posix.basename(part)}.rels`);
+    if (archive.sizeOf(path) !== undefined) await readWhole(path, relationReader(posix.dirname(part), found));
+    return found;
+  };
+  const main = [...(await relationsOf("")).values()].find(({ kind }) => kind === "officeDocument")?.path;
+  if (main === undefined) {
+    throw unreadable(msg(archive.sizeOf("mimetype") === undefined ? "file.notWorkbook" : "file.openDocument"));
+  }
+  if (main.endsWith(".bin")) throw unreadable(msg("file.binaryWorkbook"));
+  const relations = await relationsOf(main);
+  const workbook = {
+    sheets: [] as Sheet[],
+    texts: [] as string[],
+    styles: [] as Style[],
+    from1904: false,
+    awaitsCalculation: false,
+  };
+  let root: string | undefined;
+  await readWhole(main, {
     open(name, attributes) {
-      // Excel's extensions have elements of this name too, which say nothing about dates.
-      if (name === "workbookPr") workbook.from1904 ||= isTrue(attributeCalled("date1904", attributes()));
+      root ??= name;
+      if (root !== "workbook") throw unreadable(msg("file.notWorkbook"));
+      if (name === "workbookPr") workbook.from1904 = isTrue(attributeCalled("date1904", attributes()));
+      if (name === "calcPr") workbook.awaitsCalculation = isTrue(attributeCalled("fullCalcOnLoad", attributes()));
       if (name !== "sheet") return;
       const { name: title, state = "visible", ...others } = attributes();
       const { kind, path = "" } = relations.get(attributeCalled("id", others)) ?? {};
+      if (kind === undefined && state === "visible") throw damaged();
       if (kind !== "worksheet") return;
       if (workbook.sheets.some((sheet) => sheet.path === path)) throw damaged();
       if (workbook.sheets.push({ name: plainText(title), path, hidden: state !== "visible" }) > MOST_SHEETS) {
@@ -69,11 +88,13 @@ interface Relation {
   readonly path: string;
 }
 
-const relationReader = (relations: Map<string | undefined, Relation>): XmlReader => ({
+const relationReader = (folder: string, relations: Map<string | undefined, Relation>): XmlReader => ({
   open(name, attributes) {
     if (name !== "Relationship") return;
     const { Id: id, Type: type = "", Target: target } = attributes();
-    relations.set(id, { kind: posix.basename(type), path: posix.resolve("/xl", plainText(target)).slice(1) });
+    const path = posix.resolve("/", folder, plainText(target).replaceAll("\\", "/")).slice(1);
+    // The strict and the transitional standard differ in all but the last word of a type.
+    relations.set(id, { kind: posix.basename(type), path });
   },
 });
 

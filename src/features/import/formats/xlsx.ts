@@ -1,5 +1,4 @@
-import { formatMessage } from "../../../messages/format.ts";
-import { msg } from "../../../messages/message.ts";
+import { commaList, msg } from "../../../messages/message.ts";
 import { tooLarge, unreadable } from "../input/faults.ts";
 import { type FileLimits, inMegabytes, MOST_COLUMNS, MOST_ROW_BYTES } from "../input/options.ts";
 import {
@@ -14,6 +13,7 @@ import {
   SheetError,
   SheetNumber,
 } from "./grid.ts";
+import { rejoined } from "./long-texts.ts";
 import { GENERAL, shownNumber } from "./number-format.ts";
 import { LONGEST_TIME_DAYS, sheetDateText, sheetTimeText } from "./sheet-days.ts";
 import type { Source } from "./source.ts";
@@ -39,7 +39,9 @@ export async function readXlsx(source: Source, limits: FileLimits, wanted: strin
     }
     grids.push({ sheet: sheet.name, opening, merged, batches });
   }
-  return { format: "xlsx", grids, notes: [] };
+  const hidden = workbook.sheets.filter((sheet) => sheet.hidden && wanted === undefined);
+  const sheets = commaList(hidden.map(({ name }) => msg("quoted", { text: name })));
+  return { format: "xlsx", grids, notes: hidden.length > 0 ? [msg("file.hiddenSheets", { sheets })] : [] };
 }
 
 function sheetsToRead(sheets: readonly Sheet[], wanted: string | undefined): Sheet[] {
@@ -118,7 +120,7 @@ class SheetReader implements XmlReader {
     if (name === "v") this.#inValue = false;
     else if (name === "c") this.#place(this.#cell());
     else if (name !== "row") this.#inline.close(name);
-    else if (this.#cells.length > 0) this.#rows.push({ number: this.#number, cells: this.#cells });
+    else if (this.#cells.length > 0) this.#rows.push({ number: this.#number, cells: rejoined(this.#cells) });
   }
 
   #noteMerge(range: string): void {
@@ -138,16 +140,18 @@ class SheetReader implements XmlReader {
 
   #cell(): Cell {
     const { t: type, s: styleIndex = 0 } = this.#attributes;
-    const { texts, styles, from1904 } = this.#workbook;
+    const { texts, styles, from1904, awaitsCalculation } = this.#workbook;
     const style = styles[Number(styleIndex)] ?? PLAIN;
     const tidy = (text: string): string => (style.verbatim ? text : text.trim());
     const value = this.#value;
     if (type === "inlineStr") return tidy(this.#inline.take());
+    const isStandIn = value === undefined ? type !== "str" || awaitsCalculation : awaitsCalculation && value === "0";
+    if (this.#hasFormula && isStandIn) return new SheetError("=", msg("cell.uncalculated"));
     if (type === "str") return tidy(withoutEscapes(value ?? ""));
-    if (value === undefined) return this.#hasFormula ? new SheetError(formatMessage(msg("cell.uncalculated"))) : "";
+    if (value === undefined) return "";
     if (type === "b") return value === "1" || value === "true";
     if (type === "e") return new SheetError(value);
-    if (type === "d") return new SheetDate(value.replace(/Z$/, ""));
+    if (type === "d") return new SheetDate(isoText(value, style));
     if (type !== "s") return numberCell(value.trim(), style, from1904);
     const text = texts[Number(value)];
     if (text === undefined) throw damaged();
@@ -155,6 +159,12 @@ class SheetReader implements XmlReader {
     if (this.#sharedCharactersLeft < 0) throw tooLarge(msg("file.sheetTexts"));
     return tidy(text);
   }
+}
+
+/** The strict standard writes dates out, and a time of day on day 0. */
+function isoText(written: string, { shows }: Style): string {
+  const text = written.replace(/(?:\.0+)?Z?$/, "");
+  return shows === "time" ? text.replace(/^(?:1899-12-3[01])?T/, "") : text.replace(/T00:00:00$/, "");
 }
 
 /** The column of a reference such as `AB12`, from 0. */
@@ -170,9 +180,7 @@ function numberCell(written: string, style: Style, from1904: boolean): Cell {
   if (shows !== "number") {
     const days = Number(written);
     const text = shows === "time" && days < LONGEST_TIME_DAYS ? sheetTimeText(days) : sheetDateText(days, from1904);
-    return text === undefined
-      ? new SheetError(formatMessage(msg("cell.asDate", { number: written })))
-      : new SheetDate(text);
+    return text === undefined ? new SheetError(written, msg("cell.noDay")) : new SheetDate(text);
   }
   const digits = shortestForm(written);
   return new SheetNumber(digits, shownNumber(digits, style), from1904, (before + after).trim() || undefined);

@@ -45,7 +45,7 @@ export const unreadable = (message: Message, details?: Details): ImportRefused =
 export const tooLarge = (message: Message, details?: Details): ImportRefused =>
   new ImportRefused([importFault("TOO_LARGE", message, details)]);
 
-/** A cell that can be read in more than one way. */
+/** A cell whose meaning an option would settle. */
 export class Ambiguous extends InvalidValue {
   readonly remedy: OptionHint;
 
@@ -54,6 +54,10 @@ export class Ambiguous extends InvalidValue {
     this.remedy = remedy;
   }
 }
+
+/** It is about the whole import, and so no fault of one row. */
+export const endsImport = ({ faults }: Refused): boolean =>
+  faults.some(({ code }) => code === "TOO_LARGE" || code === "BUSY");
 
 export const lacksColumn = ({ code, field, column }: ImportFault): boolean =>
   code === "REQUIRED" && field !== undefined && column === undefined;
@@ -70,7 +74,8 @@ export class FaultList {
   }
 
   add(found: ImportFault): void {
-    if (found.remedy !== undefined || lacksColumn(found)) {
+    // A name that fits no record may be a mistake rather than a new one, so each is told.
+    if ((found.remedy && found.remedy.option !== "createMissing") || lacksColumn(found)) {
       // One answer settles it for every row.
       const question = JSON.stringify([found.field, found.column, found.remedy?.option]);
       if (this.#asked.has(question)) return;

@@ -9,25 +9,39 @@ export interface FileOptions {
   readonly encoding?: string;
   readonly delimiter?: string;
   readonly sheet?: string;
+  /** Or `NO_HEADER`. */
   readonly headerRow?: number;
   readonly lastRow?: number;
   readonly decimal?: DecimalMark;
   readonly dateOrder?: DateOrder;
   /** The first of the hundred years that a two-digit year can stand for. */
   readonly yearsFrom?: number;
+  /** What stands for no value, such as `NA`, where a number, a date or a time belongs. */
+  readonly empty?: readonly string[];
+  /** The cells that a CSV row lacks at its end are blank. */
+  readonly shortRows?: "fill";
 }
 
 export interface ImportOptions extends FileOptions {
-  /** By header: a field, `owner.email` for a reference that is given by that field, or `LEAVE_OUT`. */
+  /** By the name of a column: a field, `owner.email` for a reference that is given by that field, or `LEAVE_OUT`. */
   readonly mapping?: ReadonlyMap<string, string>;
   /** The same by position, for every column. */
   readonly columns?: readonly string[];
   /** A row whose value in this field a record already has changes that record. */
   readonly updateBy?: string;
+  /** References whose records are created where none has the name in the cell. */
+  readonly createMissing?: readonly string[];
   readonly dryRun?: boolean;
 }
 
 export const LEAVE_OUT = "-";
+
+export const NO_HEADER = 0;
+
+export const USUAL_ENCODINGS = [
+  ...["UTF-8", "windows-1252", "windows-1250", "windows-1251", "windows-1253", "windows-1254", "windows-1257"],
+  ...["ISO-8859-2", "macintosh", "cp850", "Shift_JIS", "GB18030", "Big5", "EUC-KR", "UTF-16LE"],
+];
 
 const MB = 1024 * 1024;
 

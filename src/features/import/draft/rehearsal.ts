@@ -1,0 +1,100 @@
+import { APPLICATION } from "../../../engine/context/caller.ts";
+import { type Message, msg } from "../../../messages/message.ts";
+import { entityNamed } from "../../../model/lookup.ts";
+import type { Model } from "../../../model/model.ts";
+import { Targets } from "../columns.ts";
+import type { Source } from "../formats/source.ts";
+import { type ImportFault, ImportRefused } from "../input/faults.ts";
+import { COMMAND_LINE_LIMITS, type DateOrder, type FileOptions } from "../input/options.ts";
+import { openRowReader, type RowReader } from "../row-reader.ts";
+import { columnName } from "../table/column-names.ts";
+import type { DraftEntity } from "./draft.ts";
+
+const FIRST_YEAR = 1950;
+
+/** The columns that an import would not give their fields by itself. */
+export function mappingFor(model: Model, draft: DraftEntity, all: readonly DraftEntity[]): Map<string, string> {
+  const { entity, fields, idColumn, sample } = draft;
+  const targets = new Targets(model, entityNamed(model, entity), APPLICATION);
+  const keyFields = all.flatMap((other) => other.fields);
+  const wanted = [...(idColumn ? [{ name: "id", column: idColumn, key: undefined }] : []), ...fields];
+  return new Map(
+    wanted.flatMap(({ column: { header, index }, name, key }): [string, string][] => {
+      const keyName = key && keyFields.find(({ column }) => column === key)?.name;
+      const found = targets.find(header);
+      if (found?.field.name === name && (keyName === undefined || found.key?.name === keyName)) return [];
+      // Shells differ in how such signs are quoted.
+      const column = /["'`$!\\]/.test(header) ? `#${index + 1}` : columnName(sample.table.headers, index);
+      return [[column, keyName ? `${name}.${keyName}` : name]];
+    }),
+  );
+}
+
+/**
+ * Reads the file as its import will, and changes the sample so that it gets further: by an option that answers what
+ * the import asks, or by leaving a column text. Says whether it went through as it was, and refuses if nothing helps.
+ */
+export async function rehearse(
+  model: Model,
+  draft: DraftEntity,
+  all: readonly DraftEntity[],
+  source: Source,
+): Promise<boolean> {
+  const { sample } = draft;
+  const options = { ...sample.options, mapping: mappingFor(model, draft, all) };
+  const entity = entityNamed(model, draft.entity);
+  const request = { model, entity, caller: APPLICATION, source, options, limits: COMMAND_LINE_LIMITS };
+  const reader = await openRowReader(request);
+  reader.requireMatchedColumns();
+  const firstFaults = new Map<string, ImportFault>();
+  for await (const { submissions } of reader.batches()) {
+    for (const fault of submissions.flatMap(({ faults }) => faults)) {
+      const kind = JSON.stringify([fault.field, fault.remedy?.option]);
+      if (!firstFaults.has(kind)) firstFaults.set(kind, fault);
+    }
+  }
+
+  const faults = [...firstFaults.values()];
+  const before = sample.options;
+  for (const fault of faults) {
+    const answer = answerTo(fault, sample.options, reader, draft);
+    if (answer === undefined) continue;
+    sample.options = { ...sample.options, ...answer.options };
+    sample.notes.push(answer.note);
+  }
+  if (sample.options !== before) return false;
+  for (const fault of faults) {
+    const field = draft.fields.find(({ name }) => name === fault.field);
+    if (field === undefined || field.type === field.column.profile.textType) throw new ImportRefused([fault]);
+    if (field.column.staysText) continue;
+    field.column.staysText = true;
+    sample.notes.push(
+      msg("draft.staysText", { column: fault.column ?? "", row: fault.row ?? 0, value: fault.value ?? "" }),
+    );
+  }
+  return faults.length === 0;
+}
+
+function answerTo(
+  { remedy, row = 0, value = "" }: ImportFault,
+  given: FileOptions,
+  reader: RowReader,
+  { sample, currency }: DraftEntity,
+): { options: FileOptions; note: Message } | undefined {
+  const { option, values = [] } = remedy ?? {};
+  if (option === "empty" && !values.some((text) => given.empty?.includes(text))) {
+    return { options: { empty: [...(given.empty ?? []), ...values] }, note: msg("draft.empty", { value }) };
+  }
+  if (option === "shortRows") return { options: { shortRows: "fill" }, note: msg("draft.shortRows", { row }) };
+  if (option === "yearsFrom" && !given.yearsFrom) {
+    const years = { first: String(FIRST_YEAR), last: String(FIRST_YEAR + 99) };
+    return { options: { yearsFrom: FIRST_YEAR }, note: msg("draft.years", years) };
+  }
+  if (option === "decimal" && !given.decimal) {
+    return { options: { decimal: sample.decimal }, note: msg("draft.decimal", { way: sample.decimal }) };
+  }
+  if (option !== "dateOrder" || given.dateOrder) return undefined;
+  const looksAmerican = currency === "USD" && sample.decimal === "point" && sample.table.grid.delimiter !== ";";
+  const way: DateOrder = reader.dateOrder ?? (looksAmerican ? "mdy" : "dmy");
+  return { options: { dateOrder: way }, note: msg("draft.dateOrder", { value, way }) };
+}
