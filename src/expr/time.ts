@@ -34,6 +34,8 @@ function checked(instant: number): number {
 
 export const dateOf = (instant: number, zone: string): string => dateOfDay(dayOf(wallClockOf(instant, zone)));
 
+export const hasDateIn = (instant: number, zone: string): boolean => inCalendar(wallClockOf(instant, zone));
+
 /** The local time, in minutes from midnight. */
 export function minuteOfDay(instant: number, zone: string): number {
   const wallClock = wallClockOf(instant, zone);

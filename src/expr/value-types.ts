@@ -4,7 +4,7 @@ import { formatDecimal, MAX_INTEGER, magnitude, parseDecimal } from "./decimal.t
 import { formatDuration } from "./duration.ts";
 import { type Input, isInputList, isInputObject, type Json } from "./json.ts";
 import { inShownOrder, storedList } from "./order.ts";
-import { formatInstant, formatLocal, isDate, parseInstant } from "./time.ts";
+import { formatInstant, formatLocal, hasDateIn, isDate, parseInstant } from "./time.ts";
 import type { Kind, Type, TypeOf } from "./type.ts";
 import { emptyValue, type Row, type Value, type ValueOf } from "./value.ts";
 import { readChoice, readFileId, readNumber, readRecordId, readText, refuse } from "./value-input.ts";
@@ -170,6 +170,12 @@ export const nounOf = (type: Type): string => entryOf(type).noun;
 /** A value as it appears inside text. Empty gives `""`, and a record or file its id. */
 export const valueText = (type: Type, value: Value, zone: string): string =>
   value === null ? "" : entryOf(type).text(value, type, zone);
+
+/** Like `valueText`, but it never fails: a moment that has no date in the zone, at the calendar's ends, is given in UTC. */
+export const valueInMessage = (type: Type, value: Value, zone: string): string =>
+  type.kind === "datetime" && typeof value === "number" && !hasDateIn(value, zone)
+    ? formatInstant(value)
+    : valueText(type, value, zone);
 
 /** `valueToJson` for all the values of one column. */
 export function jsonWriter(type: Type): (value: Value) => Json {

@@ -63,6 +63,18 @@ describe.each(engines)("on %s", (engine) => {
       { field: "rank", count: 1, message: expect.stringContaining("new formula") },
     ]);
   });
+
+  test.each([
+    ["9999-12-31T23:30:00.000Z", "Asia/Tokyo", "9999-12-31 23:30"],
+    ["0001-01-01T00:30:00.000Z", "America/New_York", "0001-01-01 00:30"],
+  ])("the moment %s is kept in %s, where it has no date, and on the way back", async (starts, zone, local) => {
+    const zoned = (name: string) => having(`TIME_ZONE | "${name}"`, "starts | datetime");
+    const { app, create } = await startApplication(zoned("UTC"), engine);
+    await create(APPLICATION, "Item", { starts });
+    const warningsFor = async (name: string) => (await migrateTo(app.database, zoned(name))).plan.warnings;
+    expect(await warningsFor(zone)).toMatchObject([{ samples: [{ before: local, after: starts }] }]);
+    expect(await warningsFor("UTC")).toMatchObject([{ samples: [{ before: starts, after: local }] }]);
+  });
 });
 
 test("instances whose specifications differ only in spelling take each other's cursors", async () => {

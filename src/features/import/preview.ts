@@ -1,7 +1,7 @@
 import type { Application } from "../../engine/context/application.ts";
 import { contextFor } from "../../engine/context/context.ts";
 import { entityOf } from "../../expr/type.ts";
-import { valueText } from "../../expr/value-types.ts";
+import { valueInMessage } from "../../expr/value-types.ts";
 import type { Message } from "../../messages/message.ts";
 import type { ImportPreview } from "../../protocol/transfer.ts";
 import { importAsCaller } from "./as-caller.ts";
@@ -72,7 +72,7 @@ const targetsOf = ({ targets, options }: RowReader): Layout["targets"] =>
 async function firstRows(rowReader: RowReader, timeZone: string): Promise<Layout["rows"]> {
   const shown = ({ cells, values }: Submission, { index, target }: Column): string => {
     const value = target && entityOf(target.field.type) === undefined ? values.get(target.field.name) : undefined;
-    return shownText(target && value !== undefined ? valueText(target.field.type, value, timeZone) : cells[index]);
+    return shownText(target && value !== undefined ? valueInMessage(target.field.type, value, timeZone) : cells[index]);
   };
   for await (const { submissions } of rowReader.batches()) {
     const telling = submissions.filter(showsEncoding).slice(0, 2);

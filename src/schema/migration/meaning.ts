@@ -1,6 +1,6 @@
 import type { Meta } from "../../engine/storage/meta.ts";
 import { isEmpty, type Value } from "../../expr/value.ts";
-import { valueText } from "../../expr/value-types.ts";
+import { valueInMessage } from "../../expr/value-types.ts";
 import { DEFAULT_CURRENCY } from "../../model/currency.ts";
 import { type FieldShape, storedShape } from "../setup/shape.ts";
 import type { Migration } from "./migration.ts";
@@ -23,7 +23,7 @@ export async function countReinterpreted(migration: Migration, before: Meta): Pr
     await countChanges(migration, plan.losses, {
       concerns: ({ type }) => type.kind === "number" && type.style === "money",
       change({ type }, value) {
-        const amount = valueText(type, value, timeZone);
+        const amount = valueInMessage(type, value, timeZone);
         return value === 0n ? undefined : { before: `${amount} ${formerCurrency}`, after: `${amount} ${currency}` };
       },
       predicate: `holds amounts in ${formerCurrency}, which would count as ${currency} with no exchange rate`,
@@ -33,7 +33,7 @@ export async function countReinterpreted(migration: Migration, before: Meta): Pr
     await countChanges(migration, plan.warnings, {
       concerns: ({ type, origin }) => type.kind === "datetime" && origin === "input",
       change({ type }, value) {
-        const [before, after] = [valueText(type, value, formerZone), valueText(type, value, timeZone)];
+        const [before, after] = [valueInMessage(type, value, formerZone), valueInMessage(type, value, timeZone)];
         return before === after ? undefined : { before, after };
       },
       predicate: `keeps its moments, which read differently in ${timeZone} than in ${formerZone}`,

@@ -5,7 +5,7 @@ import { Workspace } from "../../engine/workspace/workspace.ts";
 import type { Expr } from "../../expr/tree.ts";
 import type { Type } from "../../expr/type.ts";
 import type { Value } from "../../expr/value.ts";
-import { valueText } from "../../expr/value-types.ts";
+import { valueInMessage } from "../../expr/value-types.ts";
 import { someNode } from "../../expr/walk.ts";
 import type { ColumnReader } from "../../features/import/cells/column-reader.ts";
 import { shownText } from "../../features/import/formats/grid.ts";
@@ -55,7 +55,7 @@ export class Migration {
 
   /** For a sample in the plan. */
   shown({ type }: { readonly type: Type }, value: Value | undefined): string {
-    return shownText(valueText(type, value ?? null, this.model.options.timeZone));
+    return shownText(valueInMessage(type, value ?? null, this.model.options.timeZone));
   }
 
   /** The stored fields that the expressions read. */

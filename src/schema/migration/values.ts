@@ -1,7 +1,7 @@
 import { storedList } from "../../expr/order.ts";
 import { itemType } from "../../expr/type.ts";
 import { emptyValue, isEmpty, itemsOf, sameValue, type Value } from "../../expr/value.ts";
-import { valueText } from "../../expr/value-types.ts";
+import { valueInMessage } from "../../expr/value-types.ts";
 import { shownText } from "../../features/import/formats/grid.ts";
 import { entityNamed } from "../../model/lookup.ts";
 import { typeName } from "../setup/shape.ts";
@@ -106,7 +106,7 @@ function unfitHint({ model }: Migration, { field, sources }: FieldMove, sample: 
   if (source === undefined || other !== undefined || sample === undefined) return undefined;
   const { name, type } = source.stored;
   if (itemType(type).kind === "file") return undefined;
-  const first = `The first is “${shownText(valueText(type, sample, model.options.timeZone))}”.`;
+  const first = `The first is “${shownText(valueInMessage(type, sample, model.options.timeZone))}”.`;
   const target =
     field.type.kind === "record" && type.kind === "text" ? entityNamed(model, field.type.entity) : undefined;
   if (target?.titleField === undefined) return first;

@@ -6,7 +6,7 @@ import type { Workspace } from "../../../engine/workspace/workspace.ts";
 import { breakingAmong, suspectsAmong } from "../../../engine/write/rule-sweep.ts";
 import { breachOf, testOf } from "../../../engine/write/rules.ts";
 import { entityOf } from "../../../expr/type.ts";
-import { valueText } from "../../../expr/value-types.ts";
+import { valueInMessage } from "../../../expr/value-types.ts";
 import { msg } from "../../../messages/message.ts";
 import { fieldNamed } from "../../../model/lookup.ts";
 import type { Model } from "../../../model/model.ts";
@@ -125,7 +125,7 @@ export class RuleCheck {
         .find((one) => one !== undefined);
       const field = column?.target.field;
       const value = field && (await workspace.field(entity.name, entry.id, field.name));
-      const text = field && shownText(valueText(field.type, value ?? null, workspace.timeZone));
+      const text = field && shownText(valueInMessage(field.type, value ?? null, workspace.timeZone));
       return { ...breach, row, column: column?.header, value: text };
     }
     const message = msg("import.inRecord", { entity: entry.entity, id: entry.id, fault: breach.message });
