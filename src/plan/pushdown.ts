@@ -2,7 +2,15 @@ import { fieldOf, thisRecord, variable } from "../expr/build.ts";
 import { evaluate } from "../expr/evaluate.ts";
 import type { Expr } from "../expr/tree.ts";
 import type { Value } from "../expr/value.ts";
-import { freeVariables, isRandom, mapChildren, needsEvaluator, someNode } from "../expr/walk.ts";
+import {
+  conjunctsOf,
+  freeVariables,
+  isRandom,
+  isVariable,
+  mapChildren,
+  needsEvaluator,
+  someNode,
+} from "../expr/walk.ts";
 import type { Variables, World } from "../expr/world.ts";
 import type { KeptField } from "../model/kept.ts";
 import { memoize } from "../model/lookup.ts";
@@ -56,6 +64,20 @@ export const keptRead = memoize((model: Model) =>
     return { expr, inputs: new Map(), reaches: reachOf(model, [expr]) };
   }),
 );
+
+/** Whether it asks for a right or a link, either of which can change without any record's doing so. */
+export const dependsOnCaller = (expr: Expr): boolean =>
+  someNode(expr, ({ kind }) => kind === "can" || kind === "holds");
+
+/** A list may be long. A query that leaves out one record, as `unique` does, is asked once for that record. */
+export const isWorthRemembering = memoize(({ expr }: Pushdown): boolean => {
+  const leavesOneOut =
+    expr.kind === "query" &&
+    conjunctsOf(expr.where).some(
+      (part) => part.kind === "not" && part.operand.kind === "compare" && isVariable(part.operand.left, expr.variable),
+    );
+  return expr.type.kind !== "list" && !leavesOneOut && !dependsOnCaller(expr);
+});
 
 export const listsEntity = (expr: Expr): boolean => someNode(expr, ({ kind }) => kind === "records");
 

@@ -10,11 +10,14 @@ import { type Reach, reachesOf, reachOf } from "../model/reach.ts";
 import { neighbourCondition, ruleCondition, ruleInputs } from "../model/rule-condition.ts";
 import { fieldRead, storageOf } from "../model/storage.ts";
 import { recordsWhere, WANTED } from "./finders.ts";
+import { groupsOf, type RuleGroups } from "./rule-groups.ts";
 
 export interface RulePlan {
   readonly entity: Entity;
   readonly rule: Rule;
   readonly reaches: readonly Reach[];
+  /** Where the rule is the same for many records, which one change would otherwise lead to one by one. */
+  readonly groups: RuleGroups | undefined;
   readonly full: RuleTest;
   /** The same test, for data in which no records overlap yet. */
   readonly quick: RuleTest;
@@ -50,7 +53,9 @@ function rulePlan(model: Model, entity: Entity, rule: Rule): RulePlan {
   const full = testOf(model, entity, rule, ruleCondition(entity, rule));
   const neighbour = neighbourCondition(model, entity, rule);
   const quick = neighbour ? testOf(model, entity, rule, neighbour) : full;
-  return { entity, rule, reaches: reachOf(model, gate ? [gate] : ruleInputs(rule)), full, quick };
+  const { when, check } = rule;
+  const groups = !gate && check.kind === "condition" ? groupsOf(model, entity, when, check.condition) : undefined;
+  return { entity, rule, reaches: reachOf(model, gate ? [gate] : ruleInputs(rule)), groups, full, quick };
 }
 
 function testOf(model: Model, entity: Entity, rule: Rule, condition: Expr): RuleTest {

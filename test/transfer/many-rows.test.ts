@@ -91,6 +91,21 @@ describe.each(engines)("an import of many rows on %s", (engine) => {
     expect(await codesOf(add())).toEqual(["RULE_BROKEN"]);
   });
 
+  test("by a person, or as a batch, reads each group a few times however many rows join it", async () => {
+    const plain = await withProjects(engine);
+    await load(plain, "Entry", `code,hours\n${lines(150, (row) => `P${1 + (row % 3)},1`)}`);
+    const { world, statements } = watched(plain);
+    const readsOfGroups = () =>
+      statements.splice(0).filter(([text]) => /sum\(|FROM "Entry" AS t\d+ WHERE.*"project"/.test(text));
+    const file = `code,hours\n${lines(90, (row) => `P${1 + (row % 3)},2`)}`;
+    await importAsCaller(world.app, APPLICATION, await intakeOf(world.model, "Entry", file));
+    // For each project, once as the rule of the new entry and once as that of the others.
+    expect(readsOfGroups().length).toBe(6);
+    const commands = Array.from({ length: 50 }, () => commandOf(world, ["create", "Entry", { code: "P1", hours: 1 }]));
+    await write(world.app, APPLICATION, commands);
+    expect(readsOfGroups().length).toBe(2);
+  });
+
   test("gives no row an answer that an earlier row has outdated", async () => {
     const world = await withProjects(engine);
     const file = `project\n${lines(300, (row) => `${1 + (row % 2)}`)}`;

@@ -212,7 +212,7 @@ export class Workspace implements RecordSource {
     if (this.answers === undefined) return this.lookUp(pushdown.expr, inputs);
     // First, since a computed field that changes takes the answers that read it along.
     await this.#settle(pushdown.reaches);
-    return this.answers.answer(pushdown, inputs, () => this.lookUp(pushdown.expr, inputs));
+    return this.answers.answer(this, pushdown, inputs, () => this.lookUp(pushdown.expr, inputs));
   }
 
   // The World

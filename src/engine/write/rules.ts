@@ -15,6 +15,7 @@ import type { Entry } from "../workspace/record-cache.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { wordedFault } from "./error-messages.ts";
 import { required } from "./required.ts";
+import { reachesInDoubt } from "./rule-groups.ts";
 import { placed, type WriteTransaction } from "./write-transaction.ts";
 
 /** Past this many records, one query finds those that break a rule faster than the evaluator can. */
@@ -64,7 +65,8 @@ export async function breachOf(workspace: Workspace, plan: RulePlan, entry: Entr
 async function suspectsOf(workspace: Workspace, plan: RulePlan, changes: readonly Change[]): Promise<Entry[]> {
   const { entity } = plan;
   const { sweep, decidedBy } = testOf(workspace, plan);
-  const affected = await recordsAffected(workspace, plan.reaches, changes);
+  const inDoubt = plan.groups && (await reachesInDoubt(workspace, plan.groups, changes));
+  const affected = await recordsAffected(workspace, inDoubt ?? plan.reaches, changes);
   const own = changes.filter(({ entry }) => entry.entity === entity);
   const created = own.filter(({ from }) => from === undefined).map(({ entry }) => entry.id);
   const load = (ids: readonly number[]): Promise<Entry[]> => workspace.cache.load(entity, [...new Set(ids)]);

@@ -12,6 +12,7 @@ import { AnswerBudget } from "../read/answer-budget.ts";
 import { isReadAtOnce } from "../read/records.ts";
 import { yieldIfDue } from "../scheduling/time-slice.ts";
 import { ERASED } from "../storage/stored-answers.ts";
+import { AnswerMemo } from "../workspace/answer-memo.ts";
 import { Knowledge } from "../workspace/knowledge.ts";
 import type { Entry } from "../workspace/record-cache.ts";
 import { answerFor, underRightsNow, withoutUnknown } from "./answers.ts";
@@ -84,6 +85,7 @@ async function performAll(
 ): Promise<Outcome> {
   const { dryRun, alongside, idempotency } = options;
   const entries: Written[] = [];
+  if (commands.length > 1) tx.workspace.answers = new AnswerMemo();
   for (const command of commands) {
     const performing = perform(tx, command, commands.length > 1 ? entries.length : undefined);
     const { entity, id } = await (firstUse && entries.length === 0 ? provided(firstUse, performing) : performing);
