@@ -2,6 +2,7 @@ import type { Primitive } from "../expr/tree.ts";
 import type { Type } from "../expr/type.ts";
 import type { Value } from "../expr/value.ts";
 import type { Sql, SqlValue } from "./fragment.ts";
+import type { Sought } from "./words.ts";
 
 /** What is known of a value before it is worked out. */
 export interface Shape {
@@ -112,15 +113,15 @@ export interface WordIndex {
   readonly key: string;
   /** Selects as `id` the records that have, for each clause, a token that starts with one of the clause's prefixes. */
   ids(table: Sql, clauses: readonly (readonly string[])[]): Sql;
-  /** The same answer for one record and one word, at a cost that does not depend on other records. */
-  hasWord(sought: SoughtWord): Sql;
-  /** Whether a word of the folded text starts with this one, for text that has no index. */
-  startsWord(folded: Sql, word: string): Sql;
+  /** Whether one record's indexed fields have it, at a cost that does not depend on other records. */
+  inRecord(search: RecordSearch): Sql;
+  /** The same for text that has no index. */
+  inText(text: Sql, sought: Sought): Sql;
 }
 
-export interface SoughtWord {
+export interface RecordSearch {
   readonly table: Sql;
   readonly id: Sql;
-  readonly word: string;
+  readonly sought: Sought;
   readonly fields: readonly { readonly tag: string; readonly format?: string; readonly column: Sql }[];
 }

@@ -3,21 +3,27 @@ import type { Entity } from "../model/entity.ts";
 import type { Field } from "../model/field.ts";
 import { memoize } from "../model/lookup.ts";
 import type { Model } from "../model/model.ts";
+import { isSearchedValue } from "../model/searched.ts";
 import { storedFields } from "../model/storage.ts";
 import type { Dialect } from "./dialect.ts";
 import { hashOf, quote, searchTableName, shortened } from "./names.ts";
-import { searchedText, taggedTokens } from "./words.ts";
+import { taggedTokens } from "./words.ts";
 
 // Each entity has one word index. Every token in it starts with its field's tag, so that a search can leave out,
 // record by record, the fields that its caller may not read.
 
-export const isSearched = ({ type, hidden }: Field): boolean => type.kind === "text" && !type.link && !hidden;
+/** Numbers and states change too often to have all of a record's tokens written again. They have ordinary indexes. */
+export const isInWordIndex = (field: Field): boolean =>
+  isSearchedValue(field) && field.type.kind !== "number" && field.origin.kind !== "builtIn";
 
 /** The fields in the index. Derived text is searched too, but without it. */
 export const searchableFields = (model: Model, entity: Entity): Field[] =>
-  storedFields(model, entity).filter(isSearched);
+  storedFields(model, entity).filter(isInWordIndex);
 
 export const tagOf: (field: Field) => string = memoize((field: Field) => hashOf(field.name));
+
+/** It stands for the name, so that a label may change. */
+export const choiceToken = (field: Field, name: string): string => tagOf(field) + hashOf(name);
 
 export function searchTableStatements(dialect: Dialect, model: Model, entity: Entity): string[] {
   if (searchableFields(model, entity).length === 0) return [];
@@ -29,9 +35,10 @@ export function searchTableStatements(dialect: Dialect, model: Model, entity: En
 export function indexedTokens(fields: readonly Field[], values: ReadonlyMap<string, Value>): string {
   let tokens = "";
   for (const field of fields) {
-    const text = values.get(field.name);
-    if (typeof text !== "string") continue;
-    tokens += taggedTokens(tagOf(field), searchedText(field, text));
+    const value = values.get(field.name) ?? null;
+    if (value === null) continue;
+    if (field.type.kind === "text") tokens += taggedTokens(tagOf(field), String(value), field.format);
+    else for (const name of [value].flat()) tokens += ` ${choiceToken(field, String(name))}`;
   }
   return tokens.slice(1);
 }

@@ -1,74 +1,135 @@
-import { fold } from "../expr/text.ts";
+import { LETTERS, UNSPACED } from "../expr/letters.ts";
+import { simplified } from "../expr/simplified.ts";
 import { textFormatOf } from "../expr/text-format.ts";
+import { LruCache } from "../model/lru-cache.ts";
 
-// What a word is, for the index and for searches alike. Neither database's own tokeniser has a say.
+// What a text is found by. It is said twice: as tokens for the index, and as a pattern for text that is at hand.
+// Neither database's own tokeniser has a say. Other tokens for the same text need a new format, which drops the indexes.
 
-const LETTER = String.raw`[\p{L}\p{N}\p{M}]`;
+export interface Sought {
+  /**
+   * - `word`: it starts a word, or a number inside one. The zeros that lead a number may be left out.
+   * - `run`: of a script without spaces, where a word may start at any character.
+   * - `digits`: they are anywhere in a number, however that is grouped.
+   */
+  readonly kind: "word" | "run" | "digits";
+  /** Simplified. */
+  readonly text: string;
+}
 
-/** The scripts that are written without spaces, and the marks that kana share. */
-const UNSPACED =
-  String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\p{sc=Tibetan}` +
-  String.raw`\u3006\u3099\u309a\u30fc\uff70\uff9e\uff9f]`;
+export interface Segment extends Sought {
+  readonly start: number;
+}
 
-const SPACED_LETTER = `(?!${UNSPACED})${LETTER}`;
-const SEGMENTS = new RegExp(`((?:${SPACED_LETTER})+)|(?:(?=${UNSPACED})${LETTER})+`, "gu");
-const spacedLetter = new RegExp(`^${SPACED_LETTER}$`, "u");
-
+const SEGMENTS = new RegExp(`((?:(?![${UNSPACED}])[${LETTERS}])+)|(?:(?=[${UNSPACED}])[${LETTERS}])+`, "gu");
+const ASCII_WORDS = /([a-z0-9]+)/g;
 const NOT_ASCII = /[^\0-\x7f]/;
-const ASCII_WORDS = /[a-z0-9]+/g;
 
 /** Longer words are cut, in the index and in a search. */
 const WORD_CHARACTERS = 64;
+
+/** Fewer would be met by chance inside other numbers. More are cut: no telephone number has them. */
+export const [FEWEST_DIGITS, MOST_DIGITS] = [5, 15];
+
+/** What may stand between two digits of one number. */
+export const DIGIT_GAP = "[ ()./-]{0,3}";
+
+/** Starts the tokens for `digits`. It is no letter, so no word finds them. */
+const DIGITS_MARK = "\u00b7";
+
+/** The index only narrows down where a run may be, and a few of its pairs do that well enough. */
+const PAIRS_LOOKED_UP = 4;
 
 // Most text is short ASCII with no word to cut, which one replacement turns into tokens.
 const SHORT_TEXT = 2_000;
 const NEEDS_CARE = new RegExp(String.raw`[^\0-\x7f]|\b\w{${WORD_CHARACTERS + 1}}`);
 const ASCII_GAPS = /[^a-z0-9]+/g;
-const ASCII_END = /[a-z0-9]$/i;
+const ASCII_END = /[a-z0-9]$/;
 
-export interface Segment {
-  /** Folded. */
-  readonly text: string;
-  /** Part of a script without spaces, where a word may start at any character. */
-  readonly run: boolean;
-}
-
-const cut = (word: string): string =>
+export const cut = (word: string): string =>
   word.length <= WORD_CHARACTERS ? word : [...word.slice(0, 2 * WORD_CHARACTERS)].slice(0, WORD_CHARACTERS).join("");
 
-export function segmentsOf(text: string): Segment[] {
-  if (!NOT_ASCII.test(text)) {
-    return (text.toLowerCase().match(ASCII_WORDS) ?? []).map((word) => ({ text: cut(word), run: false }));
-  }
-  return Array.from(fold(text).matchAll(SEGMENTS), ([segment, word]) =>
-    word === undefined ? { text: segment, run: true } : { text: cut(word), run: false },
-  );
-}
+/** The words and runs of a simplified text. */
+export const segmentsOf = (simple: string): Segment[] =>
+  Array.from(simple.matchAll(NOT_ASCII.test(simple) ? SEGMENTS : ASCII_WORDS), (match) => ({
+    kind: match[1] === undefined ? "run" : "word",
+    text: match[0],
+    start: match.index,
+  }));
 
 /** A word is one token. A run gives each character with the next one, and the last alone. */
-export function tokensOf({ text, run }: Segment): string[] {
-  if (!run) return [text];
+function tokensOf({ kind, text }: Sought): string[] {
+  if (kind !== "run") return [cut(text)];
   const characters = [...text];
   return characters.map((character, index) => character + (characters[index + 1] ?? ""));
 }
 
-/** Each of the text's tokens behind a space and the tag, which is letters and digits. Some may come more than once. */
-export function taggedTokens(tag: string, text: string): string {
-  if (text.length <= SHORT_TEXT && !NEEDS_CARE.test(text)) {
-    const tagged = ` ${text.toLowerCase()}`.replace(ASCII_GAPS, ` ${tag}`);
-    return ASCII_END.test(text) ? tagged : tagged.slice(0, tagged.lastIndexOf(" "));
+/** `inv007` is also `inv7`, `007`, `07` and `7`. */
+function numberTokens({ text }: Sought): string[] {
+  const tokens = [text.replace(/^(\D+)0+(?=[1-9])/, "$1")];
+  for (const { 0: start, index } of text.matchAll(/(?<!\d)0*\d/g)) {
+    for (let skipped = 0; skipped < start.length; skipped++) tokens.push(text.slice(index + skipped));
   }
-  return [...new Set(segmentsOf(text).flatMap(tokensOf))].map((token) => ` ${tag}${token}`).join("");
+  return tokens.filter((token) => token !== text).map(cut);
 }
 
-/** A field's text, with whatever else its format lets it be found by. */
-export function searchedText(field: { readonly format?: string }, text: string): string {
-  const more = textFormatOf(field).searchWords?.(text);
-  return more ? [text, ...more].join(" ") : text;
+function digitTokens(simple: string): string[] {
+  const numbers = (simple.match(/\d[\d ()./-]{4,}/g) ?? []).flatMap((stretch) => stretch.split(/\D{4,}/));
+  return numbers.flatMap((number) => {
+    const digits = number.replace(/\D/g, "");
+    const length = Math.max(0, digits.length - FEWEST_DIGITS + 1);
+    return Array.from({ length }, (_, start) => DIGITS_MARK + digits.slice(start, start + MOST_DIGITS));
+  });
 }
 
-export const isSpacedLetter = (character: string): boolean => spacedLetter.test(character);
+const tagged = (tag: string, tokens: readonly string[]): string =>
+  tokens.length === 0 ? "" : ` ${tag}${[...new Set(tokens)].join(` ${tag}`)}`;
 
-/** Whether some word of the text starts with this folded one. */
-export const startsWord = (text: string, word: string): boolean =>
-  fold(text).includes(word) && segmentsOf(text).some((segment) => !segment.run && segment.text.startsWith(word));
+function taggedWords(tag: string, simple: string): string {
+  if (simple.length > SHORT_TEXT || NEEDS_CARE.test(simple)) return tagged(tag, segmentsOf(simple).flatMap(tokensOf));
+  const words = ` ${simple}`.replace(ASCII_GAPS, ` ${tag}`);
+  return ASCII_END.test(simple) ? words : words.slice(0, words.lastIndexOf(" "));
+}
+
+const formatWords = (text: string, format: string | undefined): readonly string[] =>
+  textFormatOf({ format }).searchWords?.(text) ?? [];
+
+/** Each of the text's tokens behind a space and the tag, which is letters and digits. Some may come more than once. */
+export function taggedTokens(tag: string, text: string, format?: string): string {
+  const simple = simplified(text);
+  const inWords = /[^\d\s]\d|(?<!\d)0\d/.test(simple) ? segmentsOf(simple).flatMap(numberTokens) : [];
+  return taggedWords(tag, simple) + tagged(tag, [...inWords, ...digitTokens(simple), ...formatWords(text, format)]);
+}
+
+/** A text that has what is sought has, for each of these, a token that starts with it. */
+export function prefixesOf(sought: Sought): string[] {
+  if (sought.kind === "digits") return [DIGITS_MARK + sought.text];
+  const tokens = tokensOf(sought);
+  return tokens.length === 1 ? tokens : tokens.slice(0, Math.min(PAIRS_LOOKED_UP, tokens.length - 1));
+}
+
+/** Whether the reverse holds too. Pairs of characters may also lie apart. */
+export const isSettledByIndex = (sought: Sought): boolean => prefixesOf(sought).length === 1;
+
+/** The pieces that an ASCII text must have in this order, though perhaps with something between them. */
+export const piecesOf = ({ kind, text }: Sought): string[] =>
+  kind === "digits" ? [...text] : text.split(/(?<=^\D+)(?=[1-9])/);
+
+/** For simplified text. JavaScript and PostgreSQL read it alike, and no letter has a meaning of its own in it. */
+export function patternOf(sought: Sought): string {
+  const { kind, text } = sought;
+  if (kind === "run") return text;
+  if (kind === "digits") return piecesOf(sought).join(DIGIT_GAP);
+  if (/^\d/.test(text)) return `(?:^|[^0-9])0*${text}`;
+  return `(?:^|[^${LETTERS}]|[${UNSPACED}])${piecesOf(sought).join("0*")}`;
+}
+
+const patterns = new LruCache<RegExp>(200);
+
+export function hasSought(text: string, sought: Sought, format?: string): boolean {
+  const simple = simplified(text);
+  const isInText =
+    piecesOf(sought).every((piece) => simple.includes(piece)) &&
+    patterns.get(`${sought.kind} ${sought.text}`, () => new RegExp(patternOf(sought), "u")).test(simple);
+  return isInText || (sought.kind === "word" && formatWords(text, format).some((word) => word.startsWith(sought.text)));
+}

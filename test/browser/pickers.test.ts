@@ -28,6 +28,33 @@ test("a reference that was typed and not picked is the one match, or else stops 
   expect(await read(people.cal, "Job", id)).toMatchObject({ asset: brio, spares: [north] });
 });
 
+test("a picker and the palette find what they show, however it is typed", async () => {
+  const { url, people, create, read } = await serveDepot();
+  const pump = (await create(people.kim, "Asset", { name: "Pümpe Łódź" })).id;
+  await create(people.kim, "Asset", { name: "Crane" });
+  await create(people.cal, "Job", { title: "Paint", cost: "99" });
+  const { id } = await create(people.cal, "Job", { title: "Oil", cost: "1234.50" });
+  const page = await visit(`${url}/records/job/${id}/edit`, { as: "cal" });
+  const option = (name: string) => page.getByRole("option", { name });
+
+  await field(page, "Asset").fill("LODZ pum");
+  await option("Crane").waitFor({ state: "detached" });
+  await option("Pümpe Łódź").click();
+  await button(page, "Save").click();
+  await heading(page, "Oil").waitFor();
+  expect(await read(people.cal, "Job", id)).toMatchObject({ asset: pump });
+
+  await page.keyboard.press("Control+k");
+  await option("New job").waitFor();
+  const typed = page.getByRole("dialog").getByRole("combobox");
+  await typed.fill("ＪÖＢ new");
+  await option("Assets").first().waitFor({ state: "detached" });
+  await option("New job").waitFor();
+  await typed.fill("lodz €1,234.50 draft");
+  await option("Oil").waitFor();
+  expect(await page.getByRole("option").count()).toBe(1);
+});
+
 test("a picker reaches every record, tells namesakes apart and takes a scanner's Enter", async () => {
   const { url, people, create, read } = await serveDepot();
   const asset = async (name: string, more = {}) => (await create(people.kim, "Asset", { name, ...more })).id;

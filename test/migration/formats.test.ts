@@ -40,8 +40,17 @@ async function expectWhole(database: Database): Promise<void> {
   expect(await now.list(APPLICATION, "Claim", { q: "taxi" })).toMatchObject([
     { code: "E-001", total: "25.0000", state: "Checking" },
   ]);
+  for (const q of ["koln", "e-1 urgent", "trip checking 25.00"])
+    expect(await now.list(APPLICATION, "Claim", { q }), q).toMatchObject([{ id: 1 }]);
   expect(await now.create(APPLICATION, "Claim", { heading: "Next" })).toMatchObject({ id: 4, code: "E-004" });
   await signInWithPassword(now.app, { email: "cleo@example.com", password: PASSWORD, client: "test" });
+}
+
+async function expectSearchable(database: Database): Promise<void> {
+  const now = await startApplication(BEFORE, database);
+  for (const q of ["koln", "e-1 urgent", "travel review 12.50"])
+    expect(await now.list(APPLICATION, "Expense", { q }), q).toMatchObject([{ id: 1 }]);
+  expect(await now.list(APPLICATION, "Line", { q: "koln 12.50" })).toHaveLength(1);
 }
 
 // The present format gets its fixtures when it is released. Every earlier one must have them.
@@ -50,17 +59,26 @@ const formats = Array.from({ length: FORMAT_VERSION }, (_, index) => index + 1).
 );
 
 describe.each(formats)("format %i", (format) => {
-  test("its database opens", async () => {
+  async function openFixture(): Promise<Database> {
     const file = join(await freshDirectory(), "database.sqlite");
     await writeFile(file, gunzipSync(await readFile(fixture(format, "sqlite"))));
     const database = await openSqlite(file);
     cleanUpLater(() => database.close());
-    await expectWhole(database);
+    return database;
+  }
+
+  test("its database opens", async () => {
+    await expectWhole(await openFixture());
+  });
+
+  test("its database gets the present search under the same specification", async () => {
+    await expectSearchable(await openFixture());
   });
 
   test.each(engines)("its archive restores to %s", async (engine) => {
     const [database, archive] = [await openTestDatabase(engine), await readFile(fixture(format, "backup"))];
     await restore(partsFor(database, BEFORE), () => Readable.from([archive]));
+    await expectSearchable(database);
     await expectWhole(database);
   });
 });

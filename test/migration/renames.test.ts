@@ -38,6 +38,7 @@ describe.each(engines)("renames on %s", (engine) => {
       "Compute Claim.total again.",
       "Convert Claim.kind from `one of` to `some of`.",
       "Convert Line.amount from `decimal(2)` to `decimal(4)`.",
+      "Rebuild the word index of User.",
       "Rename the choice Travel of Claim.kind to Trip.",
       "Rename the entity Expense to Claim.",
       "Rename the field Claim.number to code.",

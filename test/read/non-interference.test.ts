@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { describe, expect, test } from "vitest";
 import type { Application } from "../../src/engine/context/application.ts";
-import { type Caller, SIGNED_OUT } from "../../src/engine/context/caller.ts";
+import { APPLICATION, type Caller, SIGNED_OUT } from "../../src/engine/context/caller.ts";
 import { type Context, contextFor } from "../../src/engine/context/context.ts";
 import { asRefusal } from "../../src/engine/context/refusal.ts";
 import { listRecords, readableFields, readRecord } from "../../src/engine/read/records.ts";
@@ -108,6 +108,12 @@ const PATHS = [
 const EXPANSIONS = ["owner.boss", "parts.maker", "next.parts.item", "watchers.watching", "makers.items"];
 const SEARCHES = ["apple", "ze", "strasse", "京都", "ünï a", "small", "οδο"];
 
+/** Besides those: other spellings, numbers, labels, and words that may be in different fields. */
+const MORE_SEARCHES = [
+  ...["a", "b", "ecole", "istanbul", "unicode", "東京都", "0", "1", "2", "12", "100", "500000", "0.05", "0.5", "19.99"],
+  ...["2.50", "5,000.00", "extra", "medium", "red", "blue", "clerk", "a small", "a 1", "s 0.01", "apple 1.00"],
+];
+
 /** Each raises an error if it meets an extreme value. */
 const RISKS = [
   "all(i.qty * i.qty * i.qty != 1 for i in chain(next))",
@@ -205,6 +211,44 @@ describe.each(engines)("%s", (engine) => {
     }
     expect(tally.changes).toBeGreaterThan(DATA_SETS * 25);
     expect(tally.answered).toBeGreaterThan(DATA_SETS * READS * 0.75);
+  });
+});
+
+describe.each(engines)("search on %s", (engine) => {
+  test("finds nothing by a title, number or label that is hidden from the caller", {
+    timeout: 120_000 * ROUNDS,
+  }, async () => {
+    const app = await openPlayground(engine, WITH_LINKS);
+    const tally = { found: 0, changedForOthers: 0 };
+    for (let seed = SEED; seed < SEED + DATA_SETS; seed++) {
+      const dice = seededDice(seed);
+      const data = randomData(dice, app.model);
+      const caller = callerFor(seed, app, data);
+      const searches = Array.from({ length: READS / 2 }, (): Read => {
+        const entity = entityNamed(app.model, oneOf(dice, ["Item", "Item", "Part", "User"]));
+        const q = oneOf(dice, [...SEARCHES, ...MORE_SEARCHES]);
+        const run = async (context: Context) => (await listRecords(context, entity, { q, fields: ["id"] })).items;
+        return { shown: `seed ${seed}: ${entity.name} ${q}`, run };
+      });
+      const answers = async () => {
+        await store(app, data);
+        const [own, trusted] = [[], []] as [unknown[], unknown[]];
+        for (const search of searches) {
+          const answer = await answerTo(search, contextFor(app, caller));
+          tally.found += Number(Array.isArray(answer.answer) && answer.answer.length > 0);
+          own.push([search.shown, answer]);
+          trusted.push(await answerTo(search, contextFor(app, APPLICATION)));
+        }
+        return { own, trusted };
+      };
+
+      const before = await answers();
+      changeHiddenData(dice, app, data, caller);
+      const after = await answers();
+      expect(after.own).toEqual(before.own);
+      tally.changedForOthers += after.trusted.filter((one, at) => !isDeepStrictEqual(one, before.trusted[at])).length;
+    }
+    expect(Math.min(tally.found, tally.changedForOthers)).toBeGreaterThan(DATA_SETS * 3);
   });
 });
 

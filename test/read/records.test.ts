@@ -156,7 +156,7 @@ describe.each(engines)("%s", (engine) => {
         [null, "1.00"],
       ],
     ],
-    [{ by: "owner.name", q: "s" }, [["bea", 2]]],
+    [{ by: "owner.name", q: "s" }, [["bea", 3]]],
     [
       { by: "month of seen" },
       [

@@ -26,6 +26,13 @@ const SPECIFICATION = `# Jobs
 | name | text |
 | lead | User |
 
+### Crew
+
+| Field | Type |
+|---|---|
+| name | text |
+| leaving | boolean |
+
 ### Job
 
 | Field | Type |
@@ -34,6 +41,9 @@ const SPECIFICATION = `# Jobs
 | notes | long text |
 | phone | phone |
 | site | Site |
+| crew | Crew |
+| hours | decimal(1) |
+| kind | one of Routine, CallOut |
 | place | = "{site.name}, plot {id}" |
 | code | = "{site.name}{name}" |
 
@@ -52,9 +62,10 @@ const SPECIFICATION = `# Jobs
 
 | Role | May | Entity | Fields | Where |
 |---|---|---|---|---|
-| Lead | read | Job | name, phone, place | site.lead = me |
+| Lead | read | Job | name, phone, place, crew, hours, kind | site.lead = me |
 | Lead | read | Job | notes | site.lead = me and site.name = "Harbour" |
 | Lead | read | Visit | | |
+| Lead | read | Crew | | not leaving |
 `;
 
 const JOBS = 1_200;
@@ -69,6 +80,9 @@ const jobs = Array.from({ length: JOBS }, (_, index) => {
     notes: id % 4 === 0 ? "urgent" : id === 33 ? "asbestos" : "insurgent",
     phone: id % 4 === 1 ? "+44 20 7946 0123" : "",
     site: id === 7 ? 4 : 1 + (id % 3),
+    crew: id === 9 ? 3 : 1 + (id % 2),
+    hours: id === 12 ? "37.5" : "1234.5",
+    kind: id === 15 ? "CallOut" : "Routine",
   };
 });
 type Job = (typeof jobs)[number];
@@ -81,8 +95,9 @@ describe.each(engines)("on %s", (engine) => {
     world = await startApplication(SPECIFICATION, engine);
     await load(world, "User", "id,name,email\n1,Lee,lee@example.com\n");
     await load(world, "Site", `name,lead\n${SITES.map((name, at) => `${name},${at < 2 ? 1 : ""}`).join("\n")}\n`);
-    const rows = jobs.map(({ name, notes, phone, site }) => [name, notes, phone, site].join());
-    await load(world, "Job", `name,notes,phone,site\n${rows.join("\n")}\n`);
+    await load(world, "Crew", "name,leaving\nÉquipe bleue,false\nÉquipe rouge,true\nDivers,false\n");
+    const rows = jobs.map(({ id, ...values }) => Object.values(values).join());
+    await load(world, "Job", `name,notes,phone,site,crew,hours,kind\n${rows.join("\n")}\n`);
     await load(world, "Visit", `job\n${lines(9, (row) => String(row))}`);
     lead = signedIn(world.model, 1, ["Lead"]);
   });
@@ -107,7 +122,7 @@ describe.each(engines)("on %s", (engine) => {
     return { ids, statement: statements.at(-1) ?? "" };
   }
 
-  const SIFTED = engine === "sqlite" ? "nf_has_word" : "AS own";
+  const SIFTED = engine === "sqlite" ? /nf_has_word\(t\d+\."phone"/ : /"_words.Job.index" AS own/;
 
   test.each<[string, boolean, (job: Job) => boolean]>([
     ["paint", true, ({ id }) => id % 2 === 0],
@@ -115,19 +130,36 @@ describe.each(engines)("on %s", (engine) => {
     ["urg", true, ({ id, site }) => id % 4 === 0 && site === 1],
     ["2079460", true, ({ id }) => id % 4 === 1],
     ["quarry paint", true, ({ id, site }) => id % 2 === 0 && site === 2],
+    ["equipe", true, ({ id }) => id % 2 === 0],
+    ["rouge", true, () => false],
+    ["1,234.5 routine", true, ({ id }) => id !== 12 && id !== 15],
+    ["020 7946 0123", true, ({ id }) => id % 4 === 1],
+    ["divers", false, ({ id }) => id === 9],
+    ["call", false, ({ id }) => id === 15],
     ["asbestos", false, ({ id }) => id === 33],
     ["aint", false, () => false],
     ["orchard", false, () => false],
   ])("q=%j finds the same records whether or not its words are common", async (q, isCommon, matches) => {
     const { ids, statement } = await read("Job", { q, sort: ["id"] });
     expect(ids).toEqual(jobs.filter((job) => job.site <= 2 && matches(job)).map(({ id }) => id));
-    expect(statement.includes(SIFTED)).toBe(isCommon);
+    expect(SIFTED.test(statement)).toBe(isCommon);
+  });
+
+  test.each<[string, number[]]>([
+    ["routine divers", [9]],
+    ["equipe 37.5", [12]],
+    ["equipe call", []],
+  ])("q=%j looks up its rarest word, and tests the records for the others", async (q, expected) => {
+    const { ids, statement } = await read("Job", { q, sort: ["id"] });
+    expect(ids).toEqual(expected);
+    expect(statement).toMatch(SIFTED);
+    expect(statement).toContain("UNION ALL");
   });
 
   test("a common word is looked up in the index where its records all come late in the order", async () => {
     const { ids, statement } = await read("Job", { q: "zinc", sort: ["name"] });
     expect(ids).toHaveLength(jobs.filter(({ id, site }) => site <= 2 && id % 5 === 0).length);
-    expect(statement).not.toContain(SIFTED);
+    expect(statement).not.toMatch(SIFTED);
   });
 
   test.each<[string, number[]]>([

@@ -217,8 +217,20 @@ describe.each(engines)("%s", (engine) => {
     expect(page.count).toBe(count);
   });
 
-  test("a search starts from the word index", async () => {
-    expect(await plansOf(APPLICATION, listing("Ticket", { q: "t2999" }))).not.toMatch(/SCAN t\d+|Seq Scan on "Ticket"/);
+  test.each([
+    ["Ticket", "t2999"],
+    ["Ticket", "2,999"],
+    ["Ticket", "open t2999"],
+    ["Message", "t2999"],
+  ])("a search of %s for %j starts from indexes", async (entity, q) => {
+    const plan = await plansOf(APPLICATION, listing(entity, { q }));
+    // SQLite goes through what each subquery has gathered, too.
+    const gathered = Array.from(plan.matchAll(/(?:CO-ROUTINE|MATERIALIZE) (t\d+)/g), ([, alias]) => alias);
+    const scanned = Array.from(plan.matchAll(/SCAN (t\d+|Ticket|Message)\b|Seq Scan on "(Ticket|Message)"/g));
+    expect(
+      scanned.filter(([, alias]) => !gathered.includes(alias)).map(([line]) => line),
+      plan,
+    ).toEqual([]);
   });
 
   test("a condition that no index serves is seen to scan", async () => {

@@ -1,4 +1,3 @@
-import { normalize } from "../../expr/text.ts";
 import { type Expr, THIS } from "../../expr/tree.ts";
 import { conjunctsOf, nodesOf, someNode } from "../../expr/walk.ts";
 import type { Variables } from "../../expr/world.ts";
@@ -15,7 +14,7 @@ import { recordAt } from "../../sql/emit/term.ts";
 import { scopeFor } from "../../sql/emit/values.ts";
 import { addVisibleRecords } from "../../sql/emit/visibility.ts";
 import { FALSE, opaque, type Sql, sql } from "../../sql/fragment.ts";
-import { type Segment, segmentsOf } from "../../sql/words.ts";
+import { type SearchTerm, searchTermsOf } from "../../sql/search-terms.ts";
 import type { Context } from "../context/context.ts";
 import { refused } from "../context/refusal.ts";
 import { compileFilter, requireShort } from "./filter.ts";
@@ -33,7 +32,7 @@ export interface Criteria {
   /** For `conditions` and `limits`. */
   readonly variables?: Variables;
   readonly q?: string;
-  /** Texts on `this` in which `q` looks besides the text fields. They see only what the caller may read. */
+  /** Texts on `this` in which `q` looks besides the fields. They see only what the caller may read. */
   readonly alsoSearched?: readonly Expr[];
   /** Adds a summary's rows to the frame, in place of the entity's table. */
   readonly source?: (frame: Frame) => Row;
@@ -76,7 +75,8 @@ export function openMatches(
   const { limits = [], q = "", alsoSearched = [] } = criteria;
   const filters = filtersOf(statement.model, entity, criteria);
   statement.seeksPeriod = seekPeriod(filters);
-  const isListed = alsoSearched.length === 0 && isIndexedSearch(statement, entity, wordsOf(q));
+  const terms = termsOf(statement.model, q);
+  const isListed = alsoSearched.length === 0 && isIndexedSearch(statement, entity, terms);
   const records = openRecords(statement, entity, { source: criteria.source, isListed });
   const { frame, row, scope } = records;
   const emitted = (condition: Expr, within: Scope): Sql =>
@@ -84,7 +84,7 @@ export function openMatches(
   const wanted = [
     ...filters.map((filter) => withPeriodHint(statement.dialect, emitted(filter, scope), filter, filters)),
     ...limits.flatMap(conjunctsOf).map((condition) => emitted(condition, scope.inside(row))),
-    ...(q.trim() === "" ? [] : [searched(records, q, alsoSearched)]),
+    ...(q.trim() === "" ? [] : [searched(records, terms, alsoSearched)]),
   ];
   for (const condition of wanted) frame.require(condition);
   const isQuick = costly !== true && q.trim() === "" && isLight([...filters, ...limits]);
@@ -123,16 +123,14 @@ export function openChosen(matches: Records, ending: Sql): Records {
 }
 
 /** A search for nothing but punctuation finds nothing. */
-function searched({ scope, row }: Records, q: string, texts: readonly Expr[]): Sql {
-  const words = wordsOf(q);
-  return words.length === 0 ? FALSE : emitSearch(scope, row, words, texts);
-}
+const searched = ({ scope, row }: Records, terms: readonly SearchTerm[], texts: readonly Expr[]): Sql =>
+  terms.length === 0 ? FALSE : emitSearch(scope, row, terms, texts);
 
-export function wordsOf(q: string): Segment[] {
+export function termsOf({ options }: Model, q: string): SearchTerm[] {
   requireShort("q", q);
-  const words = [...new Map(segmentsOf(normalize(q)).map((segment) => [segment.text, segment])).values()];
-  if (words.length > MAX_SEARCH_WORDS) throw refused("TOO_LARGE", msg("read.searchWords", { most: MAX_SEARCH_WORDS }));
-  return words;
+  const terms = searchTermsOf(q, options);
+  if (terms.length > MAX_SEARCH_WORDS) throw refused("TOO_LARGE", msg("read.searchWords", { most: MAX_SEARCH_WORDS }));
+  return terms;
 }
 
 /** Whether the caller may read all the records, or just those that one index lists as theirs. */

@@ -10,7 +10,7 @@ import { anyShape } from "../../sql/bounds.ts";
 import type { Dialect } from "../../sql/dialect.ts";
 import { orderBy } from "../../sql/emit/lists.ts";
 import { COUNT } from "../../sql/emit/queries.ts";
-import type { ChainWalk, Sifting, Statement } from "../../sql/emit/statement.ts";
+import type { ChainWalk, Statement } from "../../sql/emit/statement.ts";
 import { settled } from "../../sql/emit/term.ts";
 import { NOTHING, type Sql, sql } from "../../sql/fragment.ts";
 import { hashOf } from "../../sql/names.ts";
@@ -38,7 +38,7 @@ import { readPageText, recordText, selectPageText } from "./page-text.ts";
 import { type PackedPosition, type Position, pack, unpack } from "./position.ts";
 import { type Cells, type Draft, Projection } from "./projection.ts";
 import { type Outline, outlineOf, type Selection } from "./selection.ts";
-import { SiftingChooser } from "./sifting.ts";
+import { type Sampled, SiftingChooser } from "./sifting.ts";
 
 export interface ListShape extends Selection, Criteria {
   readonly sort?: readonly string[];
@@ -67,10 +67,11 @@ interface Page<Item> {
 const versionOf = memoize((model: Model) => hashOf(programOf(model)));
 
 /** Which of several plans with the same answer suits the data. */
-interface Tactics {
+interface Tactics extends Sampled {
   readonly chains?: ChainWalk;
-  readonly sifting?: Sifting;
 }
+
+const keyOf = ({ chains, sifting, termsByRarity }: Tactics): string => `${chains} ${sifting} ${termsByRarity}`;
 
 interface Choosers {
   readonly chains?: ChainWalkChooser;
@@ -222,7 +223,7 @@ export class Listing {
     this.#choosers ??= this.#choosersFor(context);
     const { chains, sifting } = this.#choosers;
     if (chains) return { chains: await chains.choose(context, variables) };
-    return sifting ? { sifting: await sifting.choose(context, variables) } : {};
+    return sifting ? sifting.choose(context, variables) : {};
   }
 
   #choosersFor(context: Context): Choosers {
@@ -258,7 +259,7 @@ export class Listing {
 
   /** Every stretch has the same columns. */
   #pagePlan<Item>(context: Context, form: Form<Item>, stretch: Stretch, tactics: Tactics = {}): PagePlan<Item> {
-    const key = `${stretch.empties} ${stretch.resumed} ${tactics.chains} ${tactics.sifting}`;
+    const key = `${stretch.empties} ${stretch.resumed} ${keyOf(tactics)}`;
     const plan = form.plans.get(key) ?? this.#preparePage(context, form, stretch, tactics);
     form.plans.set(key, plan);
     return plan;
@@ -276,7 +277,7 @@ export class Listing {
   }
 
   #textPlan(context: Context, resumed: boolean, tactics: Tactics): Prepared {
-    const key = `${resumed} ${tactics.chains} ${tactics.sifting}`;
+    const key = `${resumed} ${keyOf(tactics)}`;
     const plan =
       this.#textPlans.get(key) ??
       prepare(context, (statement) => {
@@ -290,10 +291,11 @@ export class Listing {
   #openStretch(
     statement: Statement,
     stretch: Stretch,
-    { chains, sifting }: Tactics,
+    { chains, sifting, termsByRarity }: Tactics,
   ): { records: Records; keys: Key[]; ending: Sql } {
     const order = this.#order;
     statement.sifting = sifting;
+    statement.termsByRarity = termsByRarity;
     const records = openMatches(statement, this.#entity, this.#criteria, order.fields.length > 0, chains);
     const keys = keysOf(records, order);
     records.frame.require(isInStretch(records, order, keys, stretch));

@@ -11,11 +11,11 @@ import { emitSearch } from "../../sql/emit/search.ts";
 import type { Sifting, Statement } from "../../sql/emit/statement.ts";
 import { recordAt } from "../../sql/emit/term.ts";
 import { scopeFor } from "../../sql/emit/values.ts";
-import type { Segment } from "../../sql/words.ts";
+import type { SearchTerm } from "../../sql/search-terms.ts";
 import type { Context } from "../context/context.ts";
 import { type Prepared, prepare, run } from "../storage/plans.ts";
 import { CALLERS_REMEMBERED, PAGES_PER_LOOK, selectHighestId } from "./chain-walk.ts";
-import { type Criteria, openMatches, type Records, reachesBeyondRow, wordsOf } from "./criteria.ts";
+import { type Criteria, openMatches, type Records, reachesBeyondRow, termsOf } from "./criteria.ts";
 import { followsIndex, type Order, wholeOrderTerms } from "./order.ts";
 
 const SAMPLE_SIZE = 200;
@@ -38,6 +38,12 @@ export interface SiftedList {
   readonly criteria: Criteria;
   readonly order: Order;
   readonly pageLength: number;
+}
+
+/** What a sample has told of a list. */
+export interface Sampled {
+  readonly sifting?: Sifting;
+  readonly termsByRarity?: readonly number[];
 }
 
 /** A planner with statistics sees to that itself. Of words, it knows too little. */
@@ -63,7 +69,7 @@ function prepareSample(
 }
 
 /** With no regard for grants. Nothing of what it finds reaches the caller. */
-function openAll(statement: Statement, entity: Entity, words: readonly Segment[]): Records {
+function openAll(statement: Statement, entity: Entity, words: readonly SearchTerm[]): Records {
   const frame = new Frame(statement);
   const row = frame.addRecords(entity);
   const scope = scopeFor(statement, "all", [[THIS, recordAt(row)]]);
@@ -82,7 +88,9 @@ export class SiftingChooser {
   readonly #sample: Prepared;
   /** For each way of sifting, the sampled records that pass what it would test. */
   readonly #hits = new Map<Sifting, Prepared>();
-  readonly #choices = new LruCache<{ sifting?: Sifting; pages: number }>(CALLERS_REMEMBERED);
+  /** For each of a search's terms, if it has several, the sampled records that have it. */
+  readonly #termHits: readonly { readonly length: number; readonly plan: Prepared }[];
+  readonly #choices = new LruCache<{ sampled: Sampled; pages: number }>(CALLERS_REMEMBERED);
 
   /** Nothing where the list's own indexes serve it whatever the data. */
   static of(context: Context, list: SiftedList): SiftingChooser | undefined {
@@ -93,7 +101,7 @@ export class SiftingChooser {
 
   private constructor(context: Context, list: SiftedList) {
     const { entity, criteria } = list;
-    const words = wordsOf(criteria.q ?? "");
+    const words = termsOf(context.app.model, criteria.q ?? "");
     const add = (sifting: Sifting, open: (statement: Statement) => Records): unknown =>
       this.#hits.set(sifting, prepareSample(context, list, sifting, open));
     this.#pageLength = list.pageLength;
@@ -101,23 +109,30 @@ export class SiftingChooser {
     this.#sample = prepareSample(context, list, "all", (statement) => openAll(statement, entity, []));
     if (maySiftAll(context, list)) add("all", (one) => openMatches(one, entity, criteria, true));
     if (words.length > 0) add("words", (statement) => openAll(statement, entity, words));
+    this.#termHits = (words.length > 1 ? words : []).map((term) => ({
+      length: term.word.text.length,
+      plan: prepareSample(context, list, "words", (statement) => openAll(statement, entity, [term])),
+    }));
   }
 
-  async choose(context: Context, variables: Variables | undefined): Promise<Sifting | undefined> {
-    const choice = this.#choices.get(`${context.caller.user} ${[...(variables ?? [])]}`, () => ({ pages: 0 }));
+  async choose(context: Context, variables: Variables | undefined): Promise<Sampled> {
+    const choice = this.#choices.get(`${context.caller.user} ${[...(variables ?? [])]}`, () => ({
+      sampled: {},
+      pages: 0,
+    }));
     if (choice.pages++ % PAGES_PER_LOOK === 0) {
       // A record that cannot be worked out must fail only those pages that meet it.
-      choice.sifting = await this.#cheapest(context, variables).catch((error: unknown) => {
-        if (error instanceof InvalidValue) return undefined;
+      choice.sampled = await this.#cheapest(context, variables).catch((error: unknown) => {
+        if (error instanceof InvalidValue) return {};
         throw error;
       });
     }
-    return choice.sifting;
+    return choice.sampled;
   }
 
-  async #cheapest(context: Context, variables: Variables | undefined): Promise<Sifting | undefined> {
+  async #cheapest(context: Context, variables: Variables | undefined): Promise<Sampled> {
     const records = Number((await run(context, this.#size))[0]?.[0] ?? 0);
-    if (records < 2 * SAMPLE_SIZE) return undefined;
+    if (records < 2 * SAMPLE_SIZE) return {};
     const ids = PLACES.map((place) => 1 + Math.floor(place * records));
     const idsBy = async (plan: Prepared): Promise<number[]> =>
       (await run(context, plan, new Map(variables).set(SAMPLE, ids))).map(([id]) => Number(id));
@@ -125,9 +140,14 @@ export class SiftingChooser {
       const hits = await idsBy(plan);
       const share = hits.length / SAMPLE_SIZE;
       if (hits.length < FEWEST_HITS || this.#pageLength / share >= records * share) continue;
-      if (beginEarly(await idsBy(this.#sample), new Set(hits))) return sifting;
+      if (beginEarly(await idsBy(this.#sample), new Set(hits))) return { sifting };
     }
-    return undefined;
+    if (this.#termHits.length === 0) return {};
+    const terms: { at: number; length: number; hits: number }[] = [];
+    for (const { length, plan } of this.#termHits)
+      terms.push({ at: terms.length, length, hits: (await idsBy(plan)).length });
+    terms.sort((one, other) => one.hits - other.hits || other.length - one.length);
+    return { termsByRarity: terms.map(({ at }) => at) };
   }
 }
 

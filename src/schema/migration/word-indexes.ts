@@ -31,7 +31,9 @@ function isCurrent({ changed }: Migration, owner: EntityMove): boolean {
       !(isSearched && changed.has(field)) &&
       sources.every(
         ({ stored }) =>
-          stored.searchable === isSearched && textFormatOf(stored).searchWords === textFormatOf(field).searchWords,
+          stored.searchable === isSearched &&
+          (!isSearched || stored.type.kind === field.type.kind) &&
+          textFormatOf(stored).searchWords === textFormatOf(field).searchWords,
       )
     );
   });

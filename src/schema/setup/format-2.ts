@@ -3,7 +3,7 @@ import { readMeta, writeMeta } from "../../engine/storage/meta.ts";
 import { parseTimer, timerKey } from "../../expr/syntax/timer.ts";
 import { TokenStream } from "../../expr/syntax/tokens.ts";
 import type { Dialect } from "../../sql/dialect.ts";
-import { quote } from "../../sql/names.ts";
+import { quote, searchTableName } from "../../sql/names.ts";
 import { createTable, systemTable } from "../../sql/schema/tables.ts";
 import type { SystemTable } from "../../sql/system-table.ts";
 import { storedShape } from "./shape.ts";
@@ -23,6 +23,7 @@ export async function upgradeToFormat2(transaction: Connection, dialect: Dialect
     noteTokens,
     markIdentities,
     keepInboundAnswers,
+    dropWordIndexes,
     keepLanguages,
   ])
     await step(transaction, dialect);
@@ -120,6 +121,13 @@ async function keepLanguages(transaction: Connection, dialect: Dialect): Promise
   const columns = { user_id: "integer", chosen: "text?", seen: "text?" } as const;
   await addTable(transaction, dialect, { name: "_languages", columns, primaryKey: ["user_id"] });
   await addColumns(transaction, dialect, { name: "_account_mails", columns: { language: "text?" } });
+}
+
+/** Format 1 had other tokens. The migration builds each index that is missing. */
+async function dropWordIndexes(transaction: Connection): Promise<void> {
+  for (const entity of storedShape(await readMeta(transaction)).entities) {
+    await transaction.query(`DROP TABLE IF EXISTS ${quote(searchTableName(entity))}`);
+  }
 }
 
 /** Format 1 stored each timer under its action and its cell as that was written. */

@@ -14,7 +14,7 @@ import { templateExpressions } from "../../model/walk.ts";
 import type { Timer } from "../../model/workflow.ts";
 import { timerPlans } from "../../plan/timers.ts";
 import { hasFoldedColumn, isWideColumn } from "../../sql/names.ts";
-import { isSearched } from "../../sql/search.ts";
+import { isInWordIndex } from "../../sql/search.ts";
 import { type Definition, definitionOf } from "./definition.ts";
 
 /**
@@ -117,7 +117,7 @@ export const fieldShape = (model: Model, field: Field): FieldShape => ({
   origin: field.origin.kind,
   choices: choicesOf(field),
   required: field.required,
-  searchable: isSearched(field),
+  searchable: isInWordIndex(field),
   folded: hasFoldedColumn(field),
   wide: isWideColumn(model, field),
   definition: originDefinition(model, field),

@@ -1,131 +1,196 @@
 import type { Expr } from "../../expr/tree.ts";
-import { booleanType, textType } from "../../expr/type.ts";
+import { grantsDeciding } from "../../model/access.ts";
 import type { Entity } from "../../model/entity.ts";
 import type { Field } from "../../model/field.ts";
-import { storageOf } from "../../model/storage.ts";
-import { and, FALSE, identifier, joined, or, type Sql, sql } from "../fragment.ts";
-import { columnName, searchTableName, tableName } from "../names.ts";
-import { isSearched, tagOf } from "../search.ts";
-import { type Segment, tokensOf } from "../words.ts";
-import { computed, folded } from "./calls.ts";
-import { literalTerm } from "./constants.ts";
+import { append } from "../../model/lookup.ts";
+import { type Searched, searchedOf } from "../../model/searched.ts";
+import { and, FALSE, guarded, opaque, or, type Sql, sql } from "../fragment.ts";
+import type { SearchTerm } from "../search-terms.ts";
 import { readOwnField } from "./fields.ts";
-import type { Row } from "./frame.ts";
-import { columnOf } from "./records.ts";
+import { Frame, type Row } from "./frame.ts";
+import { openRelation } from "./lists.ts";
+import { addRecord } from "./records.ts";
 import type { Scope } from "./scope.ts";
+import { amongIds, idsFromSource, idsLeadingTo, idsWithValue } from "./search-look-ups.ts";
+import {
+  choicesWith,
+  hasChoice,
+  hasInIndexed,
+  hasInText,
+  hasNumber,
+  isWorkedOut,
+  rangesFor,
+  soughtInDerived,
+} from "./search-tests.ts";
 import type { Statement } from "./statement.ts";
-import type { Term } from "./term.ts";
-import { isFieldVisible, visibilityKey } from "./visibility.ts";
-import { allSources, sourcesOf, type WordSource } from "./word-sources.ts";
+import { recordAt } from "./term.ts";
+import { addVisibleRecords, isFieldVisible, visibilityKey } from "./visibility.ts";
+import { allOrNone, routesAlong, sourcesOf } from "./word-sources.ts";
 
-/** The index only narrows down where a run may be, and a few of its pairs do that well enough. */
-const PAIRS_LOOKED_UP = 4;
-
-const searchedFields = ({ fields }: Entity): Field[] => [...fields.values()].filter(isSearched);
-
-const isDerived = ({ model }: Statement, field: Field): boolean => storageOf(model, field) === "derived";
-
-/** Whether each segment is found in some text field that the caller may read on this row, or in `texts`. */
-export function emitSearch(scope: Scope, row: Row, segments: readonly Segment[], texts: readonly Expr[]): Sql {
+/** Whether the row has each term in something that the caller may read on it, or in `texts`. */
+export function emitSearch(scope: Scope, row: Row, terms: readonly SearchTerm[], texts: readonly Expr[]): Sql {
   const { statement } = scope;
-  const fields = searchedFields(row.entity).filter((field) => isFieldVisible(scope, row, field) !== FALSE);
-  const derived = fields.filter((field) => isDerived(statement, field));
-  const groups = new Map<string, Field[]>();
-  for (const field of fields.filter((one) => !derived.includes(one))) {
-    const key = visibilityKey(scope, row.entity, field);
-    groups.set(key, [...(groups.get(key) ?? []), field]);
-  }
-
-  const unindexed = [
-    ...derived.map((field) => () => readOwnField(scope, row, field)),
-    ...texts.map((text) => () => scope.value(text)),
-  ];
-
-  const found = (wanted: readonly Segment[]): Sql =>
-    or(
-      ...[...groups.values()].map((group) => inIndexed(scope, row, group, wanted)),
-      ...unindexed.map((read) => and(...wanted.map((segment) => inText(scope, read(), segment)))),
+  const searched = searchedOf(statement.model, row.entity);
+  const lead = texts.length > 0 ? undefined : leadingTerm(statement, row.entity, terms);
+  // The other terms may be far more common than the one that is known to be the rarest.
+  const isTested = statement.sifting !== undefined || (lead !== undefined && statement.termsByRarity !== undefined);
+  const others = terms
+    .filter((term) => term !== lead)
+    .map((term) =>
+      or(
+        isTested ? opaque(tested(scope, row, searched, term)) : lookedUp(scope, row, searched, term).found,
+        ...texts.map((text) => hasInText(scope, scope.value(text), term.word)),
+      ),
     );
-  // Where one look-up covers all the fields, it can take all the segments at once and start from the rarest.
-  if (groups.size === 1 && unindexed.length === 0) return found(segments);
-  const candidates = statement.sifting || texts.length > 0 ? undefined : candidatesFor(statement, row.entity, segments);
-  return and(candidates && amongIds(statement, row.id, candidates), ...segments.map((segment) => found([segment])));
+  if (lead === undefined) return and(...others);
+  const { found, start } = lookedUp(scope, row, searched, lead);
+  const rest = and(...others);
+  // A record may be a candidate by what is hidden on it, which an error would then give away.
+  return rest.raises ? and(start, guarded(found, rest)) : and(start, found, rest);
 }
 
-/** Whether the word indexes list the records that a search has to look at. */
-export const isIndexedSearch = (statement: Statement, entity: Entity, segments: readonly Segment[]): boolean =>
-  !statement.sifting && candidatesFor(statement, entity, segments) !== undefined;
+/** Whether indexes list the records that a search has to look at. */
+export const isIndexedSearch = (statement: Statement, entity: Entity, terms: readonly SearchTerm[]): boolean =>
+  leadingTerm(statement, entity, terms) !== undefined;
 
-/** Selects the ids of all records that have one of the segments, and perhaps more, with no regard for grants. */
-function candidatesFor(statement: Statement, entity: Entity, segments: readonly Segment[]): Sql | undefined {
-  const fields = searchedFields(entity);
-  // The longest is likely to be the rarest.
-  for (const segment of segments.toSorted((one, other) => other.text.length - one.text.length)) {
-    if (segment.run && fields.some((field) => isDerived(statement, field))) continue;
-    const sources = allSources(fields.map((field) => sourcesOf(statement.model, entity, field, segment.text)));
-    if (sources === undefined || sources.length === 0) continue;
-    const own = new Set(sources.filter(({ path }) => path.length === 0).map(({ field }) => field));
-    const selects = [
-      ...(own.size > 0 ? [indexedIds(statement, entity, [...own], [segment])] : []),
-      ...sources.filter(({ path }) => path.length > 0).map((source) => idsLeadingTo(statement, source, segment)),
+/** The one whose records the database is to start from. Where nothing is known, the longest is likely to be the rarest. */
+function leadingTerm(statement: Statement, entity: Entity, terms: readonly SearchTerm[]): SearchTerm | undefined {
+  if (statement.sifting) return undefined;
+  const inOrder =
+    statement.termsByRarity?.flatMap((index) => terms[index] ?? []) ??
+    terms.toSorted((one, other) => other.word.text.length - one.word.text.length);
+  return inOrder.find((term) => isIndexed(statement, searchedOf(statement.model, entity), term));
+}
+
+const isIndexed = (statement: Statement, searched: Searched, term: SearchTerm): boolean =>
+  fieldsOf(statement, searched)
+    .filter((field) => isWorkedOut(statement.model, field) && !searched.references.has(field))
+    .every((field) => candidatesByFormula(statement, searched.entity, field, term) !== undefined);
+
+/** Without those that the caller may read on no record, and the references that no index can follow back. */
+function fieldsOf({ model, reader }: Statement, { entity, values, references }: Searched): Field[] {
+  const followed = [...references.keys()].filter((field) => routesAlong(model, entity, field) !== undefined);
+  return [...values, ...followed].filter(
+    ({ name }) => reader.trusted || grantsDeciding(entity, reader.roles, "read", name).length > 0,
+  );
+}
+
+interface Parts {
+  /** Each is visible on the same records. */
+  readonly groups: readonly { readonly visible: Sql; readonly fields: readonly Field[] }[];
+  readonly workedOut: readonly Field[];
+}
+
+function partsOf(scope: Scope, row: Row, searched: Searched): Parts {
+  const fields = fieldsOf(scope.statement, searched).filter((field) => isFieldVisible(scope, row, field) !== FALSE);
+  const workedOut = fields.filter((field) => isWorkedOut(scope.statement.model, field));
+  const byKey = new Map<string, Field[]>();
+  for (const field of fields)
+    if (!workedOut.includes(field)) append(byKey, visibilityKey(scope, row.entity, field), field);
+  const groups = [...byKey.values()].map((group) => ({
+    visible: and(group[0] && isFieldVisible(scope, row, group[0])),
+    fields: group,
+  }));
+  return { groups, workedOut };
+}
+
+/** The answer from the record itself, and from those that it points to. */
+function tested(scope: Scope, row: Row, searched: Searched, term: SearchTerm): Sql {
+  const { groups, workedOut } = partsOf(scope, row, searched);
+  const inGroups = groups.flatMap(({ visible, fields }) => {
+    const texts = fields.filter(({ type }) => type.kind === "text");
+    const inTexts = texts.length === 0 ? [] : [term.word, ...term.digits];
+    return [
+      and(visible, or(...inTexts.map((sought) => hasInIndexed(scope, row, texts, sought)))),
+      ...fields
+        .filter((field) => !texts.includes(field))
+        .map((field) => testedField(scope, row, searched, field, term)),
     ];
-    return joined(selects, " UNION ALL ");
-  }
-  return undefined;
+  });
+  return or(...inGroups, ...workedOut.map((field) => testedField(scope, row, searched, field, term)));
 }
 
-const idsLeadingTo = (statement: Statement, source: WordSource, segment: Segment): Sql =>
-  source.path.reduceRight(
-    (targets, { entity, reference }) => {
-      const column = identifier(columnName(reference));
-      return sql`SELECT id FROM ${identifier(tableName(entity))} WHERE ${amongIds(statement, column, targets)}`;
-    },
-    indexedIds(statement, source.entity, [source.field], [segment]),
-  );
-
-/** The planner is to start from these. PostgreSQL would take any prefix to be common, and read the index in order. */
-const amongIds = (statement: Statement, id: Sql, select: Sql): Sql =>
-  sql`(${id} IN (SELECT id FROM (${select}${statement.dialect.fence}) AS ${statement.nextAlias()}${statement.dialect.fewIds}))`;
-
-const indexedIds = (
-  { dialect }: Statement,
-  entity: Entity,
-  fields: readonly Field[],
-  segments: readonly Segment[],
-): Sql => dialect.words.ids(identifier(searchTableName(entity)), clausesFor(fields, segments));
-
-const clausesFor = (fields: readonly Field[], segments: readonly Segment[]): string[][] =>
-  segments.flatMap(prefixesOf).map((prefix) => fields.map((field) => tagOf(field) + prefix));
-
-/** The fields are all in the index, and visible under the same condition. */
-function inIndexed(scope: Scope, row: Row, fields: readonly Field[], segments: readonly Segment[]): Sql {
+function testedField(scope: Scope, row: Row, searched: Searched, field: Field, term: SearchTerm): Sql {
   const { statement } = scope;
-  const hasWord = ({ text }: Segment): Sql =>
-    statement.dialect.words.hasWord({
-      table: identifier(searchTableName(row.entity)),
-      id: row.id,
-      word: text,
-      fields: fields.map((field) => ({ tag: tagOf(field), format: field.format, column: columnOf(row, field) })),
-    });
-  const hasRun = (run: Segment): Sql =>
-    or(...fields.map((field) => inText(scope, readOwnField(scope, row, field), run)));
-  return and(
-    fields[0] && isFieldVisible(scope, row, fields[0]),
-    ...(statement.sifting
-      ? segments.filter(({ run }) => !run).map(hasWord)
-      : [amongIds(statement, row.id, indexedIds(statement, row.entity, fields, segments))]),
-    ...segments.filter(({ run }) => run).map(hasRun),
+  const onward = searched.references.get(field);
+  if (onward) return testedTarget(scope, row, field, onward, term);
+  if (field.type.kind === "number") return hasNumber(scope, row, field, term);
+  if (field.type.kind !== "text") return hasChoice(scope, row, field, term);
+  const text = readOwnField(scope, row, field);
+  return or(...soughtInDerived(statement.model, row.entity, field, term).map((one) => hasInText(scope, text, one)));
+}
+
+function testedTarget(scope: Scope, row: Row, reference: Field, onward: Searched, term: SearchTerm): Sql {
+  const frame = new Frame(scope.statement);
+  const record =
+    reference.type.kind === "list"
+      ? openRelation(scope, frame, recordAt(row), reference).item
+      : readOwnField(scope, row, reference);
+  const found = tested(scope, addRecord(scope, frame, record), onward, term);
+  if (found === FALSE) return FALSE;
+  frame.require(opaque(found));
+  // The fence keeps this from becoming a pass over all the targets.
+  return sql`EXISTS (${frame.select([sql`1`], scope.statement.dialect.fence)})`;
+}
+
+interface LookedUp {
+  readonly found: Sql;
+  /** Follows from `found`, and is what an index can answer. Absent if the word may be anywhere. */
+  readonly start?: Sql;
+}
+
+/** The same answer as `tested` gives, from lists of all the records that have the word. */
+function lookedUp(scope: Scope, row: Row, searched: Searched, term: SearchTerm): LookedUp {
+  const { statement } = scope;
+  const { entity, references } = searched;
+  const pointing = (field: Field): Sql[] | undefined => {
+    const onward = references.get(field);
+    const routes = onward && routesAlong(statement.model, entity, field);
+    const targets = onward && targetsWith(scope, onward, term);
+    return routes?.flatMap((route) => (targets ? idsLeadingTo(statement, route, targets) : []));
+  };
+  const { groups, workedOut } = partsOf(scope, row, searched);
+  const ways = [
+    ...groups.map(({ visible, fields }) => {
+      const values = fields.filter((field) => !references.has(field));
+      const selects = [...idsWithValue(scope, entity, values, term), ...fields.flatMap((one) => pointing(one) ?? [])];
+      const listed = amongIds(statement, row.id, selects);
+      return { found: and(visible, listed), selects, listed };
+    }),
+    ...workedOut.map((field) => ({
+      found: testedField(scope, row, searched, field, term),
+      selects: pointing(field) ?? candidatesByFormula(statement, entity, field, term),
+      listed: undefined,
+    })),
+  ].filter(({ found }) => found !== FALSE);
+  const found = or(...ways.map((way) => way.found));
+  const [only, ...more] = ways;
+  if (only?.listed && more.length === 0) return { found, start: found };
+  const selects = allOrNone(ways.map((way) => way.selects));
+  return { found, start: selects && amongIds(statement, row.id, selects) };
+}
+
+/** Selects the ids of the readable records that have the word where the caller may read it. */
+function targetsWith(scope: Scope, searched: Searched, term: SearchTerm): Sql | undefined {
+  const frame = new Frame(scope.statement);
+  frame.sifts = isIndexed(scope.statement, searched, term);
+  const row = addVisibleRecords(scope, frame, searched.entity);
+  const { found, start } = lookedUp(scope, row, searched, term);
+  if (found === FALSE || frame.admission === FALSE) return undefined;
+  frame.tick(row.id);
+  frame.require(and(start, found));
+  // Its own frame keeps what can raise from hidden records. A second guard would hide it from the planner.
+  return { ...frame.select([row.id]), raises: false };
+}
+
+/** Selects all records on which the formula may give the word. Nothing if no index can tell. */
+function candidatesByFormula(statement: Statement, entity: Entity, field: Field, term: SearchTerm): Sql[] | undefined {
+  const { model } = statement;
+  if (field.type.kind === "number") return rangesFor(model, field, term).length === 0 ? [] : undefined;
+  if (field.type.kind !== "text") return choicesWith(model, entity, field, term).length === 0 ? [] : undefined;
+  return allOrNone(
+    soughtInDerived(model, entity, field, term).map((sought) =>
+      sourcesOf(model, entity, field, sought)?.map((source) => idsFromSource(statement, source, sought)),
+    ),
   );
-}
-
-function prefixesOf(segment: Segment): string[] {
-  const tokens = tokensOf(segment);
-  return tokens.length === 1 ? tokens : tokens.slice(0, Math.min(PAIRS_LOOKED_UP, tokens.length - 1));
-}
-
-function inText({ statement }: Scope, term: Term, { text, run }: Segment): Sql {
-  const content = folded(statement, term);
-  if (!run) return and(content.when, statement.dialect.words.startsWord(content.sql, text));
-  const wanted = literalTerm(statement.dialect, textType, text);
-  return and(content.when, computed(statement, "contains", [content, wanted], booleanType).sql);
 }

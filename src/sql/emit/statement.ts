@@ -51,6 +51,8 @@ export class Statement {
   /** Set where many records are tested. */
   chainWalk: ChainWalk | undefined;
   sifting: Sifting | undefined;
+  /** The positions of a search's terms, the rarest first, if a sample has told. */
+  termsByRarity: readonly number[] | undefined;
   /** It wants the records of some days, which are few beside all that one person has. */
   seeksPeriod = false;
   /** The walks down a chain that it has made so far. */

@@ -9,6 +9,7 @@ import {
   MAX_RANGE,
   RANGE_TOO_LONG,
 } from "../../expr/sequences.ts";
+import { simplifications, TRUNK_PREFIX, VOICING_MARKS } from "../../expr/simplified.ts";
 import { caseTable, FINAL_SIGMA } from "../../expr/text.ts";
 import { MAX_DATES } from "../../expr/time.ts";
 import { CYCLE_MS, CYCLE_START, DAY_MS, HOUR_MS, MINUTE_MS, zoneTransitions } from "../../expr/zone.ts";
@@ -21,7 +22,7 @@ import { INT64 } from "../bounds.ts";
 
 /** Each may be run again, as when the time zone changes. */
 export function functionStatements(timeZone: string): string[] {
-  caseFunctions ??= [caseFunction("lower"), caseFunction("upper"), caseFunction("fold")];
+  caseFunctions ??= [caseFunction("lower"), caseFunction("upper"), caseFunction("fold"), simplifyingFunction()];
   return [FAIL, ...NUMBERS, ...caseFunctions, offsetFunction(timeZone), ...CALENDAR, ...DURATIONS, ...SEQUENCES];
 }
 
@@ -81,6 +82,34 @@ function caseFunction(mapping: "lower" | "upper" | "fold"): string {
       IF octet_length(t) = length(t) THEN RETURN ${mapping === "upper" ? "upper" : "lower"}(t COLLATE "C"); END IF;
       ${mapping === "lower" ? sigmas : ""}
       RETURN array_to_string(ARRAY(SELECT coalesce(${table}::jsonb ->> c, c) FROM unnest(string_to_array(t, NULL)) AS c), '');
+    END`,
+    PURE,
+  );
+}
+
+/** `simplified`, for text that is composed already. */
+function simplifyingFunction(): string {
+  const table = simplifications();
+  const kana = Array.from({ length: 0x30ff - 0x3041 }, (_, offset) => String.fromCharCode(0x3041 + offset));
+  const voiced = kana
+    .flatMap((letter) => [...VOICING_MARKS].map((mark) => [letter + mark, (letter + mark).normalize("NFC")]))
+    .filter(([apart, composed]) => apart !== composed);
+  return define(
+    "nf_simplified(t text) RETURNS text",
+    `DECLARE pair text[];
+    BEGIN
+      t := lower(t COLLATE "C");
+      IF octet_length(t) > length(t) AND t COLLATE "C" ~ ${text(`[${[...table.keys()].join("")}]`)} THEN
+        t := array_to_string(ARRAY(
+          SELECT coalesce(${text(JSON.stringify(Object.fromEntries(table)))}::jsonb ->> c, c)
+          FROM unnest(string_to_array(t, NULL)) AS c), '');
+      END IF;
+      IF ${[...VOICING_MARKS].map((mark) => `strpos(t, ${text(mark)}) > 0`).join(" OR ")} THEN
+        FOREACH pair SLICE 1 IN ARRAY ${text(`{${voiced.map((pair) => `{${pair}}`)}}`)}::text[] LOOP
+          t := replace(t, pair[1], pair[2]);
+        END LOOP;
+      END IF;
+      RETURN replace(t, ${text(TRUNK_PREFIX)}, ' ');
     END`,
     PURE,
   );

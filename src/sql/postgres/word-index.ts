@@ -1,13 +1,16 @@
 import { boundText } from "../computations.ts";
 import type { WordIndex } from "../dialect.ts";
-import { joined, opaque, type Sql, sql } from "../fragment.ts";
-import { isSpacedLetter } from "../words.ts";
+import { joined, opaque, or, type Sql, sql } from "../fragment.ts";
+import { isSettledByIndex, patternOf, prefixesOf, type Sought } from "../words.ts";
 
 /** A `tsvector` holds 1 MB, so a long text has several rows. */
 const CHARACTERS_PER_ROW = 100_000;
 
 const hasAny = (prefixes: readonly string[]): Sql =>
   sql`(words @@ ${boundText(prefixes.map((prefix) => `'${prefix}':*`).join(" | "))}::tsquery)`;
+
+const inText = (text: Sql, sought: Sought): Sql =>
+  sql`(nf_simplified(${text}) COLLATE "C" ~ ${boundText(patternOf(sought))})`;
 
 /** Tokens go in and out as they are, so no text search configuration or locale touches them. */
 export const words: WordIndex = {
@@ -37,35 +40,11 @@ export const words: WordIndex = {
       clauses.map((prefixes) => sql`SELECT id FROM ${table} WHERE ${hasAny(prefixes)}`),
       " INTERSECT ",
     )}) AS found`,
-  // `IS TRUE` leaves only the index on ids, and `OFFSET` keeps this from becoming a join.
-  hasWord({ table, id, word, fields }) {
-    const found = opaque(hasAny(fields.map(({ tag }) => tag + word)));
+  inRecord({ table, id, sought, fields }) {
+    if (!isSettledByIndex(sought)) return or(...fields.map(({ column }) => inText(column, sought)));
+    // `IS TRUE` leaves only the index on ids, and `OFFSET` keeps this from becoming a join.
+    const found = opaque(hasAny(fields.flatMap(({ tag }) => prefixesOf(sought).map((prefix) => tag + prefix))));
     return sql`EXISTS (SELECT 1 FROM ${table} AS own WHERE own.id = ${id} AND ${found} OFFSET 0)`;
   },
-  startsWord: (folded, word) => sql`(${folded} COLLATE "C" ~ ${boundText(`(?:^|[^${spacedLetters()}])${word}`)})`,
+  inText,
 };
-
-/** No later plane has letters of a script with spaces, though one has marks. */
-const PLANES = [
-  [0, 0x1ffff],
-  [0xe0000, 0xe0fff],
-] as const;
-
-let letterRanges: string | undefined;
-
-/** The letters as ranges for a pattern, since PostgreSQL's own classes follow the locale. */
-function spacedLetters(): string {
-  letterRanges ??= PLANES.map(([first, last]) => rangesWithin(first, last)).join("");
-  return letterRanges;
-}
-
-function rangesWithin(first: number, last: number): string {
-  let ranges = "";
-  let inside = false;
-  for (let code = first; code <= last; code++) {
-    if (isSpacedLetter(String.fromCodePoint(code)) === inside) continue;
-    ranges += inside ? `-${String.fromCodePoint(code - 1)}` : String.fromCodePoint(code);
-    inside = !inside;
-  }
-  return ranges;
-}

@@ -6,6 +6,7 @@ import { keptFields } from "../../model/kept.ts";
 import { fieldNamed, memoize } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
 import { hasEntity } from "../../model/screen.ts";
+import { isFollowed, isSearchedValue } from "../../model/searched.ts";
 import type { Dialect } from "../dialect.ts";
 import { keptColumnName } from "../kept-column.ts";
 import {
@@ -36,20 +37,31 @@ export const INDEX_PREFIX = "_index.";
 /** An entry of a PostgreSQL B-tree holds 2,704 bytes, and a folded column may take 1,024 of them. */
 const MAX_KEY_FIELDS = 2;
 
+/** Each index costs every insertion something. A table of measurements is not worth that, and is read through instead. */
+const MOST_NUMBERS_INDEXED = 12;
+
 export interface Index {
   readonly table: string;
   readonly columns: readonly string[];
   /** For text of any length, which on PostgreSQL only a hash index can take. */
   readonly hashed?: boolean;
+  /** It starts with its number's size. That serves a search, and draws no other query away from its plan. */
+  readonly bySize?: boolean;
 }
 
 /** The same definition always gives the same name, so indexes can be compared by name. */
 const indexName = (index: Index): string =>
   shortened(`${INDEX_PREFIX}${index.table}.${index.columns.join(".")}.${hashOf(JSON.stringify(index))}`);
 
-export const createIndex = (index: Index): string =>
-  `CREATE INDEX ${quote(indexName(index))} ON ${quote(index.table)} ` +
-  `${index.hashed ? "USING hash " : ""}(${index.columns.map(quote).join(", ")})`;
+export const createIndex = (dialect: Dialect, index: Index): string =>
+  `CREATE INDEX ${quote(indexName(index))} ON ${quote(index.table)} ${keyOf(dialect, index)}`;
+
+function keyOf(dialect: Dialect, { columns, hashed, bySize }: Index): string {
+  const names = columns.map(quote).join(", ");
+  if (!bySize) return `${hashed ? "USING hash " : ""}(${names})`;
+  // With the bare column, by which a migration finds the index in the catalogue.
+  return dialect.name === "sqlite" ? `(abs(${names}), ${names})` : `(abs(${names})) INCLUDE (${names})`;
+}
 
 export const dropIndex = (name: string): string => `DROP INDEX ${quote(name)}`;
 
@@ -59,6 +71,11 @@ export function indexesOf(dialect: Dialect, model: Model, systemTables: readonly
   const indexes = [
     ...[...model.entities.values()].flatMap((entity) => [
       ...keysOf(model, entity, lookedUp, pairs).map((key) => indexOn(dialect, model, entity, key)),
+      ...searchedNumbers(model, entity).map((field) => ({
+        table: tableName(entity),
+        columns: [columnName(field)],
+        bySize: true,
+      })),
       ...linkFields(model, entity).map((field) => ({
         table: linkTableName(entity, field),
         columns: ["target_id", "source_id"],
@@ -67,6 +84,14 @@ export function indexesOf(dialect: Dialect, model: Model, systemTables: readonly
     ...systemTables.flatMap(({ name, indexes = [] }) => indexes.map((columns) => ({ table: name, columns }))),
   ];
   return new Map(indexes.map((index) => [indexName(index), index]));
+}
+
+/** Computed ones have an index anyway. */
+function searchedNumbers(model: Model, entity: Entity): Field[] {
+  const numbers = columnFields(model, entity).filter(
+    (field) => field.type.kind === "number" && field.origin.kind === "input" && isSearchedValue(field),
+  );
+  return numbers.length > MOST_NUMBERS_INDEXED ? [] : numbers;
 }
 
 function indexableFields(model: Model, entity: Entity): Field[] {
@@ -94,7 +119,11 @@ function keysOf(model: Model, entity: Entity, lookedUp: ReadonlySet<Field>, pair
   // A picker looks for what is typed among the serials too.
   const isTyped = (field: Field): boolean => field.origin.kind === "serial" && isPicked(model, entity);
   const wanted = (field: Field) =>
-    isTyped(field) || lookedUp.has(field) || isAlwaysLookedUp(field) || sortKeys.includes(field);
+    isTyped(field) ||
+    isFollowed(model, field) ||
+    lookedUp.has(field) ||
+    isAlwaysLookedUp(field) ||
+    sortKeys.includes(field);
   const ruleKeys = entity.rules.map((rule) => ruleKey(model, rule, fields));
   const ownLists = ownersOf(model, entity).flatMap((owner) => sortKeys.map((field) => [owner, field]));
   // Queues, boards and "waiting for you" want the few open records among the many that a person may read.

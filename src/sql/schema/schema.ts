@@ -73,7 +73,7 @@ export class Schema {
     const wanted = indexesOf(this.#dialect, this.#model, this.#systemTables);
     return [
       ...[...present].filter((name) => !wanted.has(name)).map(dropIndex),
-      ...[...wanted].filter(([name]) => !present.has(name)).map(([, index]) => createIndex(index)),
+      ...[...wanted].filter(([name]) => !present.has(name)).map(([, index]) => createIndex(this.#dialect, index)),
     ];
   }
 }

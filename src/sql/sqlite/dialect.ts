@@ -2,8 +2,9 @@ import { textFormatOf } from "../../expr/text-format.ts";
 import { itemType, scaleOf } from "../../expr/type.ts";
 import { anyShape, fitsInt64, LARGEST, staysNarrow } from "../bounds.ts";
 import { COMPUTATIONS, callOf, scaledUp } from "../computations.ts";
-import type { Computation, Dialect, Items, Operand, Shape, SoughtWord, WordIndex } from "../dialect.ts";
+import type { Computation, Dialect, Items, Operand, RecordSearch, Shape, WordIndex } from "../dialect.ts";
 import { and, FALSE, joined, keyword, or, parameter, type Sql, sql, TRUE } from "../fragment.ts";
+import { piecesOf, type Sought } from "../words.ts";
 import { type Signature, SUM_SPLIT } from "./functions.ts";
 import { columnType, decoder, encoder, jsonOf } from "./values.ts";
 
@@ -51,7 +52,10 @@ const items = (list: Operand, alias: Sql): Items => ({
   position: sql`${alias}.key`,
 });
 
-/** The tokens are letters and digits alone, which the `ascii` tokeniser leaves as they are. */
+const inText = (text: Sql, sought: Sought, format = "text"): Sql =>
+  sql`nf_has_word(${text}, '${keyword(sought.kind)}', ${parameter(() => sought.text)}, '${keyword(format)}')`;
+
+/** The tokens hold nothing of ASCII but letters and digits, so the `ascii` tokeniser leaves them as they are. */
 const words: WordIndex = {
   create: (table) => [
     `CREATE VIRTUAL TABLE ${table} USING fts5(words, content='', contentless_delete=1, detail=none, tokenize='ascii')`,
@@ -65,18 +69,17 @@ const words: WordIndex = {
     return sql`SELECT rowid AS id FROM ${table} WHERE ${table} MATCH ${parameter(() => query)}`;
   },
   // The index would gather all records with the prefix even to answer for one, so this reads the record's own text.
-  hasWord({ word, fields }) {
-    const [sought, pattern] = [parameter(() => word), parameter(() => `%${word}%`)];
-    const inField = ({ column, format }: SoughtWord["fields"][number]): Sql => {
-      if (textFormatOf({ format }).searchWords)
-        return sql`nf_has_word(${column}, ${sought}, ${parameter(() => String(format))})`;
+  inRecord({ sought, fields }) {
+    const pattern = `%${piecesOf(sought).join("%")}%`;
+    const like = parameter(() => pattern);
+    const inField = ({ column, format }: RecordSearch["fields"][number]): Sql => {
+      if (textFormatOf({ format }).searchWords) return inText(column, sought, format);
       // A call costs many times as much as `LIKE`, which can rule out ASCII text. A word holds no wildcard.
-      const mayHave = sql`(${column} LIKE ${pattern} OR length(${column}) < octet_length(${column}))`;
-      return and(mayHave, sql`nf_has_word(${column}, ${sought}, 'text')`);
+      return and(sql`(${column} LIKE ${like} OR length(${column}) < octet_length(${column}))`, inText(column, sought));
     };
     return or(...fields.map(inField));
   },
-  startsWord: (folded, word) => sql`nf_starts_word(${folded}, ${parameter(() => word)})`,
+  inText,
 };
 
 export const sqliteDialect: Dialect = {

@@ -7,7 +7,7 @@ import { InvalidValue } from "../../expr/value.ts";
 import { LruCache } from "../../model/lru-cache.ts";
 import { INT64 } from "../bounds.ts";
 import type { SqlValue } from "../fragment.ts";
-import { searchedText, startsWord } from "../words.ts";
+import { hasSought, type Sought } from "../words.ts";
 import { decoder, encoder, unitsOf, WIDE_LIMIT, widened } from "./values.ts";
 
 // What every SQLite connection must register. Integers go in and out as bigints, and any function takes any number
@@ -92,9 +92,10 @@ export function sqliteFunctions(deadline: () => number): SqliteFunctions {
     if (isLong(result) || args.some(isLong)) tick();
     return result;
   };
-  const hasWord = (text: SqlValue, word: SqlValue, format: SqlValue): SqlValue => {
+  const hasWord = (text: SqlValue, kind: SqlValue, word: SqlValue, format: SqlValue): SqlValue => {
     if (isLong(text)) tick();
-    return BigInt(text !== null && startsWord(searchedText({ format: String(format) }, String(text)), String(word)));
+    const sought = { kind: kind as Sought["kind"], text: String(word) };
+    return BigInt(text !== null && hasSought(String(text), sought, String(format)));
   };
   return {
     scalars: [
@@ -107,7 +108,6 @@ export function sqliteFunctions(deadline: () => number): SqliteFunctions {
       strict("nf_narrow", (number, places) => clamped(number, places, INT64)),
       strict("nf_widen", (number, places) => widened(clamped(number, places, WIDE_LIMIT))),
       { name: "nf_join_sum", deterministic: true, apply: joinSum },
-      strict("nf_starts_word", (text, word) => BigInt(startsWord(String(text), String(word)))),
       { name: "nf_has_word", deterministic: true, apply: hasWord },
     ],
     aggregates: [

@@ -3,11 +3,12 @@ import { useQueries } from "@tanstack/react-query";
 import { FileText, Play, Search } from "lucide-react";
 import type { ReactNode } from "react";
 import { useNavigate } from "react-router";
+import { hasAllWords } from "../../expr/simplified.ts";
 import type { EntityView } from "../../protocol/app.ts";
 import { listPath, recordPath } from "../data/paths.ts";
 import { DATA, refreshData } from "../data/queries.ts";
 import { listRecords } from "../data/records.ts";
-import { hasText } from "../fields/values/column.ts";
+import { canBeSearched } from "../fields/values/column.ts";
 import { useDisplay } from "../fields/values/display.ts";
 import { namingFields, serialOf, titleOf } from "../fields/values/value-text.ts";
 import { Button } from "../kit/button.tsx";
@@ -82,7 +83,7 @@ const HITS_PER_ENTITY = 5;
 /** Counting all the records that have a common word would keep the first ones waiting. */
 const MOST_COUNTED = 20;
 
-const isSearchable = (entity: EntityView): boolean => entity.browsable && hasText(entity);
+const isSearchable = (entity: EntityView): boolean => entity.browsable && canBeSearched(entity);
 
 /** The pages whose names or menus hold the text, then the records of every readable entity that a search for it finds. */
 function useCommands(text: string) {
@@ -118,12 +119,9 @@ function useCommands(text: string) {
   const labelledLists = lists.map((list) => ({ ...list, detail: words.shell.allRecords }));
   const actions = useApplicationActions().map(({ name, label, run }) => ({ label, run, path: `#${name}`, icon: Play }));
   const places: Command[] = [home, ...labelledPages, ...creations, ...actions, ...labelledLists, ...admin];
-  const sought = typed.toLocaleLowerCase(app.locale);
   return {
     commands: [
-      ...places.filter(({ label, menu }) =>
-        [label, menu].some((name) => name?.toLocaleLowerCase(app.locale).includes(sought)),
-      ),
+      ...places.filter(({ label, menu = "" }) => hasAllWords(`${label} ${menu}`, typed)),
       ...(q === typed ? searches.flatMap((search) => search.data ?? []) : []),
     ],
     searching: q !== typed || searches.some((search) => search.isPending),

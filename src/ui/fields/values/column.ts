@@ -1,6 +1,6 @@
 import type { JsonObject } from "../../../expr/json.ts";
 import { textFormatOf } from "../../../expr/text-format.ts";
-import { entityOf } from "../../../expr/type.ts";
+import { entityOf, itemType } from "../../../expr/type.ts";
 import type { AppView, EntityView, FieldView } from "../../../protocol/app.ts";
 import { entityNamedIn, fieldsAlong } from "../../../protocol/field-path.ts";
 import { isObject, itemsOf, valueAt } from "../../data/record-json.ts";
@@ -66,8 +66,14 @@ export const isLongText = (field: FieldView): boolean => textFormatOf(field).lon
 export const isImage = ({ field }: Column): boolean => field.format === "image";
 
 /** Whether a search has anything to look through. */
-export const hasText = (entity: EntityView): boolean =>
-  entity.fields.some((field) => field.readable && field.type.kind === "text");
+export const canBeSearched = (entity: EntityView): boolean =>
+  entity.fields.some(
+    ({ name, readable, origin, type }) =>
+      readable &&
+      origin !== "via" &&
+      (origin !== "builtIn" || name === "state") &&
+      ["text", "number", "choice", "record"].includes(itemType(type).kind),
+  );
 
 /** Every field that may be shown in a list, sorted on or filtered by. */
 export const listableColumns = (entity: EntityView): Column[] =>

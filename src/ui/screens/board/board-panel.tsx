@@ -5,7 +5,7 @@ import { Columns3, SearchX } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { fieldOf } from "../../../protocol/field-path.ts";
 import { DATA } from "../../data/queries.ts";
-import { hasText } from "../../fields/values/column.ts";
+import { canBeSearched } from "../../fields/values/column.ts";
 import { useDisplay } from "../../fields/values/display.ts";
 import { EmptyState, Loading, LoadingOrError } from "../../kit/feedback.tsx";
 import { SearchField } from "../../kit/search-field.tsx";
@@ -24,7 +24,7 @@ export default function BoardPanel({ panel, shows, entity, alone }: PanelProps<"
   if (by === undefined) return null;
   return (
     <div className="board-panel stack" data-alone={alone || undefined}>
-      {hasText(entity) && (
+      {canBeSearched(entity) && (
         <div className="row">
           <SearchField label={words.search} value={typed} onChange={setTyped} />
         </div>

@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import { useIsPublic } from "../../data/app-context.ts";
-import { hasText } from "../../fields/values/column.ts";
+import { canBeSearched } from "../../fields/values/column.ts";
 import { useDisplay } from "../../fields/values/display.ts";
 import { Notice } from "../../kit/feedback.tsx";
 import { SearchField } from "../../kit/search-field.tsx";
@@ -52,7 +52,7 @@ export function useHasSearch({ entity, view }: List, count = 0): boolean {
   const isWorthIt = !useIsPublic() || view.q !== "" || count > SEEN_AT_A_GLANCE;
   const [hasBeen, setHasBeen] = useState(false);
   if (isWorthIt && !hasBeen) setHasBeen(true);
-  return hasText(entity) && hasBeen;
+  return canBeSearched(entity) && hasBeen;
 }
 
 export function SearchBox({ q, onSearch }: { readonly q: string; readonly onSearch: (q: string) => void }): ReactNode {
