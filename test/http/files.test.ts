@@ -233,6 +233,12 @@ describe.each(engines)("%s", (engine) => {
     }
   });
 
+  test("a name keeps its quotation marks and its percent signs", async () => {
+    const { cleo } = await openWorkshop(engine);
+    for (const name of ['12" pipe.txt', '"a" 100% b%20c.txt'])
+      expect((await cleo.upload(name, "x")).body.name).toBe(name);
+  });
+
   test("only real images and PDFs are shown inline, and names stay text", async () => {
     const { cleo } = await openWorkshop(engine);
     const served = async (name: string, content: string | typeof PNG, type: string, parameters = "") => {

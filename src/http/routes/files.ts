@@ -53,9 +53,12 @@ function filesInForm({ request }: Exchange): AsyncIterable<object> {
   return partsOf(request);
 }
 
+/** HTML has a form send these three escaped, and a percent sign as it is. So no other escape may be undone. */
+const unescapedName = (name: string): string => name.replace(/%(?:22|0D|0A)/g, decodeURIComponent);
+
 async function* partsOf(request: FastifyRequest): AsyncGenerator<object> {
   for await (const { filename, mimetype, file } of blamingSender(request.files({ limits: FORM_LIMITS }))) {
-    yield { name: filename ?? "", type: mimetype, bytes: blamingSender(file) };
+    yield { name: unescapedName(filename ?? ""), type: mimetype, bytes: blamingSender(file) };
   }
 }
 
