@@ -1,3 +1,4 @@
+import { type Message, msg } from "../messages/message.ts";
 import { dialled, phoneWords } from "./phone.ts";
 
 /** What a text field may be declared as. The whole product, the interface included, learns it from `TEXT_FORMATS`. */
@@ -20,8 +21,8 @@ export interface TextFormatDefinition {
 export interface TextSyntax {
   /** The text as it is stored, or nothing if it does not fit. */
   parse(text: string): string | undefined;
-  /** Follows "must be" in the error. */
-  readonly expected: string;
+  /** What a text that does not fit is refused with. */
+  readonly misfit: Message;
   /** A text that fits, and another for each `digits`. Counterexamples are made of these. */
   example(digits: string): string;
   /** Nothing else looks like it, so a specification that is drafted from a file may go by the look of a column. */
@@ -48,7 +49,7 @@ const DEFINITIONS = {
     ignoresCase: true,
     syntax: {
       parse: (text) => (isEmailAddress(text) ? text : undefined),
-      expected: "an email address, such as name@example.com",
+      misfit: msg("value.email"),
       example: (digits) => `person${digits}@example.com`,
       distinctive: true,
     },
@@ -61,7 +62,7 @@ const DEFINITIONS = {
     ignoresCase: false,
     syntax: {
       parse: (text) => (WEB_ADDRESS.test(text) && URL.canParse(text) ? text : undefined),
-      expected: "a web address that starts with https:// or http://",
+      misfit: msg("value.url"),
       example: (digits) => `https://example.com/${digits}`,
       distinctive: true,
     },
@@ -74,7 +75,7 @@ const DEFINITIONS = {
     ignoresCase: false,
     syntax: {
       parse: (text) => (dialled(text) === undefined ? undefined : text),
-      expected: "a telephone number, such as +44 20 7946 0123",
+      misfit: msg("value.phone"),
       example: (digits) => `+1 555 ${digits.padStart(4, "0")}`,
       distinctive: false,
     },

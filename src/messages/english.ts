@@ -7,6 +7,7 @@ import { IMPORT } from "./en/import.ts";
 import { LABELS } from "./en/labels.ts";
 import { MCP } from "./en/mcp.ts";
 import { READ } from "./en/read.ts";
+import { TRANSPORTS } from "./en/transports.ts";
 import { VALUES } from "./en/values.ts";
 import { WRITE } from "./en/write.ts";
 
@@ -27,6 +28,7 @@ export const ENGLISH = {
   ...LABELS,
   ...MCP,
   ...READ,
+  ...TRANSPORTS,
   ...VALUES,
   ...WRITE,
 } as const;

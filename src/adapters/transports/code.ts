@@ -2,6 +2,8 @@ import { resolve as resolvePath } from "node:path";
 import { pathToFileURL } from "node:url";
 import { Worker } from "node:worker_threads";
 import type { Attempt, CodeCall, Transport } from "../../engine/context/ports.ts";
+import { formatMessage } from "../../messages/format.ts";
+import { msg } from "../../messages/message.ts";
 import { MOST_REPLY_BYTES, ranOutOfTime } from "./attempts.ts";
 
 const MOST_HEAP_MB = 256;
@@ -39,7 +41,7 @@ const interrupted = (reason: string, unconfirmed: boolean): Attempt => ({
 function judge(report: Report): Attempt {
   if ("thrown" in report) {
     return interrupted(
-      `It threw ${report.thrown}`,
+      formatMessage(msg("transport.threw", { error: report.thrown })),
       report.kinds.some((kind) => LOST_ANSWER.test(kind)),
     );
   }
@@ -62,7 +64,9 @@ export const codeTransport =
     return new Promise<Attempt>((resolve) => {
       signal.addEventListener("abort", () => resolve({ ...ranOutOfTime(), unconfirmed: true }), { once: true });
       worker.once("message", (report: Report) => resolve(judge(report)));
-      worker.on("error", (error) => resolve(interrupted(`It crashed with ${error}`, true)));
-      worker.once("exit", () => resolve(interrupted("It exited without an answer.", true)));
+      worker.on("error", (error) =>
+        resolve(interrupted(formatMessage(msg("transport.crashed", { error: String(error) })), true)),
+      );
+      worker.once("exit", () => resolve(interrupted(formatMessage(msg("transport.exited")), true)));
     }).finally(() => void worker.terminate());
   };

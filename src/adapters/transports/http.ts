@@ -1,5 +1,7 @@
 import { type IncomingMessage, STATUS_CODES } from "node:http";
 import type { Attempt, OutgoingRequest, Transport } from "../../engine/context/ports.ts";
+import { formatMessage } from "../../messages/format.ts";
+import { msg } from "../../messages/message.ts";
 import { MOST_REPLY_BYTES, networkFault } from "./attempts.ts";
 import { type Opened, openRequest, send, TunnelRefused } from "./connection.ts";
 import type { Proxies } from "./proxies.ts";
@@ -15,8 +17,7 @@ export const httpTransportThrough =
   (proxies: Proxies): Transport<OutgoingRequest> =>
   async ({ method, url, headers, body }, signal) => {
     const [, origin = "", rest = ""] = URL_PARTS.exec(url.trim()) ?? [];
-    if (!URL.canParse(origin))
-      return { result: "failed", reason: "Its URL does not start with http:// or https:// and a host." };
+    if (!URL.canParse(origin)) return { result: "failed", reason: formatMessage(msg("transport.url")) };
     const target = new URL(origin);
     const proxy = proxies(target);
     if (proxy && "unusable" in proxy) return { result: "interrupted", reason: proxy.unusable };
@@ -29,7 +30,10 @@ export const httpTransportThrough =
       return await judge(response).finally(() => response.complete || response.destroy());
     } catch (error) {
       if (error instanceof TunnelRefused)
-        return { result: "interrupted", reason: `The proxy's answer was ${statusText(error.status)}.` };
+        return {
+          result: "interrupted",
+          reason: formatMessage(msg("transport.proxyAnswer", { status: statusText(error.status) })),
+        };
       // Only without a connection is it certain that nothing arrived.
       return { ...networkFault(error, signal), unconfirmed: opened?.isConnected() ?? false };
     }
@@ -45,13 +49,15 @@ async function judge(response: IncomingMessage): Promise<Attempt> {
     const body = await readPast(response, MOST_REPLY_BYTES);
     return { result: "answered", reply: body.length > MOST_REPLY_BYTES ? undefined : new TextDecoder().decode(body) };
   }
-  const answer = `The answer was ${statusText(status)}`;
+  const answer = msg(status >= 300 && status < 400 ? "transport.redirect" : "transport.answer", {
+    status: statusText(status),
+  });
   const retryAfter = response.headers["retry-after"];
   // The status stands, whatever becomes of the body.
   const reply = (await readPast(response, FAULT_BYTES).catch(() => undefined))?.toString("utf8", 0, FAULT_BYTES);
   return {
     result: status >= 500 || PASSING.has(status) || retryAfter !== undefined ? "interrupted" : "failed",
-    reason: status >= 300 && status < 400 ? `${answer}, and redirects are not followed.` : `${answer}.`,
+    reason: formatMessage(answer),
     unconfirmed: status >= 500 || INCONCLUSIVE.has(status),
     status,
     notBeforeMs: retryAfterMs(retryAfter),

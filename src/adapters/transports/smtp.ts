@@ -1,6 +1,8 @@
 import { domainToASCII } from "node:url";
 import { createTransport, type SendMailOptions } from "nodemailer";
 import type { Attempt, FailedAttempt, Mail, Transport, TurnedAway } from "../../engine/context/ports.ts";
+import { formatMessage } from "../../messages/format.ts";
+import { msg } from "../../messages/message.ts";
 import { networkFault } from "./attempts.ts";
 
 /** What nodemailer's errors may have. */
@@ -74,22 +76,25 @@ function messageOf({ id, to, subject, text, html, attachments = [] }: Mail, from
 }
 
 function tlsFault({ code, originalCode = "", responseCode }: SmtpError): string | undefined {
-  if (BAD_CERTIFICATE.test(originalCode)) return `The mail server's certificate was not accepted (${originalCode}).`;
-  if (originalCode.startsWith("ERR_SSL_")) return `TLS could not be agreed with the mail server (${originalCode}).`;
+  if (BAD_CERTIFICATE.test(originalCode)) return formatMessage(msg("transport.certificate", { code: originalCode }));
+  if (originalCode.startsWith("ERR_SSL_")) return formatMessage(msg("transport.tls", { code: originalCode }));
   if (code !== "ETLS") return undefined;
   return responseCode === undefined
-    ? "The mail server hung up while TLS was being agreed."
-    : `The mail server does not offer TLS: it answered ${responseCode} to STARTTLS.`;
+    ? formatMessage(msg("transport.tlsHungUp"))
+    : formatMessage(msg("transport.noTls", { status: responseCode }));
 }
 
 function refusal({ code, command, responseCode = 0 }: SmtpError): FailedAttempt {
   // A wrong or missing password is the operator's to mend, and no fault of this mail. Nor is a refused greeting.
   if (code === "EAUTH" || responseCode === LOGIN_REQUIRED) {
-    const reason = `The mail server answered ${responseCode}. Check the user and password in SMTP_URL.`;
+    const reason = formatMessage(msg("transport.mailLogin", { status: responseCode }));
     return { result: "interrupted", reason };
   }
   const lasting = responseCode >= 500 && command !== "EHLO";
-  return { result: lasting ? "failed" : "interrupted", reason: `The mail server answered ${responseCode}.` };
+  return {
+    result: lasting ? "failed" : "interrupted",
+    reason: formatMessage(msg("transport.mailAnswer", { status: responseCode })),
+  };
 }
 
 function turnedAway({ to }: Mail, errors: readonly SmtpError[]): TurnedAway[] {

@@ -35,7 +35,7 @@ export function storable(field: Field, value: Value): Value {
   const { syntax } = textFormatOf(field);
   if (syntax === undefined) return text;
   const parsed = syntax.parse(text);
-  if (parsed === undefined) throw new InvalidValue(msg("value.format", { expected: { label: syntax.expected } }));
+  if (parsed === undefined) throw new InvalidValue(syntax.misfit);
   return parsed;
 }
 

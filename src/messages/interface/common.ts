@@ -19,4 +19,5 @@ export const common = {
   showAll: "Show all",
   searching: "Searching…",
   noMatches: "Nothing matches",
+  footnotes: "Footnotes",
 } as const;

@@ -11,6 +11,7 @@ export const form = {
   severalMatch: "Several records match “{typed}”. Choose one from the list.",
   notANumber: "This cannot be read as a number. Write it like {example}.",
   incompleteTime: "Enter the whole time.",
+  durationPlaceholder: "h:mm",
   notADuration: "Enter hours and minutes, such as 1:30, 90m or 1.5h.",
   numbered: "Numbered automatically",
   signHere: "Area for drawing a signature",

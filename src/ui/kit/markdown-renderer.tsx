@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import ReactMarkdown, { type Components } from "react-markdown";
 import remarkGfm from "remark-gfm";
+import { useWords } from "../words/use-words.ts";
 
 export const outsideLink = (href: string | undefined, children: ReactNode): ReactNode =>
   href ? (
@@ -23,8 +24,9 @@ export const safeComponents: Components = {
 
 /** react-markdown shows HTML as text and empties links that could run script. */
 export default function MarkdownRenderer({ text }: { readonly text: string }): ReactNode {
+  const footnoteLabel = useWords().common.footnotes;
   return (
-    <ReactMarkdown remarkPlugins={[remarkGfm]} components={safeComponents}>
+    <ReactMarkdown remarkPlugins={[remarkGfm]} remarkRehypeOptions={{ footnoteLabel }} components={safeComponents}>
       {text}
     </ReactMarkdown>
   );

@@ -39,7 +39,7 @@ export function DurationControl(props: ControlProps): ReactNode {
       className="input numeric"
       autoComplete="off"
       autoCapitalize="none"
-      placeholder="h:mm"
+      placeholder={words.form.durationPlaceholder}
       value={typed ?? shownDuration(String(value ?? ""))}
       onChange={({ target }) => {
         setTyped(target.value);

@@ -3,6 +3,7 @@ import ReactMarkdown, { type Components, type ExtraProps } from "react-markdown"
 import remarkGfm from "remark-gfm";
 import type { SpecificationView } from "../../../../protocol/specification.ts";
 import { safeComponents } from "../../../kit/markdown-renderer.tsx";
+import { useWords } from "../../../words/use-words.ts";
 import { Scroller } from "./scroller.tsx";
 
 export default function SpecificationDocument(props: { readonly specification: SpecificationView }): ReactNode {
@@ -20,7 +21,12 @@ export default function SpecificationDocument(props: { readonly specification: S
   };
   return (
     <article className="spec-document">
-      <ReactMarkdown remarkPlugins={[remarkGfm]} components={components} skipHtml>
+      <ReactMarkdown
+        remarkPlugins={[remarkGfm]}
+        remarkRehypeOptions={{ footnoteLabel: useWords().common.footnotes }}
+        components={components}
+        skipHtml
+      >
         {source}
       </ReactMarkdown>
     </article>

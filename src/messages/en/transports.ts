@@ -1,0 +1,20 @@
+/** Why an attempt at a call or a mail went wrong. */
+export const TRANSPORTS = {
+  "transport.answer": "The answer was {status}.",
+  "transport.certificate": "The mail server's certificate was not accepted ({code}).",
+  "transport.connection": "The connection failed ({code}).",
+  "transport.connectionUnknown": "The connection failed (unknown cause).",
+  "transport.crashed": "It crashed with {error}",
+  "transport.exited": "It exited without an answer.",
+  "transport.header": "A header holds a character that HTTP does not allow.",
+  "transport.late": "It did not finish in time.",
+  "transport.mailAnswer": "The mail server answered {status}.",
+  "transport.mailLogin": "The mail server answered {status}. Check the user and password in SMTP_URL.",
+  "transport.noTls": "The mail server does not offer TLS: it answered {status} to STARTTLS.",
+  "transport.proxyAnswer": "The proxy's answer was {status}.",
+  "transport.redirect": "The answer was {status}, and redirects are not followed.",
+  "transport.threw": "It threw {error}",
+  "transport.tls": "TLS could not be agreed with the mail server ({code}).",
+  "transport.tlsHungUp": "The mail server hung up while TLS was being agreed.",
+  "transport.url": "Its URL does not start with http:// or https:// and a host.",
+} as const;
