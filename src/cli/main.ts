@@ -27,6 +27,7 @@ const COMMANDS: Readonly<Record<string, () => Promise<(program: Command) => void
   timers: async () => (await import("./commands/timers.ts")).registerTimers,
   openapi: async () => (await import("./commands/openapi.ts")).registerOpenApi,
   types: async () => (await import("./commands/types.ts")).registerTypes,
+  translations: async () => (await import("./commands/translations.ts")).registerTranslations,
   migrate: async () => (await import("./commands/migrate.ts")).registerMigrate,
   backup: async () => (await import("./commands/backup.ts")).registerBackup,
   restore: async () => (await import("./commands/restore.ts")).registerRestore,

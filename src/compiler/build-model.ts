@@ -6,6 +6,7 @@ import type { Model } from "../model/model.ts";
 import { compileCalls } from "./calls/calls.ts";
 import { declareCalls } from "./calls/declarations.ts";
 import type { Context } from "./checking/context.ts";
+import type { Prose } from "./checking/prose.ts";
 import type { EffectContext } from "./checking/signatures.ts";
 import { compileConstants } from "./constants/constants.ts";
 import { declareBlocks, warnOfUnusedBlocks } from "./effects/named-blocks.ts";
@@ -13,7 +14,7 @@ import { declareEntities, draftEntity } from "./entities/declarations.ts";
 import { checkSerialActions, compileEntities } from "./entities/entities.ts";
 import { declareErrors, rewordedErrors } from "./errors/errors.ts";
 import { compileExamples } from "./examples/examples.ts";
-import { compileLanguages } from "./languages/languages.ts";
+import { withLanguages } from "./languages/languages.ts";
 import { compileLook } from "./look/look.ts";
 import { compilePages } from "./look/pages.ts";
 import type { Document } from "./markdown/document.ts";
@@ -50,8 +51,9 @@ export function buildModel(reader: Reader, { name, purpose, open, effectFences, 
     const states = workflows.get(heading.name)?.states ?? [];
     return draftEntity(reader, heading, { entities: headings, moneyScale, roles, states });
   });
-  const errors = declareErrors(reader, section(SECTIONS.errors));
-  const declared: Context = { ...reader, ...compileEntities(reader, drafts, schema), errors, moneyScale };
+  const prose: Prose[] = [];
+  const errors = declareErrors({ ...reader, prose }, section(SECTIONS.errors));
+  const declared: Context = { ...reader, ...compileEntities(reader, drafts, schema), errors, prose, moneyScale };
 
   const functions = functionTable.check(declared.schema);
 
@@ -108,6 +110,5 @@ export function buildModel(reader: Reader, { name, purpose, open, effectFences, 
   const pages = compilePages(reader, section(SECTIONS.screens), model.panels);
   const hasDocuments = [...model.calls.values()].some(({ kind }) => kind === "document");
   const look = compileLook(reader, lookRows, constants, pages, hasDocuments);
-  const untranslated = { ...model, components: reader.components, ...look };
-  return { ...untranslated, ...compileLanguages(reader, lookRows.get(LANGUAGES), untranslated) };
+  return withLanguages(context, lookRows.get(LANGUAGES), { ...model, components: reader.components, ...look });
 }

@@ -112,13 +112,20 @@ const MENTIONS: SystemTable = {
   indexes: [["entity", "record_id", "copy_key"], ["copy_key"]],
 };
 
+/** The language in which a visitor created a record that holds an address. See `outbox/visitor-languages.ts`. */
+const VISITOR_LANGUAGES: SystemTable = {
+  name: "_visitor_languages",
+  columns: { entity: "text", record_id: "integer", language: "text" },
+  indexes: [["entity", "record_id"]],
+};
+
 /** Calls that went wrong stay until someone has seen to them, and a record's timeline needs its undelivered mail. */
 const CALL_IS_DONE =
   "status IN ('succeeded', 'skipped') OR status = 'dismissed' AND (recipients IS NULL OR record_id IS NULL)";
 
 /** What a write stores beside its records. */
 export const ENGINE_TABLES: TableOwner = {
-  tables: [HISTORY, DELETED_PARTS, SERIALS, TIMERS, CALLS, CALL_FILES, REQUESTS, MENTIONS],
+  tables: [HISTORY, DELETED_PARTS, SERIALS, TIMERS, CALLS, CALL_FILES, REQUESTS, MENTIONS, VISITOR_LANGUAGES],
   sweeps: [
     deleteWhere("_calls", `(${CALL_IS_DONE}) AND due_at <= $1`, 30 * DAY_MS),
     deleteWhere("_requests", "created_at <= $1", HONOURED_MS),

@@ -7,6 +7,11 @@ export interface LocaleSettings {
   readonly locale: string;
   readonly timeZone: string;
   readonly currency: string;
+  /** The tag of the words around the value, where it stands in text for people. */
+  readonly language?: string;
+  /** `locale` is a reader's, and not `LOCALE`. */
+  readonly isForeign?: boolean;
+  translateChoice?(label: string): string;
 }
 
 /** Intl's formats are slow to make. Their settings come from specifications, so there are few. */
@@ -58,3 +63,6 @@ export const zoneName = ({ locale, timeZone }: LocaleSettings, instant: number):
   moments(locale, { timeZone, timeZoneName: "short" })
     .formatToParts(instant)
     .find(({ type }) => type === "timeZoneName")?.value;
+
+export const unitText = (locale: string, count: number, unit: string): string =>
+  numbers(locale, { style: "unit", unit, unitDisplay: "long" }).format(count);

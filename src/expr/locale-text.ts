@@ -20,7 +20,7 @@ const WRITERS: { readonly [K in Kind]: Write<TypeOf<K>, ValueOf<K>> } = {
   time: (minute, _, settings) => timeText(settings, minute),
   duration: plain,
   elapsed: plain,
-  choice: labelOf,
+  choice: (name, _, { translateChoice }) => translateChoice?.(labelOf(name)) ?? labelOf(name),
   record: plain,
   file: plain,
   list: (items, type, settings) =>

@@ -3,6 +3,7 @@ import { buffer } from "node:stream/consumers";
 import { folderOf } from "../adapters/files/folder.ts";
 import { compile, type Diagnostic } from "../compiler/compile.ts";
 import { renderDiagnostic } from "../compiler/render.ts";
+import type { Folder } from "../model/folder.ts";
 import { LIMITS } from "../model/limits.ts";
 import { sourceOf } from "../model/lookup.ts";
 import type { Model } from "../model/model.ts";
@@ -31,9 +32,9 @@ export function reasonOf(error: unknown): string {
 }
 
 /** Compiles a specification and prints its diagnostics. */
-export async function loadModel(path: string, { lookIsOptional = false } = {}): Promise<Model> {
+export async function loadModel(path: string, overrides: Partial<Folder> = {}): Promise<Model> {
   const source = await readSpecification(path);
-  const compilation = compile(source, { ...folderOf(path), lookIsOptional });
+  const compilation = compile(source, { ...folderOf(path), ...overrides });
   const unstarted = compilation.ok ? await unstartedFunctions(compilation.model) : [];
   const diagnostics = [...compilation.diagnostics, ...unstarted];
   printDiagnostics(process.stderr, diagnostics, source, path);

@@ -1,6 +1,7 @@
+import { LABELS } from "./en/labels.ts";
 import { ENGLISH } from "./english.ts";
-import { type Language, type Translation, translationOf } from "./language.ts";
-import type { Message, Param } from "./message.ts";
+import { type Language, phraseKey, type Translation, translationOf } from "./language.ts";
+import type { Labelled, Message, MessageId, Param } from "./message.ts";
 import { isPlain, listText, type Sentence, sentenceOf } from "./sentence.ts";
 
 /** By locale and pattern. Both come from catalogues and specifications, never from a request, so it stays small. */
@@ -24,7 +25,7 @@ export function formatMessage({ id, params }: Message, language: Language | stri
 
   const argumentOf = (param: Param | boolean): string | number => {
     if (typeof param !== "object") return typeof param === "boolean" ? String(param) : param;
-    if ("label" in param) return param.label;
+    if ("label" in param) return labelIn(language, param);
     if ("params" in param) return formatMessage(param, language);
     const items = param.items.map((item) => String(argumentOf(item)));
     return listText(items, param.type, locale);
@@ -32,6 +33,17 @@ export function formatMessage({ id, params }: Message, language: Language | stri
   const values = Object.fromEntries(Object.entries(params).map(([name, param]) => [name, argumentOf(param)]));
   const text = compiled(translation)({ subject: "", ...values });
   return pattern.startsWith("{subject}") ? text.trimStart() : text;
+}
+
+const BUILT_IN = new Map(
+  Object.entries(LABELS).map(([id, label]): [string, Message] => [label, { id: id as MessageId, params: {} }]),
+);
+
+/** What the specification does not declare, such as a `User`'s email, has its label in the catalogue. */
+export function labelIn(language: Language | string, { label, sense }: Labelled): string {
+  const own = typeof language === "string" ? undefined : language.texts?.get(phraseKey(label, sense));
+  const builtIn = sense === undefined ? BUILT_IN.get(label) : undefined;
+  return own ?? (builtIn ? formatMessage(builtIn, language) : label);
 }
 
 /** An error that a user may be told of. Its `message` is in English, for logs, and is put together only if read. */

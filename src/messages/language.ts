@@ -12,7 +12,18 @@ export interface Language {
   readonly tag: string;
   /** The application's own wording of the product's sentences, from `wordingOf`. It wins over what is shipped. */
   readonly wording?: Catalogue;
+  /** The translations of the specification's texts without holes, by `phraseKey`. */
+  readonly texts?: ReadonlyMap<string, string>;
 }
+
+/** "Open" is one word for a state and another for an action in most languages. */
+export type Sense = "action" | "state or choice" | "plural";
+
+/** As gettext joins a context and a text. */
+export const phraseKey = (text: string, sense?: string): string => (sense ? `${sense}\u0004${text}` : text);
+
+export const textIn = ({ texts }: Language, text: string, sense?: Sense): string =>
+  texts?.get(phraseKey(text, sense)) ?? text;
 
 /** A sentence, and the locale that it is written in. */
 export interface Translation {

@@ -1,4 +1,5 @@
 import type { ENGLISH } from "./english.ts";
+import type { Sense } from "./language.ts";
 
 export type MessageId = keyof typeof ENGLISH;
 
@@ -11,6 +12,7 @@ export interface Message {
 /** An entity, field, state or action of the specification. It is passed whole, so that its label can be translated. */
 export interface Labelled {
   readonly label: string;
+  readonly sense?: Sense;
 }
 
 export interface List {
@@ -22,7 +24,11 @@ export interface List {
 export type Param = string | number | Labelled | List | Message;
 
 /** Of a part of the specification only the label is kept, so that a message is small and can be sent as JSON. */
-const plain = (param: Param): Param => (typeof param === "object" && "label" in param ? { label: param.label } : param);
+function plain(param: Param): Param {
+  if (typeof param !== "object" || !("label" in param)) return param;
+  const sense = "action" in param ? "action" : "final" in param ? "state or choice" : param.sense;
+  return sense ? { label: param.label, sense } : { label: param.label };
+}
 
 const list =
   (type: Intl.ListFormatType) =>

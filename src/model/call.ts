@@ -51,7 +51,12 @@ export type Delivery =
       readonly documents: readonly DocumentLayout[];
     }
   /** With `keepIn`, the first effect of `onSuccess` sets that field. */
-  | (DocumentLayout & { readonly kind: "document"; readonly keepIn?: string })
+  | (DocumentLayout & {
+      readonly kind: "document";
+      readonly keepIn?: string;
+      /** Only a relabelled Model has it. */
+      readonly label?: string;
+    })
   | { readonly kind: "notify"; readonly to: readonly Recipient[]; readonly subject: Template }
   | { readonly kind: "code"; readonly module: string; readonly exported: string; readonly sends: readonly Sent[] };
 

@@ -53,6 +53,7 @@ export const programOf = memoize((model: Model): string => {
     functions: undefined,
     components: undefined,
     languages: undefined,
+    phrases: undefined,
     application: model.application.transitions,
   });
 });

@@ -36,4 +36,5 @@ const alwaysShown = memoize((document: DocumentCall): string[] =>
   }),
 );
 
-export const documentLabel = ({ name }: DocumentCall): string => labelOf(name).replace(/\bpdf\b/i, "PDF");
+export const documentLabel = ({ name, label }: DocumentCall): string =>
+  label ?? labelOf(name).replace(/\bpdf\b/i, "PDF");

@@ -31,6 +31,8 @@ export interface Field {
   readonly renamedChoices: ReadonlyMap<string, string>;
   /** Of the choices or states that declare one. */
   readonly colours?: ReadonlyMap<string, Colour>;
+  /** By name. Only a relabelled Model has them: elsewhere they follow from the names. */
+  readonly choiceLabels?: ReadonlyMap<string, string>;
   readonly group?: string;
   /** The path of the component that takes the place of its input. */
   readonly control?: string;

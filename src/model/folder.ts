@@ -1,4 +1,4 @@
-import type { ModuleFault, ModuleLoader } from "../expr/own-function.ts";
+import type { ModuleFault, ModuleLoader, ModulePlace } from "../expr/own-function.ts";
 import type { ComponentLoader } from "./component.ts";
 
 /** How the compiler, which does no I/O, comes by what lies beside a specification. Paths start from its folder. */
@@ -11,6 +11,18 @@ export interface Folder {
   readonly component: ComponentLoader;
   /** Refuses a file that is outside the folder, or has more than `mostBytes`. */
   file(path: string, mostBytes: number): FolderFile | ModuleFault;
+  /** `NAME.TAG.po`, if there is one. */
+  translations(tag: string): readonly TranslationEntry[] | ModuleFault | undefined;
+}
+
+/** An entry of a PO file that is not obsolete. */
+export interface TranslationEntry {
+  readonly context?: string;
+  readonly original: string;
+  /** Empty unless it is translated and not marked as fuzzy. */
+  readonly translation: string;
+  /** Of its `msgstr`. */
+  readonly place: ModulePlace;
 }
 
 export interface FolderFile {
@@ -27,4 +39,5 @@ export const NO_FOLDER: Folder = {
   locate: (path) => path,
   component: () => ({ message: "Components are found only beside a specification that is in a file" }),
   file: () => ({ message: "Files are found only beside a specification that is in a file" }),
+  translations: () => undefined,
 };

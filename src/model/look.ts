@@ -16,6 +16,8 @@ export interface Look {
 
 export interface PageLook {
   readonly name?: string;
+  /** Stands in for `routeLabel`. Only a relabelled Model has it. */
+  readonly routeLabel?: string;
   /** Its group in the navigation. */
   readonly menu?: string;
   readonly icon?: IconShapes;

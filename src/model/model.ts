@@ -7,7 +7,7 @@ import type { Components } from "./component.ts";
 import type { Entity } from "./entity.ts";
 import type { ErrorCode, Refusal } from "./errors.ts";
 import type { Examples } from "./examples.ts";
-import type { Languages } from "./language.ts";
+import type { Languages, Phrase } from "./language.ts";
 import type { Look } from "./look.ts";
 import type { Invariant, NeverPromise, Role } from "./permissions.ts";
 import type { Panel } from "./screen.ts";
@@ -45,6 +45,8 @@ export interface Model {
   readonly options: Options;
   readonly look: Look;
   readonly languages: Languages;
+  /** All that can be translated, in the document's order. None without `LANGUAGES`. */
+  readonly phrases: readonly Phrase[];
   /** The code of `component` rows and of `Control` cells. */
   readonly components: Components;
   readonly examples: Examples;

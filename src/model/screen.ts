@@ -1,3 +1,4 @@
+import { labelOf } from "../expr/label.ts";
 import type { Expr } from "../expr/tree.ts";
 import type { Template } from "./template.ts";
 
@@ -100,3 +101,7 @@ export type EntityShows =
 /** What one must be allowed to do, to have a use for the row. */
 export const operationOf = (shows: EntityShows): "read" | "create" | "update" =>
   shows.kind !== "form" ? "read" : shows.changes ? "update" : "create";
+
+/** No one panel's title names a page of several, so its route does: `/sales-report` is "Sales report". */
+export const routeLabel = (route: string): string =>
+  route.includes(":") ? "" : labelOf((route.split("/").at(-1) ?? "").replaceAll("-", "_"));

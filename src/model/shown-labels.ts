@@ -35,9 +35,9 @@ export const shownLabel = ({ languages }: Model, entity: Entity, { name, label, 
   builtInLabel(languages[0], entity.name, name, origin.kind === "builtIn") ?? label;
 
 /** The declared one, or else the regular English one. German has no regular plural, so there the label stands. */
-export function pluralOf({ options }: Model, { label, plural }: Entity): string {
+export function pluralOf({ languages }: Model, { label, plural }: Entity): string {
   if (plural !== undefined) return plural;
-  if (isGerman(options.locale) || !/[a-z]$/i.test(label) || /[^su]s$/.test(label)) return label;
+  if (isGerman(languages[0].tag) || !/[a-z]$/i.test(label) || /[^su]s$/.test(label)) return label;
   if (/[^aeiou]y$/.test(label)) return `${label.slice(0, -1)}ies`;
   return /(?:s|x|z|ch|sh)$/.test(label) ? `${label}es` : `${label}s`;
 }
@@ -46,8 +46,11 @@ export function pluralOf({ options }: Model, { label, plural }: Entity): string 
 export function choiceLabels(model: Model, entity: Entity, field: Field): Map<string, string> {
   const type = itemType(field.type);
   const declaredLabel = (name: string): string | undefined => {
-    if (entity.name === USER && field.name === "roles") return model.roles.get(name)?.label;
-    return field.name === "state" ? entity.states.find((state) => state.name === name)?.label : undefined;
+    if (entity.name === USER && field.name === "roles")
+      return builtInRoleLabel(model.languages[0], name) ?? model.roles.get(name)?.label;
+    return field.name === "state"
+      ? entity.states.find((state) => state.name === name)?.label
+      : field.choiceLabels?.get(name);
   };
   return new Map(
     type.kind === "choice" ? type.options.map((name) => [name, declaredLabel(name) ?? labelOf(name)]) : [],

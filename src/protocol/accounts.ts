@@ -18,8 +18,14 @@ export const accountActivitySchema = z.strictObject({
 });
 export type AccountActivity = Wire<typeof accountActivitySchema>;
 
-/** `kind` is that of its type, such as `text`, `date` or `choice`. */
-const welcomeFieldSchema = z.strictObject({ name: text, label: text, kind: text, options: texts });
+/** `kind` is that of its type, such as `text`, `date` or `choice`. `labels` are those of the `options`. */
+const welcomeFieldSchema = z.strictObject({
+  name: text,
+  label: text,
+  kind: text,
+  options: texts,
+  labels: z.optional(texts),
+});
 export type WelcomeField = Wire<typeof welcomeFieldSchema>;
 
 export const welcomeFieldsSchema = z.strictObject({ fields: z.array(welcomeFieldSchema) });

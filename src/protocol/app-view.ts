@@ -4,6 +4,7 @@ import type { Language } from "../model/language.ts";
 import { type LinkPlace, offeredTo } from "../model/links.ts";
 import type { Model } from "../model/model.ts";
 import { ADMIN } from "../model/permissions.ts";
+import { modelIn } from "../model/relabelling.ts";
 import { builtInRoleLabel } from "../model/shown-labels.ts";
 import type { AppView, EntityView, LinkedRecord } from "./app.ts";
 import { withBuiltInLabels } from "./built-in-labels.ts";
@@ -35,8 +36,9 @@ export interface Viewer {
 }
 
 /** What the browser is told. It holds no expression, rule or grant, and nothing that these roles have no use for. */
-export function appViewFor(whole: Model, viewer: Viewer): AppView {
-  const { roles, demoPeople, link, language = whole.languages[0] } = viewer;
+export function appViewFor(original: Model, viewer: Viewer): AppView {
+  const { roles, demoPeople, link, language = original.languages[0] } = viewer;
+  const whole = modelIn(original, language);
   const model = offeredTo(whole, viewer);
   const { timeZone, weekStarts, currency, maxUploadBytes, maxPage } = model.options;
   const entities = entityViews(model, roles, whole).map((entity) => withBuiltInLabels(entity, language));
@@ -49,7 +51,7 @@ export function appViewFor(whole: Model, viewer: Viewer): AppView {
     look: viewer.look ?? { styleSheets: [] },
     language: language.tag,
     words: viewer.words ?? "",
-    languages: model.languages.map(({ tag }) => tag),
+    languages: original.languages.map(({ tag }) => tag),
     locale: language.locale,
     timeZone,
     weekStarts,

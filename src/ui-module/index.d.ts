@@ -239,7 +239,7 @@ export function useApplication(): Application;
 
 type Blank = null | undefined;
 
-/** Values as the application's `LOCALE`, `CURRENCY` and `TIME_ZONE` write them. An empty value gives `""`. */
+/** Values as the reader's language and the application's `CURRENCY` and `TIME_ZONE` write them. An empty value gives `""`. */
 export interface Format {
   /** Any field as plain text: a choice by its label, a reference by its name. */
   field<E extends EntityName>(entity: E, record: { readonly id: number }, field: FieldPath<E>): string;

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
-import { dirname, join, relative } from "node:path";
+import { dirname, join, parse, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Command } from "commander";
 import type { FileOptions } from "../../features/import/input/options.ts";
@@ -76,7 +76,11 @@ async function copyOf(name: string, file: string): Promise<Map<string, string | 
   const named = new Set<string>();
   compileFile(text, path, (one) => named.add(one));
   const files = new Map<string, string | Uint8Array>([[file, text]]);
-  for (const one of named) files.set(join(dirname(file), relative(folder, one)), await readFile(one));
+  for (const one of [...named].filter((path) => existsSync(path))) {
+    // Translations are found by the specification's name.
+    const copy = relative(folder, one).replace(new RegExp(`^${name}(?=\\.[\\w-]+\\.po$)`), () => parse(file).name);
+    files.set(join(dirname(file), copy), await readFile(one));
+  }
   return files;
 }
 

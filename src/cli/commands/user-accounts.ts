@@ -37,7 +37,7 @@ export async function inviteNow(
 ): Promise<Invited> {
   const { email } = account;
   const { url: link } = await invite(app, origin, account);
-  const mail = renderMail(app.model, { kind: "invitation", to: email, link });
+  const mail = await renderMail(app, { kind: "invitation", to: email, link });
   const attempt = await transport?.(mail, AbortSignal.timeout(MAIL_MS));
   return attempt?.result === "answered"
     ? { email, mailed: true }

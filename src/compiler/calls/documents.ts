@@ -6,8 +6,9 @@ import type { Delivery, OutgoingCall } from "../../model/call.ts";
 import { type DocumentLayout, RENDERED_FILE } from "../../model/document.ts";
 import type { Template } from "../../model/template.ts";
 import type { Context } from "../checking/context.ts";
+import { declareProse } from "../checking/prose.ts";
 import { styleSheet } from "../checking/template-pieces.ts";
-import { checkTemplate, parseTemplate, type TemplateUse } from "../checking/templates.ts";
+import type { TemplateUse } from "../checking/templates.ts";
 import { findSettable } from "../checking/writability.ts";
 import { plainField } from "../entities/built-in-fields.ts";
 import { quoted } from "../reading/wording.ts";
@@ -24,8 +25,9 @@ const MARKUPS: ReadonlyMap<string, DocumentLayout["markup"]> = new Map([
 
 export function compileDocument(context: Context, draft: CallDraft, scope: Scope): Delivery {
   const use: TemplateUse = { scope, report: context.report, forPeople: true, link: true };
-  const inCell = (cell: Span | undefined, printed?: TemplateUse["printed"]): Template | undefined =>
-    cell && checkTemplate(parseTemplate(context, cell, "cell"), { ...use, printed });
+  const of = `of the document ${draft.name.text}`;
+  const inCell = (cell: Span | undefined, printed?: "footer"): Template | undefined =>
+    cell && declareProse(context, cell, "cell", `${printed ? "Footer" : "File name"} ${of}`).check({ ...use, printed });
   const page = pageFormatIn(context, draft.get("Page"));
   const footerCell = draft.get("Footer");
   if (footerCell && page.labels) {
@@ -33,7 +35,8 @@ export function compileDocument(context: Context, draft: CallDraft, scope: Scope
     context.report({ code: "misplaced-setting", message: "A sheet of labels has no footer", hint, span: footerCell });
   }
   const { markup, span, css } = fencesOf(context, draft);
-  const body = span ? checkTemplate(parseTemplate(context, span, markup), { ...use, printed: "body" }) : [];
+  const place = `Body ${of}, in ${markup === "html" ? "HTML" : "Markdown"}`;
+  const body = span ? declareProse(context, span, markup, place).check({ ...use, printed: "body" }) : [];
   if (span) checkMarkup(context, markup, body, span);
   return {
     kind: "document",

@@ -9,7 +9,8 @@ import type { DocumentLayout } from "../../model/document.ts";
 import { ANYONE } from "../../model/permissions.ts";
 import type { Template } from "../../model/template.ts";
 import { type Context, isRole } from "../checking/context.ts";
-import { checkTemplate, isDefined, parseTemplate } from "../checking/templates.ts";
+import { declareProse } from "../checking/prose.ts";
+import { isDefined } from "../checking/templates.ts";
 import { quoted } from "../reading/wording.ts";
 import type { CallDraft } from "./declarations.ts";
 import { splitCell } from "./split-cell.ts";
@@ -32,8 +33,8 @@ export function compileEmail(
   return {
     kind: "email",
     to: recipientsIn(context, draft.need("Email"), scope, "addresses too"),
-    subject: textForPeople(context, draft.need("Subject"), "cell", scope),
-    body: textForPeople(context, bodyOf(context, draft), "fence", scope),
+    subject: textForPeople(context, draft.need("Subject"), "cell", scope, `Subject of the mail ${draft.name.text}`),
+    body: textForPeople(context, bodyOf(context, draft), "fence", scope, `Body of the mail ${draft.name.text}`),
     attach: attached.filter((one) => "type" in one),
     documents: attached.filter((one) => "markup" in one),
   };
@@ -60,12 +61,18 @@ function attachedDocument(
 export const compileNotification = (context: Context, draft: CallDraft, scope: Scope): Delivery => ({
   kind: "notify",
   to: recipientsIn(context, draft.need("Notify"), scope, "users only"),
-  subject: textForPeople(context, draft.need("Subject"), "cell", scope),
+  subject: textForPeople(context, draft.need("Subject"), "cell", scope, `The notification ${draft.name.text}`),
 });
 
-function textForPeople(context: Context, span: Span | undefined, form: "cell" | "fence", scope: Scope): Template {
-  const template = span === undefined ? [] : parseTemplate(context, span, form);
-  return checkTemplate(template, { scope, report: context.report, forPeople: true, link: true });
+function textForPeople(
+  context: Context,
+  span: Span | undefined,
+  form: "cell" | "fence",
+  scope: Scope,
+  place: string,
+): Template {
+  const use = { scope, report: context.report, forPeople: true, link: true };
+  return span === undefined ? [] : declareProse(context, span, form, place).check(use);
 }
 
 function bodyOf(context: Context, { group, name }: CallDraft): Span | undefined {

@@ -8,7 +8,7 @@ import type { ErrorCode } from "../../model/errors.ts";
 import type { Field } from "../../model/field.ts";
 import type { Reader } from "../reading/reader.ts";
 import { alternatives, quoted } from "../reading/wording.ts";
-import type { TemplateSyntax } from "./templates.ts";
+import type { Prose } from "./prose.ts";
 
 /** An entity as section 3 leaves it, with its states. */
 export type EntityOutline = Omit<Entity, "transitions" | "rules" | "grants">;
@@ -18,6 +18,8 @@ export interface Context extends Reader {
   readonly schema: Schema;
   readonly entities: ReadonlyMap<string, EntityOutline>;
   readonly errors: ReadonlyMap<string, ErrorRow>;
+  /** All that has been read so far. */
+  readonly prose: Prose[];
   /** The places of `money`. */
   readonly moneyScale: number;
 }
@@ -72,7 +74,7 @@ export function rolesIn(context: Context, cell: Span | undefined): string[] {
 }
 
 export interface ErrorRow extends ErrorCode {
-  readonly message: TemplateSyntax;
+  readonly message: Prose | undefined;
 }
 
 /** The entity of an expression that must be one record. `hint` says how to get one. */

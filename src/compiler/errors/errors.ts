@@ -1,5 +1,5 @@
 import type { Scope } from "../../expr/check/scope.ts";
-import type { Problem } from "../../expr/problem.ts";
+import type { Problem, Report } from "../../expr/problem.ts";
 import { suggest } from "../../expr/suggest.ts";
 import type { Name } from "../../expr/syntax/syntax.ts";
 import type { Span } from "../../expr/tree.ts";
@@ -7,8 +7,9 @@ import { BUILT_IN_STATUS, isBuiltInCode, type Refusal } from "../../model/errors
 import type { Template } from "../../model/template.ts";
 import type { Context, ErrorRow } from "../checking/context.ts";
 import { declaredName, isFirst } from "../checking/names.ts";
+import { declareProse } from "../checking/prose.ts";
 import { movedTo, scopeFor } from "../checking/scopes.ts";
-import { checkTemplate, type PartSyntax, parseTemplate } from "../checking/templates.ts";
+import { checkTemplate, type PartSyntax, type TemplateSyntax } from "../checking/templates.ts";
 import { ERRORS } from "../markdown/layouts.ts";
 import type { Section } from "../markdown/section.ts";
 import { rowsOf } from "../markdown/tables.ts";
@@ -16,7 +17,7 @@ import type { Reader } from "../reading/reader.ts";
 import { quoted } from "../reading/wording.ts";
 
 /** Section 8. The messages are typed later, wherever each code is used. */
-export function declareErrors(reader: Reader, section: Section): Map<string, ErrorRow> {
+export function declareErrors(reader: Reader & Pick<Context, "prose">, section: Section): Map<string, ErrorRow> {
   const errors = new Map<string, ErrorRow>();
   for (const row of rowsOf(section.tables, ERRORS)) {
     const codeCell = row.need("Code");
@@ -28,7 +29,7 @@ export function declareErrors(reader: Reader, section: Section): Map<string, Err
       code: name.text,
       status: statusOf(reader, name.text, row.cell("Status")),
       text: reader.text(cell) ?? "",
-      message: cell === undefined ? [] : parseTemplate(reader, cell, "cell"),
+      message: cell && declareProse(reader, cell, "cell", `The error ${name.text}`),
       line: row.line,
     });
   }
@@ -69,17 +70,19 @@ export function refusalFor(context: Context, name: Name | undefined, scope: Scop
   const usedAt = `${code} is used on line ${context.lineOf(name.span)}.`;
   const report = (problem: Problem): void =>
     context.report({ ...problem, hint: problem.hint === undefined ? usedAt : `${problem.hint} ${usedAt}` });
-  const message = checkTemplate(row.message, { scope: movedTo(scope, "an error message"), report, forPeople: true });
+  const message = row.message?.check({ scope: movedTo(scope, "an error message"), report, forPeople: true }) ?? [];
   return { code, status: row.status, message };
 }
 
 /** Where Ninefold raises a built-in code itself it has no record, so the holes that need one are left out. */
 export function rewordedErrors(context: Context): Map<string, Refusal> {
   const rows = [...context.errors.values()].filter((row) => isBuiltInCode(row.code));
+  const check = (syntax: TemplateSyntax, report: Report): Template =>
+    syntax.flatMap((part) => partWithoutRecord({ ...context, report }, part));
   return new Map(
     rows.map(({ code, status, message }) => [
       code,
-      { code, status, message: message.flatMap((part) => partWithoutRecord(context, part)) },
+      { code, status, message: message?.checkWith(check, context.report) ?? [] },
     ]),
   );
 }

@@ -1,27 +1,61 @@
-import { LANGUAGES, type Language } from "../../model/language.ts";
+import { baseOf } from "../../messages/language.ts";
+import { LANGUAGES, type Language, type Phrase } from "../../model/language.ts";
 import type { Model } from "../../model/model.ts";
+import { relabelled } from "../../model/relabelling.ts";
+import type { Context } from "../checking/context.ts";
 import type { LookRow } from "../constants/look-rows.ts";
-import type { Reader } from "../reading/reader.ts";
+import { compileTranslations } from "./translations.ts";
 
 /** Call it last: only then is it known whether the specification uses `LANGUAGES` for itself. */
-export function compileLanguages(
-  reader: Reader,
+export function withLanguages(
+  context: Context,
   row: LookRow | undefined,
-  { constants, options: { locale } }: Omit<Model, "languages">,
-): Pick<Model, "languages" | "constants"> {
-  const usual = { languages: [{ tag: locale, locale }], constants } as const;
-  const constant = constants.get(LANGUAGES);
-  if (row === undefined || constant === undefined || row.isUsed()) return usual;
-  const marked = new Map(constants).set(LANGUAGES, { ...constant, builtIn: true });
-  const [own, ...others] = tagsIn(row.text ?? "");
+  parts: Omit<Model, "languages" | "phrases">,
+): Model {
+  const { locale } = parts.options;
+  const plain: Model = {
+    ...parts,
+    languages: [{ tag: locale, locale, texts: new Map(), templates: new Map() }],
+    phrases: [],
+  };
+  const constant = parts.constants.get(LANGUAGES);
+  if (row === undefined || constant === undefined) return plain;
+
+  const tags = tagsIn(row.text ?? "");
+  const files = new Map(tags.map((tag) => [tag, context.folder.translations(tag)]));
+  // One that an expression names may be a constant like any other. Only a file of translations says otherwise.
+  if (row.isUsed() && [...files.values()].every((file) => file === undefined)) return plain;
+  const model = {
+    ...plain,
+    constants: new Map(parts.constants).set(LANGUAGES, { ...constant, builtIn: !row.isUsed() }),
+  };
+  const [own, ...others] = tags;
   if (own === undefined) {
     const message = "`LANGUAGES` is not a list of language tags, so it sets nothing";
     const hint = 'Write it like `("en", "de", "pt-BR")`.';
-    reader.diagnostics.warning({ code: "idle-constant", message, hint, span: row.span });
-    return { ...usual, constants: marked };
+    context.diagnostics.warning({ code: "idle-constant", message, hint, span: row.span });
+    return model;
   }
-  const language = (tag: string): Language => ({ tag, locale: others.length > 0 ? localeFor(tag, locale) : locale });
-  return { languages: [language(own), ...others.map(language)], constants: marked };
+  if (context.diagnostics.errorCount > 0) return model;
+
+  const labels: Phrase[] = [];
+  relabelled(model, (phrase) => {
+    labels.push(phrase);
+    return phrase.text;
+  });
+  const prose = context.prose.filter(({ phrase }) => phrase.text !== "");
+  const language = (tag: string): Language => ({
+    tag,
+    locale: others.length > 0 ? localeFor(tag, locale) : locale,
+    ...compileTranslations(
+      context,
+      row.span,
+      files.get(tag),
+      tag === own ? { labels: [], prose: [] } : { labels, prose },
+    ),
+  });
+  const phrases = [...labels, ...prose.map(({ phrase }) => phrase)].sort((one, other) => one.line - other.line);
+  return { ...model, languages: [language(own), ...others.map(language)], phrases };
 }
 
 /** None unless all are tags. */
@@ -29,12 +63,10 @@ function tagsIn(list: string): string[] {
   const names = new Intl.DisplayNames("en", { type: "language", fallback: "none" });
   const written = list.split(",").map((tag) => tag.trim().replaceAll("_", "-"));
   const isTag = (tag: string): boolean =>
-    /^[a-z]{2,3}(?:-[a-z]{4})?(?:-[a-z]{2}|-\d{3})?$/i.test(tag) && names.of(primaryOf(tag)) !== undefined;
+    /^[a-z]{2,3}(?:-[a-z]{4})?(?:-[a-z]{2}|-\d{3})?$/i.test(tag) && names.of(baseOf(tag)) !== undefined;
   return written.every(isTag) ? Intl.getCanonicalLocales(written) : [];
 }
 
-const primaryOf = (tag: string): string => tag.replace(/-.*/, "").toLowerCase();
-
 /** `en` beside the `LOCALE` `en-GB` is British. A language that Intl has no formats for keeps `LOCALE`'s too. */
 const localeFor = (tag: string, locale: string): string =>
-  tag === primaryOf(locale) || Intl.NumberFormat.supportedLocalesOf(tag).length === 0 ? locale : tag;
+  tag === baseOf(locale) || Intl.NumberFormat.supportedLocalesOf(tag).length === 0 ? locale : tag;

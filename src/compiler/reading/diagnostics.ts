@@ -121,4 +121,5 @@ export class Diagnostics {
   }
 }
 
-const keyOf = ({ code, span }: Problem): string => `${code} ${span.start} ${span.end}`;
+const keyOf = ({ code, span, place }: Problem): string =>
+  `${code} ${span.start} ${span.end} ${place?.file} ${place?.line}`;

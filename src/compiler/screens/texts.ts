@@ -3,8 +3,8 @@ import type { Span } from "../../expr/tree.ts";
 import type { Template } from "../../model/template.ts";
 import type { Context, EntityOutline } from "../checking/context.ts";
 import { declaredName, isFirst } from "../checking/names.ts";
+import { declareProse, type Prose } from "../checking/prose.ts";
 import { scopeFor } from "../checking/scopes.ts";
-import { checkTemplate, parseTemplate, type TemplateSyntax } from "../checking/templates.ts";
 import type { Fence } from "../markdown/blocks.ts";
 import { quoted } from "../reading/wording.ts";
 import { recordRowHint } from "./routes.ts";
@@ -14,7 +14,7 @@ const LANGUAGE = "markdown";
 interface TextBlock {
   readonly nameSpan: Span;
   readonly line: number;
-  readonly syntax: TemplateSyntax;
+  readonly prose: Prose;
   shown: boolean;
 }
 
@@ -29,8 +29,8 @@ export function declareTexts(context: Context, fences: readonly Fence[]): TextBl
     const nameSpan = context.source.trim({ start: info.start + LANGUAGE.length, end: info.end });
     const name = declaredName(context, nameSpan, "block");
     if (!isFirst(context, name, "The block", blocks.get(name.text))) continue;
-    const syntax = parseTemplate(context, body, "fence");
-    blocks.set(name.text, { nameSpan, line: context.lineOf(span), syntax, shown: false });
+    const prose = declareProse(context, body, "fence", `The text ${name.text}, in Markdown`);
+    blocks.set(name.text, { nameSpan, line: context.lineOf(span), prose, shown: false });
   }
   return blocks;
 }
@@ -56,7 +56,7 @@ export function compileText(
     return [];
   }
   block.shown = true;
-  if (pageEntity === undefined && block.syntax.some(({ kind }) => kind !== "text")) {
+  if (pageEntity === undefined && block.prose.syntax.some(({ kind }) => kind !== "text")) {
     context.report({
       code: "text-needs-record",
       message: `The block ${quoted(name)} on line ${block.line} has holes, but this page has no record to fill them from`,
@@ -66,7 +66,7 @@ export function compileText(
     return [];
   }
   const scope = scopeFor(context.schema, "a screen's text", pageEntity?.name);
-  return checkTemplate(block.syntax, { scope, report: context.report, forPeople: true });
+  return block.prose.check({ scope, report: context.report, forPeople: true });
 }
 
 /** After an error, the row may be one that could not be read. */

@@ -4,6 +4,7 @@ import type { Rule } from "../../model/entity.ts";
 import { type Language, languageTagged } from "../../model/language.ts";
 import type { Model } from "../../model/model.ts";
 import type { Grant } from "../../model/permissions.ts";
+import { modelIn } from "../../model/relabelling.ts";
 import type { Effect, Transition } from "../../model/workflow.ts";
 import type { Clock, Connection, Database, Log, Requester } from "./ports.ts";
 import type { Printer } from "./printer.ts";
@@ -42,6 +43,9 @@ export interface Application {
 export const readersLanguage = ({ model, language }: Pick<Application, "model" | "language">): Language =>
   languageTagged(model.languages, language);
 
+/** The Model with the labels that the caller reads. */
+export const readersModel = (app: Application): Model => modelIn(app.model, readersLanguage(app));
+
 /** Hears of each row that is taken, each rule that refuses a write, and each grant that lets a request through. */
 export interface Observer {
   exercised(part: Transition | Rule | Grant): void;
@@ -72,6 +76,11 @@ export interface RecordChange {
   readonly fields: readonly string[];
 }
 
+interface Reading {
+  readonly app: Application;
+  readonly connection: Connection;
+}
+
 /** What a write needs to know of accounts, and what a change to a `User` does to their sign-ins and links. */
 export interface AccountStore {
   find(
@@ -84,6 +93,9 @@ export interface AccountStore {
   forgetAddress(connection: Connection, address: string): Promise<void>;
   revokeAccess(connection: Connection, user: number): Promise<void>;
   voidLinks(connection: Connection, user: number): Promise<void>;
+  /** By user or address, the tag of the language to write in, where one is known. Call them only with several. */
+  languagesOf(context: Reading, users: readonly number[]): Promise<Map<number, string>>;
+  languageAt(context: Reading, address: string): Promise<string | undefined>;
   /** The subjects of the notifications that the calls with these keys have made, each with its key. */
   notificationTexts(connection: Connection, keys: Iterable<string>): Promise<[string, string][]>;
   /** Gives the users who had one. */

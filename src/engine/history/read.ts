@@ -2,12 +2,14 @@ import { labelOf } from "../../expr/label.ts";
 import { formatInstant } from "../../expr/time.ts";
 import { USER } from "../../expr/tree.ts";
 import { entityOf } from "../../expr/type.ts";
+import { textIn } from "../../messages/language.ts";
 import { msg } from "../../messages/message.ts";
 import type { Entity } from "../../model/entity.ts";
 import type { Field } from "../../model/field.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { entityNamed } from "../../model/lookup.ts";
 import type { HistoryEntry } from "../../protocol/wire.ts";
+import { readersLanguage } from "../context/application.ts";
 import type { Context } from "../context/context.ts";
 import { notFound, Refused, refused } from "../context/refusal.ts";
 import { openCursor, sealCursor } from "../read/cursor.ts";
@@ -57,7 +59,7 @@ export async function readHistory(
     steps.push(step);
   }
   const titles = await titlesFor(context, steps);
-  return { items: steps.map((step) => entryOf(step, titles, context.caller.user)), next };
+  return { items: steps.map((step) => entryOf(step, titles, context)), next };
 }
 
 /** The action may have been renamed or dropped since. */
@@ -99,7 +101,7 @@ async function titlesFor(context: Context, steps: readonly Step[]): Promise<Titl
   return titles;
 }
 
-function entryOf(step: Step, titles: Titles, reader: number | null): HistoryEntry {
+function entryOf(step: Step, titles: Titles, { app, caller }: Context): HistoryEntry {
   const { subjects, record, at, by, byToken, action, version, changes, answers } = step;
   const { entity, list } = subjects;
   const titled = (target: string, ids: readonly number[]): HistoryEntry["_titles"][string] =>
@@ -108,7 +110,7 @@ function entryOf(step: Step, titles: Titles, reader: number | null): HistoryEntr
     );
   const asked = answers.map(([name, value]) => [
     name,
-    { label: questionOf(step, name)?.label ?? labelOf(name), value },
+    { label: textIn(readersLanguage(app), questionOf(step, name)?.label ?? labelOf(name)), value },
   ]);
   const byName = by === null ? null : (titles.get(USER)?.get(by) ?? null);
   return {
@@ -117,7 +119,7 @@ function entryOf(step: Step, titles: Titles, reader: number | null): HistoryEntr
     by_name: byName,
     ...(step.byLink && { by_link: true }),
     // A token may well be named after its owner.
-    ...(byToken !== null && (byName !== null || by === reader) && { by_token: byToken }),
+    ...(byToken !== null && (byName !== null || by === caller.user) && { by_token: byToken }),
     action,
     version,
     changes: Object.fromEntries(

@@ -1,18 +1,14 @@
-import { allOf, fieldOf, node, thisRecord } from "../../expr/build.ts";
 import { evaluate } from "../../expr/evaluate.ts";
-import { isEmailAddress } from "../../expr/text-format.ts";
 import { type Expr, THIS, USER } from "../../expr/tree.ts";
-import { booleanType, entityOf, isLinkType } from "../../expr/type.ts";
-import { idsOf, itemsOf, type Value } from "../../expr/value.ts";
+import { isLinkType } from "../../expr/type.ts";
+import { itemsOf, type Value } from "../../expr/value.ts";
 import { valueToJson } from "../../expr/value-types.ts";
 import type { Variables, World } from "../../expr/world.ts";
-import type { DocumentCall, OutgoingCall, PathStep, Recipient, Sent } from "../../model/call.ts";
+import type { DocumentCall, OutgoingCall, PathStep, Sent } from "../../model/call.ts";
 import type { DocumentLayout } from "../../model/document.ts";
-import { append, entityNamed, fieldNamed, memoize, recordRoute } from "../../model/lookup.ts";
-import type { Model } from "../../model/model.ts";
-import type { Role } from "../../model/permissions.ts";
+import { type Language, settingsIn, templateIn } from "../../model/language.ts";
+import { append, entityNamed, recordRoute } from "../../model/lookup.ts";
 import type { Template } from "../../model/template.ts";
-import { recordsWhere } from "../../plan/finders.ts";
 import { describeFiles } from "../storage/file-description.ts";
 import { MentionTracer } from "../workspace/mention-tracer.ts";
 import type { Entry } from "../workspace/record-cache.ts";
@@ -24,19 +20,13 @@ import {
   forPrograms,
   type Gap,
   type Landing,
+  type MailWording,
   type OpenText,
 } from "./content.ts";
 import { composeDocument } from "./document.ts";
 import { PendingFiles } from "./pending-files.ts";
+import { findRecipients } from "./recipients.ts";
 import { type Filled, fill, forPeople, type Writer } from "./template.ts";
-
-const activeHolders = memoize((model: Model) =>
-  memoize(({ name }: Role): Expr => {
-    const user = thisRecord(USER);
-    const active = fieldOf(user, fieldNamed(entityNamed(model, USER), "active"));
-    return recordsWhere(USER, allOf([active, node(booleanType, { kind: "hasRole", user, role: name })]));
-  }),
-);
 
 type Subject = Pick<Entry, "entity" | "id">;
 
@@ -70,37 +60,21 @@ export class Composer {
     switch (call.kind) {
       case "http": {
         const headers = [];
-        for (const { name, value } of call.headers)
-          headers.push({ name, value: await this.#text(value, "header", forPrograms) });
+        for (const { name, value } of call.headers) headers.push({ name, value: await this.#text(value, "header") });
         const body = call.sends.length > 0 ? await this.json(call.sends) : undefined;
         return {
           kind: "http",
           method: call.method,
-          url: await this.#text(call.url, "url", forPrograms),
+          url: await this.#text(call.url, "url"),
           headers,
           body,
           sendsAs: call.sendsAs,
         };
       }
-      case "email": {
-        const { files, documents } = await this.#attachments(call.attach, call.documents);
-        const { users, addresses } = await this.#recipients(call.to);
-        for (const user of users) addresses.add(String(await this.tracer.field(USER, user, "email")));
-        return {
-          kind: "email",
-          users,
-          addresses: [...addresses],
-          subject: await this.#text(call.subject, "line", forPeople),
-          body: await this.#text(call.body, "verbatim", forPeople),
-          files,
-          documents: documents.length > 0 ? documents : undefined,
-        };
-      }
-      case "notify": {
-        const { users } = await this.#recipients(call.to);
-        const subject = await this.#text(call.subject, "line", forPeople);
-        return { kind: "notify", users, subject, page: this.#entry && this.#page() };
-      }
+      case "email":
+        return this.#mail(call);
+      case "notify":
+        return this.#notification(call);
       case "code":
         return { kind: "code", body: await this.json(call.sends) };
       case "document":
@@ -114,15 +88,65 @@ export class Composer {
     return this.#object(entries, variables);
   }
 
-  document(layout: DocumentLayout): Promise<DocumentContent> {
-    return composeDocument(layout, {
+  /** One that is kept is a stored value, and so is in the specification's own language. */
+  async document(layout: DocumentLayout, language = this.#ownLanguage): Promise<DocumentContent> {
+    const content = await composeDocument(layout, {
       context: this.#workspace.context,
-      fill: (template, onRound) => fill(template, this.#world, this.#variables, onRound),
-      write: (parts, landing, write) => this.#written(parts, landing, write),
+      fill: (template, onRound) => fill(templateIn(language, template), this.#world, this.#variables, onRound),
+      write: (parts, landing, write) => this.#written(parts, landing, write, language),
     });
+    return language === this.#ownLanguage ? content : { ...content, language: language.tag };
   }
 
-  async #attachments(exprs: readonly Expr[], layouts: readonly DocumentLayout[]) {
+  get #ownLanguage(): Language {
+    return this.#workspace.model.languages[0];
+  }
+
+  async #mail(call: Extract<OutgoingCall, { kind: "email" }>): Promise<CallContent> {
+    const { files, pending } = await this.#attachments(call.attach);
+    const found = await findRecipients(this.#workspace, call.to, (expr) => this.#value(expr));
+    const readers = new Map(found.addresses);
+    for (const [user, language] of found.users)
+      readers.set(String(await this.tracer.field(USER, user, "email")), language);
+
+    const wordingIn = async (language: Language): Promise<MailWording> => {
+      const documents = [...pending];
+      for (const layout of call.documents) documents.push(await this.document(layout, language));
+      return {
+        subject: await this.#prose(call.subject, "line", language),
+        body: await this.#prose(call.body, "verbatim", language),
+        documents: documents.length > 0 ? documents : undefined,
+      };
+    };
+    const [[first], ...others] = byLanguage(readers, this.#ownLanguage);
+    const translations = [];
+    for (const [language, addresses] of others) translations.push({ addresses, ...(await wordingIn(language)) });
+    return {
+      kind: "email",
+      users: [...found.users.keys()],
+      addresses: [...readers.keys()],
+      files,
+      ...(await wordingIn(first)),
+      translations: translations.length > 0 ? translations : undefined,
+    };
+  }
+
+  async #notification(call: Extract<OutgoingCall, { kind: "notify" }>): Promise<CallContent> {
+    const found = await findRecipients(this.#workspace, call.to, (expr) => this.#value(expr));
+    const [[first], ...others] = byLanguage(found.users, this.#ownLanguage);
+    const translations = [];
+    for (const [language, users] of others)
+      translations.push({ users, subject: await this.#prose(call.subject, "line", language) });
+    return {
+      kind: "notify",
+      users: [...found.users.keys()],
+      subject: await this.#prose(call.subject, "line", first),
+      page: this.#entry && this.#page(),
+      translations: translations.length > 0 ? translations : undefined,
+    };
+  }
+
+  async #attachments(exprs: readonly Expr[]) {
     const workspace = this.#workspace;
     const pending = new PendingFiles(workspace, this.tracer, (names, id) => {
       const call = this.#called?.(names, id);
@@ -133,20 +157,25 @@ export class Composer {
     for (const expr of exprs)
       for (const id of itemsOf(await evaluate(expr, pending, this.#variables))) ids.add(String(id));
     const documents = [...ids].flatMap((id) => pending.documents.get(id) ?? []);
-    for (const layout of layouts) documents.push(await this.document(layout));
-    return { files: [...ids].filter((id) => !pending.documents.has(id)), documents };
+    return { files: [...ids].filter((id) => !pending.documents.has(id)), pending: documents };
   }
 
   #value(expr: Expr, variables: Variables = this.#variables): Promise<Value> {
     return evaluate(expr, this.#world, variables);
   }
 
-  async #text(template: Template, landing: Landing, write: Writer, variables = this.#variables): Promise<OpenText> {
-    return this.#written(await fill(template, this.#world, variables), landing, write);
+  async #text(template: Template, landing: Landing, variables = this.#variables): Promise<OpenText> {
+    return this.#written(await fill(template, this.#world, variables), landing, forPrograms, this.#ownLanguage);
   }
 
-  #written(parts: readonly Filled[], landing: Landing, write: Writer): OpenText {
+  async #prose(template: Template, landing: Landing, language: Language): Promise<OpenText> {
+    const parts = await fill(templateIn(language, template), this.#world, this.#variables);
+    return this.#written(parts, landing, forPeople, language);
+  }
+
+  #written(parts: readonly Filled[], landing: Landing, write: Writer, language: Language): OpenText {
     const workspace = this.#workspace;
+    const settings = settingsIn(language, workspace.model.options);
     return parts.map((part, position): string | Gap => {
       // A constant that starts a URL is its scheme and host. The compiler lets nothing of a record stand there.
       const here = landing === "url" && position === 0 ? "verbatim" : landing;
@@ -155,7 +184,7 @@ export class Composer {
           return landing === "json" ? escaped(part.text, landing) : part.text;
         case "value":
           if (isLinkType(part.type) && part.value !== null) return { link: String(part.value), landing };
-          return escaped(write(part.type, part.value, workspace.model.options), here);
+          return escaped(write(part.type, part.value, settings), here);
         case "setting":
           return part.secret ? { secret: part.name, landing: here } : escaped(workspace.setting(part.name) ?? "", here);
         default:
@@ -192,7 +221,7 @@ export class Composer {
       }
       return bracketed("[", items, "]");
     }
-    if (sent.kind === "text") return ['"', ...(await this.#text(sent.text, "json", forPrograms, variables)), '"'];
+    if (sent.kind === "text") return ['"', ...(await this.#text(sent.text, "json", variables)), '"'];
     const { expr } = sent;
     if (expr.kind === "setting" && expr.secret) return ['"', { secret: expr.name, landing: "json" }, '"'];
     const value = await this.#value(expr, variables);
@@ -200,25 +229,17 @@ export class Composer {
     if (expr.type.kind !== "file" || typeof value !== "string") return [JSON.stringify(valueToJson(expr.type, value))];
     return [JSON.stringify((await describeFiles(this.#workspace.context, [value])).get(value) ?? null)];
   }
+}
 
-  /** Deactivated people get nothing. */
-  async #recipients(recipients: readonly Recipient[]): Promise<{ users: number[]; addresses: Set<string> }> {
-    const workspace = this.#workspace;
-    const ids = new Set<number>();
-    const addresses = new Set<string>();
-    for (const recipient of recipients) {
-      const role = recipient.kind === "role" ? workspace.model.roles.get(recipient.role) : undefined;
-      if (role)
-        for (const id of idsOf(await workspace.lookUp(activeHolders(workspace.model)(role), new Map()))) ids.add(id);
-      if (recipient.kind === "role") continue;
-      const value = await this.#value(recipient.expr);
-      if (entityOf(recipient.expr.type) === USER) for (const id of idsOf(value)) ids.add(id);
-      else for (const address of itemsOf(value).map(String).filter(isEmailAddress)) addresses.add(address);
-    }
-    const people = await workspace.cache.load(entityNamed(workspace.model, USER), [...ids]);
-    const active = people.filter(({ values }) => values.get("active") === true);
-    return { users: active.map(({ id }) => id), addresses };
-  }
+/** The readers of each language. There is always one, so that a call without recipients still shows what it says. */
+function byLanguage<Reader>(
+  readers: ReadonlyMap<Reader, Language>,
+  own: Language,
+): [[Language, Reader[]], ...[Language, Reader[]][]] {
+  const groups = new Map<Language, Reader[]>();
+  for (const [reader, language] of readers) append(groups, language, reader);
+  const [first = [own, []], ...others] = groups;
+  return [first, ...others];
 }
 
 /** Neighbouring pieces of text are joined, so that a body without gaps is stored as one string. */

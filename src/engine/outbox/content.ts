@@ -16,22 +16,35 @@ export type CallContent =
       /** How that is written when it is sent, if not as it is. */
       readonly sendsAs?: "form";
     }
-  | {
+  | ({
       readonly kind: "email";
       readonly users: readonly number[];
       readonly addresses: readonly string[];
-      readonly subject: OpenText;
-      readonly body: OpenText;
       readonly files: readonly string[];
-      /** They are rendered when it is sent. */
-      readonly documents?: readonly DocumentContent[];
-    }
+      /** For those of the addresses that read another language than the first of them. */
+      readonly translations?: readonly (MailWording & { readonly addresses: readonly string[] })[];
+    } & MailWording)
   | DocumentContent
-  | { readonly kind: "notify"; readonly users: readonly number[]; readonly subject: OpenText; readonly page?: string }
+  | {
+      readonly kind: "notify";
+      readonly users: readonly number[];
+      readonly subject: OpenText;
+      readonly page?: string;
+      /** For those of the users who read another language than the first of them. */
+      readonly translations?: readonly { readonly users: readonly number[]; readonly subject: OpenText }[];
+    }
   | { readonly kind: "code"; readonly body: OpenText };
 
-/** Its images are the ids of files. */
-export type DocumentContent = { readonly kind: "document" } & Printout<OpenText, string>;
+/** All of a mail that follows its reader's language. */
+export interface MailWording {
+  readonly subject: OpenText;
+  readonly body: OpenText;
+  /** They are rendered when it is sent. */
+  readonly documents?: readonly DocumentContent[];
+}
+
+/** Its images are the ids of files. `language` is a tag, and absent for the specification's own. */
+export type DocumentContent = { readonly kind: "document"; readonly language?: string } & Printout<OpenText, string>;
 
 export const documentsIn = (content: CallContent): readonly DocumentContent[] =>
   content.kind === "document" ? [content] : (content.kind === "email" && content.documents) || [];
@@ -41,7 +54,8 @@ const piecesIn = ({ body, footer = [] }: DocumentContent) =>
 
 /** The stored files that the call needs in order to be made. */
 export function filesOf(content: CallContent): string[] {
-  const images = documentsIn(content)
+  const translations = (content.kind === "email" && content.translations) || [];
+  const images = [...documentsIn(content), ...translations.flatMap(({ documents = [] }) => documents)]
     .flatMap(piecesIn)
     .flatMap((piece) => (piece.kind === "image" ? piece.image : []));
   return [...new Set([...(content.kind === "email" ? content.files : []), ...images])];

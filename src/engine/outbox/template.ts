@@ -1,11 +1,12 @@
 import { evaluate, holds } from "../../expr/evaluate.ts";
-import type { LocaleSettings } from "../../expr/locale-formats.ts";
+import { type LocaleSettings, unitText } from "../../expr/locale-formats.ts";
 import { localeText } from "../../expr/locale-text.ts";
 import type { Expr } from "../../expr/tree.ts";
 import { itemType, type Type } from "../../expr/type.ts";
 import { itemsOf, type Value } from "../../expr/value.ts";
 import { valueText } from "../../expr/value-types.ts";
 import type { Variables, World } from "../../expr/world.ts";
+import { baseOf } from "../../messages/language.ts";
 import type { Mark, Symbology, Template } from "../../model/template.ts";
 
 /** A template with its holes evaluated, but not yet written as text. Secrets and the link are still only named. */
@@ -56,11 +57,23 @@ export type Writer = (type: Type, value: Value, settings: LocaleSettings) => str
 /** As in an expression's text. */
 export const plainly: Writer = (type, value, { timeZone }) => valueText(type, value, timeZone);
 
+/** The expression language spells a duration in English. */
+const withUnitsOf = ({ language = "en" }: LocaleSettings, duration: string): string =>
+  baseOf(language) === "en"
+    ? duration
+    : duration.replace(/(\d+) (minute|hour|day|week|month|year)s?/g, (_, count: string, unit: string) =>
+        unitText(language, Number(count), unit),
+      );
+
 /** A number that is not money may be a year or an id, so it is grouped only where the author asks for `format`. */
 export const forPeople: Writer = (type, value, settings) => {
+  if (type.kind === "duration") return withUnitsOf(settings, plainly(type, value, settings));
   const item = itemType(type);
   const isBare = item.kind === "number" && item.style !== "money" && item.display === undefined;
-  return (isBare ? plainly : localeText)(type, value, settings);
+  if (!isBare) return localeText(type, value, settings);
+  // `format` follows `LOCALE`, so it is no way to give other readers their decimal mark.
+  const isMarked = settings.isForeign && type.kind === "number";
+  return isMarked ? localeText({ ...type, display: "plain" }, value, settings) : plainly(type, value, settings);
 };
 
 /** For places that can hold neither a secret nor a link: serials and error messages. */

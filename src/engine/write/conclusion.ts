@@ -7,6 +7,7 @@ import { type Affected, affectedByAll, type WritePlan } from "../../plan/write-p
 import { type Fault, refuseAny } from "../context/refusal.ts";
 import { notifiedTopic, TOPICS } from "../context/topics.ts";
 import { erase } from "../forgetting/erasure.ts";
+import { keepVisitorLanguages } from "../outbox/visitor-languages.ts";
 import { mapInSlices } from "../scheduling/time-slice.ts";
 import { type Change, netChange } from "../workspace/change.ts";
 import type { Workspace } from "../workspace/workspace.ts";
@@ -67,6 +68,7 @@ const STORES: readonly ((conclusion: Conclusion) => Answer<unknown>)[] = [
   ({ tx, workspace, changes, affected }) =>
     timerPlans(workspace.model).size > 0 && scheduleTimers(tx, changes, affected.timers),
   ({ tx }) => tx.journal.store(tx.context),
+  ({ tx, workspace, changes }) => workspace.model.languages.length > 1 && keepVisitorLanguages(tx.context, changes),
   ({ tx }) => !tx.calls.isEmpty && tx.calls.store().then(() => tx.topics.add(TOPICS.calls)),
   ({ workspace }) => workspace.cache.flush(),
   ({ workspace, changes }) => settleAttachments(workspace, changes),

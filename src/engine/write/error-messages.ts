@@ -4,11 +4,11 @@ import { freeVariables } from "../../expr/walk.ts";
 import type { Variables, World } from "../../expr/world.ts";
 import { msg, verbatim } from "../../messages/message.ts";
 import type { Refusal } from "../../model/errors.ts";
+import { settingsIn, templateIn } from "../../model/language.ts";
 import { rolesHeld } from "../../model/lookup.ts";
-import type { Model } from "../../model/model.ts";
 import { ADMIN } from "../../model/permissions.ts";
 import { templateExpressions } from "../../model/walk.ts";
-import type { Application } from "../context/application.ts";
+import { type Application, readersLanguage } from "../context/application.ts";
 import { SIGNED_OUT } from "../context/caller.ts";
 import { contextFor } from "../context/context.ts";
 import { type Fault, fault } from "../context/refusal.ts";
@@ -30,7 +30,7 @@ export async function wordedFault(
 ): Promise<Fault> {
   if (refusal === undefined) return plain;
   const shown = await shownNames(workspace, refusal, new Map(variables).set(THIS, entry.id), derivations);
-  return inWordsOf(workspace.model, refusal, plain, readersWorld(workspace, entry), shown);
+  return inWordsOf(workspace.context.app, refusal, plain, readersWorld(workspace, entry), shown);
 }
 
 /** What a `refuse` raises. */
@@ -42,7 +42,7 @@ export async function raisedFault(
 ): Promise<Fault> {
   const shown = await shownNames(workspace, refusal, variables, derivations);
   const plain = fault("CONDITION_NOT_MET", msg("write.refused"));
-  return inWordsOf(workspace.model, refusal, plain, readersWorld(workspace), shown);
+  return inWordsOf(workspace.context.app, refusal, plain, readersWorld(workspace), shown);
 }
 
 /** A name that an effect gave is empty in a message unless the reader could have worked it out. */
@@ -92,13 +92,13 @@ export async function reword(app: Application, faults: readonly Fault[]): Promis
   for (const fault of faults) {
     const refusal = fault.worded ? undefined : app.model.reworded.get(fault.code);
     const world = refusal && new MaskedWorld(new Workspace(contextFor(app, SIGNED_OUT)));
-    reworded.push(refusal && world ? await inWordsOf(app.model, refusal, fault, world, new Map()) : fault);
+    reworded.push(refusal && world ? await inWordsOf(app, refusal, fault, world, new Map()) : fault);
   }
   return reworded;
 }
 
 async function inWordsOf(
-  { options }: Model,
+  app: Application,
   refusal: Refusal,
   plain: Fault,
   world: World,
@@ -106,7 +106,9 @@ async function inWordsOf(
 ): Promise<Fault> {
   const { code, status } = refusal;
   try {
-    const message = await fillForPeople(refusal.message, world, variables, options);
+    const language = readersLanguage(app);
+    const settings = settingsIn(language, app.model.options);
+    const message = await fillForPeople(templateIn(language, refusal.message), world, variables, settings);
     return { ...plain, code, status, message: message === "" ? plain.message : verbatim(message), worded: true };
   } catch (error) {
     // An overflow in the message must not hide the refusal that it is about.

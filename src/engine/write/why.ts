@@ -7,6 +7,7 @@ import type { Condition, Transition } from "../../model/workflow.ts";
 import { isTakenBy, unaskedConditions } from "../../plan/transitions.ts";
 import { actionPlans, planOf } from "../../plan/write-plan.ts";
 import type { Verdict, Why } from "../../protocol/wire.ts";
+import { readersLanguage } from "../context/application.ts";
 import type { Caller } from "../context/caller.ts";
 import type { Context } from "../context/context.ts";
 import { asRefusal, type Fault, notFound, Refused } from "../context/refusal.ts";
@@ -150,5 +151,10 @@ async function operationVerdict(
 
 async function denial(workspace: Workspace, line: number | undefined, fault: Fault): Promise<Verdict> {
   const [{ code, message } = fault] = await reword(workspace.context.app, [fault]);
-  return { allowed: false, line: line || null, code, message: formatMessage(message) };
+  return {
+    allowed: false,
+    line: line || null,
+    code,
+    message: formatMessage(message, readersLanguage(workspace.context.app)),
+  };
 }

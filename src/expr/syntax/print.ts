@@ -85,7 +85,7 @@ function spell(syntax: Syntax, not: "" | "not " = ""): [level: number, text: str
   }
 }
 
-function printSelection({ variable, source, where, order }: Selection): string {
+export function printSelection({ variable, source, where, order }: Selection): string {
   const keys = order.map(({ key, descending }) => printSyntax(key) + (descending ? " desc" : ""));
   const filter = where ? ` where ${printSyntax(where)}` : "";
   return `${variable.text} in ${operand(source)}${filter}${keys.length > 0 ? ` order by ${keys.join(", ")}` : ""}`;

@@ -99,10 +99,24 @@ const userWithAddress = memoize((model: Model): Expr => {
   });
 });
 
-export async function findAccountByAddress(app: Application, address: string): Promise<Account | undefined> {
+export async function findUserByAddress(
+  app: Application,
+  address: string,
+  connection: Connection,
+): Promise<number | undefined> {
   const variables = new Map([["address", fold(address) || null]]);
-  const id = await compute(contextFor(app, APPLICATION), userWithAddress(app.model), variables, "all");
-  return typeof id === "number" ? findAccount(app, id) : undefined;
+  const id = await compute(
+    { ...contextFor(app, APPLICATION), connection },
+    userWithAddress(app.model),
+    variables,
+    "all",
+  );
+  return typeof id === "number" ? id : undefined;
+}
+
+export async function findAccountByAddress(app: Application, address: string): Promise<Account | undefined> {
+  const id = await findUserByAddress(app, address, app.database);
+  return id === undefined ? undefined : findAccount(app, id);
 }
 
 export const withCredentialsLock = <Result>(

@@ -1,4 +1,4 @@
-import type { Attempt, FailedAttempt } from "../../engine/context/ports.ts";
+import type { Attempt, FailedAttempt, Mail, Transport, TurnedAway } from "../../engine/context/ports.ts";
 import { formatMessage } from "../../messages/format.ts";
 import { msg } from "../../messages/message.ts";
 import type { RecipientResult } from "../../protocol/logged-call.ts";
@@ -7,6 +7,21 @@ import type { RecipientResult } from "../../protocol/logged-call.ts";
 export function pendingAddresses(addresses: readonly string[], results: readonly RecipientResult[]): string[] {
   const done = new Set(results.flatMap(({ address, status }) => (status === "deferred" ? [] : address)));
   return addresses.filter((address) => !done.has(address));
+}
+
+/** The mails of one call, as one attempt. Where one of several fails, its recipients count as turned away. */
+export async function sendAll(send: Transport<Mail>, mails: readonly Mail[], signal: AbortSignal): Promise<Attempt> {
+  const turnedAway: TurnedAway[] = [];
+  let reply: string | undefined;
+  for (const mail of mails) {
+    const attempt = await send(mail, signal);
+    if (mails.length === 1) return attempt;
+    reply ??= attempt.reply;
+    // A later one for the same address wins, so a refusal of its own comes last.
+    if (attempt.result !== "answered") turnedAway.push(...mail.to.map((address) => ({ ...attempt, address })));
+    turnedAway.push(...(attempt.turnedAway ?? []));
+  }
+  return { result: "answered", reply, turnedAway };
 }
 
 /** Adds an attempt for the addresses `tried` to the earlier results. Whoever has the mail stays so. */

@@ -81,7 +81,9 @@ async function succeed(app: Application, call: OutgoingCall, stored: StoredCall,
 /** Stores what the attempt has shown, and gives the call as it then is. */
 function recordAttempt(app: Application, leased: StoredCall, made: Attempt): Promise<StoredCall | undefined> {
   const { id, content } = leased;
-  const confirmed = made.result !== "answered" && made.unconfirmed ? 0 : 1;
+  const confirmed = [made, ...(made.turnedAway ?? [])].some((one) => one.result !== "answered" && one.unconfirmed)
+    ? 0
+    : 1;
   const tried = content.kind === "email" ? pendingAddresses(content.addresses, leased.recipients) : [];
   return withCallLock(app, id, async (transaction) => {
     const stored = await findCall(transaction, id);

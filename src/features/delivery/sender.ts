@@ -14,7 +14,7 @@ import { FORM_TYPE, formEncoded } from "./form-encoding.ts";
 import { mailHtml } from "./mail-html.ts";
 import { isLasting } from "./outcome.ts";
 import { printFault } from "./print-faults.ts";
-import { pendingAddresses } from "./recipients.ts";
+import { pendingAddresses, sendAll } from "./recipients.ts";
 import { webhookSignature } from "./signatures.ts";
 import type { StoredCall } from "./stored-calls.ts";
 
@@ -60,7 +60,8 @@ export class CallSender {
       }
       case "email": {
         const to = pendingAddresses(content.addresses, this.#stored.recipients);
-        return to.length === 0 ? { result: "answered" } : email?.(await this.#mail(content, to, signal), signal);
+        if (to.length === 0) return { result: "answered" };
+        return email && sendAll(email, await this.#mails(content, to, signal), signal);
       }
       case "code": {
         if (call.kind !== "code") return undefined;
@@ -95,14 +96,27 @@ export class CallSender {
     return { method: content.method, url: this.#closed(content.url), headers, body };
   }
 
-  async #mail(content: ContentOf<"email">, to: readonly string[], signal: AbortSignal): Promise<Mail> {
+  /** One for each language. All are made before any is sent, since a document may fail. */
+  async #mails(content: ContentOf<"email">, to: readonly string[], signal: AbortSignal): Promise<Mail[]> {
+    const { key } = this.#stored;
+    const rest = new Set(to);
+    const mails: Mail[] = [];
+    for (const [at, { addresses, subject, body, documents }] of (content.translations ?? []).entries()) {
+      const readers = addresses.filter((address) => rest.delete(address));
+      const translated = { ...content, subject, body, documents };
+      if (readers.length > 0) mails.push(await this.#mail(`${key}.${at + 1}`, translated, readers, signal));
+    }
+    return rest.size === 0 ? mails : [await this.#mail(key, content, [...rest], signal), ...mails];
+  }
+
+  async #mail(id: string, content: ContentOf<"email">, to: readonly string[], signal: AbortSignal): Promise<Mail> {
     const { subject, body } = content;
     const attachments = [];
     for (const { load } of await attachmentsOf(this.#app, content)) {
       attachments.push(await load({ publicUrl: this.#options.publicUrl, signal }));
     }
     return {
-      id: this.#stored.key,
+      id,
       to,
       subject: this.#closed(subject),
       text: this.#closed(body),

@@ -1,8 +1,11 @@
+import { readersLanguage } from "../../engine/context/application.ts";
 import type { Context } from "../../engine/context/context.ts";
 import { notFound, Refused } from "../../engine/context/refusal.ts";
 import { readRecord } from "../../engine/read/records.ts";
 import { formatInstant } from "../../expr/time.ts";
 import { USER } from "../../expr/tree.ts";
+import { textIn } from "../../messages/language.ts";
+import { storedTextIn } from "../../messages/stored-text.ts";
 import { documentLabel } from "../../model/document-calls.ts";
 import type { Entity } from "../../model/entity.ts";
 import { entityNamed } from "../../model/lookup.ts";
@@ -46,10 +49,10 @@ export async function undeliveredMail(context: Context, entity: Entity, id: numb
       ...(await userAddresses(context, stored)),
     ]);
     const to = missing.filter((address) => readable.has(address));
-    const cause = await shownPrintFault(stored, visibility);
+    const cause = storedTextIn(readersLanguage(context.app), await shownPrintFault(stored, visibility));
     const mail = { at: formatInstant(stored.createdAt), status: statusOf(stored), to, ...(cause && { cause }) };
-    if (mails.push(document ? { ...mail, status: "failed", document: documentLabel(document) } : mail) === MOST_LISTED)
-      break;
+    const label = document && textIn(readersLanguage(context.app), documentLabel(document));
+    if (mails.push(label ? { ...mail, status: "failed", document: label } : mail) === MOST_LISTED) break;
   }
   return mails;
 }

@@ -9,6 +9,7 @@ import { closed } from "../../engine/outbox/gaps.ts";
 import { loadFiles } from "../../engine/storage/stored-file.ts";
 import { msg } from "../../messages/message.ts";
 import { shadesOf } from "../../model/accent.ts";
+import { type Language, languageTagged } from "../../model/language.ts";
 import { memoize } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
 import { fileContent } from "../files/downloads.ts";
@@ -44,26 +45,35 @@ export async function printPdf(
   { publicUrl, signal }: PrintOptions,
 ): Promise<Pdf> {
   const printouts = contents.map((content) => () => printoutOf(app, content, publicUrl));
-  const bytes = await printerOf(app).print(printouts, stationeryOf(app.model), app.requester ?? { key: "", signal });
+  const bytes = await printerOf(app).print(
+    printouts,
+    stationeryOf(app.model, contents[0]),
+    app.requester ?? { key: "", signal },
+  );
   return { name: pdfName(closed(app, publicUrl, contents[0]?.fileName ?? [])), type: PDF_TYPE, bytes };
 }
 
 export const printedText = async (app: Application, content: DocumentContent, publicUrl: string): Promise<string> =>
-  printerOf(app).textOf(await printoutOf(app, content, publicUrl), stationeryOf(app.model));
+  printerOf(app).textOf(await printoutOf(app, content, publicUrl), stationeryOf(app.model, content));
 
 function printerOf({ printer }: Application): Printer {
   if (printer === undefined) throw new Error("The application was opened without a printer");
   return printer;
 }
 
-const stationeryOf = memoize(
-  ({ options, look: { accent, logo, fonts } }: Model): Stationery => ({
-    language: options.locale,
-    accent: accent && shadesOf(accent, "light").text,
-    logo: logo?.bytes,
-    fonts,
-  }),
+const stationeries = memoize(({ look: { accent, logo, fonts } }: Model) =>
+  memoize(
+    ({ tag }: Language): Stationery => ({
+      language: tag,
+      accent: accent && shadesOf(accent, "light").text,
+      logo: logo?.bytes,
+      fonts,
+    }),
+  ),
 );
+
+const stationeryOf = (model: Model, content: DocumentContent | undefined): Stationery =>
+  stationeries(model)(languageTagged(model.languages, content?.language));
 
 async function printoutOf(app: Application, content: DocumentContent, publicUrl: string): Promise<Printout> {
   const images = await imagesOf(app, content);

@@ -1,3 +1,4 @@
+import { readersLanguage } from "../../engine/context/application.ts";
 import type { Context } from "../../engine/context/context.ts";
 import { asRefusal, notFound, Refused, refused } from "../../engine/context/refusal.ts";
 import { Composer } from "../../engine/outbox/composer.ts";
@@ -50,7 +51,7 @@ function composerFor(
     ) {
       throw incomplete();
     }
-    return new Composer(workspace, subject, { world }).document(document);
+    return new Composer(workspace, subject, { world }).document(document, readersLanguage(context.app));
   };
 }
 

@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { readersLanguage } from "../../engine/context/application.ts";
 import type { Context } from "../../engine/context/context.ts";
 import { refused } from "../../engine/context/refusal.ts";
 import { keySources, parseGroupKey, type TotalsQuery } from "../../engine/read/grouping.ts";
@@ -10,7 +11,7 @@ import { formatMessage } from "../../messages/format.ts";
 import { msg } from "../../messages/message.ts";
 import type { Entity } from "../../model/entity.ts";
 import type { Period } from "../../model/screen.ts";
-import { choiceLabels, shownLabel } from "../../model/shown-labels.ts";
+import { choiceLabelsIn, fieldLabelIn } from "../../model/translated-labels.ts";
 import { withEveryPeriod } from "../../protocol/every-period.ts";
 import type { Total } from "../../protocol/wire.ts";
 import type { DecimalMark } from "../import/input/options.ts";
@@ -43,7 +44,7 @@ export async function exportPivot(
   };
   const down = headingsOf(context, entity, rowKey, pivot.rowType);
   const across = headingsOf(context, entity, columnKey, pivot.columnType);
-  const totalLabel = formatMessage(msg("export.total"));
+  const totalLabel = formatMessage(msg("export.total"), readersLanguage(context.app));
 
   const values = (header: string, name: string): ExportColumn => {
     const column = { header, type: pivot.valueType, valueIn: (line: JsonObject) => line[name] ?? null };
@@ -93,14 +94,15 @@ const PERIOD_NAMES: Readonly<Record<Period, (firstDay: string) => string>> = {
 
 function headingsOf(context: Context, entity: Entity, source: string, type: Type) {
   const { model } = context.app;
+  const language = readersLanguage(context.app);
   const { by, period } = parseGroupKey(source);
   const steps = readableSteps(context, entity, by);
   const last = steps.at(-1);
-  const labels = last && choiceLabels(model, last.owner, last.field);
+  const labels = last && choiceLabelsIn(model, language, last.owner, last.field);
   return {
-    label: steps.map(({ owner, field }) => shownLabel(model, owner, field)).join(" › ") || by,
+    label: steps.map(({ owner, field }) => fieldLabelIn(model, language, owner, field)).join(" › ") || by,
     nameOf({ key, title }: Total): string {
-      if (key === null) return formatMessage(msg("export.notSet"));
+      if (key === null) return formatMessage(msg("export.notSet"), language);
       if (period !== undefined) return PERIOD_NAMES[period](String(key));
       return title ?? labels?.get(String(key)) ?? valueText(type, valueFromJson(type, key), model.options.timeZone);
     },

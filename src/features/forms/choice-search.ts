@@ -63,7 +63,7 @@ function searchOf(model: Model, entity: Entity): ChoiceSearch {
 }
 
 /** The id in `#12`, `12` or `Order line 12`. Only the first is `marked` as nothing else. */
-export function numberIn(typed: string, { label }: Entity): { id: bigint; marked: boolean } | undefined {
+export function numberIn(typed: string, label: string): { id: bigint; marked: boolean } | undefined {
   const rest = typed.startsWith(fold(label)) ? typed.slice(fold(label).length) : typed;
   const [, mark, digits] = /^ ?(#?)([1-9]\d{0,14})$/.exec(rest) ?? [];
   return digits === undefined ? undefined : { id: BigInt(digits), marked: mark === "#" };

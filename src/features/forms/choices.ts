@@ -1,4 +1,5 @@
 import type { Application } from "../../engine/context/application.ts";
+import { readersLanguage } from "../../engine/context/application.ts";
 import type { Caller } from "../../engine/context/caller.ts";
 import { type Context, contextFor } from "../../engine/context/context.ts";
 import { refused } from "../../engine/context/refusal.ts";
@@ -12,6 +13,7 @@ import { type Expr, THIS } from "../../expr/tree.ts";
 import { entityOf } from "../../expr/type.ts";
 import type { Value } from "../../expr/value.ts";
 import { freeVariables, mapChildren } from "../../expr/walk.ts";
+import { labelIn } from "../../messages/format.ts";
 import { msg } from "../../messages/message.ts";
 import { isGranted } from "../../model/access.ts";
 import { type Entity, TARGET } from "../../model/entity.ts";
@@ -96,7 +98,7 @@ async function searchChoices(
 
   if (q.trim() !== "" && after === undefined) {
     const typed = fold(q.normalize("NFC").trim());
-    const number = numberIn(typed, target);
+    const number = numberIn(typed, labelIn(readersLanguage(context.app), target));
     if (number) {
       const conditions = [number.marked ? search.hasNumber : search.goesByNumber];
       found.unshift(...choicesIn(await find({ conditions }, [[NUMBER, number.id]]), number.marked));

@@ -1,4 +1,4 @@
-import type { Application } from "../../engine/context/application.ts";
+import { type Application, readersLanguage } from "../../engine/context/application.ts";
 import type { Caller } from "../../engine/context/caller.ts";
 import { type Context, contextFor } from "../../engine/context/context.ts";
 import { asRefusal, type Fault } from "../../engine/context/refusal.ts";
@@ -74,7 +74,7 @@ export async function previewForm(
   const errors = (await reword(app, faults)).map(({ code, field, message }) => ({
     code,
     field: field ?? null,
-    message: formatMessage(message),
+    message: formatMessage(message, readersLanguage(app)),
   }));
   return { ...(await previewOf(main)), parts: Object.fromEntries(parts), errors };
 }

@@ -9,7 +9,7 @@ import type { Entity } from "../../model/entity.ts";
 import { type Field, fillsItself } from "../../model/field.ts";
 import { append, entityNamed, fieldNamed } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
-import { shownLabel } from "../../model/shown-labels.ts";
+import { fieldLabelIn } from "../../model/translated-labels.ts";
 import { isBlank, shownText } from "./formats/grid.ts";
 import { type ImportFault, importFault, unreadable } from "./input/faults.ts";
 import { type ImportOptions, LEAVE_OUT } from "./input/options.ts";
@@ -73,7 +73,7 @@ export class Targets {
     this.#spellings = [
       spelt(plain, ({ field }) => [field.name]),
       spelt(plain, ({ field }) => [field.label]),
-      spelt(plain, ({ field }) => [shownLabel(model, entity, field)]),
+      ...model.languages.map((language) => spelt(plain, ({ field }) => [fieldLabelIn(model, language, entity, field)])),
       spelt(keyed, ({ field, key }) => (key ? joined(field, key) : [])),
       spelt(plain, ({ field }) => joined(entity, field)),
     ];

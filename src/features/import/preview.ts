@@ -1,7 +1,9 @@
-import type { Application } from "../../engine/context/application.ts";
+import { type Application, readersLanguage } from "../../engine/context/application.ts";
 import { contextFor } from "../../engine/context/context.ts";
 import { entityOf } from "../../expr/type.ts";
 import { valueInMessage } from "../../expr/value-types.ts";
+import { labelIn } from "../../messages/format.ts";
+import type { Language } from "../../messages/language.ts";
 import type { Message } from "../../messages/message.ts";
 import type { ImportPreview } from "../../protocol/transfer.ts";
 import { importAsCaller } from "./as-caller.ts";
@@ -35,7 +37,8 @@ export async function previewImport(app: Application, request: ImportRequest): P
     rowReader = await openRowReader(request);
     const { encoding, headerRow, grid } = rowReader.table;
     const header = grid.headerRow === undefined ? headerRow : undefined;
-    layout = { ...layout, encoding, header_row: header, columns: columnsOf(rowReader), targets: targetsOf(rowReader) };
+    const targets = targetsOf(rowReader, readersLanguage(app));
+    layout = { ...layout, encoding, header_row: header, columns: columnsOf(rowReader), targets };
     layout = { ...layout, rows: await firstRows(rowReader, request.model.options.timeZone) };
     const summary = await importAsCaller(app, request.caller, rowReader);
     const warning = rowReader.key ? undefined : await lookalikesIn(contextFor(app, request.caller), rowReader);
@@ -55,11 +58,11 @@ const columnsOf = ({ columns, targets, table }: RowReader): Layout["columns"] =>
     reason,
   }));
 
-const targetsOf = ({ targets, options }: RowReader): Layout["targets"] =>
+const targetsOf = ({ targets, options }: RowReader, language: Language): Layout["targets"] =>
   targets.all.map(({ path, field, key }) => ({
     path,
-    label: field.label,
-    keyLabel: key?.label,
+    label: labelIn(language, field),
+    keyLabel: key && labelIn(language, key),
     writable: targets.isWritable(field, options.updateBy !== undefined),
     finds:
       canBeKey(field) &&

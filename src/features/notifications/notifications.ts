@@ -13,7 +13,17 @@ export async function storeNotifications(
   { key, content, createdAt }: { readonly key: string; readonly content: CallContent; readonly createdAt: number },
 ): Promise<void> {
   if (content.kind !== "notify") return;
-  const rows = content.users.map((user) => [user, shown(content.subject), content.page ?? null, createdAt, 1, key]);
+  const translated = new Map(
+    content.translations?.flatMap(({ users, subject }) => users.map((user) => [user, subject])),
+  );
+  const rows = content.users.map((user) => [
+    user,
+    shown(translated.get(user) ?? content.subject),
+    content.page ?? null,
+    createdAt,
+    1,
+    key,
+  ]);
   await insertMany(
     tx.transaction,
     "_notifications",

@@ -1,3 +1,4 @@
+import { readersLanguage } from "../../engine/context/application.ts";
 import type { Context } from "../../engine/context/context.ts";
 import { notFound, Refused, refused } from "../../engine/context/refusal.ts";
 import { fill, forPeople } from "../../engine/outbox/template.ts";
@@ -10,6 +11,7 @@ import { THIS } from "../../expr/tree.ts";
 import type { Value } from "../../expr/value.ts";
 import { msg } from "../../messages/message.ts";
 import type { Entity } from "../../model/entity.ts";
+import { settingsIn, templateIn } from "../../model/language.ts";
 import type { Template } from "../../model/template.ts";
 import type { ScreenText } from "../../protocol/wire.ts";
 
@@ -36,13 +38,20 @@ export async function fillScreenText(
     if (++rounds > MOST_ROUNDS) throw refused("TOO_LARGE", msg("read.textRounds", { most: MOST_ROUNDS }));
     return yieldIfDue();
   }
+  const language = readersLanguage(context.app);
+  const settings = settingsIn(language, context.app.model.options);
   const parts = [""];
-  for (const part of await fill(template, new MaskedWorld(new Workspace(context)), variables, onRound)) {
+  for (const part of await fill(
+    templateIn(language, template),
+    new MaskedWorld(new Workspace(context)),
+    variables,
+    onRound,
+  )) {
     if (part.kind === "text") {
       budget.spend(part.text);
       parts[parts.length - 1] += part.text;
     } else if (part.kind === "value") {
-      const value = forPeople(part.type, part.value, context.app.model.options);
+      const value = forPeople(part.type, part.value, settings);
       budget.spend(value);
       parts.push(value, "");
     }

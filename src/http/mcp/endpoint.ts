@@ -9,6 +9,7 @@ import {
   WebStandardStreamableHTTPServerTransport,
 } from "@modelcontextprotocol/server";
 import manifest from "../../../package.json" with { type: "json" };
+import { readersLanguage } from "../../engine/context/application.ts";
 import { Refused } from "../../engine/context/refusal.ts";
 import { type Input, type InputObject, isInputList, isInputObject, NumberText } from "../../expr/json.ts";
 import { formatMessage } from "../../messages/format.ts";
@@ -48,7 +49,7 @@ export async function answerMessage(exchange: Exchange, dispatchRead: ReadDispat
   const given = argumentsIn(message);
   let result: ToolResult | undefined;
   const call = async (name: string): Promise<void> => {
-    result = await callTool(exchange, { name, tool: toolNamed(name), given }, dispatchRead);
+    result = await callTool(exchange, { name, tool: toolNamed(exchange, name), given }, dispatchRead);
   };
   const response = await serve(exchange, envelopeOf(message, given), () => serverFor(exchange, call));
   reply.code(response.status);
@@ -57,10 +58,14 @@ export async function answerMessage(exchange: Exchange, dispatchRead: ReadDispat
   return result === undefined ? text : withResult(text, result);
 }
 
-function refuse({ request, reply }: Exchange, code: ProtocolErrorCode, message: Message): string {
+function refuse({ app, request, reply }: Exchange, code: ProtocolErrorCode, message: Message): string {
   request.trace.code = "BAD_REQUEST";
   reply.code(400).type(JSON_TYPE);
-  return JSON.stringify({ jsonrpc: "2.0", id: null, error: { code, message: formatMessage(message) } });
+  return JSON.stringify({
+    jsonrpc: "2.0",
+    id: null,
+    error: { code, message: formatMessage(message, readersLanguage(app)) },
+  });
 }
 
 function argumentsIn(message: Input): InputObject {
@@ -86,11 +91,11 @@ function withResult(response: string, { json, isError }: ToolResult): string {
   return `{"jsonrpc":"2.0","id":${JSON.stringify(id)},"result":{${members},"structuredContent":${json}}}`;
 }
 
-function toolNamed(name: string): Tool {
+function toolNamed({ app }: Exchange, name: string): Tool {
   const tool = TOOLS.get(name);
   if (tool !== undefined) return tool;
   const message = msg("mcp.noTool", { name: quoted(name), allowed: commaList([...TOOLS.keys()]) });
-  throw new ProtocolError(ProtocolErrorCode.InvalidParams, formatMessage(message));
+  throw new ProtocolError(ProtocolErrorCode.InvalidParams, formatMessage(message, readersLanguage(app)));
 }
 
 function serverFor({ app }: Exchange, call: (name: string) => Promise<void>): Server {

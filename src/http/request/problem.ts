@@ -2,12 +2,13 @@ import { type IncomingMessage, STATUS_CODES } from "node:http";
 import type { Duplex } from "node:stream";
 import { finished } from "node:stream/promises";
 import type { FastifyReply, FastifyRequest } from "fastify";
-import type { Application } from "../../engine/context/application.ts";
+import { type Application, readersLanguage } from "../../engine/context/application.ts";
 import { asRefusal, type Fault, type Refused, refused } from "../../engine/context/refusal.ts";
 import { reword } from "../../engine/write/error-messages.ts";
 import { RateLimited } from "../../features/accounts/rate-limits.ts";
 import { formatMessage } from "../../messages/format.ts";
 import { msg } from "../../messages/message.ts";
+import type { Language } from "../../model/language.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { FieldError, Problem } from "../../protocol/wire.ts";
 import { badRequest } from "../../service/input.ts";
@@ -22,12 +23,12 @@ const BUG: Fault = { code: "INTERNAL_ERROR", status: 500, message: msg("http.bug
 const MOST_FAULTS = 1_000;
 
 /** With the first faults, as many as fit in an answer. */
-function problemOf(faults: readonly Fault[]): Problem {
+function problemOf(faults: readonly Fault[], language: Language): Problem {
   const { status, code } = faults[0] ?? BUG;
   const errors: (FieldError & Pick<Fault, "request">)[] = [];
   let characters = 0;
   for (const { code, field = null, message, request } of faults) {
-    const text = formatMessage(message);
+    const text = formatMessage(message, language);
     characters += text.length;
     if (errors.length > 0 && characters > LIMITS.pageCharacters) break;
     errors.push({ code, field, message: text, request });
@@ -41,7 +42,7 @@ function problemOf(faults: readonly Fault[]): Problem {
 /** Rewording may read the database, and the fault may be that the database is away. */
 async function worded(app: Application, { faults }: Refused): Promise<Problem> {
   const shown = faults.slice(0, MOST_FAULTS);
-  return problemOf(await reword(app, shown).catch(() => shown));
+  return problemOf(await reword(app, shown).catch(() => shown), readersLanguage(app));
 }
 
 /** Fastify's own refusals, in the catalogue's terms. */
@@ -67,7 +68,8 @@ export async function problemFor(
 ): Promise<Problem> {
   const refusal = asRefusal(error) ?? frameworkRefusal(error);
   if (refusal === undefined) trace.error({ err: error, method, path: trace.path }, "A request failed");
-  const problem = refusal === undefined ? problemOf([BUG]) : await worded({ ...app, language }, refusal);
+  const asked = { ...app, language };
+  const problem = refusal === undefined ? problemOf([BUG], readersLanguage(asked)) : await worded(asked, refusal);
   trace.code = problem.code;
   return problem;
 }

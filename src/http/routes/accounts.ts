@@ -1,12 +1,24 @@
+import { DAY_MS } from "../../expr/zone.ts";
 import type { SignedIn } from "../../protocol/wire.ts";
 import * as accounts from "../../service/operations/accounts.ts";
 import * as credentials from "../../service/operations/credentials.ts";
+import * as language from "../../service/operations/language.ts";
 import * as signIns from "../../service/operations/sign-in.ts";
+import { languageCookie } from "../request/language.ts";
 import { type Exchange, route } from "../request/route.ts";
+
+const CHOICE_LASTS_MS = 365 * DAY_MS;
 
 export function setCookie({ token, user, lastsMs }: signIns.Session, { reply, cookie }: Exchange): SignedIn {
   cookie.set(reply, token, lastsMs);
   return { token, user };
+}
+
+/** An account's choice stays out of the browser, where it would hold for the next person too. */
+function keepInBrowser(tag: string | null, { app, origin, reply, signIn }: Exchange): void {
+  const cookie = languageCookie(app, new URL(origin));
+  if (tag === null) cookie.clear(reply);
+  else if (signIn === undefined) cookie.set(reply, tag, CHOICE_LASTS_MS);
 }
 
 const BEFORE_SIGN_IN = { signsIn: true };
@@ -32,6 +44,7 @@ export const accountRoutes = [
   route("GET /api/auth/me", signIns.readAccount, {
     openApi: { id: "readAccount", summary: "Say who is signed in", answer: "The caller's account." },
   }),
+  route("PUT /api/auth/language", language.choose, { respond: keepInBrowser }),
 
   route("POST /api/auth/setup/fields", accounts.readSetupFields, BEFORE_SIGN_IN),
   route("POST /api/auth/setup", accounts.setUp, SIGNS_IN),

@@ -13,6 +13,7 @@ export const ACCOUNTS = {
   "account.linkInvalid": "This link is not valid. It may have expired, or been used already.",
   "account.noCredential": "You have no such {kind, select, device {device} other {token}}.",
   "account.noDemoPerson": "This demo has no person {name}.",
+  "account.language": "The language must be {offered}.",
   "account.noMail": "This application sends no mail. Ask an Admin for an invitation.",
   "account.noSignUp": "You cannot sign up here. Ask an Admin for an invitation.",
   "account.noSingleSignOn": "This application has no single sign-on.",

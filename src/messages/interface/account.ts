@@ -36,6 +36,7 @@ export const account = {
   security: "Sign-in and security",
   profile: "Your profile",
   menuOf: "Account: {name}",
+  language: "Language",
   appearance: "Appearance",
   themes: { system: "Auto", light: "Light", dark: "Dark" },
 } as const;

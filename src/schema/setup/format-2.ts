@@ -121,6 +121,10 @@ async function keepLanguages(transaction: Connection, dialect: Dialect): Promise
   const columns = { user_id: "integer", chosen: "text?", seen: "text?" } as const;
   await addTable(transaction, dialect, { name: "_languages", columns, primaryKey: ["user_id"] });
   await addColumns(transaction, dialect, { name: "_account_mails", columns: { language: "text?" } });
+  await addTable(transaction, dialect, {
+    name: "_visitor_languages",
+    columns: { entity: "text", record_id: "integer", language: "text" },
+  });
 }
 
 /** Format 1 had other tokens. The migration builds each index that is missing. */

@@ -1,5 +1,7 @@
 import * as z from "zod/mini";
+import { type Application, readersLanguage } from "../../engine/context/application.ts";
 import { refused } from "../../engine/context/refusal.ts";
+import { USER } from "../../expr/tree.ts";
 import { requireAccount } from "../../features/accounts/account.ts";
 import { credentialsOf } from "../../features/accounts/credentials.ts";
 import { activityOf } from "../../features/accounts/mail/queue.ts";
@@ -10,7 +12,10 @@ import { invite, openPasswordLink, setPasswordByLink } from "../../features/acco
 import { askableFields, fieldsToAsk } from "../../features/accounts/registration/required-fields.ts";
 import { signUpFields } from "../../features/accounts/registration/sign-up.ts";
 import { msg } from "../../messages/message.ts";
+import { storedTextIn } from "../../messages/stored-text.ts";
 import type { Field } from "../../model/field.ts";
+import { entityNamed } from "../../model/lookup.ts";
+import { choiceLabelsIn, fieldLabelIn } from "../../model/translated-labels.ts";
 import {
   accountActivitySchema,
   invitationSchema,
@@ -27,19 +32,23 @@ import { operation } from "../operation.ts";
 import { idAt, target } from "../target.ts";
 import { sessionOf, startSession } from "./sign-in.ts";
 
-const welcomeField = ({ name, label, type }: Field): WelcomeField => ({
-  name,
-  label,
-  kind: type.kind,
-  options: type.kind === "choice" ? type.options : [],
-});
+function welcomeFields(app: Application, fields: readonly Field[]): WelcomeField[] {
+  const [language, user] = [readersLanguage(app), entityNamed(app.model, USER)];
+  return fields.map((field) => ({
+    name: field.name,
+    label: fieldLabelIn(app.model, language, user, field),
+    kind: field.type.kind,
+    options: field.type.kind === "choice" ? field.type.options : [],
+    ...(field.type.kind === "choice" && { labels: [...choiceLabelsIn(app.model, language, user, field).values()] }),
+  }));
+}
 
 export const readSetupFields = operation({
   input: { token: text },
   output: welcomeFieldsSchema,
   async run({ app }, { token }) {
     await requireSetupLink(app, token);
-    return { fields: askableFields(app.model).map(welcomeField) };
+    return { fields: welcomeFields(app, askableFields(app.model)) };
   },
 });
 
@@ -52,7 +61,7 @@ export const setUp = operation({
 export const readAccountFields = operation({
   authorize: requireAdmin,
   output: welcomeFieldsSchema,
-  run: async ({ app, caller }) => ({ fields: fieldsToAsk(app.model, caller.roles, "create").map(welcomeField) }),
+  run: async ({ app, caller }) => ({ fields: welcomeFields(app, fieldsToAsk(app.model, caller.roles, "create")) }),
 });
 
 /** The record and its password, both or neither. */
@@ -69,9 +78,13 @@ export const readActivity = operation({
   authorize: requireAdmin,
   input: { ids: optionalTexts() },
   output: itemsOf(accountActivitySchema),
-  async run({ connection }, { ids = [] }) {
+  async run({ app, connection }, { ids = [] }) {
     if (ids.length > MOST_ACTIVITIES) throw badRequest(msg("account.tooManyIds", { most: MOST_ACTIVITIES }));
-    return { items: await activityOf(connection, ids.map(idAt)) };
+    const items = (await activityOf(connection, ids.map(idAt))).map(({ mail, ...activity }) => ({
+      ...activity,
+      mail: mail && { ...mail, error: storedTextIn(readersLanguage(app), mail.error) },
+    }));
+    return { items };
   },
 });
 
@@ -108,7 +121,7 @@ export const describeLink = operation({
       purpose,
       email,
       needs_code: account !== undefined && (await credentialsOf(app.database, account.id)).secondFactor,
-      fields: account === undefined ? signUpFields(app.model).map(welcomeField) : [],
+      fields: account === undefined ? welcomeFields(app, signUpFields(app.model)) : [],
     };
   },
 });

@@ -1,4 +1,5 @@
-import { readersLanguage } from "../../engine/context/application.ts";
+import { readersLanguage, readersModel } from "../../engine/context/application.ts";
+import { noteLanguageAgain } from "../../features/accounts/languages.ts";
 import { hasAccounts } from "../../features/accounts/registration/first-admin.ts";
 import { assetsOf } from "../../features/look/assets.ts";
 import { appViewFor } from "../../protocol/app-view.ts";
@@ -10,8 +11,9 @@ import { mayDebug } from "./components.ts";
 import { accountJson } from "./sign-in.ts";
 
 export const readApp = operation({
-  run: async ({ app, site: { mailer, singleSignOn, people, diagnostics, components }, caller, signIn, origin }) =>
-    appViewFor(app.model, {
+  async run({ app, site: { mailer, singleSignOn, people, diagnostics, components }, caller, signIn, origin }) {
+    if (signIn?.kind === "device") await noteLanguageAgain(app, signIn.account.id, signIn.language);
+    return appViewFor(app.model, {
       roles: caller.roles,
       link: caller.link,
       language: readersLanguage(app),
@@ -28,10 +30,11 @@ export const readApp = operation({
       diagnostics,
       components,
       mayDebug: mayDebug({ diagnostics, people }, caller),
-    }),
+    });
+  },
 });
 
 export const readSpecification = operation({
   authorize: requireAdmin,
-  run: async ({ app }) => specificationView(app.model),
+  run: async ({ app }) => specificationView(readersModel(app)),
 });

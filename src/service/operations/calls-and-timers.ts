@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { type Application, readersLanguage } from "../../engine/context/application.ts";
 import { linkAddress } from "../../engine/context/links.ts";
 import { dismissCall, retryCall, settleCall } from "../../features/delivery/admin-actions.ts";
 import { awaitedAddress } from "../../features/delivery/awaited-address.ts";
@@ -6,6 +7,7 @@ import { CALL_STATUSES, listCalls } from "../../features/delivery/stored-calls.t
 import { undeliveredMail } from "../../features/delivery/undelivered.ts";
 import { CallVisibility } from "../../features/delivery/visibility.ts";
 import { listTimers, retryTimer } from "../../features/timers/stored-timers.ts";
+import { storedTextIn } from "../../messages/stored-text.ts";
 import {
   awaitedAddressSchema,
   loggedCallSchema,
@@ -21,6 +23,11 @@ const limit = z._default(wholeNumber(1), 50);
 
 const requireAdminOrDemo = (context: RequestContext) => (context.site.people ? requireSignIn : requireAdmin)(context);
 
+const withErrorsFor = <Item extends { readonly error: string | null }>(
+  app: Application,
+  items: readonly Item[],
+): Item[] => items.map((item) => ({ ...item, error: storedTextIn(readersLanguage(app), item.error) }));
+
 export const calls = operation({
   authorize: requireAdminOrDemo,
   input: { limit, status: z.optional(z.enum(CALL_STATUSES)) },
@@ -31,7 +38,9 @@ export const calls = operation({
     const visibility = site.people ? undefined : new CallVisibility(context);
     const showLink = site.people && ((value: string): string => linkAddress(app, value));
     const wanted = { limit: Math.min(limit, app.model.options.maxPage), status };
-    return { items: await listCalls(app, { ...wanted, attachments: site.people !== undefined }, visibility, showLink) };
+    const listed = await listCalls(app, { ...wanted, attachments: site.people !== undefined }, visibility, showLink);
+    const items = listed.map((call) => ({ ...call, recipients: withErrorsFor(app, call.recipients) }));
+    return { items: withErrorsFor(app, items) };
   },
 });
 
@@ -40,7 +49,7 @@ export const timers = operation({
   input: { limit, status: z.optional(loggedTimerSchema.shape.status) },
   output: itemsOf(loggedTimerSchema),
   run: async ({ app }, { limit, status }) => ({
-    items: await listTimers(app, { limit: Math.min(limit, app.model.options.maxPage), status }),
+    items: withErrorsFor(app, await listTimers(app, { limit: Math.min(limit, app.model.options.maxPage), status })),
   }),
 });
 

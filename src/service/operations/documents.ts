@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { readersLanguage } from "../../engine/context/application.ts";
 import { refused } from "../../engine/context/refusal.ts";
 import { isIn, thisRecord, variable } from "../../expr/build.ts";
 import { normalize } from "../../expr/text.ts";
@@ -6,6 +7,7 @@ import { listType, recordType } from "../../expr/type.ts";
 import { attachmentsOf } from "../../features/delivery/attachments.ts";
 import { findCall } from "../../features/delivery/stored-calls.ts";
 import { offeredDocuments, printList, printOne } from "../../features/documents/requested.ts";
+import { textIn } from "../../messages/language.ts";
 import { msg } from "../../messages/message.ts";
 import type { DocumentCall } from "../../model/call.ts";
 import { documentLabel, documentsOf } from "../../model/document-calls.ts";
@@ -78,7 +80,8 @@ export const offered = operation({
   output: itemsOf(z.strictObject({ name: text, label: text })),
   async run(context, { entity, id }) {
     const documents = await offeredDocuments(context, entityToRead(context, entity), idAt(id));
-    return { items: documents.map((document) => ({ name: document.name, label: documentLabel(document) })) };
+    const language = readersLanguage(context.app);
+    return { items: documents.map((one) => ({ name: one.name, label: textIn(language, documentLabel(one)) })) };
   },
 });
 

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import type { Application } from "../../engine/context/application.ts";
+import { type Application, readersLanguage } from "../../engine/context/application.ts";
 import { Refused } from "../../engine/context/refusal.ts";
 import type { Idempotency } from "../../engine/write/idempotency.ts";
 import { mayNot } from "../../engine/write/permission.ts";
@@ -12,6 +12,7 @@ import type { ImportRequest } from "../../features/import/row-reader.ts";
 import { formatMessage } from "../../messages/format.ts";
 import { commaList, followedBy, type Message, msg, orList } from "../../messages/message.ts";
 import { isGranted } from "../../model/access.ts";
+import type { Language } from "../../model/language.ts";
 import { memoize } from "../../model/lookup.ts";
 import { described, flag, optionalText, optionalTexts, wholeNumber } from "../../protocol/schema.ts";
 import {
@@ -154,7 +155,7 @@ export const importFile = operation({
         importAsCaller(context.app, context.caller, rowReader, { ...options, idempotency });
       const running = idempotency ? importsOn(context.site.app).run(importName(context, idempotency), run) : run();
       const { notes, ...counts } = await running;
-      return { ...counts, notes: notes.map((note) => formatMessage(note)) };
+      return { ...counts, notes: notes.map((note) => formatMessage(note, readersLanguage(context.app))) };
     } catch (error) {
       if (!(error instanceof ImportRefused)) throw error;
       // Section 8's wording would drop the place in the file.
@@ -182,18 +183,19 @@ export const previewFile = operation({
     const request = requestOf(context, input, true);
     const { previewImport } = await import("../../features/import/preview.ts");
     const { faults, warning, ...found } = await previewImport(context.app, request);
+    const language = readersLanguage(context.app);
     return {
       ...found,
-      notes: found.notes.map((note) => formatMessage(note)),
-      warning: warning && formatMessage(warning),
-      faults: faults.map(rowFault),
+      notes: found.notes.map((note) => formatMessage(note, language)),
+      warning: warning && formatMessage(warning, language),
+      faults: faults.map((fault) => rowFault(fault, language)),
     };
   },
 });
 
-function rowFault({ row, column, value, code, message, remedy }: ImportFault): RowFault {
+function rowFault({ row, column, value, code, message, remedy }: ImportFault, language: Language): RowFault {
   const settled = remedy && { parameter: PARAMETERS[remedy.option], values: remedy.values };
-  return { row, column, value, code, message: formatMessage(message), remedy: settled };
+  return { row, column, value, code, message: formatMessage(message, language), remedy: settled };
 }
 
 /** An import is known by the key that it was sent with. */

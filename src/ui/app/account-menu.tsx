@@ -10,6 +10,7 @@ import { Avatar } from "../kit/badge.tsx";
 import { Menu, MenuGroup, MenuItem, MenuRadios } from "../kit/menu.tsx";
 import { useToastedWrite } from "../kit/toasts.tsx";
 import { DemoPersonLabel } from "../screens/account/sign-in-page.tsx";
+import { LanguageChoice } from "./language-choice.tsx";
 import { THEMES, useTheme } from "./theme.ts";
 
 export function AccountMenu({ onNavigate }: { readonly onNavigate?: () => void }): ReactNode {
@@ -48,6 +49,7 @@ export function AccountMenu({ onNavigate }: { readonly onNavigate?: () => void }
             onValueChange={chooseTheme}
           />
         </MenuGroup>
+        {app.languages.length > 1 && <LanguageChoice />}
         <hr />
         {users && (
           <MenuItem icon={UserRound} render={<Link to={recordPath(app, users, account.id)} />} onClick={onNavigate}>

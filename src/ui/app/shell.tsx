@@ -14,6 +14,7 @@ import { Banners } from "./banners.tsx";
 import { Bell } from "./bell.tsx";
 import { Brand } from "./brand.tsx";
 import { CommandPalette } from "./command-palette.tsx";
+import { LanguageMenu } from "./language-choice.tsx";
 import { Sidebar } from "./sidebar.tsx";
 import { VisitorNavigation } from "./visitor-navigation.tsx";
 
@@ -43,6 +44,7 @@ export function Shell({ children }: { readonly children: ReactNode }): ReactNode
         <header className="top-bar row">
           <Brand />
           {heldToken() === undefined && <VisitorNavigation />}
+          <LanguageMenu />
         </header>
       )}
       <main ref={main} tabIndex={-1}>

@@ -11,11 +11,20 @@ export async function readApp(): Promise<AppView> {
   const before = queryClient.getQueryData<AppView>([APP]);
   if (before?.account?.id !== app.account?.id) {
     queryClient.removeQueries({ predicate: ({ queryKey }) => queryKey[0] !== APP });
+  } else if (before !== undefined && before.language !== app.language) {
+    // Reasons, texts and previews come in words from the server.
+    void queryClient.invalidateQueries({ predicate: ({ queryKey }) => queryKey[0] !== APP });
   }
   return app;
 }
 
 export const refreshApp = (): Promise<void> => queryClient.invalidateQueries({ queryKey: [APP] });
+
+/** The page is not loaded again, so whatever has been typed stays. */
+export async function chooseLanguage(language: string): Promise<void> {
+  await request("PUT", "/auth/language", { body: { language } });
+  await refreshApp();
+}
 
 type Texts<Name extends string> = Readonly<Record<Name, string>>;
 

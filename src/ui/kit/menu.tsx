@@ -1,7 +1,6 @@
 import type { Menu as BaseMenu } from "@base-ui/react/menu";
 import { Check, type LucideIcon } from "lucide-react";
 import { type ComponentProps, type ReactNode, type RefObject, useRef } from "react";
-import type { Option } from "../../protocol/app.ts";
 import { Button, type ButtonProps } from "./button.tsx";
 import { useDialog } from "./dialog.tsx";
 import { POPUP_POSITION } from "./popover.tsx";
@@ -73,15 +72,17 @@ export function MenuCheckbox({ children, ...rest }: BaseMenu.CheckboxItem.Props)
   );
 }
 
-export function MenuRadios({
-  options,
-  ...rest
-}: BaseMenu.RadioGroup.Props & { readonly options: readonly Option[] }): ReactNode {
+interface MenuRadiosProps extends BaseMenu.RadioGroup.Props {
+  readonly options: readonly { readonly value: string; readonly label: ReactNode }[];
+  readonly closeOnClick?: boolean;
+}
+
+export function MenuRadios({ options, closeOnClick, ...rest }: MenuRadiosProps): ReactNode {
   const Base = usePopupParts().Menu;
   return (
     <Base.RadioGroup {...rest}>
       {options.map(({ value, label }) => (
-        <Base.RadioItem key={value} value={value} className="menu-item">
+        <Base.RadioItem key={value} value={value} closeOnClick={closeOnClick} className="menu-item">
           <Check aria-hidden />
           {label}
         </Base.RadioItem>

@@ -99,7 +99,7 @@ export class AccountMailer {
   }
 
   async #send(mail: LeasedMail, given: PreparedMail | undefined): Promise<void> {
-    const { clock, model, log } = this.#app;
+    const { clock, log } = this.#app;
     const { id, purpose: kind, attempts, expiresAt } = mail;
     const giveUp = (reason: string): Promise<void> => {
       log.warn({ kind, reason }, "Could not send a mail about an account");
@@ -109,7 +109,7 @@ export class AccountMailer {
     const prepared = given ?? (await prepareMail(this.#app, mail));
     if (prepared === undefined) return endMail(this.#writes, id, formatMessage(msg("mail.accountChanged")));
 
-    const attempt = await this.#attempt(renderMail(model, prepared.content));
+    const attempt = await this.#attempt(await renderMail(this.#app, prepared.content, mail.language));
     if (attempt.result === "answered") return endMail(this.#writes, id, null);
     const { result, reason, unconfirmed } = attempt;
     if (prepared.link && !unconfirmed) await spendLink(this.#writes, prepared.link);

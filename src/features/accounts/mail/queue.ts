@@ -15,6 +15,8 @@ export interface AskedMail {
   readonly user: number | null;
   /** Where its link leads. */
   readonly origin: string;
+  /** The tag that its own recipient asked in. An invitation has none. */
+  readonly language?: string;
 }
 
 /** A mail that one instance has to itself for an attempt. */
@@ -29,23 +31,33 @@ export interface LeasedMail extends AskedMail {
 const LEASE_MS = 35_000;
 /** An invitation is tried for as long as its link would last. Whoever asked for the others will soon ask again. */
 const TRIED_FOR_MS = { invitation: 7 * DAY_MS, reset: DAY_MS, "sign-up": DAY_MS } as const;
-const RETURNING = "RETURNING id, purpose, email, user_id, origin, attempts, expires_at";
+const RETURNING = "RETURNING id, purpose, email, user_id, origin, attempts, expires_at, language";
 
-const leasedFrom = ([id, purpose, email, user, origin, attempts, expiresAt]: readonly SqlValue[]): LeasedMail => ({
+const leasedFrom = ([
+  id,
+  purpose,
+  email,
+  user,
+  origin,
+  attempts,
+  expiresAt,
+  language,
+]: readonly SqlValue[]): LeasedMail => ({
   id: Number(id),
   purpose: purpose as MailPurpose,
   email: String(email),
   user: user === null ? null : Number(user),
   origin: String(origin),
+  language: typeof language === "string" ? language : undefined,
   attempts: Number(attempts),
   expiresAt: Number(expiresAt),
 });
 
 export async function queueMail(to: Connection, mail: AskedMail, now: number): Promise<number> {
   const [[id] = []] = await to.query(
-    `INSERT INTO _account_mails (purpose, email, user_id, origin, status, attempts, due_at, expires_at)
-     VALUES ($1, $2, $3, $4, 'waiting', 0, $5, $6) RETURNING id`,
-    [mail.purpose, mail.email, mail.user, mail.origin, now, now + TRIED_FOR_MS[mail.purpose]],
+    `INSERT INTO _account_mails (purpose, email, user_id, origin, status, attempts, due_at, expires_at, language)
+     VALUES ($1, $2, $3, $4, 'waiting', 0, $5, $6, $7) RETURNING id`,
+    [mail.purpose, mail.email, mail.user, mail.origin, now, now + TRIED_FOR_MS[mail.purpose], mail.language ?? null],
   );
   return Number(id);
 }

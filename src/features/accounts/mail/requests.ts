@@ -36,7 +36,7 @@ export async function requestSignUp(app: Application, mailer: AccountMailer, req
 /** A new link leaves earlier ones valid, so using up an address's allowance does not keep its owner out. */
 async function askFor(
   purpose: MailPurpose,
-  { database, clock }: Application,
+  { database, clock, language }: Application,
   mailer: AccountMailer,
   request: MailRequest,
 ): Promise<void> {
@@ -50,7 +50,7 @@ async function askFor(
   await database.transaction(async (transaction) => {
     await requireWithinLimits(transaction, limits, clock.now(), msg("account.tooManyMails"));
     await countAgainstLimits(transaction, limits, clock.now());
-    await queueMail(transaction, { purpose, email, user: null, origin: request.origin }, clock.now());
+    await queueMail(transaction, { purpose, email, user: null, origin: request.origin, language }, clock.now());
   }, locks);
   mailer.wake();
 }

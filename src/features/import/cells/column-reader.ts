@@ -1,5 +1,5 @@
 import { storable } from "../../../engine/storage/field-values.ts";
-import { choiceFinder, itemsIn, truthOf } from "../../../expr/cell-words.ts";
+import { itemsIn, truthOf } from "../../../expr/cell-words.ts";
 import { parseDecimal } from "../../../expr/decimal.ts";
 import { type Input, isInputList, NumberText } from "../../../expr/json.ts";
 import { fold } from "../../../expr/text.ts";
@@ -11,7 +11,7 @@ import { type Message, msg } from "../../../messages/message.ts";
 import type { Entity } from "../../../model/entity.ts";
 import type { Field } from "../../../model/field.ts";
 import type { Model } from "../../../model/model.ts";
-import { choiceLabels } from "../../../model/shown-labels.ts";
+import { choiceFinderFor } from "../../../model/translated-labels.ts";
 import { type Cell, cellText, meansNoValue, SheetDate, SheetError, SheetNumber } from "../formats/grid.ts";
 import { sheetDateText } from "../formats/sheet-days.ts";
 import { Ambiguous } from "../input/faults.ts";
@@ -50,7 +50,7 @@ export class ColumnReader {
     this.dates = new DateColumn(options, locale);
     this.#timeZone = timeZone;
     this.#empty = options.empty ?? [];
-    this.#choice = choiceFinder(choiceLabels(model, entity, field));
+    this.#choice = choiceFinderFor(model, entity, field);
   }
 
   /** A cell has been met that only other rows can explain. */

@@ -61,7 +61,7 @@ export const AddedFields = ({ fields }: { readonly fields: readonly WelcomeField
         </Checkbox>
       );
     if (type !== "select") return <TextField key={name} label={label} name={name} type={type} required />;
-    const options = field.options.map((value) => ({ value, label: value }));
+    const options = field.options.map((value, at) => ({ value, label: field.labels?.[at] ?? value }));
     return <SelectField key={name} label={label} name={name} emptyLabel="" options={options} required />;
   });
 
