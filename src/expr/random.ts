@@ -3,5 +3,18 @@ const ALPHABET = "23456789ABCDEFGHJKLMNPQRSTUVWXYZ";
 
 export const MAX_RANDOM = 256;
 
-export const randomText = (length: number): string =>
-  Array.from(crypto.getRandomValues(new Uint8Array(length)), (byte) => ALPHABET[byte % ALPHABET.length]).join("");
+/** Asking the system costs the same for a few bytes as for these. Each is used once. */
+const drawn = new Uint8Array(4096);
+let used = drawn.length;
+
+export function randomText(length: number): string {
+  let text = "";
+  while (text.length < length) {
+    if (used === drawn.length) {
+      crypto.getRandomValues(drawn);
+      used = 0;
+    }
+    text += ALPHABET.charAt((drawn[used++] ?? 0) % ALPHABET.length);
+  }
+  return text;
+}

@@ -2,11 +2,12 @@ import { bounded } from "../../expr/decimal.ts";
 import { extreme } from "../../expr/order.ts";
 import { InvalidValue, isList, type Value } from "../../expr/value.ts";
 import type { Variables } from "../../expr/world.ts";
+import { append } from "../../model/lookup.ts";
 import { type ItemQuery, itemQueryOf } from "../../plan/item-query.ts";
 import { isWorthRemembering, type Pushdown } from "../../plan/pushdown.ts";
 import type { Change } from "./change.ts";
 import { alters, ItemMoment } from "./item-moment.ts";
-import type { Entry, Values } from "./record-cache.ts";
+import type { Entry } from "./record-cache.ts";
 import type { RecordSource } from "./record-source.ts";
 
 /** For each query. */
@@ -30,7 +31,7 @@ export class AnswerMemo {
   /** The stored computed fields that the query reads must be up to date. */
   answer(source: RecordSource, query: Pushdown, inputs: Variables, ask: () => Promise<Value>): Promise<Value> {
     if (!isWorthRemembering(query)) return ask();
-    const answers = this.#queries.get(query) ?? new Answers(itemQueryOf(source.model, query));
+    const answers = this.#queries.get(query) ?? new Answers(itemQueryOf(source.model, query), [...inputs.keys()]);
     this.#queries.set(query, answers);
     return answers.answer(source, inputs, ask);
   }
@@ -48,22 +49,26 @@ export class AnswerMemo {
 }
 
 interface Known {
-  readonly inputs: Variables;
+  readonly key: string;
+  /** In the order of their names. A map for each answer would take several times the memory. */
+  readonly inputs: readonly Value[];
   value: Promise<Value>;
 }
 
 /** Those of one query. */
 class Answers {
   readonly #items: ItemQuery | undefined;
-  /** By the values of the tied inputs, and then by those of all. */
-  readonly #groups = new Map<string, Map<string, Known>>();
+  readonly #names: readonly string[];
+  readonly #known = new Map<string, Known>();
+  /** The same by the values of the tied inputs, from the first change on. */
+  #groups: Map<string, Known[]> | undefined;
   /** What has become of the items since the answers were last true. */
   #pending = new Map<Entry, Pick<Change, "from" | "to">>();
   #catchingUp: Promise<void> | undefined;
-  #asked = 0;
 
-  constructor(items: ItemQuery | undefined) {
+  constructor(items: ItemQuery | undefined, names: readonly string[]) {
     this.#items = items;
+    this.#names = names;
   }
 
   /** Takes note of a change to what the query reads, unless the answers cannot be brought up to date with it. */
@@ -73,18 +78,40 @@ class Answers {
     return this.#pending.set(change.entry, { from, to: change.to }).size <= MOST_PENDING;
   }
 
-  async answer(source: RecordSource, inputs: Variables, ask: () => Promise<Value>): Promise<Value> {
-    if (this.#items && this.#pending.size > 0) this.#catchingUp = this.#catchUp(source, this.#items);
-    await this.#catchingUp;
-    const key = keyOf([...inputs.values()]);
+  answer(source: RecordSource, given: Variables, ask: () => Promise<Value>): Promise<Value> {
+    if (this.#items && this.#pending.size > 0) {
+      this.#catchingUp ??= this.#catchUp(source, this.#items).finally(() => {
+        this.#catchingUp = undefined;
+      });
+    }
+    if (this.#catchingUp) return this.#catchingUp.then(() => this.answer(source, given, ask));
+    const inputs = this.#names.map((name) => given.get(name) ?? null);
+    const key = keyOf(inputs);
     if (key.length > LONGEST_KEY) return ask();
-    const tied = keyOf(this.#items?.ties.map(({ input }) => inputs.get(input) ?? null) ?? []);
-    const known = this.#groups.get(tied)?.get(key);
-    if (known) return known.value;
-    if (++this.#asked % MOST_ANSWERS === 0) this.#groups.clear();
-    const value = ask();
-    this.#groups.set(tied, (this.#groups.get(tied) ?? new Map<string, Known>()).set(key, { inputs, value }));
-    return value;
+    return (this.#known.get(key) ?? this.#remember({ key, inputs, value: ask() })).value;
+  }
+
+  #remember(known: Known): Known {
+    if (this.#known.size >= MOST_ANSWERS) this.#forget();
+    this.#known.set(known.key, known);
+    if (this.#groups) append(this.#groups, this.#groupOf(known), known);
+    return known;
+  }
+
+  #forget(): void {
+    this.#known.clear();
+    this.#groups = undefined;
+  }
+
+  #groupOf({ inputs }: Known): string {
+    return keyOf(this.#items?.ties.map(({ input }) => inputs[this.#names.indexOf(input)] ?? null) ?? []);
+  }
+
+  #grouped(): Map<string, Known[]> {
+    if (this.#groups) return this.#groups;
+    this.#groups = new Map();
+    for (const known of this.#known.values()) append(this.#groups, this.#groupOf(known), known);
+    return this.#groups;
   }
 
   async #catchUp(source: RecordSource, items: ItemQuery): Promise<void> {
@@ -92,28 +119,34 @@ class Answers {
     this.#pending = new Map();
     try {
       for (const [entry, { from, to }] of pending) {
-        if (from) await this.#move(source, items, entry, from, without);
-        if (to) await this.#move(source, items, entry, to, withAdded);
+        if (from) await this.#move(new ItemMoment(source, entry, from), items, without);
+        if (to) await this.#move(new ItemMoment(source, entry, to), items, withAdded);
       }
     } catch (error) {
+      this.#forget();
       // Whether the query itself fails is for the database to say.
       if (!(error instanceof InvalidValue)) throw error;
-      this.#groups.clear();
     }
   }
 
-  async #move(source: RecordSource, items: ItemQuery, entry: Entry, values: Values, move: Move): Promise<void> {
-    const item = new ItemMoment(source, entry, values);
-    const group = this.#groups.get(keyOf(await item.keysFor(items)));
-    if (group === undefined) return;
-    if (group.size > MOST_MOVED) group.clear();
-    for (const [key, known] of group) {
-      if ((await item.valueOf(items.where, known.inputs)) !== true) continue;
-      const share = items.value ? await item.valueOf(items.value, known.inputs) : 1n;
-      const moved = move(items, await known.value, share);
-      if (moved === undefined) group.delete(key);
-      else known.value = Promise.resolve(moved);
+  async #move(item: ItemMoment, items: ItemQuery, move: Move): Promise<void> {
+    const [groups, tied] = [this.#grouped(), keyOf(await item.keysFor(items))];
+    const group = groups.get(tied) ?? [];
+    groups.delete(tied);
+    for (const known of group) {
+      const moved = group.length > MOST_MOVED ? undefined : await this.#moved(item, items, move, known);
+      if (moved === undefined) this.#known.delete(known.key);
+      else {
+        known.value = Promise.resolve(moved);
+        append(groups, tied, known);
+      }
     }
+  }
+
+  async #moved(item: ItemMoment, items: ItemQuery, move: Move, known: Known): Promise<Value | undefined> {
+    const inputs = new Map(this.#names.map((name, at) => [name, known.inputs[at] ?? null]));
+    if ((await item.valueOf(items.where, inputs)) !== true) return known.value;
+    return move(items, await known.value, items.value ? await item.valueOf(items.value, inputs) : 1n);
   }
 }
 
