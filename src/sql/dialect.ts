@@ -68,6 +68,8 @@ export interface Dialect {
   readonly hasStatistics: boolean;
   /** Ends a `SELECT id FROM …` whose rows the planner should start from, as it does if it expects few. */
   readonly fewIds: Sql;
+  /** The same ids as a select that is worked out once, and that the planner takes to have a handful of rows. */
+  handful(select: Sql): Sql;
   /** Marks the test of the first sort key, whose index is worth using because a page ends after a few of its rows. */
   leading(condition: Sql): Sql;
   /** Says how many rows pass an equality, against one on a reference: a record's children are few, and a choice's many. */

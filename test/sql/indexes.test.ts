@@ -224,13 +224,7 @@ describe.each(engines)("%s", (engine) => {
     ["Message", "t2999"],
   ])("a search of %s for %j starts from indexes", async (entity, q) => {
     const plan = await plansOf(APPLICATION, listing(entity, { q }));
-    // SQLite goes through what each subquery has gathered, too.
-    const gathered = Array.from(plan.matchAll(/(?:CO-ROUTINE|MATERIALIZE) (t\d+)/g), ([, alias]) => alias);
-    const scanned = Array.from(plan.matchAll(/SCAN (t\d+|Ticket|Message)\b|Seq Scan on "(Ticket|Message)"/g));
-    expect(
-      scanned.filter(([, alias]) => !gathered.includes(alias)).map(([line]) => line),
-      plan,
-    ).toEqual([]);
+    expect(plan).not.toMatch(/SCAN (t\d+|Ticket|Message)\b|Seq Scan on "(Ticket|Message)"|Merge Join/);
   });
 
   test("a condition that no index serves is seen to scan", async () => {

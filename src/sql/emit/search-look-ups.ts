@@ -15,12 +15,8 @@ import type { Route, WordSource } from "./word-sources.ts";
 // The records that have a word of a search, from the indexes. Each select gives a column `id`, with no regard for grants.
 
 /** The planner is to start from these. PostgreSQL would take any prefix to be common, and read the index in order. */
-export function amongIds(statement: Statement, id: Sql, selects: readonly Sql[]): Sql {
-  if (selects.length === 0) return FALSE;
-  const { fence, fewIds } = statement.dialect;
-  const all = joined(selects, " UNION ALL ");
-  return sql`(${id} IN (SELECT id FROM (${all}${fence}) AS ${statement.nextAlias()}${fewIds}))`;
-}
+export const amongIds = ({ dialect }: Statement, id: Sql, selects: readonly Sql[]): Sql =>
+  selects.length === 0 ? FALSE : sql`(${id} IN (${dialect.handful(joined(selects, " UNION ALL "))}))`;
 
 const idsWithTokens = ({ dialect }: Statement, entity: Entity, clauses: readonly (readonly string[])[]): Sql =>
   dialect.words.ids(identifier(searchTableName(entity)), clauses);

@@ -38,7 +38,7 @@ export function emitSearch(scope: Scope, row: Row, terms: readonly SearchTerm[],
     .filter((term) => term !== lead)
     .map((term) =>
       or(
-        isTested ? opaque(tested(scope, row, searched, term)) : lookedUp(scope, row, searched, term).found,
+        opaque(isTested ? tested(scope, row, searched, term) : lookedUp(scope, row, searched, term).found),
         ...texts.map((text) => hasInText(scope, scope.value(text), term.word)),
       ),
     );

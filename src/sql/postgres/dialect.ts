@@ -75,6 +75,8 @@ export const postgresDialect: Dialect = {
   fence: keyword(" OFFSET 0"),
   // It always holds, but an equality of which nothing is known is taken to hold for one row in 200.
   fewIds: keyword(" WHERE id = id + 0"),
+  // Whatever is in it, an array is taken to have ten items.
+  handful: (select) => sql`SELECT unnest(ARRAY(${select}))`,
   leading: (condition) => condition,
   passedBy: (_rows, condition) => condition,
   insert: "INSERT",

@@ -114,6 +114,7 @@ export const sqliteDialect: Dialect = {
   hasStatistics: false,
   fence: keyword(" LIMIT -1 OFFSET 0"),
   fewIds: keyword(""),
+  handful: (select) => sql`SELECT id FROM (${select} LIMIT -1 OFFSET 0)`,
   // The planner does not see that `LIMIT` cuts short a walk along an index that gives only part of the order.
   leading: (condition) => sql`unlikely(${condition})`,
   // Without statistics, the planner takes every equality to hold for ten rows in a million.
