@@ -28,9 +28,13 @@ const WHOLE_PART = /^(?:0|[1-9]\d*|[1-9]\d{0,2}(?:\D\d{2,3})*\D\d{3})$/;
 /** A country's code, and what is left of a number without it. */
 const [LONGEST_CODE, SHORTEST_NUMBER] = [3, 6];
 
-export function searchTermsOf(q: string, settings: LocaleSettings): SearchTerm[] {
+/** A number is read in each of the ways that the application writes one. */
+export function searchTermsOf(q: string, locales: readonly LocaleSettings[]): SearchTerm[] {
   const simple = simplified(q);
-  const { decimalMark, currencyWords } = /\d/.test(simple) ? notationOf(settings) : NO_NOTATION;
+  const notations = /\d/.test(simple) ? locales.map(notationOf) : [];
+  const currencyWords = notations.flatMap((notation) => notation.currencyWords);
+  const readings = ([typed]: RegExpExecArray): TypedNumber[] =>
+    notations.flatMap(({ decimalMark }) => numberIn(typed, decimalMark) ?? []);
   const groups = [...simple.matchAll(DIGIT_GROUPS)];
   const numerals = NUMERALS.flatMap((pattern) => [...simple.matchAll(pattern)]);
   const numeralsFor = (segment: Segment): RegExpExecArray[] => {
@@ -44,7 +48,7 @@ export function searchTermsOf(q: string, settings: LocaleSettings): SearchTerm[]
     return {
       word: { kind, text: kind === "word" ? cut(text) : text },
       digits: soughtDigits(around),
-      numbers: distinct(numeralsFor(segment).flatMap(([typed]) => numberIn(typed, decimalMark) ?? [])),
+      numbers: distinct(numeralsFor(segment).flatMap(readings)),
     };
   });
   return distinct(terms);
@@ -58,8 +62,6 @@ const overlapping =
   ({ start, text }: Segment) =>
   ({ 0: typed, index }: RegExpExecArray): boolean =>
     index < start + text.length && start < index + typed.length;
-
-const NO_NOTATION = { decimalMark: ".", currencyWords: [] };
 
 function notationOf(settings: LocaleSettings): { decimalMark: string; currencyWords: readonly string[] } {
   const parts = numberFormat(settings, { kind: "number", style: "money", scale: 2 }).formatToParts(1);

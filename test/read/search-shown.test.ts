@@ -253,6 +253,12 @@ describe.each(engines)("search on %s", (engine) => {
   });
 });
 
+test("a number is found as each of the application's languages shows it", async () => {
+  const at = await startApplication(`${BILLING}| LANGUAGES | ("de", "en") |\n`, "sqlite");
+  await at.create(APPLICATION, "Invoice", { badge: 80412 });
+  for (const q of ["80.412", "80,412"]) expect(await at.list(APPLICATION, "Invoice", { q }), q).toHaveLength(1);
+});
+
 test.each([
   ["en-US", "USD"],
   ["en-AU", "USD"],
@@ -269,7 +275,7 @@ test.each([
 ])("each word of an amount as %s shows %s stands for that amount", (locale, currency) => {
   const settings = { locale, currency, timeZone: "UTC" };
   const shown = localeText({ kind: "number", style: "money", scale: 2 }, -123456789n, settings);
-  const terms = searchTermsOf(shown, settings);
+  const terms = searchTermsOf(shown, [settings]);
   expect(terms.length).toBeGreaterThan(3);
   for (const { numbers } of terms) expect(numbers, shown).toContainEqual({ whole: "1234567", fraction: "89" });
 });

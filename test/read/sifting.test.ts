@@ -150,10 +150,12 @@ describe.each(engines)("on %s", (engine) => {
     ["equipe 37.5", [12]],
     ["equipe call", []],
   ])("q=%j looks up its rarest word, and tests the records for the others", async (q, expected) => {
-    const { ids, statement } = await read("Job", { q, sort: ["id"] });
-    expect(ids).toEqual(expected);
-    expect(statement).toMatch(SIFTED);
-    expect(statement).toContain("UNION ALL");
+    for (const sort of ["id", "kind"]) {
+      const { ids, statement } = await read("Job", { q, sort: [sort] });
+      expect(ids).toEqual(expected);
+      expect(statement).toMatch(SIFTED);
+      expect(statement).toContain(engine === "sqlite" ? "MATCH" : "unnest(ARRAY");
+    }
   });
 
   test("a common word is looked up in the index where its records all come late in the order", async () => {

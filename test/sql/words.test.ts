@@ -17,7 +17,7 @@ const texts = (maxLength: number, seed: number, pieces: readonly string[] = PIEC
 
 test("a text's tokens find what its pattern finds", () => {
   const sought = texts(4, 1).flatMap((q) =>
-    searchTermsOf(q, SETTINGS).flatMap(({ word, digits }) => [word, ...digits]),
+    searchTermsOf(q, [SETTINGS]).flatMap(({ word, digits }) => [word, ...digits]),
   );
   const found = new Set<string>();
   const wrong: unknown[] = [];

@@ -126,9 +126,10 @@ export function openChosen(matches: Records, ending: Sql): Records {
 const searched = ({ scope, row }: Records, terms: readonly SearchTerm[], texts: readonly Expr[]): Sql =>
   terms.length === 0 ? FALSE : emitSearch(scope, row, terms, texts);
 
-export function termsOf({ options }: Model, q: string): SearchTerm[] {
+export function termsOf({ options, languages }: Model, q: string): SearchTerm[] {
+  if (q === "") return [];
   requireShort("q", q);
-  const terms = searchTermsOf(q, options);
+  const terms = searchTermsOf(q, [options, ...languages.map(({ locale }) => ({ ...options, locale }))]);
   if (terms.length > MAX_SEARCH_WORDS) throw refused("TOO_LARGE", msg("read.searchWords", { most: MAX_SEARCH_WORDS }));
   return terms;
 }

@@ -23,6 +23,9 @@ const SAMPLE_SIZE = 200;
 /** One may be chance. */
 const FEWEST_HITS = 2;
 
+/** Where every word has more, it is quicker to look all of them up than to test the records that have one. */
+const RARE_HITS = SAMPLE_SIZE / 10;
+
 /** Fractions of the highest id: one in each stretch, at places that fall in step with no pattern in the data. */
 const PLACES = Array.from({ length: SAMPLE_SIZE }, (_, at) => (at + ((at * at * Math.SQRT2) % 1)) / SAMPLE_SIZE);
 
@@ -95,8 +98,8 @@ export class SiftingChooser {
   /** Nothing where the list's own indexes serve it whatever the data. */
   static of(context: Context, list: SiftedList): SiftingChooser | undefined {
     const { entity, criteria, order } = list;
-    if (!followsIndex(context.app.model, entity, order)) return undefined;
-    return criteria.q || maySiftAll(context, list) ? new SiftingChooser(context, list) : undefined;
+    const maySift = followsIndex(context.app.model, entity, order) && maySiftAll(context, list);
+    return criteria.q || maySift ? new SiftingChooser(context, list) : undefined;
   }
 
   private constructor(context: Context, list: SiftedList) {
@@ -107,8 +110,10 @@ export class SiftingChooser {
     this.#pageLength = list.pageLength;
     this.#size = prepare(context, () => ({ sql: selectHighestId(entity) }));
     this.#sample = prepareSample(context, list, "all", (statement) => openAll(statement, entity, []));
-    if (maySiftAll(context, list)) add("all", (one) => openMatches(one, entity, criteria, true));
-    if (words.length > 0) add("words", (statement) => openAll(statement, entity, words));
+    if (followsIndex(context.app.model, entity, list.order)) {
+      if (maySiftAll(context, list)) add("all", (one) => openMatches(one, entity, criteria, true));
+      if (words.length > 0) add("words", (statement) => openAll(statement, entity, words));
+    }
     this.#termHits = (words.length > 1 ? words : []).map((term) => ({
       length: term.word.text.length,
       plan: prepareSample(context, list, "words", (statement) => openAll(statement, entity, [term])),
@@ -131,6 +136,7 @@ export class SiftingChooser {
   }
 
   async #cheapest(context: Context, variables: Variables | undefined): Promise<Sampled> {
+    if (this.#hits.size + this.#termHits.length === 0) return {};
     const records = Number((await run(context, this.#size))[0]?.[0] ?? 0);
     if (records < 2 * SAMPLE_SIZE) return {};
     const ids = PLACES.map((place) => 1 + Math.floor(place * records));
@@ -142,12 +148,11 @@ export class SiftingChooser {
       if (hits.length < FEWEST_HITS || this.#pageLength / share >= records * share) continue;
       if (beginEarly(await idsBy(this.#sample), new Set(hits))) return { sifting };
     }
-    if (this.#termHits.length === 0) return {};
     const terms: { at: number; length: number; hits: number }[] = [];
     for (const { length, plan } of this.#termHits)
       terms.push({ at: terms.length, length, hits: (await idsBy(plan)).length });
     terms.sort((one, other) => one.hits - other.hits || other.length - one.length);
-    return { termsByRarity: terms.map(({ at }) => at) };
+    return terms.some(({ hits }) => hits <= RARE_HITS) ? { termsByRarity: terms.map(({ at }) => at) } : {};
   }
 }
 

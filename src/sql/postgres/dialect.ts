@@ -75,8 +75,8 @@ export const postgresDialect: Dialect = {
   fence: keyword(" OFFSET 0"),
   // It always holds, but an equality of which nothing is known is taken to hold for one row in 200.
   fewIds: keyword(" WHERE id = id + 0"),
-  // Whatever is in it, an array is taken to have ten items.
-  handful: (select) => sql`SELECT unnest(ARRAY(${select}))`,
+  // Whatever is in it, an array is taken to have ten items, and a third of them to pass the test.
+  handful: (select) => sql`SELECT id FROM unnest(ARRAY(${select})) AS id WHERE id > 0`,
   leading: (condition) => condition,
   passedBy: (_rows, condition) => condition,
   insert: "INSERT",
