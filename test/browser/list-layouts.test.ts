@@ -37,11 +37,12 @@ test("groups have the counts and subtotals of the whole list, wherever it is scr
   await page.keyboard.type("2\n");
   await expectText(page.locator("tfoot"), "€2,010.00");
   await page.getByRole("searchbox").fill("Sale 050");
-  await expect.poll(async () => (await headings()).length).toBe(10);
+  // The stalls of sales 0500 to 0509 and of sale 0050, and the other "Stall 0050".
+  await expect.poll(async () => (await headings()).length).toBe(12);
   await expectGoodLooks(page, "groups");
 
-  await page.getByRole("searchbox").fill("Sale 099");
-  await expect.poll(headings).toEqual(["Stall: Not set 10 Sum €20.00"]);
+  await page.getByRole("searchbox").fill("Sale 0995");
+  await expect.poll(headings).toEqual(["Stall: Not set 1 Sum €2.00"]);
   await page.getByRole("searchbox").fill("");
   await expect.poll(headings).toEqual(["Stall 0000 500 Sum €1,010.00"]);
 

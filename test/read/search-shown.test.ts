@@ -3,7 +3,8 @@ import { APPLICATION, type Caller } from "../../src/engine/context/caller.ts";
 import type { JsonObject } from "../../src/expr/json.ts";
 import { localeText } from "../../src/expr/locale-text.ts";
 import { searchTermsOf } from "../../src/sql/search-terms.ts";
-import { startApplication, type TestApplication } from "../support/application.ts";
+import { SCHOOL, SCHOOL_PATH } from "../languages/school.ts";
+import { compiled, startApplication, type TestApplication } from "../support/application.ts";
 import { engines } from "../support/databases.ts";
 
 const BILLING = `# Billing
@@ -257,6 +258,12 @@ test("a number is found as each of the application's languages shows it", async 
   const at = await startApplication(`${BILLING}| LANGUAGES | ("de", "en") |\n`, "sqlite");
   await at.create(APPLICATION, "Invoice", { badge: 80412 });
   for (const q of ["80.412", "80,412"]) expect(await at.list(APPLICATION, "Invoice", { q }), q).toHaveLength(1);
+});
+
+test("a state is found by its label in each language", async () => {
+  const at = await startApplication(compiled(SCHOOL, SCHOOL_PATH), "sqlite");
+  await at.create(APPLICATION, "Booking", { title: "Pottery" });
+  for (const q of ["open", "offen"]) expect(await at.list(APPLICATION, "Booking", { q }), q).toHaveLength(1);
 });
 
 test.each([

@@ -6,8 +6,8 @@ import type { Entity } from "../../model/entity.ts";
 import type { Field } from "../../model/field.ts";
 import { keptFields } from "../../model/kept.ts";
 import type { Model } from "../../model/model.ts";
-import { choiceLabels } from "../../model/shown-labels.ts";
 import { storageOf } from "../../model/storage.ts";
+import { choiceLabelsIn } from "../../model/translated-labels.ts";
 import { and, identifier, or, type Sql, sql } from "../fragment.ts";
 import { searchTableName } from "../names.ts";
 import { tagOf } from "../search.ts";
@@ -24,9 +24,11 @@ import { sourcesOf } from "./word-sources.ts";
 
 // Whether one record's values have a word of a search, at a cost that does not depend on other records.
 
-/** The choices with the word in their labels. */
-export const choicesWith = (model: Model, entity: Entity, field: Field, { word }: SearchTerm): string[] =>
-  [...choiceLabels(model, entity, field)].filter(([, label]) => hasSought(label, word)).map(([name]) => name);
+/** The choices with the word in their labels. Any language will do, so one plan serves all readers. */
+export function choicesWith(model: Model, entity: Entity, field: Field, { word }: SearchTerm): string[] {
+  const labels = model.languages.flatMap((language) => [...choiceLabelsIn(model, language, entity, field)]);
+  return [...new Set(labels.filter(([, label]) => hasSought(label, word)).map(([name]) => name))];
+}
 
 /** Digits would be found across the texts that a formula joins, and so in none of their indexes. */
 export const soughtInDerived = (model: Model, entity: Entity, field: Field, { word, digits }: SearchTerm): Sought[] => [
