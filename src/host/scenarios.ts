@@ -1,3 +1,4 @@
+import { type Exploration, type ExploreOptions, explore } from "../features/exploring/explore.ts";
 import { counterexampleIn } from "../features/scenarios/counterexample.ts";
 import type { ScenarioParts } from "../features/scenarios/player.ts";
 import { type Replay, replay } from "../features/scenarios/replay.ts";
@@ -20,3 +21,10 @@ export const replayScenario = (model: Model, scenario: Scenario, line?: number):
 /** The scenario, shrunk and put into words, if it does break the promise on that line. */
 export const confirmScenario = (model: Model, scenario: Scenario, line: number): Promise<Counterexample | undefined> =>
   counterexampleIn(scenarioParts(model, line), scenario);
+
+/** With a `line`, it looks only for a way to break that promise, and ends at the first. */
+export const exploreModel = (
+  model: Model,
+  options: ExploreOptions & { readonly line?: number } = {},
+): Promise<Exploration> =>
+  explore(scenarioParts(model, options.line), { stopsEarly: options.line !== undefined, ...options });

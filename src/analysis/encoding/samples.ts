@@ -1,5 +1,6 @@
 import { DAY_MINUTES } from "../../expr/clock-text.ts";
 import { powerOfTen, rescale } from "../../expr/decimal.ts";
+import { textMatching } from "../../expr/pattern-sample.ts";
 import type { Expr } from "../../expr/tree.ts";
 import { itemType, scaleOf, type Type } from "../../expr/type.ts";
 import { type Duration, InvalidValue, itemsOf, type Value } from "../../expr/value.ts";
@@ -7,7 +8,6 @@ import { childrenOf } from "../../expr/walk.ts";
 import { DAY_MS, HOUR_MS } from "../../expr/zone.ts";
 import { and, equal, FALSE, integer, ite, not, or, type Term, TRUE } from "../logic/term.ts";
 import { MONTH_DAYS } from "./codes.ts";
-import { textMatching } from "./pattern-sample.ts";
 import { EMPTY, either, fromTruth, present, type Scalar, scalarOf } from "./symbolic.ts";
 import type { Unknowns } from "./unknowns.ts";
 

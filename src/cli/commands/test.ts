@@ -1,26 +1,41 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { Coverage, type CoverageReport } from "../../features/examples/coverage.ts";
 import type { ExampleResult } from "../../features/examples/run.ts";
-import { specCommand } from "../shared/arguments.ts";
+import { CommandFailure } from "../../host/failure.ts";
+import { specCommand, wholeNumber } from "../shared/arguments.ts";
 import { type OutputOptions, printResult } from "../shared/output.ts";
 
 interface TestOptions extends OutputOptions {
   readonly coverage?: boolean;
   readonly database?: string;
+  readonly explore?: boolean;
+  readonly seed?: number;
+  readonly steps?: number;
 }
 
 export function registerTest(program: Command): void {
   specCommand(program, "test", "run the specification's Examples, each on a fresh database")
     .option("--database <url>", "run them on this PostgreSQL server, in schemas that are dropped afterwards")
     .option("--coverage", "list the transitions, branches, rules and grants that no example exercises")
+    .addOption(
+      new Option(
+        "--explore",
+        "instead, take random steps as random people, and check every promise after each",
+      ).conflicts(["database", "coverage"]),
+    )
+    .option("--seed <number>", "for --explore: which random steps to take (default: 1)", wholeNumber(0, 2 ** 32 - 1))
+    .option("--steps <number>", "for --explore: about how many to try (default: 12000)", wholeNumber(1, 100_000_000))
     .option("--json", "print the results as JSON")
     .action(test);
 }
 
 async function test(path: string, options: TestOptions): Promise<void> {
+  if (!options.explore && (options.seed ?? options.steps) !== undefined)
+    throw new CommandFailure("--seed and --steps are for --explore.", 2);
   const { loadModel } = await import("../../host/specification-file.ts");
   const { exampleResults } = await import("../../host/examples.ts");
   const model = await loadModel(path);
+  if (options.explore) return (await import("./test-explore.ts")).exploreSpecification(model, path, options);
 
   const observer = options.coverage ? new Coverage() : undefined;
   const results: ExampleResult[] = [];

@@ -37,3 +37,10 @@ export const checked =
       throw error instanceof RangeError ? new InvalidArgumentError(error.message) : error;
     }
   };
+
+export const wholeNumber =
+  (least: number, most: number) =>
+  (text: string): number => {
+    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`It must be a whole number from ${least} to ${most}.`);
+  };

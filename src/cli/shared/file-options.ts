@@ -1,12 +1,6 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import { DATE_ORDERS, DECIMAL_MARKS } from "../../features/import/input/options.ts";
-
-const wholeNumber =
-  (least: number, most: number) =>
-  (text: string): number => {
-    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
-    throw new InvalidArgumentError(`It must be a whole number from ${least} to ${most}.`);
-  };
+import { wholeNumber } from "./arguments.ts";
 
 export const repeated = (value: string, earlier: readonly string[] = []): string[] => [...earlier, value];
 

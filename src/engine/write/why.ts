@@ -84,7 +84,7 @@ export async function editableFields(context: Context, entity: Entity, ids: read
   return ids.map((id) => editable.get(id) ?? []);
 }
 
-async function fieldsOpenToChange(workspace: Workspace, entry: Entry): Promise<string[]> {
+export async function fieldsOpenToChange(workspace: Workspace, entry: Entry): Promise<string[]> {
   const grants = grantsFor(entry.entity, workspace.context.caller.roles, "update");
   return [...new Set((await workspace.grantsHolding(entry, grants)).flatMap((grant) => [...grant.fields]))];
 }
@@ -95,7 +95,7 @@ interface Search {
   readonly blocked?: { readonly row: Transition; readonly by: Condition | Fault };
 }
 
-async function firstOpenRow(workspace: Workspace, entry: Entry, rows: readonly Transition[]): Promise<Search> {
+export async function firstOpenRow(workspace: Workspace, entry: Entry, rows: readonly Transition[]): Promise<Search> {
   let blocked: Search["blocked"];
   for (const row of rows) {
     try {

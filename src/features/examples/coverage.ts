@@ -60,7 +60,7 @@ export class Coverage implements Observer {
   }
 }
 
-const tallyOf = (total: number, missed: Tally["missed"]): Tally => ({
+export const tallyOf = (total: number, missed: Tally["missed"]): Tally => ({
   total,
   covered: total - missed.length,
   missed: missed.toSorted((one, other) => one.line - other.line),

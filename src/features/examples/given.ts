@@ -59,7 +59,7 @@ export async function inputFrom(
   return Object.fromEntries(entries);
 }
 
-function asInput(type: Type, value: Value): Input {
+export function asInput(type: Type, value: Value): Input {
   const json = valueToJson(type, value);
   return type.kind === "number" && json !== null ? new NumberText(String(json)) : json;
 }

@@ -2,6 +2,7 @@ import type { Observer, RecordChange } from "../../engine/context/application.ts
 import type { Caller } from "../../engine/context/caller.ts";
 import type { Database } from "../../engine/context/ports.ts";
 import { type Fault, Refused } from "../../engine/context/refusal.ts";
+import { USER } from "../../expr/tree.ts";
 import { idsOf } from "../../expr/value.ts";
 import { MINUTE_MS } from "../../expr/zone.ts";
 import { linksOf } from "../../model/links.ts";
@@ -44,6 +45,8 @@ export interface PlayedStep {
   readonly breaches: readonly Breach[];
   /** A later timer of the same moment has put the records that break a `be` row right again. */
   readonly mended: boolean;
+  /** The effects of a timer or of a call's outcome were refused. */
+  readonly parked: boolean;
 }
 
 /** The step changed nothing. Without faults, there was no such call or timer. */
@@ -69,6 +72,7 @@ export class ScenarioPlayer {
   breachesAtStart: readonly Breach[] = [];
   readonly #watched: Pick<Model, "promises" | "invariants">;
   readonly #notes: Notes;
+  readonly #callers = new Map<number, Caller>();
 
   private constructor(parts: ScenarioParts, runner: ExampleRunner, people: readonly ScenarioPerson[], notes: Notes) {
     this.model = parts.model;
@@ -102,11 +106,17 @@ export class ScenarioPlayer {
   }
 
   /** Nothing for a person whose account has been closed. */
-  callerFor(actor: Actor): Promise<Caller | undefined> {
-    return this.runner.callerFor({ as: exampleActor(this.model, actor) }).catch((error: unknown) => {
+  async callerFor(actor: Actor): Promise<Caller | undefined> {
+    const known = actor.kind === "person" ? this.#callers.get(actor.id) : undefined;
+    if (known) return known;
+    try {
+      const caller = await this.runner.callerFor({ as: exampleActor(this.model, actor) });
+      if (actor.kind === "person") this.#callers.set(actor.id, caller);
+      return caller;
+    } catch (error) {
       if (error instanceof Refused) return undefined;
       throw error;
-    });
+    }
   }
 
   /** Throws `EndlessTimers`. */
@@ -114,13 +124,13 @@ export class ScenarioPlayer {
     if (step.kind === "wait") return this.#wait(step.until);
     this.#notes.requests = [];
     try {
-      const { faults, record } = await playStep(this.runner, exampleStep(this.model, step));
+      const { faults, record, parked } = await playStep(this.runner, exampleStep(this.model, step));
       if (faults.length > 0) return { faults };
       const happenings = await this.#happenings();
       const breaches = [...this.#notes.requests, ...(happenings.length > 0 ? await this.#breaches() : [])];
       const entity = subjectEntity(this.model, step);
       const subject = entity === undefined || record === undefined ? undefined : { entity, id: record };
-      return { step, subject, happenings, breaches, mended: false };
+      return { step, subject, happenings, breaches, mended: false, parked: parked.length > 0 };
     } catch (error) {
       if (error instanceof StepImpossible) return { faults: [] };
       throw error;
@@ -129,9 +139,10 @@ export class ScenarioPlayer {
 
   async #wait(until: number | TimerRef): Promise<PlayedStep | RefusedStep> {
     const { runner } = this;
-    const moment = typeof until === "number" ? until : await this.#dueAt(until);
+    const moment = typeof until === "number" ? until : await this.dueAt(until);
     if (moment === undefined) return { faults: [] };
     const happenings: Happening[] = [];
+    const parked: Fault[] = [];
     let breaches: Breach[] = [];
     const afterTimer = async (): Promise<number | undefined> => {
       const latest = await this.#happenings();
@@ -141,7 +152,7 @@ export class ScenarioPlayer {
       return breaches.length > 0 ? wholeMinute(runner.clock.now()) : undefined;
     };
     try {
-      await waitUntil(runner, wholeMinute(Math.max(moment, runner.clock.now())), [], afterTimer);
+      await waitUntil(runner, wholeMinute(Math.max(moment, runner.clock.now())), parked, afterTimer);
     } catch (error) {
       throw error instanceof StepImpossible ? new EndlessTimers(error.message) : error;
     }
@@ -152,10 +163,11 @@ export class ScenarioPlayer {
       happenings,
       breaches: mended ? breaches : lasting,
       mended,
+      parked: parked.length > 0,
     };
   }
 
-  async #dueAt({ key, record }: TimerRef): Promise<number | undefined> {
+  async dueAt({ key, record }: TimerRef): Promise<number | undefined> {
     const waiting = await waitingTimers(this.runner.app, MOST_TIMERS_SEARCHED);
     return waiting.find(
       (timer) =>
@@ -190,6 +202,7 @@ export class ScenarioPlayer {
       const state = hasMoved ? await this.#stateOf({ entity, id }) : undefined;
       if (hasMoved) records.set(id, state);
       if (kind === "deleted") records.delete(id);
+      if (entity === USER) this.#callers.delete(id);
       happenings.push({ entity, id, kind, state });
     }
     return happenings;

@@ -19,7 +19,7 @@ import { askedFields } from "../examples/steps.ts";
 /** What the names in a step's values stand for. */
 export type Receivers = ReadonlyMap<string, Receiver>;
 
-type Receiver = Pick<PayloadField, "type" | "members">;
+type Receiver = PayloadField | { readonly type: Type; readonly members?: undefined };
 
 export function receiversOf(model: Model, step: ScenarioStep): Receivers {
   switch (step.kind) {

@@ -1,4 +1,4 @@
-import { matchesPattern } from "../../expr/pattern.ts";
+import { matchesPattern } from "./pattern.ts";
 
 const TOKEN =
   /\[\^?\]?(?:\\.|\[:\w+:\]|[^\]])*\]|\\[pP]\{\w+\}|\\.|\(\?[a-zA-Z]*\)|\((?:\?(?:[a-zA-Z]*:|P?<\w+>))?|\{\d+(?:,\d*)?\}\??|[*+?]\??|./gsu;
