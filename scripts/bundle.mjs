@@ -53,6 +53,7 @@ export async function bundleCli() {
     cli: "src/cli/main.ts",
     library: "src/library/index.ts",
     "checker-thread": "src/lsp/node/checker-thread.ts",
+    "promise-thread": "src/cli/promise-thread.ts",
   };
   await bundle("server", { entryPoints, splitting: true, chunkNames: "chunks/[name]-[hash]" });
   await removeChunksBefore(Date.now() - KEEP_STALE_MS);

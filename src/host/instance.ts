@@ -10,6 +10,7 @@ import { openApplication } from "../schema/open.ts";
 import type { Site } from "../service/site.ts";
 import { readSettings, systemClock } from "./environment.ts";
 import { CommandFailure } from "./failure.ts";
+import { ThreadedPromiseCheck } from "./promise-check.ts";
 import type { RunOptions } from "./run-options.ts";
 import { singleSignOnFor } from "./single-sign-on.ts";
 import { openStorage, openThrowawayStorage, type StorageOptions } from "./storage.ts";
@@ -32,10 +33,11 @@ export interface Instances {
   close(): Promise<void>;
 }
 
-function startInstance(site: Site, transports: Transports, afterwards?: () => Promise<void>): Instance {
-  const loops = [startTimers(site.app), startSweeper(site.app), startFolding(site.app)];
+function startInstance(path: string, site: Site, transports: Transports, afterwards?: () => Promise<void>): Instance {
+  const promiseCheck = new ThreadedPromiseCheck(site.app.model, path, site.app.log);
+  const loops = [startTimers(site.app), startSweeper(site.app), startFolding(site.app), promiseCheck];
   return {
-    site,
+    site: { ...site, promiseCheck },
     sendCalls: (publicUrl) => void loops.push(new Outbox(site.app, { transports, publicUrl })),
     async stop() {
       await Promise.all(loops.map((loop) => loop.stop()));
@@ -64,7 +66,7 @@ export function storedInstances(path: string, options: RunOptions, log: Log): In
         { mayGoBack: options.watch },
       );
       const mailer = transports.email && new AccountMailer(app, transports.email);
-      return startInstance({ app, mailer, singleSignOn }, transports, async () => mailer?.stop());
+      return startInstance(path, { app, mailer, singleSignOn }, transports, async () => mailer?.stop());
     },
     close: async () => database?.close(),
   };
@@ -78,7 +80,7 @@ function requireSettings(model: Model): Map<string, string> {
 }
 
 /** Instances that each fill a throwaway database from the Examples. */
-export function demoInstances(storage: StorageOptions, log: Log): Instances {
+export function demoInstances(path: string, storage: StorageOptions, log: Log): Instances {
   return {
     async start(model, previous) {
       const { startDemo } = await import("../features/examples/demo.ts");
@@ -91,7 +93,7 @@ export function demoInstances(storage: StorageOptions, log: Log): Instances {
       });
       if (previous) await keepSignedIn(previous.site, site);
       // With no transports, nothing leaves the process, but notifications still arrive.
-      return startInstance(site, {}, () => site.app.database.close());
+      return startInstance(path, site, {}, () => site.app.database.close());
     },
     close: async () => undefined,
   };

@@ -29,7 +29,7 @@ export async function startApplication(
   if (options.demo && !isLoopback(options.host)) {
     throw new CommandFailure("A demo lets anyone sign in, so it serves on loopback only. Leave out --host.", 2);
   }
-  const instances = options.demo ? demoInstances(options, log) : storedInstances(path, options, log);
+  const instances = options.demo ? demoInstances(path, options, log) : storedInstances(path, options, log);
   let instance: Instance | undefined;
   let server: Server | undefined;
   let reloader: Reloader | undefined;

@@ -62,4 +62,4 @@ function byTransition(model: Model, entity: Entity, row: Transition, held: Reado
 
 const roleLabel = (model: Model, name: string): string => model.roles.get(name)?.label ?? name;
 
-const textOf = (model: Model, { span }: Expr): string => model.source.slice(span.start, span.end);
+export const textOf = (model: Model, { span }: Expr): string => model.source.slice(span.start, span.end);

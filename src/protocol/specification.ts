@@ -64,3 +64,27 @@ export interface Allowance {
   /** 0 for what is built in. */
   readonly line: number;
 }
+
+/** The body of `GET /api/specification/promises`, which only Admins may ask for. */
+export interface PromisesView {
+  readonly promises: readonly CheckedPromise[];
+}
+
+export interface PromiseRow {
+  readonly line: number;
+  /** `be`, or operations and actions. */
+  readonly never: readonly string[];
+  /** Their labels. */
+  readonly entities: readonly string[];
+  readonly fields: readonly string[];
+  readonly where: string;
+}
+
+export interface CheckedPromise extends PromiseRow {
+  /** While it is `checking`, ask again. It is `unchecked` if the checker could not run. */
+  readonly result: "proven" | "broken" | "unknown" | "checking" | "unchecked";
+  /** What `check` says of it. */
+  readonly reasons: readonly string[];
+  /** For a broken `be` row: the Markdown of an `## Examples` section. */
+  readonly scenario?: string;
+}

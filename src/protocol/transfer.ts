@@ -9,7 +9,7 @@ const importCountsSchema = z.strictObject({
 export type ImportCounts = Wire<typeof importCountsSchema>;
 
 export const importOutcomeSchema = z.extend(importCountsSchema, {
-  notes: described(texts, "What was assumed about the file, or left out of it."),
+  notes: described(texts, "What was assumed about the file or left out of it, and which records break a promise."),
 });
 export type ImportOutcome = Wire<typeof importOutcomeSchema>;
 

@@ -2,6 +2,7 @@ import type { Application } from "../engine/context/application.ts";
 import type { AccountMailer } from "../features/accounts/mail/mailer.ts";
 import type { SingleSignOn } from "../features/accounts/single-sign-on/flow.ts";
 import type { Components } from "../model/component.ts";
+import type { CheckedPromise } from "../protocol/specification.ts";
 
 /** What a server serves. `run --watch` replaces it while the server keeps listening. */
 export interface Site {
@@ -15,10 +16,20 @@ export interface Site {
   readonly diagnostics?: readonly string[];
   /** In place of the Model's, where nothing else has been saved since the application started. */
   readonly components?: Components;
+  readonly promiseCheck?: PromiseCheck;
 }
 
 export interface DemoPerson {
   readonly name: string;
   readonly user: number;
   readonly roles: readonly string[];
+}
+
+export interface PromiseCheck {
+  /** The first call starts the check. There are none until it has ended. */
+  verdicts(): readonly PromiseVerdict[] | undefined;
+}
+
+export interface PromiseVerdict extends Pick<CheckedPromise, "line" | "reasons" | "scenario"> {
+  readonly result: "proven" | "broken" | "unknown";
 }

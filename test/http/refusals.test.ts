@@ -57,6 +57,7 @@ const scenarios: Scenario[] = [
   ["why as someone else", "bea", `GET ${JOBS}/1/why?as=1`, "403 FORBIDDEN"],
   ["why as nobody", "ada", `GET ${JOBS}/1/why?as=99`, "404 NOT_FOUND"],
   ["the specification", "bea", "GET /api/specification", "403 FORBIDDEN"],
+  ["the promises", "bea", "GET /api/specification/promises", "403 FORBIDDEN"],
   ["the calls", "bea", "GET /api/calls", "403 FORBIDDEN"],
   ["the demo's picker outside a demo", "anyone", "POST /api/auth/demo", "404 NOT_FOUND", { person: "cleo" }],
 

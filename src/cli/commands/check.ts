@@ -58,6 +58,10 @@ function jsonOf({ open, diagnostics, promises }: Report): object {
   return { open, diagnostics: shown, promises };
 }
 
+/** For the Admin's page. */
+export const checkAsJson = async (source: string, path: string): Promise<object> =>
+  jsonOf(await reportOn(source, path));
+
 function summaryOf({ open, diagnostics, promises }: Report, path: string): string[] {
   const sections = ALL_SECTIONS.filter((section) => open.includes(section.number));
   return [

@@ -1,4 +1,4 @@
-import type { Application } from "../../engine/context/application.ts";
+import type { Application, RecordChange } from "../../engine/context/application.ts";
 import type { Caller } from "../../engine/context/caller.ts";
 import { refused } from "../../engine/context/refusal.ts";
 import { yieldIfDue } from "../../engine/scheduling/time-slice.ts";
@@ -14,6 +14,7 @@ import type { JsonObject } from "../../expr/json.ts";
 import { msg } from "../../messages/message.ts";
 import type { ImportCounts } from "../../protocol/transfer.ts";
 import { tooLarge } from "./input/faults.ts";
+import { promiseNotesFor } from "./promises.ts";
 import type { ImportSummary, RowReader, Submission } from "./row-reader.ts";
 import { RowRefused, Uploader } from "./uploader.ts";
 
@@ -41,6 +42,7 @@ export async function importAsCaller(
   const { dryRun } = rowReader.options;
   const read = await readAll(rowReader, pause);
   const locks = idempotency && [idempotencyLock(caller, idempotency)];
+  let changes: readonly RecordChange[] = [];
   const attempt = (undoesRows: boolean): Promise<ImportSummary> =>
     transact(app, caller, { locks, dryRun }, async (tx) => {
       const { context } = tx;
@@ -53,11 +55,14 @@ export async function importAsCaller(
       );
       if (idempotency) await rememberResults(context, idempotency, [{ ...counts }]);
       await pause();
+      changes = tx.changed.values();
       return { ...counts, notes: [...rowReader.notes, ...notes] };
     });
-  return attempt(false).catch((error: unknown) =>
+  const summary = await attempt(false).catch((error: unknown) =>
     error instanceof RowRefused ? attempt(true) : Promise.reject(error),
   );
+  // What a dry run would have stored is not the caller's to read.
+  return dryRun ? summary : { ...summary, notes: [...summary.notes, ...(await promiseNotesFor(app, caller, changes))] };
 }
 
 /** Gives what the import with this key has stored. If that is nothing, it sees to it that it never will. */

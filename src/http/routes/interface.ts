@@ -1,6 +1,6 @@
 import { msg } from "../../messages/message.ts";
 import { badRequest } from "../../service/input.ts";
-import { readApp, readSpecification } from "../../service/operations/application.ts";
+import { readApp, readPromises, readSpecification } from "../../service/operations/application.ts";
 import * as background from "../../service/operations/calls-and-timers.ts";
 import * as forms from "../../service/operations/forms.ts";
 import * as notifications from "../../service/operations/notifications.ts";
@@ -22,6 +22,7 @@ function file({ request }: Exchange): Uint8Array {
 export const interfaceRoutes = [
   route("GET /api/app", readApp),
   route("GET /api/specification", readSpecification),
+  route("GET /api/specification/promises", readPromises),
   route("GET /api/actions", applicationWhy),
   route("GET /api/text", screenText),
   route("POST /api/forms/:entity", forms.preview),

@@ -124,6 +124,9 @@ export const IMPORT = {
   "import.row": "row {row}",
   "import.rowMatches": "Row {row} has this <lower>{key}</lower> already, so it is unclear what to update.",
   "import.rows": "An upload may have {most} rows at most. Split the file, or import it on the command line.",
+  "import.promiseBroken":
+    "{entity}: {count, plural, one {# record breaks} other {# records break}} the promise on line {line} of the specification (id {ids}).",
+  "import.promiseUnchecked": "The promise on line {line} of the specification could not be checked for every record.",
   "import.ruleNamed": "{fault} The rule is `{rule}`, in line {line}.",
   "import.sameId": "Row {row} has the same id.",
   "import.severalMatch":

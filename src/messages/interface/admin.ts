@@ -34,7 +34,22 @@ export const admin = {
   },
   specification: {
     part: "Part",
-    parts: { document: "Document", entities: "Entities", states: "States", rights: "Rights" },
+    parts: { document: "Document", entities: "Entities", states: "States", rights: "Rights", promises: "Promises" },
+    promises: {
+      hint: "What the specification says never happens, and whether the checker could prove it.",
+      none: "The specification makes no promises.",
+      title: "{entities}: never {never}",
+      results: {
+        proven: "Proven",
+        broken: "Broken",
+        unknown: "Not proven",
+        checking: "Checking…",
+        unchecked: "Not checked",
+      },
+      scenario: "How it breaks",
+      scenarioHint:
+        "These steps were played on an empty database. They can be pasted into the specification as an example.",
+    },
     entitiesHint:
       "An arrow is a reference. A diamond marks the whole that a part belongs to, and a double head several.",
     statesHint: "A dashed arrow is taken by a timer or an effect, and not by a person. A double outline is an end.",

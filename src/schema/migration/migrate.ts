@@ -31,6 +31,7 @@ import { Migration } from "./migration.ts";
 import { movesBetween } from "./moves.ts";
 import { takeOnceRows } from "./once.ts";
 import { emptyPlan, type Plan } from "./plan.ts";
+import { checkPromises } from "./promises.ts";
 import { noteNewFormulas } from "./recomputed.ts";
 import { countRemovals, releaseFiles } from "./removals.ts";
 import { checkRecords } from "./rules.ts";
@@ -235,6 +236,7 @@ async function carryOut(migration: Migration, transaction: Transaction, schema: 
   await takeOnceRows(migration, transaction, before);
   await kept.fill(storedShape(before));
   await checkRecords(migration);
+  await checkPromises(migration);
   await checkWaitingCalls(migration);
   if (migration.plan.obstacles.length === 0) await addMissingTotals(migration.context);
 }

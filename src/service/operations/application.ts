@@ -3,7 +3,9 @@ import { noteLanguageAgain } from "../../features/accounts/languages.ts";
 import { hasAccounts } from "../../features/accounts/registration/first-admin.ts";
 import { assetsOf } from "../../features/look/assets.ts";
 import { appViewFor } from "../../protocol/app-view.ts";
+import { promiseRows } from "../../protocol/promises-view.ts";
 import { SINGLE_SIGN_ON_PATH } from "../../protocol/sign-in.ts";
+import type { PromisesView } from "../../protocol/specification.ts";
 import { specificationView } from "../../protocol/specification-view.ts";
 import { requireAdmin } from "../authorization.ts";
 import { operation } from "../operation.ts";
@@ -37,4 +39,17 @@ export const readApp = operation({
 export const readSpecification = operation({
   authorize: requireAdmin,
   run: async ({ app }) => specificationView(readersModel(app)),
+});
+
+export const readPromises = operation({
+  authorize: requireAdmin,
+  async run({ app, site: { promiseCheck } }): Promise<PromisesView> {
+    const verdicts = promiseCheck ? promiseCheck.verdicts() : [];
+    const open = { result: verdicts ? "unchecked" : "checking", reasons: [] } as const;
+    const promises = promiseRows(app.model).map((row) => ({
+      ...row,
+      ...(verdicts?.find(({ line }) => line === row.line) ?? open),
+    }));
+    return { promises };
+  },
 });

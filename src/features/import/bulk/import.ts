@@ -20,6 +20,7 @@ import { quote, tableName } from "../../../sql/names.ts";
 import { findByKey } from "../finder.ts";
 import { isId, type LinkColumn, linkColumns } from "../links.ts";
 import { MissingRecords } from "../missing-records.ts";
+import { promiseNotes } from "../promises.ts";
 import type { ImportSummary, RowReader, Submission } from "../row-reader.ts";
 import { changesIn, recordsToUpdate } from "../updates.ts";
 import { Counters } from "./counters.ts";
@@ -58,11 +59,15 @@ export async function importInBulk(
       progress?.(rows, share);
     }
     await loader.check();
+    const broken = await promiseNotes(job.context, rowReader.entity, job.affected);
     if (!dryRun) {
       await job.keyIndexes.drop();
       await counters.finish();
     }
-    return { outcome: loader.outcome, lastTouched: loader.lastTouched };
+    return {
+      outcome: { ...loader.outcome, notes: [...loader.outcome.notes, ...broken] },
+      lastTouched: loader.lastTouched,
+    };
   });
   if (dryRun) return outcome;
   // One batch is enough to make open lists load again. Who may read the rest is then found out afresh.

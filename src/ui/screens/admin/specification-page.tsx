@@ -11,13 +11,14 @@ import { Segments } from "../../kit/segments.tsx";
 import { Page } from "../page/page.tsx";
 import { RightsTable } from "./specification/rights-table.tsx";
 
-const PART_NAMES = ["document", "entities", "states", "rights"] as const;
+const PART_NAMES = ["document", "entities", "states", "rights", "promises"] as const;
 
 const PARTS = {
   document: lazy(() => import("./specification/document.tsx")),
   entities: lazy(() => import("./specification/entity-diagram.tsx")),
   states: lazy(() => import("./specification/state-diagrams.tsx")),
   rights: RightsTable,
+  promises: lazy(() => import("./specification/promise-list.tsx")),
 };
 
 export default function SpecificationPage(): ReactNode {

@@ -40,7 +40,11 @@ export default function ImportDialog({ entity, onClose }: ImportDialogProps): Re
     onClose();
   };
   const run = useImportRun(entity, {
-    onImported: (outcome) => closeWith(words.imported({ count: rowsIn(outcome) })),
+    onImported(outcome) {
+      // The preview has shown the notes on the file. Any other is about what has been stored.
+      const unseen = outcome.notes.filter((note) => !job.preview?.notes.includes(note));
+      closeWith([words.imported({ count: rowsIn(outcome) }), ...unseen].join(" "));
+    },
     onCancelled: () => closeWith(words.cancelled),
   });
   const title = words.title({ records: entity.plural });
