@@ -16,12 +16,13 @@ export async function persevere(
   session: Session,
   move: Move,
   focus: RecordRef | undefined,
+  isUrgent: boolean,
   depth = 0,
 ): Promise<boolean> {
   const { model, random, experience } = session;
   let result = await attempt(session, move, focus);
   const successes = experience.score(`successes ${nameOf(move)}`);
-  const persists = !result.worked && random.chance(persistence(move, successes));
+  const persists = !result.worked && ((isUrgent && move.kind === "act") || random.chance(persistence(move, successes)));
   for (let round = 0; persists && isRequest(move) && !result.worked && round < (MOST_ROUNDS[depth] ?? 0); round++) {
     const obstacle = `${nameOf(move)} ${obstacleOf(result)}`;
     const scoreOf = (lever: Lever) => experience.score(`${obstacle}: ${leverName(lever)}`);
@@ -30,7 +31,7 @@ export async function persevere(
     const about = move.record ?? focus;
     const clearing = moveFor(session, lever, about);
     const earlier = obstacleOf(result);
-    if (clearing && (await persevere(session, clearing, about, depth + 1))) {
+    if (clearing && (await persevere(session, clearing, about, isUrgent, depth + 1))) {
       if (move.record && !session.exists(move.record)) break;
       result = await attempt(session, move, focus);
     }

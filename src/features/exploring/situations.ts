@@ -19,8 +19,14 @@ export interface Situation {
   readonly promise: number;
   /** It is in a final state, and no other record can make a further part hold. */
   readonly isOver: boolean;
+  /** The kinds of move, such as `delete Line`, that could make a further part hold. */
+  readonly wanted: readonly string[];
+  /** Those that could undo a part that seldom holds. */
+  readonly harmful: readonly string[];
 }
 
+/** One in this many. */
+export const RARE = 5;
 const MOST_PROMISE = 12;
 
 /** The conditions that the entity's `be` rows are made of. */
@@ -32,12 +38,10 @@ export const testsOf = memoize(({ invariants }: Model) =>
   }),
 );
 
-/** The kinds of move, such as `delete Line`, that change what the entity's `be` rows read. */
-export const leversOfPromises = memoize((model: Model) =>
-  memoize((entity: Entity): ReadonlySet<string> => {
+const movesChanging = memoize((model: Model) =>
+  memoize((test: Expr): string[] => {
     const kinds = { create: ["create", "delete"], update: ["update"], advance: [] };
-    const levers = leversOf(model, testsOf(model)(entity));
-    return new Set(levers.flatMap((lever) => kinds[lever.kind].map((kind) => `${kind} ${lever.entity.name}`)));
+    return leversOf(model, [test]).flatMap((lever) => kinds[lever.kind].map((kind) => `${kind} ${lever.entity.name}`));
   }),
 );
 
@@ -46,6 +50,7 @@ export async function situationOf(session: Session, record: RecordRef): Promise<
   const entity = entityNamed(model, record.entity);
   const state = session.stateOf(record);
   let [results, rarity, hangsOnOthers] = ["", 1, false];
+  const [wanted, harmful]: [string[], string[]] = [[], []];
   for (const [index, test] of testsOf(model)(entity).entries()) {
     const holds = (await unlessRefused(player.runner.value(test, APPLICATION, record.id))) === true;
     const score = experience.score(`holds ${entity.name} ${index}`);
@@ -53,10 +58,14 @@ export async function situationOf(session: Session, record: RecordRef): Promise<
     results += Number(holds);
     if (holds) rarity = Math.max(rarity, score.tried / score.worked);
     else hangsOnOthers ||= reachesOf(model, test).some(({ steps }) => steps.length > 0);
+    if (!holds) wanted.push(...movesChanging(model)(test));
+    else if (score.tried > RARE * score.worked) harmful.push(...movesChanging(model)(test));
   }
   const isOver = !hangsOnOthers && entity.states.some(({ name, final }) => final && name === state);
   return {
     name: `${entity.name} ${state ?? ""} ${results}`,
+    wanted,
+    harmful,
     isOver,
     promise: isOver ? 1 : Math.min(rarity, MOST_PROMISE),
   };

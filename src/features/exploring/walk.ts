@@ -9,7 +9,7 @@ import { slotOf, slotsThatMatter } from "./hints.ts";
 import { generalMoves, isOffered, type Move, movesOn, nameOf, outcomeMoves, prerequisitesOf } from "./moves.ts";
 import { persevere } from "./persevere.ts";
 import type { Session } from "./session.ts";
-import { leversOfPromises, type Situation, situationOf, testsOf } from "./situations.ts";
+import { RARE, type Situation, situationOf, testsOf } from "./situations.ts";
 
 /** Hears of a situation that the exploration has not met before. */
 type OnDiscovery = (record: RecordRef, situation: Situation) => void;
@@ -43,6 +43,9 @@ const WEIGHTS: Readonly<Record<Move["kind"], number>> = {
 /** The least weight of a move that changes what a `be` row of the focus reads. */
 const AIMED = 1.5;
 
+/** Without a focus, the move is one that needs no record, and so mostly makes a new one. */
+const WITHOUT_FOCUS = 0.2;
+
 /** By the distance from the focus. */
 const CLOSENESS = [1, 0.4, 0.1];
 
@@ -52,6 +55,14 @@ const hasFieldThatMatters = (model: Model, entity: Entity): boolean =>
   [...entity.fields.keys()].some(
     (name) => slotsThatMatter(model).has(slotOf(entity.name, name)) && isOffered(entity, "update", name),
   );
+
+function aimed(weight: number, move: Move, situation: Situation | undefined): number {
+  if (situation === undefined || !("entity" in move)) return weight;
+  const kind = `${move.kind} ${move.entity.name}`;
+  // What is locked in most states but not in this one is a common fault, and costs little to try.
+  if (move.record && situation.wanted.includes(kind)) return Math.max(weight, AIMED);
+  return situation.harmful.includes(kind) ? weight / situation.promise : weight;
+}
 
 /**
  * Takes random moves. It stays with one record and its relatives for a while, since the faults that are hard to find
@@ -85,17 +96,16 @@ export class Walk {
     const option = random.weighted(await this.#options(focus), ({ weight }) => weight);
     if (option === undefined) return;
     const stateKey = this.#stateKey(option.move);
-    const worked = await persevere(session, option.move, focus);
+    const worked = await persevere(session, option.move, focus, this.#promise(focus) >= RARE);
     for (const key of [...option.keys, stateKey]) note(experience.score(key), worked);
     if (worked && focus) this.#lastMoves.set(keyOf(focus), nameOf(option.move));
 
     const created = worked ? session.played.at(-1)?.happenings.filter(({ kind }) => kind === "created") : [];
     await this.notice();
     const next = random.weighted([focus, ...(created?.slice(0, 3) ?? [])], (record) => this.#promise(record));
-    this.#focus =
-      next && !random.chance((worked ? 0.08 : 0.15) / Math.sqrt(this.#promise(next)))
-        ? { entity: next.entity, id: next.id }
-        : undefined;
+    const isOver = next !== undefined && this.#situations.get(keyOf(next))?.isOver;
+    const leaves = random.chance(isOver ? 0.4 : (worked ? 0.08 : 0.15) / Math.sqrt(this.#promise(next)));
+    this.#focus = next && !leaves ? { entity: next.entity, id: next.id } : undefined;
   }
 
   /** Looks at the records that have changed since it was last called, and at those that they point to. */
@@ -128,7 +138,8 @@ export class Walk {
     const records = session.everyRecord();
     const crowds = new Map<string, number>();
     for (const record of records) crowds.set(this.#situation(record), (crowds.get(this.#situation(record)) ?? 0) + 1);
-    return random.weighted(records, (record) => {
+    return random.weighted([undefined, ...records], (record) => {
+      if (record === undefined) return WITHOUT_FOCUS;
       const entity = entityNamed(model, record.entity);
       const situation = this.#situation(record);
       const interest =
@@ -137,7 +148,7 @@ export class Walk {
       const isOver = this.#situations.get(keyOf(record))?.isOver;
       const attention = experience.score(`focus ${situation}`).tried;
       return (
-        (interest * this.#promise(record) * (isOver ? 0.3 : 1)) /
+        (interest * this.#promise(record) * (isOver ? 0.15 : 1)) /
         (crowds.get(situation) ?? 1) /
         Math.sqrt(attention + 5)
       );
@@ -174,14 +185,12 @@ export class Walk {
     for (const { name } of all) alike.set(name, (alike.get(name) ?? 0) + 1);
     const states = relatives.flatMap((one) => (one.distance === 1 ? (session.stateOf(one) ?? []) : []));
     const here = focus ? `${this.#situation(focus)} ${[...new Set(states)].sort()}` : "";
-    const wanted = focus ? leversOfPromises(model)(entityNamed(model, focus.entity)) : undefined;
+    const situation = focus && this.#situations.get(keyOf(focus));
     return all.map(({ move, closeness, name }) => {
       const keys = move.record ? [`${here}: ${name}`, `${context}: ${name}`] : [name, name];
       const [first = 0, second = 0] = keys.map((key) => novelty(experience.score(key)));
       const habit = WEIGHTS[move.kind] * (this.#zeal.get(move.kind) ?? 1) * this.#need(move);
-      // What is locked in most states but not in this one is a common fault, and costs little to try.
-      const isAimed = move.record !== undefined && "entity" in move && wanted?.has(`${move.kind} ${move.entity.name}`);
-      const weight = (isAimed ? Math.max(habit * closeness, AIMED) : habit * closeness) * first * second;
+      const weight = aimed(habit * closeness, move, situation) * first * second;
       return { move, keys: [...new Set(keys)], weight: (weight * this.#hope(move)) / (alike.get(name) ?? 1) };
     });
   }
