@@ -9,7 +9,7 @@ const FOR_USERS = /^src\/(?:ui|engine|features|service|http|protocol|expr|model|
 const WITH_OTHER_READERS = [
   /^src\/(?:service|http|protocol|expr|model)\//,
   /^src\/adapters\/(?!transports\/(?!proxies))/,
-  /^src\/features\/(?:examples|scenarios|import\/draft)\//,
+  /^src\/features\/(?:examples|scenarios|exploring|import\/draft)\//,
 ];
 
 /** For the author of a specification or a component, and in the language of its keywords. */
