@@ -31,7 +31,8 @@ const button = (page: Page, english: string): Locator =>
 async function expectTranslated(page: Page, text: string): Promise<void> {
   await page.getByText(text).filter({ visible: true }).first().waitFor();
   await page.locator("[aria-busy=true]").first().waitFor({ state: "detached" });
-  expect.soft(await untranslatedOn(page), `${page.url()} with “${text}”`).toEqual([]);
+  // The title is set a moment after the page is drawn.
+  await expect.poll(() => untranslatedOn(page), { message: `${page.url()} with “${text}”` }).toEqual([]);
 }
 
 /** A path, a text that shows it to have loaded, and the buttons to press there with the English that each brings up. */
