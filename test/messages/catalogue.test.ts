@@ -13,7 +13,7 @@ test("every English sentence parses, and no apostrophe in it hides a parameter",
   }
 });
 
-describe.each(cataloguePaths().map(readCatalogue))("$language.po", ({ language, headers, note, entries }) => {
+describe.each(cataloguePaths().map(readCatalogue))("$language", ({ language, headers, note, entries }) => {
   test("names its language, and says that a model wrote it", () => {
     expect(headers.Language).toBe(language);
     expect(note).toContain("model-written");

@@ -3,7 +3,7 @@ import { cataloguePaths, readCatalogue } from "../../scripts/catalogues.mjs";
 import { isShipped } from "../../src/messages/language.ts";
 import { PRODUCT_CONTEXT, SOURCE } from "../../src/messages/product-words.ts";
 
-test.each(cataloguePaths().map(readCatalogue))("$language.po has every sentence", ({ language, entries }) => {
+test.each(cataloguePaths().map(readCatalogue))("$language has every sentence", ({ language, entries }) => {
   expect(isShipped(language), "Name it in src/messages/language.ts").toBe(true);
   const done = new Set(
     entries
