@@ -26,10 +26,15 @@ function noticeOf(directory) {
   return [`${name} ${version} (${license ?? "see below"})`, ...texts].join("\n\n");
 }
 
+const COLLATION = "src/expr/collation";
+
+const icuNotice = () => ["ICU's collation data (Unicode-3.0)", ...licenceTexts(join(root, COLLATION))].join("\n\n");
+
 /** One text with the notice of every package that has one of these files. */
 export function noticesFor(files) {
   const directories = new Set(files.flatMap((file) => packageOf(file) ?? []).map((path) => resolve(root, path)));
   const installed = [...directories].filter((directory) => existsSync(join(directory, "package.json")));
-  const notices = [...new Set(installed.map(noticeOf))].sort();
+  const icu = files.some((file) => file.endsWith(`${COLLATION}/tables.json`)) ? [icuNotice()] : [];
+  const notices = [...new Set([...installed.map(noticeOf), ...icu])].sort();
   return `${["This build holds parts of the following packages.", ...notices].join(`\n\n${"-".repeat(80)}\n\n`)}\n`;
 }

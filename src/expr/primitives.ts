@@ -1,5 +1,6 @@
 import { msg } from "../messages/message.ts";
 import { dayOfDate, partsOfDate } from "./calendar.ts";
+import { sortKeyOf } from "./collation/collation.ts";
 import {
   bounded,
   type Decimal,
@@ -101,6 +102,8 @@ const DEFINITIONS = {
   upper: strict((call) => upper(call.text(0))),
   trim: strict((call) => trim(call.text(0))),
   fold: strict((call) => fold(call.text(0))),
+  /** Takes the text and a `collationName`, and gives its sort key. */
+  collate: strict((call) => sortKeyOf(call.text(0), call.text(1))),
   replace: passing((call) => replace(call.textOrNone(0), call.textOrNone(1), call.textOrNone(2))),
   substring: strict((call) => substring(call.text(0), call.units(1), call.units(2))),
   contains: test((call) => call.text(0).includes(call.text(1))),

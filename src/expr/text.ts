@@ -77,6 +77,10 @@ export function codePointLength(text: string): number {
   return length;
 }
 
+/** The first so many code points. */
+export const startOf = (text: string, length: number): string =>
+  text.length <= length ? text : [...text.slice(0, 2 * length)].slice(0, length).join("");
+
 /** By code point, as UTF-8 bytes compare. JavaScript's `<` goes by UTF-16 unit, and so puts emoji before U+E000. */
 export function compareText(left: string, right: string): number {
   const shared = Math.min(left.length, right.length);

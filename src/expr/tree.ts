@@ -85,7 +85,7 @@ export interface Query {
   readonly order: readonly SortKey[];
 }
 
-/** The key compares as it is, empties last in both directions: text is wrapped in `fold` and a choice in `rank`. */
+/** The key compares as it is, empties last in both directions: text is wrapped in `collate` and a choice in `rank`. */
 export interface SortKey {
   readonly key: Expr;
   readonly descending: boolean;

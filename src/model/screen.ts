@@ -105,3 +105,10 @@ export const operationOf = (shows: EntityShows): "read" | "create" | "update" =>
 /** No one panel's title names a page of several, so its route does: `/sales-report` is "Sales report". */
 export const routeLabel = (route: string): string =>
   route.includes(":") ? "" : labelOf((route.split("/").at(-1) ?? "").replaceAll("-", "_"));
+
+/** The fields whose order, or range, decides which records come first. */
+export function sortedBy({ sort, shows }: EntityPanel): string[] {
+  if (shows.kind === "calendar") return [shows.from, shows.to ?? shows.from];
+  const group = shows.kind === "list" && shows.by !== undefined ? [shows.by] : [];
+  return [...group, ...sort.slice(0, 1).map((key) => key.replace(/^-/, ""))];
+}

@@ -76,6 +76,8 @@ export const COMPUTATIONS: Readonly<Record<Computation, Translation>> = {
   lower: { bound: "none", raises: false, postgres: named("nf_lower") },
   upper: { bound: "none", raises: false, postgres: named("nf_upper") },
   fold: { bound: "none", raises: false, ...both(named("nf_fold")) },
+  // A PostgreSQL database has the function of its one collation.
+  collate: { bound: "none", raises: false, postgres: ({ a }) => sql`nf_sort_key(${a})`, sqlite: named("nf_sort_key") },
   trim: { bound: "none", raises: false, postgres: ({ a }) => sql`nullif(btrim(${a}, ${boundText(WHITESPACE)}), '')` },
   replace: { bound: "none", raises: true, postgres: withTexts("nf_replace") },
   substring: { bound: "none", raises: false, postgres: named("nf_substring") },

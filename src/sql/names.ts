@@ -47,7 +47,7 @@ export const searchTableName = (entity: Pick<Entity, "name">): string => shorten
 
 export const foldedColumnName = (field: Pick<Field, "name">): string => shortened(`_folded_${field.name}`);
 
-/** Short text is sorted and looked up through a second column, which holds its start in folded case. */
+/** Short text is looked up through a second column, which holds its start in folded case. */
 export const hasFoldedColumn = ({ type, origin, format }: Field): boolean =>
   type.kind === "text" && origin.kind !== "computed" && origin.kind !== "link" && !textFormatOf({ format }).long;
 

@@ -43,6 +43,10 @@ async function expectWhole(database: Database): Promise<void> {
   for (const q of ["koln", "e-1 urgent", "trip checking 25.00"])
     expect(await now.list(APPLICATION, "Claim", { q }), q).toMatchObject([{ id: 1 }]);
   expect(await now.create(APPLICATION, "Claim", { heading: "Next" })).toMatchObject({ id: 4, code: "E-004" });
+  await now.create(APPLICATION, "Claim", { heading: "Überfahrt" });
+  await now.create(APPLICATION, "Claim", { heading: "Ärzte" });
+  const headings = (await now.list(APPLICATION, "Claim", { sort: ["heading"] })).map(({ heading }) => String(heading));
+  expect(headings).toEqual(headings.toSorted(new Intl.Collator("en-US").compare));
   await signInWithPassword(now.app, { email: "cleo@example.com", password: PASSWORD, client: "test" });
 }
 

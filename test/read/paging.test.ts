@@ -4,7 +4,6 @@ import { contextFor } from "../../src/engine/context/context.ts";
 import { type ListQuery, listRecords, type RecordPage } from "../../src/engine/read/records.ts";
 import { evaluateNow } from "../../src/expr/evaluate.ts";
 import { compareValues } from "../../src/expr/order.ts";
-import { fold } from "../../src/expr/text.ts";
 import type { Expr } from "../../src/expr/tree.ts";
 import type { World } from "../../src/expr/world.ts";
 import { entityNamed } from "../../src/model/lookup.ts";
@@ -45,14 +44,18 @@ const PATHS = [
   "id",
 ];
 
+const collator = new Intl.Collator("en-US");
+
 function compareByKey(world: World, key: Expr, descending: boolean, ids: readonly number[]): number {
   const [left = null, right = null] = ids.map((id) => {
     const value = evaluateNow(key, world, new Map([["this", id]]));
     if (typeof value !== "string") return value;
-    return key.type.kind === "choice" ? key.type.options.indexOf(value) : fold(value);
+    return key.type.kind === "choice" ? key.type.options.indexOf(value) : value;
   });
   if (left === null || right === null) return Number(left === null) - Number(right === null);
-  return compareValues(left, key.type, right, key.type) * (descending ? -1 : 1);
+  const isText = key.type.kind === "text";
+  const sign = isText ? collator.compare(String(left), String(right)) : compareValues(left, key.type, right, key.type);
+  return sign * (descending ? -1 : 1);
 }
 
 describe.each(engines)("%s", (engine) => {

@@ -122,6 +122,7 @@ const ENCODINGS: Readonly<Record<Primitive, Encoding>> = {
   upper: SAMPLED,
   trim: { mayGiveEmpty: true },
   fold: SAMPLED,
+  collate: SAMPLED,
   replace: { mayGiveEmpty: true },
   substring: { mayGiveEmpty: true },
   contains: SAMPLED,

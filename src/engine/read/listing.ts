@@ -14,6 +14,7 @@ import type { ChainWalk, Statement } from "../../sql/emit/statement.ts";
 import { settled } from "../../sql/emit/term.ts";
 import { NOTHING, type Sql, sql } from "../../sql/fragment.ts";
 import { hashOf } from "../../sql/names.ts";
+import { collationOf } from "../../sql/order-column.ts";
 import type { Context } from "../context/context.ts";
 import { rowsThatFit } from "../scheduling/row-size.ts";
 import { type Prepared, prepare, run } from "../storage/plans.ts";
@@ -63,8 +64,8 @@ interface Page<Item> {
   readonly next: string | null;
 }
 
-/** A cursor's keys mean something only under the specification that gave them. */
-const versionOf = memoize((model: Model) => hashOf(programOf(model)));
+/** A cursor's keys mean something only under the specification and collation that gave them. */
+const versionOf = memoize((model: Model) => hashOf(programOf(model) + collationOf(model)));
 
 /** Which of several plans with the same answer suits the data. */
 interface Tactics extends Sampled {

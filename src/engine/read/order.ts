@@ -18,7 +18,7 @@ import { compilePath } from "./filter.ts";
 import { compileKey, parseGroupKey } from "./grouping.ts";
 
 export interface Order {
-  /** Texts that differ only in letter case sort as one, unless the field `groups`. */
+  /** Texts that the collation takes for equal sort as one, unless the field `groups`. */
   readonly fields: readonly { readonly expr: Expr; readonly descending: boolean; readonly groups: boolean }[];
   /** The direction of `id`, which ends every order. */
   readonly newestFirst: boolean;

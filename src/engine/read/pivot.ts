@@ -2,10 +2,12 @@ import type { Json } from "../../expr/json.ts";
 import type { Type } from "../../expr/type.ts";
 import { msg } from "../../messages/message.ts";
 import type { Entity } from "../../model/entity.ts";
+import type { Model } from "../../model/model.ts";
 import type { PivotTotals, Total } from "../../protocol/wire.ts";
 import { orderBy } from "../../sql/emit/lists.ts";
 import type { Statement } from "../../sql/emit/statement.ts";
 import { joined, keyword, NOTHING, type Sql, type SqlValue, sql } from "../../sql/fragment.ts";
+import { inTextOrder } from "../../sql/order-column.ts";
 import type { Context } from "../context/context.ts";
 import { refused } from "../context/refusal.ts";
 import { type Prepared, prepare, run } from "../storage/plans.ts";
@@ -69,28 +71,20 @@ export async function readPivot(context: Context, entity: Entity, query: PivotQu
       cells.map(({ keys }) => keys[at]),
     );
   const titles = query.titles ? [await titlesAt(0, rowType), await titlesAt(1, columnType)] : [];
-  const { locale } = context.app.model.options;
   const subtotals = (number: number, at: 0 | 1): Total[] =>
     byTitle(
+      context.app.model,
       part(number).map(({ keys, value }) => ({ key: keys[at], value })),
       titles[at],
-      locale,
     );
   const [rows, columns] = [subtotals(PARTS.rows, 0), subtotals(PARTS.columns, 1)];
   return { rowType, columnType, valueType, cells, rows, columns, total: part(PARTS.total)[0]?.value ?? null, titles };
 }
 
-/** Those without a title keep their order, after the others. */
-function byTitle(totals: Total[], titles: Pivot["titles"][number], locale: string): Total[] {
+function byTitle(model: Model, totals: Total[], titles: Pivot["titles"][number]): Total[] {
   if (titles === undefined) return totals;
-  const { compare } = new Intl.Collator(locale, { numeric: true });
-  return totals
-    .map((total) => ({ ...total, title: titles.get(total.key) ?? null }))
-    .sort((one, other) =>
-      one.title === null || other.title === null
-        ? Number(one.title === null) - Number(other.title === null)
-        : compare(one.title, other.title),
-    );
+  const titled = totals.map((total) => ({ ...total, title: titles.get(total.key) ?? null }));
+  return inTextOrder(model, titled, ({ title }) => title);
 }
 
 /** As the API gives it. */

@@ -1,4 +1,4 @@
-import { fold } from "../../expr/text.ts";
+import { fold, startOf } from "../../expr/text.ts";
 import { listType, recordType } from "../../expr/type.ts";
 import type { Value } from "../../expr/value.ts";
 import type { Entity } from "../../model/entity.ts";
@@ -21,6 +21,7 @@ import {
   searchTableName,
   tableName,
 } from "../../sql/names.ts";
+import { orderColumnsOf } from "../../sql/order-column.ts";
 import { searchableFields } from "../../sql/search.ts";
 import type { Context } from "../context/context.ts";
 import { insertion, RowStatement } from "./insert-many.ts";
@@ -44,7 +45,7 @@ export interface Layout {
   readonly table: string;
   /** Those that hold the fields' own values, without `id`. */
   readonly valueColumns: readonly (Column & { decode(cell: SqlValue): Value })[];
-  /** Those, and the folded ones. */
+  /** Those, the folded ones and the sort keys. */
   readonly columns: readonly Column[];
   readonly linkTables: readonly LinkTable[];
   readonly wordTable: string;
@@ -80,10 +81,15 @@ function layOut(model: Model, dialect: Dialect, entity: Entity): Layout {
   const foldedColumns = inColumns
     .filter(hasFoldedColumn)
     .map((field) => ({ name: quote(foldedColumnName(field)), field, cell: foldedStart }));
+  const orderColumns = [...orderColumnsOf(model, entity)].map(([field, { name, cell }]) => ({
+    name: quote(name),
+    field,
+    cell,
+  }));
   const id = recordType(entity.name);
   const ids = anyShape(listType(id));
   const [table, wordTable] = [quote(tableName(entity)), quote(searchTableName(entity))];
-  const columns: Column[] = [...valueColumns, ...foldedColumns];
+  const columns: Column[] = [...valueColumns, ...foldedColumns, ...orderColumns];
   const among = (column: string, parameter: string): string => amongText(dialect, id, column, parameter);
   /** By the positions of their columns. */
   const updates = new LruCache<string>(100);
@@ -112,7 +118,5 @@ function layOut(model: Model, dialect: Dialect, entity: Entity): Layout {
 }
 
 export function foldedStart(value: Value): string | null {
-  if (typeof value !== "string") return null;
-  const folded = fold(value);
-  return folded.length <= FOLDED_CHARACTERS ? folded : [...folded].slice(0, FOLDED_CHARACTERS).join("");
+  return typeof value === "string" ? startOf(fold(value), FOLDED_CHARACTERS) : null;
 }

@@ -1,4 +1,5 @@
-import { variable } from "../build.ts";
+import { literal, variable } from "../build.ts";
+import { collationName } from "../collation/collation.ts";
 import type { Expr, Query, SortKey, Span } from "../tree.ts";
 import { integerType, isOrderedList, itemType, listType, orderedListType, type Type, textType } from "../type.ts";
 import { type Context, ITEM } from "./context.ts";
@@ -34,10 +35,19 @@ export function mapList(context: Context, list: Expr, span: Span, transform: (it
   return makeQuery(context, span, listType(itemType(value.type)), { aggregate: "collect", source, value });
 }
 
-/** The key by which values of this type sort. */
+/** The keys of an `order by`. Text follows `LOCALE`, and then its folded case, for what lies beyond a sort key. */
+export function orderKeys(context: Context, value: Expr, descending: boolean): SortKey[] {
+  const { span, type } = value;
+  if (type.kind !== "text") return [sortKey(context, value, descending)];
+  const locale = context.scope.schema.constant("LOCALE");
+  const collation = literal(textType, collationName(locale?.kind === "literal" ? String(locale.value) : "und"));
+  const keys = [context.call(span, textType, "collate", value, collation), context.call(span, textType, "fold", value)];
+  return keys.map((key) => ({ key, descending }));
+}
+
+/** The key by which values of this type sort, unless they are text. */
 export function sortKey(context: Context, value: Expr, descending: boolean): SortKey {
   const { span, type } = value;
-  if (type.kind === "text") return { key: context.call(span, textType, "fold", value), descending };
   if (type.kind === "choice") return { key: context.call(span, integerType, "rank", value), descending };
   if (type.kind === "record") return { key: context.call(span, integerType, "idOf", value), descending };
   return { key: value, descending };

@@ -6,7 +6,7 @@ import { booleanType, integerType, itemType, orderedListType, type Type } from "
 import { hasTrait } from "../value-types.ts";
 import { type Context, ITEM, invalid, isInvalid } from "./context.ts";
 import { asElapsed, fromMinutes, NO_FIXED_LENGTH, toMinutes } from "./elapsed.ts";
-import { isPresent, makeQuery, projectionOf, sortKey } from "./lists.ts";
+import { isPresent, makeQuery, orderKeys, projectionOf, sortKey } from "./lists.ts";
 import { describeType } from "./wording.ts";
 
 export const AGGREGATES = ["count", "exists", "all", "sum", "avg", "min", "max", "first"] as const;
@@ -99,7 +99,7 @@ function checkRange(selection: Selection, context: Context): { readonly range: R
   // Without a source, a bare name in there may be a second sign of the same mistake.
   if (isInvalid(source)) return { range: { variable: name, source, order: [] }, inner };
   const where = selection.where && inner.condition(selection.where);
-  const order = selection.order.map((ordering) => checkOrdering(ordering, inner));
+  const order = selection.order.flatMap((ordering) => checkOrdering(ordering, inner));
   return { range: { variable: name, source, where, order }, inner };
 }
 
@@ -115,10 +115,10 @@ function checkSource({ source }: Selection, context: Context): Expr {
   );
 }
 
-function checkOrdering({ key, descending }: Ordering, context: Context): SortKey {
+function checkOrdering({ key, descending }: Ordering, context: Context): SortKey[] {
   const expr = asElapsed(context, context.check(key));
-  if (hasTrait(expr.type, "key")) return sortKey(context, expr, descending);
-  return { key: context.fail(key.span, "type-mismatch", `Cannot sort by ${describeType(expr.type)}`), descending };
+  if (hasTrait(expr.type, "key")) return orderKeys(context, expr, descending);
+  return [{ key: context.fail(key.span, "type-mismatch", `Cannot sort by ${describeType(expr.type)}`), descending }];
 }
 
 function aggregated(aggregate: Aggregate, range: Range, given: Expr, span: Span, context: Context): Expr {

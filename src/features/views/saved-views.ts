@@ -3,6 +3,7 @@ import { autocommit } from "../../engine/context/ports.ts";
 import { refused } from "../../engine/context/refusal.ts";
 import { msg } from "../../messages/message.ts";
 import type { SavedView } from "../../protocol/wire.ts";
+import { inTextOrder } from "../../sql/order-column.ts";
 
 const MOST_VIEWS = 200;
 
@@ -15,10 +16,13 @@ const LONGEST = [
 
 export async function listViews(app: Application, user: number): Promise<SavedView[]> {
   const rows = await app.database.query("SELECT panel, name, query FROM _views WHERE user_id = $1", [user]);
-  const { compare } = new Intl.Collator(app.model.options.locale);
-  return rows
-    .map(([panel, name, query]) => ({ panel: String(panel), name: String(name), query: String(query) }))
-    .sort((left, right) => compare(left.panel, right.panel) || compare(left.name, right.name));
+  const views = rows.map(([panel, name, query]) => ({
+    panel: String(panel),
+    name: String(name),
+    query: String(query),
+  }));
+  const byName = inTextOrder(app.model, views, ({ name }) => name);
+  return inTextOrder(app.model, byName, ({ panel }) => panel);
 }
 
 /** Replaces the view of the same panel and name, if there is one. */

@@ -30,6 +30,7 @@ import { countReinterpreted } from "./meaning.ts";
 import { Migration } from "./migration.ts";
 import { movesBetween } from "./moves.ts";
 import { takeOnceRows } from "./once.ts";
+import { OrderColumns } from "./order-columns.ts";
 import { emptyPlan, type Plan } from "./plan.ts";
 import { checkPromises } from "./promises.ts";
 import { noteNewFormulas } from "./recomputed.ts";
@@ -211,15 +212,17 @@ function contextOf(parts: ApplicationParts, connection: Connection): Context {
 }
 
 async function carryOut(migration: Migration, transaction: Transaction, schema: Schema, before: Meta): Promise<void> {
-  const kept = new KeptColumns(migration);
+  const [kept, order] = [new KeptColumns(migration), new OrderColumns(migration)];
   await dropOutdatedTotals(migration, storedShape(before));
   await reshape(migration, schema);
   await kept.add();
+  await order.add();
   await countReinterpreted(migration, before);
   await convertValues(migration);
   // From here on expressions are evaluated, which needs the functions and indexes.
   await reconcile(migration, schema);
   await kept.dropUnwanted();
+  await order.dropUnwanted();
   // In this order, since renames are looked up by the stored names of entities.
   await followRenames(migration);
   await followEntities(migration);
@@ -234,6 +237,7 @@ async function carryOut(migration: Migration, transaction: Transaction, schema: 
   await rescheduleTimers(migration);
   await rescheduleApplicationTimers(migration, before);
   await takeOnceRows(migration, transaction, before);
+  await order.fill();
   await kept.fill(storedShape(before));
   await checkRecords(migration);
   await checkPromises(migration);

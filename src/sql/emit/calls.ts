@@ -6,6 +6,7 @@ import { COMPUTATIONS } from "../computations.ts";
 import type { Computation, Operand } from "../dialect.ts";
 import { FALSE, joined, raising, type Sql, sql } from "../fragment.ts";
 import { FOLDED_CHARACTERS } from "../names.ts";
+import { collationOf } from "../order-column.ts";
 import { literalTerm } from "./constants.ts";
 import type { Statement } from "./statement.ts";
 import { emptyTerm, settled, type Term } from "./term.ts";
@@ -28,6 +29,8 @@ export function emitCall(statement: Statement, primitive: Primitive, terms: read
       throw new Error("`format` is for the evaluator alone");
     case "fold":
       return folded(statement, first);
+    case "collate":
+      return collated(statement, first);
     // Case makes no difference to the folded column, so `lower(email) = …` can still be looked up through it.
     case "lower":
       return { ...computed(statement, primitive, [first], type), when: first.when, folded: first.folded };
@@ -76,7 +79,17 @@ export function ranked({ dialect }: Statement, choice: Term): Term {
   return { sql: rank, when: choice.when, type: integerType, bound: BigInt(options.length) };
 }
 
-export const isTruncated = (foldedColumn: Sql): Sql => sql`(length(${foldedColumn}) = ${FOLDED_CHARACTERS})`;
+export function collated(statement: Statement, text: Term): Term {
+  const { dialect, model, ignoresKept } = statement;
+  const { bound, when, sortKey } = text;
+  if (sortKey && !ignoresKept) return { sql: sortKey, type: textType, bound, when };
+  return {
+    ...computed(statement, "collate", [text, literalTerm(dialect, textType, collationOf(model))], textType),
+    when,
+  };
+}
+
+const isTruncated = (foldedColumn: Sql): Sql => sql`(length(${foldedColumn}) = ${FOLDED_CHARACTERS})`;
 
 export function folded(statement: Statement, text: Term): Term {
   const whole = { ...computed(statement, "fold", [text], textType), when: text.when };

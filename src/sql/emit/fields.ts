@@ -7,6 +7,7 @@ import { columnShape } from "../bounds.ts";
 import { and, FALSE, guarded, identifier, raising, type Sql, sql } from "../fragment.ts";
 import { failureColumnName, keptColumnName, keptShape } from "../kept-column.ts";
 import { foldedColumnName, hasFoldedColumn } from "../names.ts";
+import { orderColumnsOf } from "../order-column.ts";
 import { Frame, type Row } from "./frame.ts";
 import { collect, openRelation } from "./lists.ts";
 import { addRecord, columnOf, isRelation, joinedRow, referenceAt } from "./records.ts";
@@ -43,7 +44,9 @@ function storedValue({ statement: { model } }: Scope, row: Row, field: Field): T
   const column = columnOf(row, field);
   if (field.type.kind === "record") return referenceAt(row.frame, column, entityNamed(model, field.type.entity));
   const folded = hasFoldedColumn(field) ? sql`${row.alias}.${identifier(foldedColumnName(field))}` : undefined;
-  return { ...columnShape(model, field), sql: column, folded };
+  const order = orderColumnsOf(model, row.entity).get(field);
+  const sortKey = order && sql`${row.alias}.${identifier(order.name)}`;
+  return { ...columnShape(model, field), sql: column, folded, sortKey };
 }
 
 /** Fails where the formula did when the value was last worked out, and with the same message. */

@@ -44,7 +44,7 @@ export class Statement {
   readonly reader: Reader;
   /** Some loop in it goes over more than one record's own children. */
   mayScan = false;
-  /** Every derived field is inlined, even if it is kept in a column. */
+  /** Every derived field is inlined, even if it is kept in a column, and no stored sort key is read. */
   ignoresKept = false;
   /** A sum goes over its items, even if their subtotals are kept. */
   ignoresSubtotals = false;

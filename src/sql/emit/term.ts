@@ -18,6 +18,8 @@ export interface Term extends Operand {
   readonly row?: Row;
   /** A column with the start of this text in folded case. */
   readonly folded?: Sql;
+  /** A column with this text's sort key. */
+  readonly sortKey?: Sql;
   /** The same value as a bare column, which an index serves, except that it is empty where `sql` raises. */
   readonly orEmpty?: Term;
 }

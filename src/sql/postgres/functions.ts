@@ -15,6 +15,7 @@ import { MAX_DATES } from "../../expr/time.ts";
 import { CYCLE_MS, CYCLE_START, DAY_MS, HOUR_MS, MINUTE_MS, zoneTransitions } from "../../expr/zone.ts";
 import { type Message, msg } from "../../messages/message.ts";
 import { INT64 } from "../bounds.ts";
+import { define, PURE, text } from "./definitions.ts";
 
 // PostgreSQL's copy of `expr/primitives.ts`. Letter case and time zones come as tables from there, so nothing here
 // depends on the cluster's locale or zone data. Instants and wall clocks are milliseconds since 1970, and days count
@@ -26,19 +27,7 @@ export function functionStatements(timeZone: string): string[] {
   return [FAIL, ...NUMBERS, ...caseFunctions, offsetFunction(timeZone), ...CALENDAR, ...DURATIONS, ...SEQUENCES];
 }
 
-/**
- * Keeps the planner from running a function that can raise sooner than it is reached: an `IMMUTABLE` one of constants
- * is run even in a branch that is never taken, and a `PARALLEL SAFE` one may be run on rows that a join then drops.
- */
-const MAY_RAISE = "STABLE PARALLEL RESTRICTED";
-const PURE = "IMMUTABLE PARALLEL SAFE";
-
-const define = (signature: string, body: string, traits = MAY_RAISE): string =>
-  `CREATE OR REPLACE FUNCTION ${signature} LANGUAGE plpgsql STRICT ${traits} AS $body$ ${body} $body$`;
-
 const formula = (signature: string, expression: string): string => define(signature, `BEGIN RETURN ${expression}; END`);
-
-const text = (value: string): string => `'${value.replaceAll("'", "''")}'`;
 
 /** The adapter turns this code into `InvalidValue`. Each `%` in the message stands for one of the values. */
 const refuseIf = (condition: string, message: Message, ...values: string[]): string =>

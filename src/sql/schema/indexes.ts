@@ -5,7 +5,7 @@ import type { Field } from "../../model/field.ts";
 import { keptFields } from "../../model/kept.ts";
 import { fieldNamed, memoize } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
-import { hasEntity } from "../../model/screen.ts";
+import { hasEntity, sortedBy } from "../../model/screen.ts";
 import { isFollowed, isSearchedValue } from "../../model/searched.ts";
 import type { Dialect } from "../dialect.ts";
 import { keptColumnName } from "../kept-column.ts";
@@ -19,6 +19,7 @@ import {
   shortened,
   tableName,
 } from "../names.ts";
+import { orderColumnsOf } from "../order-column.ts";
 import type { SystemTable } from "../system-table.ts";
 import {
   fieldOf,
@@ -28,7 +29,7 @@ import {
   lookedUpRanges,
   requiredFields,
 } from "./lookups.ts";
-import { isPicked, screenKeys, sortedBy } from "./screen-keys.ts";
+import { isPicked, screenKeys } from "./screen-keys.ts";
 import { columnFields, linkFields } from "./tables.ts";
 
 /** Marks the indexes that Ninefold manages. Those that an operator adds are left alone. */
@@ -70,7 +71,8 @@ export function indexesOf(dialect: Dialect, model: Model, systemTables: readonly
   const [lookedUp, pairs] = [lookedUpFields(model), [...lookedUpPairs(model), ...lookedUpRanges(model)]];
   const indexes = [
     ...[...model.entities.values()].flatMap((entity) => [
-      ...keysOf(model, entity, lookedUp, pairs).map((key) => indexOn(dialect, model, entity, key)),
+      ...lookUpKeys(model, entity, lookedUp, pairs).map((key) => indexOn(dialect, model, entity, key, "lookUp")),
+      ...orderKeys(model, entity).map((key) => indexOn(dialect, model, entity, key, "order")),
       ...searchedNumbers(model, entity).map((field) => ({
         table: tableName(entity),
         columns: [columnName(field)],
@@ -108,35 +110,40 @@ const sortKeysIn = memoize((model: Model) =>
   memoize((entity: Entity): Field[] => {
     const panels = model.panels.filter(hasEntity).filter((panel) => panel.entity === entity.name);
     const sorted = new Set([...panels.flatMap(sortedBy), isPicked(model, entity) && entity.titleField]);
-    return indexableFields(model, entity).filter(
-      (field) => sortsByColumn(field) && (sorted.has(field.name) || field.origin.kind === "computed"),
-    );
+    return indexableFields(model, entity).filter((field) => {
+      if (field.type.kind === "text") return sorted.has(field.name) && orderColumnsOf(model, entity).has(field);
+      // Choices sort in the order of their declaration.
+      return field.type.kind !== "choice" && (sorted.has(field.name) || field.origin.kind === "computed");
+    });
   }),
 );
 
-function keysOf(model: Model, entity: Entity, lookedUp: ReadonlySet<Field>, pairs: readonly Field[][]): Field[][] {
+function lookUpKeys(model: Model, entity: Entity, lookedUp: ReadonlySet<Field>, pairs: readonly Field[][]): Field[][] {
   const [fields, sortKeys] = [indexableFields(model, entity), sortKeysOf(model, entity)];
   // A picker looks for what is typed among the serials too.
   const isTyped = (field: Field): boolean => field.origin.kind === "serial" && isPicked(model, entity);
+  // What people sort by, they also filter by, and a picker looks for a typed title.
+  const isSorted = (field: Field): boolean => sortKeys.includes(field) && !isLongText(field);
   const wanted = (field: Field) =>
-    isTyped(field) ||
-    isFollowed(model, field) ||
-    lookedUp.has(field) ||
-    isAlwaysLookedUp(field) ||
-    sortKeys.includes(field);
+    isTyped(field) || isFollowed(model, field) || lookedUp.has(field) || isAlwaysLookedUp(field) || isSorted(field);
   const ruleKeys = entity.rules.map((rule) => ruleKey(model, rule, fields));
-  const ownLists = ownersOf(model, entity).flatMap((owner) => sortKeys.map((field) => [owner, field]));
   // Queues, boards and "waiting for you" want the few open records among the many that a person may read.
   const state = entity.states.length > 0 ? [fieldNamed(entity, "state")] : [];
   const queues = state.flatMap((field) => grantedReferences(model, entity).map((reference) => [reference, field]));
   return [
     ...fields.filter(wanted).map((field) => [field]),
     ...ruleKeys.filter((key) => key.length > 0),
-    ...screenKeys(model, entity, ownersOf(model, entity), sortKeys).filter((key) => key.every(isAmong(fields))),
-    ...[...pairs, ...ownLists, ...queues].filter(
-      ([one, other]) => one !== other && [one, other].every(isAmong(fields)),
-    ),
+    ...[...pairs, ...queues].filter(([one, other]) => one !== other && [one, other].every(isAmong(fields))),
   ];
+}
+
+/** Each ends in the field whose order it gives. */
+function orderKeys(model: Model, entity: Entity): Field[][] {
+  const [owners, sortKeys] = [ownersOf(model, entity), sortKeysOf(model, entity)];
+  const ownLists = owners.flatMap((owner) => sortKeys.map((field) => [...new Set([owner, field])]));
+  return [...sortKeys.map((field) => [field]), ...screenKeys(model, entity, owners, sortKeys), ...ownLists].filter(
+    (key) => key.every(isAmong(indexableFields(model, entity))),
+  );
 }
 
 const isAmong =
@@ -154,9 +161,6 @@ const ownersOf = (model: Model, { grants }: Entity): Field[] =>
 const isAlwaysLookedUp = ({ name, type, origin }: Field): boolean =>
   origin.kind === "builtIn" ? name === "state" : origin.kind === "link" || hasTrait(type, "pointer");
 
-/** Choices sort in the order of their declaration, and long text by a folded form that is not stored. */
-const sortsByColumn = (field: Field): boolean => field.type.kind !== "choice" && !isLongText(field);
-
 const isLongText = (field: Field): boolean => field.type.kind === "text" && !hasFoldedColumn(field);
 
 function ruleKey(model: Model, { check }: Rule, indexable: readonly Field[]): Field[] {
@@ -171,14 +175,24 @@ function ruleKey(model: Model, { check }: Rule, indexable: readonly Field[]): Fi
   return key.length > 0 ? key : keys.slice(0, 1);
 }
 
-function indexOn(dialect: Dialect, model: Model, entity: Entity, key: readonly Field[]): Index {
+function indexOn(
+  dialect: Dialect,
+  model: Model,
+  entity: Entity,
+  key: readonly Field[],
+  use: "lookUp" | "order",
+): Index {
   const table = tableName(entity);
-  const columns = key.map((field) => {
+  const columns = key.map((field, at) => {
+    const order = use === "order" && at === key.length - 1 ? orderColumnsOf(model, entity).get(field) : undefined;
+    if (order) return order.name;
     const kept = keptFields(model).get(field);
     if (kept) return keptColumnName(model, kept);
     return hasFoldedColumn(field) ? foldedColumnName(field) : columnName(field);
   });
   // Pages go by id within a key. SQLite ends every index with it anyway.
   if (dialect.name === "sqlite") return { table, columns };
-  return key.some(isLongText) ? { table, columns, hashed: true } : { table, columns: [...columns, "id"] };
+  return use === "lookUp" && key.some(isLongText)
+    ? { table, columns, hashed: true }
+    : { table, columns: [...columns, "id"] };
 }

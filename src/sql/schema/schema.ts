@@ -1,7 +1,10 @@
+import { collationNamed } from "../../expr/collation/collation.ts";
 import type { Model } from "../../model/model.ts";
 import type { Dialect } from "../dialect.ts";
 import { searchTableName } from "../names.ts";
+import { collationOf } from "../order-column.ts";
 import { functionStatements } from "../postgres/functions.ts";
+import { sortKeyFunctions } from "../postgres/sort-key.ts";
 import { searchTableStatements } from "../search.ts";
 import type { SystemTable } from "../system-table.ts";
 import { nameKey } from "./catalog.ts";
@@ -59,7 +62,9 @@ export class Schema {
 
   /** SQLite's functions live in each connection, not in the file. */
   #functions(): string[] {
-    return this.#dialect.name === "postgres" ? functionStatements(this.#model.options.timeZone) : [];
+    if (this.#dialect.name !== "postgres") return [];
+    const collation = collationNamed(collationOf(this.#model));
+    return [...functionStatements(this.#model.options.timeZone), ...sortKeyFunctions(collation)];
   }
 
   #missingKeys(existing: readonly string[]): string[] {

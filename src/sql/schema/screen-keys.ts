@@ -4,7 +4,7 @@ import type { Entity } from "../../model/entity.ts";
 import type { Field } from "../../model/field.ts";
 import { entityNamed, workflowOwners } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
-import { type EntityPanel, hasEntity } from "../../model/screen.ts";
+import { type EntityPanel, hasEntity, sortedBy } from "../../model/screen.ts";
 import { requiredFields } from "./lookups.ts";
 
 /**
@@ -29,13 +29,6 @@ export function screenKeys(
     const sorted = sortKeys.filter(({ name }) => names.includes(name));
     return sorted.flatMap((key) => picks.map((pick) => [...new Set([...pick, key])]));
   });
-}
-
-/** The fields whose order, or range, decides which records come first. */
-export function sortedBy({ sort, shows }: EntityPanel): string[] {
-  if (shows.kind === "calendar") return [shows.from, shows.to ?? shows.from];
-  const group = shows.kind === "list" && shows.by !== undefined ? [shows.by] : [];
-  return [...group, ...sort.slice(0, 1).map((key) => key.replace(/^-/, ""))];
 }
 
 /** Whether some form or action has a picker of the entity's records, which lists them by title. */

@@ -16,6 +16,7 @@ import {
   shortened,
   tableName,
 } from "../names.ts";
+import { orderColumnsOf } from "../order-column.ts";
 import type { SystemTable } from "../system-table.ts";
 
 export interface Table {
@@ -57,6 +58,9 @@ export function entityTable(dialect: Dialect, model: Model, entity: Entity): Tab
       ...fields
         .filter(hasFoldedColumn)
         .map((field) => `${quote(foldedColumnName(field))} ${dialect.columnType(textType, false)}`),
+      ...[...orderColumnsOf(model, entity).values()].map(
+        ({ name }) => `${quote(name)} ${dialect.columnType(textType, false)}`,
+      ),
       ...keptColumnTypes(dialect, model, entity).map(([name, type]) => `${quote(name)} ${type}`),
     ],
   };

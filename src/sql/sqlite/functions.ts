@@ -1,3 +1,4 @@
+import { sortKeyOf } from "../../expr/collation/collation.ts";
 import { bounded, magnitude, powerOfTen } from "../../expr/decimal.ts";
 import { applyPrimitive } from "../../expr/primitives.ts";
 import { fold } from "../../expr/text.ts";
@@ -105,6 +106,7 @@ export function sqliteFunctions(deadline: () => number): SqliteFunctions {
         throw new InvalidValue(JSON.parse(String(reason)));
       }),
       strict("nf_fold", (text) => fold(String(text))),
+      strict("nf_sort_key", (text, collation) => sortKeyOf(String(text), String(collation))),
       strict("nf_narrow", (number, places) => clamped(number, places, INT64)),
       strict("nf_widen", (number, places) => widened(clamped(number, places, WIDE_LIMIT))),
       { name: "nf_join_sum", deterministic: true, apply: joinSum },
