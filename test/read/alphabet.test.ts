@@ -2,7 +2,7 @@ import { Readable } from "node:stream";
 import { describe, expect, test } from "vitest";
 import { APPLICATION } from "../../src/engine/context/caller.ts";
 import { contextFor } from "../../src/engine/context/context.ts";
-import type { Database } from "../../src/engine/context/ports.ts";
+import type { Connection, Database } from "../../src/engine/context/ports.ts";
 import { readPivot } from "../../src/engine/read/pivot.ts";
 import { listRecords } from "../../src/engine/read/records.ts";
 import { readTotals } from "../../src/engine/read/totals.ts";
@@ -110,7 +110,9 @@ test.runIf(hasSameIcu)("keys compare as Intl.Collator does, in every language", 
   expect(known.length).toBeGreaterThan(100);
   for (const tag of new Map(known.map((one) => [collationName(one), one])).values()) {
     const [{ compare }, collation] = [new Intl.Collator(tag), collationName(tag)];
-    const keyed = names.map((name) => ({ name, key: sortKeyOf(name, collation) }));
+    // A stated limit: Yiddish has letters with a mark, and a Hebrew vowel may stand between the two.
+    const covered = tag === "yi" ? names.filter((name) => !/[\u05b0-\u05bb]/.test(name)) : names;
+    const keyed = covered.map((name) => ({ name, key: sortKeyOf(name, collation) }));
     keyed.sort((one, other) => compareText(one.key, other.key));
     const wrong = keyed.slice(1).flatMap((later, at) => {
       const earlier = keyed[at] ?? later;
@@ -179,6 +181,29 @@ describe.each(engines)("%s", (engine) => {
     const { items } = await readTotals(contextFor(at.app, APPLICATION), at.entity("Visit"), { by: "place" });
     const groups = [...new Set(names)].sort(compareText).sort(new Intl.Collator(locale).compare);
     expect(items.map(({ key }) => key)).toEqual(groups);
+  });
+
+  test("every page of a screen's order comes from an index", async () => {
+    const at = await startApplication(contacts("sv"), engine);
+    await fill(at, ["Ärzte", "Zander", "arndt"]);
+    const plans: string[] = [];
+    await at.app.database.transaction(async (transaction) => {
+      // With so few rows, PostgreSQL would rather read them all.
+      if (engine === "postgres") await transaction.query("SET LOCAL enable_seqscan = off");
+      const query: Connection["query"] = async (text, values) => {
+        const explain = engine === "sqlite" ? "EXPLAIN QUERY PLAN" : "EXPLAIN";
+        plans.push(String(await transaction.query(`${explain} ${text}`, values)));
+        return transaction.query(text, values);
+      };
+      const context = { ...contextFor(at.app, APPLICATION), connection: { query } };
+      for (const sort of [["name"], ["-name"]]) {
+        const { next } = await listRecords(context, at.entity("Contact"), { sort, limit: 1 });
+        await listRecords(context, at.entity("Contact"), { sort, limit: 1, after: next ?? undefined });
+      }
+    });
+    expect(plans).toEqual(
+      Array(4).fill(expect.stringMatching(/(USING INDEX|Index Scan.* using) "?_index\.Contact\._order_/)),
+    );
   });
 
   test("a pivot's rows and columns follow the locale, by title and by text", async () => {

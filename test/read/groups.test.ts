@@ -33,8 +33,8 @@ describe.each(engines)("%s", (engine) => {
         after = page.next;
       }
     }
-    expect(await idsBy("name", ["price"])).toEqual([5, 2, 4, 1, 3]);
-    expect(await idsBy("-name", [])).toEqual([3, 1, 4, 2, 5]);
+    expect(await idsBy("name", ["price"])).toEqual([5, 1, 3, 2, 4]);
+    expect(await idsBy("-name", [])).toEqual([4, 2, 3, 1, 5]);
     expect(await idsBy("month of best_by", ["price"])).toEqual([1, 4, 5, 2, 3]);
     expect(await idsBy("-month of picked_at", ["-price"])).toEqual([4, 1, 2, 5, 3]);
   });

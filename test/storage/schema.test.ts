@@ -76,6 +76,7 @@ test("indexes come from references, files, states, rules, grants, screens and qu
   expect(indexes).toEqual([
     "Room: _folded_name, id",
     "Room: story (hash)",
+    expect.stringMatching(/^Room: _order_\w+_name, id$/),
     "Booking: room, id",
     "Booking: kind, id",
     "Booking: price, id",
@@ -86,9 +87,9 @@ test("indexes come from references, files, states, rules, grants, screens and qu
     "Booking: created_by, id",
     "Booking: state, id",
     "Booking: room, ends, id",
-    "Booking: kind, price, id",
     "Booking: _folded_voucher, seats, id",
     "Booking: created_by, state, id",
+    "Booking: kind, price, id",
     "Booking.guests: target_id, source_id",
   ]);
 });
