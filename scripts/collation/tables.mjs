@@ -108,9 +108,11 @@ function packed(table) {
       .map(digits)
       .join(".")
       .replace(/(\.0)+$/, "");
-  const units = table.units
-    .filter((unit) => !isLetter(unit))
-    .map(({ codes, elements }) => `${codes.map(digits).join("-")}=${elements.map(element)}`);
+  const units = (areAscii) =>
+    table.units
+      .filter((unit) => !isLetter(unit) && unit.codes.every((code) => code < 0x80) === areAscii)
+      .map(({ codes, elements }) => `${codes.map(digits).join("-")}=${elements.map(element)}`)
+      .join(" ");
   const ignored = [...primaries].filter(([primary]) => primary <= table.ignored).at(-1)[1];
   return {
     backwards: table.backwards === 1,
@@ -121,7 +123,8 @@ function packed(table) {
     ignored,
     shifts: shifts.map((pair) => pair.map(digits).join(".")).join(" "),
     letters: letters.join(" "),
-    units: units.join(" "),
+    asciiUnits: units(true),
+    units: units(false),
   };
 }
 

@@ -30,7 +30,7 @@ const overlongMarks = new RegExp(`[${MARKS}](?<![${MARKS}]{2})[${MARKS}]{30}`, "
 /** Finds the end of a run. One pattern for a whole run would overflow the matcher's stack. */
 const notMark = new RegExp(`[^${MARKS}]`, "gu");
 
-const BEYOND_ASCII = /[^\0-\x7f]/;
+export const BEYOND_ASCII = /[^\0-\x7f]/;
 
 /** No character of NFC is composed from more UTF-16 units than this. */
 export const MOST_UNITS_COMPOSED = 8;

@@ -1,5 +1,5 @@
-import { codePointLength, startOf } from "../text.ts";
-import { COMMON, type Element, ICU_VERSION, Table, TERTIARY_COUNT, tableNameOf } from "./tables.ts";
+import { BEYOND_ASCII, codePointLength, startOf } from "../text.ts";
+import { COMMON, type Element, ICU_VERSION, type Repertoire, Table, TERTIARY_COUNT, tableNameOf } from "./tables.ts";
 
 // A sort key is a text whose order by code point is the language's order of the text that it was made from. It has
 // three levels, as in the Unicode Collation Algorithm: all base letters, then all accents, then all cases.
@@ -39,15 +39,16 @@ export function collationName(tag: string): string {
   return [tableNameOf(locale), locale.caseFirst ?? "usual", locale.numeric ? "numeric" : "digits", ICU_VERSION].join();
 }
 
-const collations = new Map<string, Collation>();
+const collations = { ascii: new Map<string, Collation>(), unicode: new Map<string, Collation>() };
 
-export function collationNamed(name: string): Collation {
-  const collation = collations.get(name) ?? new Collation(name);
-  collations.set(name, collation);
+export function collationNamed(name: string, repertoire: Repertoire = "unicode"): Collation {
+  const collation = collations[repertoire].get(name) ?? new Collation(name, repertoire);
+  collations[repertoire].set(name, collation);
   return collation;
 }
 
-export const sortKeyOf = (text: string, collation: string): string => collationNamed(collation).keyOf(text);
+export const sortKeyOf = (text: string, collation: string): string =>
+  collationNamed(collation, BEYOND_ASCII.test(text) ? "unicode" : "ascii").keyOf(text);
 
 export class Collation {
   readonly table: Table;
@@ -66,13 +67,12 @@ export class Collation {
   /** Of the characters that have been met. */
   readonly #characters = new Map<number, Weights>();
 
-  constructor(name: string) {
+  constructor(name: string, repertoire: Repertoire) {
     const [table = "", caseFirst = "", numbers] = name.split(",");
-    this.table = new Table(table);
+    this.table = new Table(table, repertoire);
     this.numeric = numbers === "numeric";
     this.#caseFirst = caseFirst === "usual" && this.table.upperFirst ? "upper" : caseFirst;
     this.plain = this.#lowerLevels([1, COMMON.secondary, COMMON.tertiary, 0]);
-
     this.trimmedAccent = this.table.hasLowAccents ? "" : this.plain[0];
     for (const unit of this.table.units()) if (codePointLength(unit) > 1) this.#addContraction(unit);
     const primaries = ASCII.flatMap((character) => this.table.elementsOf(character) ?? []).map(([primary]) => primary);

@@ -18,6 +18,8 @@ interface PackedTable {
   readonly letters: string;
   /** `CODE-CODE=ELEMENT,ELEMENT` for all other characters, and for those that count as one, such as Czech `ch`. */
   readonly units: string;
+  /** The units that consist of ASCII. */
+  readonly asciiUnits: string;
 }
 
 /** Ranks of the base letter, the accent and the variant, or 0 for none. The case is 0 for small and 2 for capital. */
@@ -53,7 +55,9 @@ const numbersIn = (text: string, separator = "."): number[] =>
 
 const itemsIn = (text: string, separator = " "): string[] => (text === "" ? [] : text.split(separator));
 
-/** Only what is asked for is unpacked, so that the first text of a process does not wait for all of Unicode. */
+/** A table for ASCII is read in no time, so most processes never wait for all of Unicode. Both give the same weights. */
+export type Repertoire = "ascii" | "unicode";
+
 export class Table {
   readonly backwards: boolean;
   readonly upperFirst: boolean;
@@ -64,7 +68,7 @@ export class Table {
   readonly #units = new Map<string, readonly [elements: string, layer: Layer]>();
   #letters: Int32Array | undefined;
 
-  constructor(name: string) {
+  constructor(name: string, repertoire: Repertoire) {
     const [root, own] = [TABLES[ROOT], TABLES[name]];
     if (root === undefined || own === undefined) throw new Error(`There is no collation table ${name}`);
     this.backwards = own.backwards;
@@ -75,7 +79,8 @@ export class Table {
     const shifted = (primary: number) => primary + (shifts.findLast((shift) => Number(shift[0]) <= primary)?.[1] ?? 0);
     this.#layers = [...new Set([root, own])].map((packed) => ({ packed, placed: packed === own ? Number : shifted }));
     for (const layer of this.#layers) {
-      for (const unit of itemsIn(layer.packed.units)) {
+      const { asciiUnits, units } = layer.packed;
+      for (const unit of [...itemsIn(asciiUnits), ...(repertoire === "unicode" ? itemsIn(units) : [])]) {
         const end = unit.indexOf("=");
         this.#units.set(String.fromCodePoint(...numbersIn(unit.slice(0, end), "-")), [unit.slice(end + 1), layer]);
       }
