@@ -90,6 +90,8 @@ test("indexes come from references, files, states, rules, grants, screens and qu
     "Booking: _folded_voucher, seats, id",
     "Booking: created_by, state, id",
     "Booking: kind, price, id",
+    "Booking: seats",
+    "Booking: price",
     "Booking.guests: target_id, source_id",
   ]);
 });
