@@ -1,6 +1,5 @@
 import { msg } from "../messages/message.ts";
 import { dayOfDate, partsOfDate } from "./calendar.ts";
-import { sortKeyOf } from "./collation/collation.ts";
 import {
   bounded,
   type Decimal,
@@ -16,6 +15,7 @@ import { addDurations, durationOf, scaleDuration } from "./duration.ts";
 import { localeText } from "./locale-text.ts";
 import { extreme } from "./order.ts";
 import { distinct, join, range, replace, requireListFits, substring } from "./sequences.ts";
+import { sortKeyOf } from "./sort-key.ts";
 import { codePointLength, fold, lower, trim, upper } from "./text.ts";
 import {
   dateOf,

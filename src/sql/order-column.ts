@@ -1,4 +1,4 @@
-import { collationName, sortKeyOf } from "../expr/collation/collation.ts";
+import { collationName, sortKeyOf } from "../expr/sort-key.ts";
 import { compareText } from "../expr/text.ts";
 import { isLinkType } from "../expr/type.ts";
 import type { Value } from "../expr/value.ts";

@@ -1,5 +1,5 @@
 import { literal, variable } from "../build.ts";
-import { collationName } from "../collation/collation.ts";
+import { collationName } from "../sort-key.ts";
 import type { Expr, Query, SortKey, Span } from "../tree.ts";
 import { integerType, isOrderedList, itemType, listType, orderedListType, type Type, textType } from "../type.ts";
 import { type Context, ITEM } from "./context.ts";

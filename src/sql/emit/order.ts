@@ -1,4 +1,4 @@
-import { COLLATED_CHARACTERS } from "../../expr/collation/collation.ts";
+import { COLLATED_CHARACTERS } from "../../expr/sort-key.ts";
 import { FALSE, guarded, sql } from "../fragment.ts";
 import { collated, computed, ranked } from "./calls.ts";
 import type { Statement } from "./statement.ts";

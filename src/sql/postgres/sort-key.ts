@@ -10,7 +10,7 @@ import {
   NUMBER_DIGITS,
   SURROGATES,
   UNKNOWN,
-} from "../../expr/collation/collation.ts";
+} from "../../expr/sort-key.ts";
 import { memoize } from "../../model/lookup.ts";
 import { define, PURE, text } from "./definitions.ts";
 

@@ -1,4 +1,4 @@
-import { collationNamed } from "../../expr/collation/collation.ts";
+import { collationNamed } from "../../expr/sort-key.ts";
 import type { Model } from "../../model/model.ts";
 import type { Dialect } from "../dialect.ts";
 import { searchTableName } from "../names.ts";

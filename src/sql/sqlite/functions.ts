@@ -1,6 +1,6 @@
-import { sortKeyOf } from "../../expr/collation/collation.ts";
 import { bounded, magnitude, powerOfTen } from "../../expr/decimal.ts";
 import { applyPrimitive } from "../../expr/primitives.ts";
+import { sortKeyOf } from "../../expr/sort-key.ts";
 import { fold } from "../../expr/text.ts";
 import type { Primitive } from "../../expr/tree.ts";
 import type { Type } from "../../expr/type.ts";

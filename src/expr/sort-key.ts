@@ -1,5 +1,13 @@
-import { BEYOND_ASCII, codePointLength, startOf } from "../text.ts";
-import { COMMON, type Element, ICU_VERSION, type Repertoire, Table, TERTIARY_COUNT, tableNameOf } from "./tables.ts";
+import {
+  COMMON,
+  type Element,
+  ICU_VERSION,
+  type Repertoire,
+  Table,
+  TERTIARY_COUNT,
+  tableNameOf,
+} from "./collation/tables.ts";
+import { BEYOND_ASCII, codePointLength, startOf } from "./text.ts";
 
 // A sort key is a text whose order by code point is the language's order of the text that it was made from. It has
 // three levels, as in the Unicode Collation Algorithm: all base letters, then all accents, then all cases.
