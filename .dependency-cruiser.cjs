@@ -1,6 +1,6 @@
 const LANGUAGE = ["model", "expr", "messages"];
 
-/** What each folder of `src/` may import. docs/architecture.md gives the reasons. */
+/** What each folder of `src/` may import. docs/contributing/architecture.md gives the reasons. */
 const layers = {
   messages: [],
   expr: ["messages"],

@@ -1,4 +1,4 @@
-// `npm run bench`: sets up what is missing, builds, and prints the tables of docs/performance.md.
+// `npm run bench`: sets up what is missing, builds, and prints the tables of docs/contributing/benchmarks.md.
 import { cpus } from "node:os";
 import { installPrograms } from "../scripts/programs.mjs";
 import { installPackages, npm } from "../scripts/project.mjs";

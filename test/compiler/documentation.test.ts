@@ -50,7 +50,9 @@ test.each([
   expect(names.filter((name) => !new RegExp(`\`${name}[\`( ]`).test(text))).toEqual([]);
 });
 
-const pages = ["README.md", ...readdirSync(join(root, "docs")).map((file) => `docs/${file}`)]
+const filesIn = (folder: string): string[] => readdirSync(join(root, folder)).map((file) => `${folder}/${file}`);
+
+const pages = ["README.md", ...["docs", "docs/contributing"].flatMap(filesIn)]
   .filter((path) => path.endsWith(".md"))
   .map((path) => ({ path, text: readFileSync(join(root, path), "utf8") }));
 
