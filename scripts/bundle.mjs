@@ -38,6 +38,14 @@ const mcpWithoutAjv = {
   },
 };
 
+/** gettext-parser brings half a megabyte of code pages to every start. It is given only text, and writes only UTF-8. */
+const poWithoutCodePages = {
+  name: "po-without-code-pages",
+  setup(bundler) {
+    bundler.onLoad({ filter: /node_modules[\\/]encoding[\\/]/ }, () => ({ contents: "export default {};" }));
+  },
+};
+
 const THREADS = { "sqlite-reader": "src/adapters/sqlite/reader.ts", "pdf-renderer": "src/adapters/pdf/thread/main.ts" };
 
 /** The threads for SQLite's scans and for PDFs. They share no chunk with the command line, so they can be built alone. */
@@ -98,7 +106,7 @@ async function bundle(name, options) {
     banner: {
       js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
     },
-    plugins: [iconsAsJson, mcpWithoutAjv, cataloguesForEsbuild],
+    plugins: [iconsAsJson, mcpWithoutAjv, poWithoutCodePages, cataloguesForEsbuild],
     logLevel: "warning",
   });
   const isChunk = ({ path }) => dirname(path) === CHUNKS;

@@ -8,6 +8,8 @@ export type Call = OutgoingCall | InboundCall;
 
 interface CallBase {
   readonly name: string;
+  /** Only a relabelled Model has it: elsewhere it follows from the name. */
+  readonly label?: string;
   /** Markdown. */
   readonly description: string;
   /** `For`: the entity of `this`. */
@@ -51,12 +53,7 @@ export type Delivery =
       readonly documents: readonly DocumentLayout[];
     }
   /** With `keepIn`, the first effect of `onSuccess` sets that field. */
-  | (DocumentLayout & {
-      readonly kind: "document";
-      readonly keepIn?: string;
-      /** Only a relabelled Model has it. */
-      readonly label?: string;
-    })
+  | (DocumentLayout & { readonly kind: "document"; readonly keepIn?: string })
   | { readonly kind: "notify"; readonly to: readonly Recipient[]; readonly subject: Template }
   | { readonly kind: "code"; readonly module: string; readonly exported: string; readonly sends: readonly Sent[] };
 

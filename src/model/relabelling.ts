@@ -132,11 +132,9 @@ function relabelledRow(row: Transition, of: string, fields: Entity["fields"], sa
 }
 
 function relabelledCall(call: Call, say: Relabel): Call {
-  if (call.kind !== "document") return call;
-  return {
-    ...call,
-    label: say({ text: documentLabel(call), place: `Name of the document ${call.name}`, line: call.line }),
-  };
+  if (call.kind === "inbound") return call;
+  const [text, what] = call.kind === "document" ? [documentLabel(call), "document"] : [labelOf(call.name), "call"];
+  return { ...call, label: say({ text, place: `Name of the ${what} ${call.name}`, line: call.line }) };
 }
 
 function relabelledPage({ panels }: Model, route: string, page: PageLook, say: Relabel): PageLook {

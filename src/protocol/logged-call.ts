@@ -12,6 +12,7 @@ export type RecipientResult = Wire<typeof recipientSchema>;
 export const loggedCallSchema = z.strictObject({
   id,
   name: text,
+  label: described(z.optional(text), "Its name for a reader of another language than the specification's."),
   kind: z.enum(["http", "email", "notify", "code", "document"]),
   status: described(
     z.enum(["waiting", "skipped", "succeeded", "failed", "parked", "dismissed"]),

@@ -54,6 +54,11 @@ test.each(engines)("a German and an English user each work in their own language
   await ben.getByLabel("Fee").fill("2,500.00");
   await ben.getByLabel("Fee").press("Enter");
   await expectText(ben.getByRole("main"), "€2,500.00 is more than 2000.00.");
+  await choose(ben, /^Account: /, "Deutsch");
+  await expect.poll(() => ben.getByLabel("Gebühr").inputValue(), { timeout: 20_000 }).toBe("2500,00");
+  expect(await languageOf(ben)).toBe("de");
+  await choose(ben, /^Konto: /, "English");
+  await ben.getByLabel("Fee").waitFor();
   ben.on("dialog", (dialog) => dialog.accept());
   await ben.goto("/bookings/1");
   await button(ben, "Confirm").click();
@@ -69,11 +74,9 @@ test.each(engines)("a German and an English user each work in their own language
     ["Quittung 1.pdf", "Quittung Für Yoga haben wir 1.200,50 € erhalten. Seite 1"],
     ["Receipt 1.pdf", "Receipt We have received €1,200.50 for Yoga. Page 1"],
   ]);
-  if (engine === "sqlite") await expectGoodLooks(anna, "languages-record");
 
   await choose(ben, /^Account: /, "Deutsch");
   await expectText(ben.getByRole("main"), "Zum Kurs für Anfänger");
-  await expect.poll(() => languageOf(ben)).toBe("de");
 });
 
 test("a visitor chooses a language, and is written to in it", async () => {

@@ -1,6 +1,8 @@
 import { describe, expect, test } from "vitest";
+import { ENGLISH } from "../../src/messages/english.ts";
 import { formatMessage } from "../../src/messages/format.ts";
-import { type Message, msg } from "../../src/messages/message.ts";
+import { type Message, type MessageId, msg } from "../../src/messages/message.ts";
+import { storedTextIn } from "../../src/messages/stored-text.ts";
 import type { AppView } from "../../src/protocol/app.ts";
 import { textOf } from "../documents/pdf.ts";
 import { engines } from "../support/databases.ts";
@@ -38,6 +40,17 @@ test("Accept-Language finds the nearest of the languages", async () => {
     expect([header, body.language, headers["content-language"]]).toEqual([header, tag, tag]);
     expect(headers.vary).toContain("Accept-Language");
   }
+});
+
+test("each stored cause is recognised for a reader of another language", () => {
+  const causes = Object.entries(ENGLISH).filter(([id, text]) => id.startsWith("transport.") && !/\{\w+,/.test(text));
+  expect(causes.length).toBeGreaterThan(10);
+  for (const [id, text] of causes) {
+    const params = Object.fromEntries([...text.matchAll(/\{(\w+)\}/g)].map(([, name]) => [name, "451"]));
+    const message = { id: id as MessageId, params };
+    expect(storedTextIn({ tag: "de" }, formatMessage(message))).toBe(german(message));
+  }
+  expect(storedTextIn({ tag: "de" }, "Another system's {words}.")).toBe("Another system's {words}.");
 });
 
 test("without LANGUAGES everyone gets LOCALE, whatever they ask for", async () => {
@@ -161,6 +174,11 @@ describe.each(engines)("two languages on %s", (engine) => {
     await expect.poll(() => call(anna), PATIENCE).toMatchObject({ status: "failed" });
     const { error } = await call(anna.with({ "accept-language": "en" }));
     expect(error).toBe("The mail server answered 550. It has reached 1 of 2 recipients.");
+    const cause = msg("transport.mailAnswer", { status: 550 });
+    expect(await call(anna)).toMatchObject({
+      label: "Bestätigung",
+      error: german(msg("call.partlySent", { cause, reached: 1, recipients: 2 })),
+    });
 
     refused.clear();
     await anna.ok("POST /api/calls/1/retry");

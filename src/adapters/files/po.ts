@@ -1,5 +1,4 @@
 import { type GetTextTranslation, po } from "gettext-parser";
-import iconv from "iconv-lite";
 import type { ModuleFault, ModulePlace } from "../../expr/own-function.ts";
 import { phraseKey } from "../../messages/language.ts";
 
@@ -63,10 +62,17 @@ export function readPo(bytes: Uint8Array, file: string): PoFile<PlacedEntry> | M
 /** A byte-order mark decides, and else the header. Editors that change the encoding leave the header as it was. */
 function decoded(bytes: Buffer): string {
   const start = bytes.subarray(0, 4096).toString("latin1");
-  if (start.startsWith("\xff\xfe") || start.startsWith("\xfe\xff")) return iconv.decode(bytes, "utf-16");
+  // Without `stream`, some versions of Node read Windows-1252 as Latin-1.
+  const decodedAs = (encoding: string): string => new TextDecoder(encoding).decode(bytes, { stream: true });
+  if (start.startsWith("\xff\xfe")) return decodedAs("utf-16le");
+  if (start.startsWith("\xfe\xff")) return decodedAs("utf-16be");
   const asUtf8 = new TextDecoder().decode(bytes);
-  const declared = /charset=([\w-]+)/i.exec(start)?.[1] ?? "";
-  return asUtf8.includes("\uFFFD") && iconv.encodingExists(declared) ? iconv.decode(bytes, declared) : asUtf8;
+  try {
+    return asUtf8.includes("\uFFFD") ? decodedAs(/charset=([\w-]+)/i.exec(start)?.[1] ?? "utf-8") : asUtf8;
+  } catch (error) {
+    if (error instanceof RangeError) return asUtf8;
+    throw error;
+  }
 }
 
 /** An entry ends with the strings of its `msgstr`. The numbers are indexes of lines. */

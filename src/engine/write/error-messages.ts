@@ -10,7 +10,7 @@ import { ADMIN } from "../../model/permissions.ts";
 import { templateExpressions } from "../../model/walk.ts";
 import { type Application, readersLanguage } from "../context/application.ts";
 import { SIGNED_OUT } from "../context/caller.ts";
-import { contextFor } from "../context/context.ts";
+import { type Context, contextFor } from "../context/context.ts";
 import { type Fault, fault } from "../context/refusal.ts";
 import { fillForPeople } from "../outbox/template.ts";
 import type { Derivations } from "../workspace/derivation.ts";
@@ -30,7 +30,7 @@ export async function wordedFault(
 ): Promise<Fault> {
   if (refusal === undefined) return plain;
   const shown = await shownNames(workspace, refusal, new Map(variables).set(THIS, entry.id), derivations);
-  return inWordsOf(workspace.context.app, refusal, plain, readersWorld(workspace, entry), shown);
+  return inWordsOf(workspace.context, refusal, plain, readersWorld(workspace, entry), shown);
 }
 
 /** What a `refuse` raises. */
@@ -42,7 +42,7 @@ export async function raisedFault(
 ): Promise<Fault> {
   const shown = await shownNames(workspace, refusal, variables, derivations);
   const plain = fault("CONDITION_NOT_MET", msg("write.refused"));
-  return inWordsOf(workspace.context.app, refusal, plain, readersWorld(workspace), shown);
+  return inWordsOf(workspace.context, refusal, plain, readersWorld(workspace), shown);
 }
 
 /** A name that an effect gave is empty in a message unless the reader could have worked it out. */
@@ -92,13 +92,15 @@ export async function reword(app: Application, faults: readonly Fault[]): Promis
   for (const fault of faults) {
     const refusal = fault.worded ? undefined : app.model.reworded.get(fault.code);
     const world = refusal && new MaskedWorld(new Workspace(contextFor(app, SIGNED_OUT)));
-    reworded.push(refusal && world ? await inWordsOf(app, refusal, fault, world, new Map()) : fault);
+    reworded.push(
+      refusal && world ? await inWordsOf(contextFor(app, SIGNED_OUT), refusal, fault, world, new Map()) : fault,
+    );
   }
   return reworded;
 }
 
 async function inWordsOf(
-  app: Application,
+  { app, caller }: Context,
   refusal: Refusal,
   plain: Fault,
   world: World,
@@ -106,7 +108,8 @@ async function inWordsOf(
 ): Promise<Fault> {
   const { code, status } = refusal;
   try {
-    const language = readersLanguage(app);
+    // What is parked is stored for any Admin, whoever has tried it again.
+    const language = caller.audience === "admins" ? app.model.languages[0] : readersLanguage(app);
     const settings = settingsIn(language, app.model.options);
     const message = await fillForPeople(templateIn(language, refusal.message), world, variables, settings);
     return { ...plain, code, status, message: message === "" ? plain.message : verbatim(message), worded: true };

@@ -15,14 +15,17 @@ declare module "fastify" {
 /** No browser's header is nearly as long. */
 const LONGEST_HEADER = 400;
 
+/** These are the same for everyone, and `Vary` would keep them out of caches. */
+const STATIC_FILE = /^\/assets\/[^?]*\./;
+
 /** Holds the choice of someone who is not signed in. Unlike a header, it also goes with links and downloads. */
 export const languageCookie = (app: Application, publicUrl: URL | undefined): SignInCookie =>
   new SignInCookie(app, publicUrl, "language");
 
 /** Notes what the browser asks for: the choice that was made in it, or else `Accept-Language`. */
 export function negotiateLanguage(languages: Languages, cookie: SignInCookie, reply: FastifyReply): void {
-  if (languages.length === 1) return;
   const { request } = reply;
+  if (languages.length === 1 || STATIC_FILE.test(request.url)) return;
   const header = (request.headers["accept-language"] ?? "").slice(0, LONGEST_HEADER);
   const accepted = acceptedBy(languages).get(header, () => ({ tag: bestMatch(languages, header) }));
   request.language = accepted.tag;

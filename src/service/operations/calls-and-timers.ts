@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { type Application, readersLanguage } from "../../engine/context/application.ts";
+import { type Application, readersLanguage, readersModel } from "../../engine/context/application.ts";
 import { linkAddress } from "../../engine/context/links.ts";
 import { dismissCall, retryCall, settleCall } from "../../features/delivery/admin-actions.ts";
 import { awaitedAddress } from "../../features/delivery/awaited-address.ts";
@@ -39,7 +39,12 @@ export const calls = operation({
     const showLink = site.people && ((value: string): string => linkAddress(app, value));
     const wanted = { limit: Math.min(limit, app.model.options.maxPage), status };
     const listed = await listCalls(app, { ...wanted, attachments: site.people !== undefined }, visibility, showLink);
-    const items = listed.map((call) => ({ ...call, recipients: withErrorsFor(app, call.recipients) }));
+    const { calls: declared } = readersModel(app);
+    const items = listed.map((call) => ({
+      ...call,
+      label: declared.get(call.name)?.label,
+      recipients: withErrorsFor(app, call.recipients),
+    }));
     return { items: withErrorsFor(app, items) };
   },
 });

@@ -63,8 +63,10 @@ function NumberControl(props: ControlProps): ReactNode {
   const { formats, words } = useDisplay();
   const { decimalSeparator, currencySymbol } = formats;
   const unit = unitOf(field);
-  const [typed, setTyped] = useState<string>();
+  const [typed, setTyped] = useState<{ readonly text: string; readonly decimalSeparator: string }>();
   const isUnreadable = useRef(false);
+  // After a change of language, the same characters would be read as another number.
+  const text = typed?.decimalSeparator === decimalSeparator || isUnreadable.current ? typed?.text : undefined;
   usePendingInput(props, {
     isPending: () => isUnreadable.current,
     finish: () =>
@@ -77,9 +79,9 @@ function NumberControl(props: ControlProps): ReactNode {
         className="input numeric"
         inputMode={type.scale === 0 ? "numeric" : "decimal"}
         autoComplete="off"
-        value={typed ?? editableNumber(String(value ?? ""), decimalSeparator)}
+        value={text ?? editableNumber(String(value ?? ""), decimalSeparator)}
         onChange={({ target }) => {
-          setTyped(target.value);
+          setTyped({ text: target.value, decimalSeparator });
           const digits = parseNumber(target.value, formats, unit);
           isUnreadable.current = digits === undefined && target.value.trim() !== "";
           onChange(digits ?? "");

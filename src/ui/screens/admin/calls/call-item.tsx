@@ -2,7 +2,7 @@ import { AlarmClock, Bell, Code, FileText, Globe, type LucideIcon, Mail } from "
 import { type ReactNode, useState } from "react";
 import { Link } from "react-router";
 import { USER } from "../../../../expr/tree.ts";
-import type { EntityView } from "../../../../protocol/app.ts";
+import type { AppView, EntityView } from "../../../../protocol/app.ts";
 import { entityNamedIn } from "../../../../protocol/field-path.ts";
 import { callLabel } from "../../../../protocol/labels.ts";
 import { LINK_PAGE } from "../../../../protocol/links.ts";
@@ -37,8 +37,12 @@ const TONES: Record<LoggedCall["status"], Tone> = {
   dismissed: "grey",
 };
 
+const entityLabel = ({ entities }: AppView, name: string): string =>
+  entityNamedIn(entities, name)?.label ?? callLabel(name);
+
 /** All that is said of a record to someone who may not read it. */
-const recordName = ({ entity, record }: LoggedCall): string | null => entity && `${callLabel(entity)} ${record}`;
+const recordName = (app: AppView, { entity, record }: LoggedCall): string | null =>
+  entity && `${entityLabel(app, entity)} ${record}`;
 
 export function CallItem({ call }: { readonly call: LoggedCall }): ReactNode {
   const [app, words] = [useApp(), useWords().admin.calls];
@@ -47,8 +51,8 @@ export function CallItem({ call }: { readonly call: LoggedCall }): ReactNode {
   return (
     <QueueItem
       icon={<Icon className="muted" role="img" aria-label={words.kinds[call.kind]} />}
-      name={call.name}
-      summary={[call.error !== null && recordName(call), call.subject ?? call.to.join(", ")]
+      name={call.label ?? callLabel(call.name)}
+      summary={[call.error !== null && recordName(app, call), call.subject ?? call.to.join(", ")]
         .filter(Boolean)
         .join(" · ")}
       badge={<Badge tone={TONES[call.status]}>{neverSent ? words.notSent : words.statuses[call.status]}</Badge>}
@@ -62,7 +66,7 @@ export function CallItem({ call }: { readonly call: LoggedCall }): ReactNode {
 export function TimerItem({ timer }: { readonly timer: LoggedTimer }): ReactNode {
   const [app, words] = [useApp(), useWords().admin.calls];
   const { entity, record } = timer;
-  const owner = entity === null ? app.name : callLabel(entity);
+  const owner = entity === null ? app.name : entityLabel(app, entity);
   const name = record === null ? owner : `${owner} ${record}`;
   const about = entityNamedIn(app.entities, entity ?? undefined);
   const facts: Fact[] = [
@@ -75,7 +79,7 @@ export function TimerItem({ timer }: { readonly timer: LoggedTimer }): ReactNode
   return (
     <QueueItem
       icon={<AlarmClock className="muted" aria-hidden />}
-      name={timer.action}
+      name={about?.actionLabels.find(({ value }) => value === timer.action)?.label ?? callLabel(timer.action)}
       summary={timer.error ?? owner}
       badge={<Badge tone={timer.status === "parked" ? "red" : "grey"}>{words.statuses[timer.status]}</Badge>}
       at={timer.due_at}
@@ -103,7 +107,7 @@ function QueueItem({ icon, name, summary, badge, at, children }: QueueItemProps)
       <details onToggle={(event) => setOpen(event.currentTarget.open)}>
         <summary className="call-summary hoverable">
           {icon}
-          <strong className="truncate">{callLabel(name)}</strong>
+          <strong className="truncate">{name}</strong>
           <span className="call-gist muted truncate">{summary}</span>
           {badge}
           <Timestamp className="muted numeric" at={at} />
@@ -132,7 +136,7 @@ function CallContent({ call }: { readonly call: LoggedCall }): ReactNode {
       </p>
     );
   });
-  const name = recordName(call);
+  const name = recordName(app, call);
   const facts: Fact[] = [
     [kind === "http" ? words.request : words.to, results.length > 0 ? results : to.join(", ") || notified],
     [
