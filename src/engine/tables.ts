@@ -115,7 +115,7 @@ const MENTIONS: SystemTable = {
 /** The language in which a visitor created a record that holds an address. See `outbox/visitor-languages.ts`. */
 const VISITOR_LANGUAGES: SystemTable = {
   name: "_visitor_languages",
-  columns: { entity: "text", record_id: "integer", language: "text" },
+  columns: { id: "serial", entity: "text", record_id: "integer", language: "text" },
   indexes: [["entity", "record_id"]],
 };
 

@@ -13,29 +13,33 @@ const LONGEST = 600;
 
 const HOLE = /\{(\w+)\}/g;
 
-let forms: { id: MessageId; pattern: RegExp }[] | undefined;
+interface Form {
+  readonly id: MessageId;
+  readonly pattern: RegExp;
+}
 
-/** Of the sentences whose holes are plain, with the most particular first. */
-const knownForms = (): NonNullable<typeof forms> =>
-  (forms ??= Object.entries(ENGLISH)
+let forms: readonly Form[] | undefined;
+
+/** Of the sentences that have words and only plain holes. One that adds to another comes before it. */
+function knownForms(): Form[] {
+  const sentences = Object.entries(ENGLISH)
     .filter(([id]) => STORED.test(id))
-    .map(([id, source]) => ({
-      id: id as MessageId,
-      parts: translationOf(id, source, { tag: "en" }).pattern.split(HOLE),
-    }))
-    .filter(({ parts }) => !/[{<]/.test(parts.join("")))
-    .sort(
-      (one, other) =>
-        Number(other.parts[0] === "") - Number(one.parts[0] === "") ||
-        other.parts.join("").length - one.parts.join("").length,
-    )
-    .map(({ id, parts }) => {
-      const pieces = parts.map((part, at) => (at % 2 === 1 ? `(?<${part}>.+)` : part.replace(/[^\w\s]/g, "\\$&")));
+    .map(([id, source]) => ({ id: id as MessageId, text: translationOf(id, source, { tag: "en" }).pattern }))
+    .filter(({ text }) => /^[^{<]*\w[^{<]*$/.test(text.replace(HOLE, "")));
+  const rank = ({ text }: { text: string }): number => (text.startsWith("{") ? LONGEST : text.length);
+  return sentences
+    .sort((one, other) => rank(other) - rank(one))
+    .map(({ id, text }) => {
+      const pieces = text
+        .split(HOLE)
+        .map((part, at) => (at % 2 === 1 ? `(?<${part}>.+)` : part.replace(/[^\w\s]/g, "\\$&")));
       return { id, pattern: new RegExp(`^${pieces.join("")}$`, "s") };
-    }));
+    });
+}
 
 function recognised(text: string): Message | undefined {
-  for (const { id, pattern } of text.length > LONGEST ? [] : knownForms()) {
+  forms ??= knownForms();
+  for (const { id, pattern } of text.length > LONGEST ? [] : forms) {
     const match = pattern.exec(text);
     if (match === null) continue;
     const params = Object.entries(match.groups ?? {}).map(([name, value]) => [

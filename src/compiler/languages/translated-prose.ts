@@ -9,6 +9,8 @@ import { quoted } from "../reading/wording.ts";
 
 type Finding = Pick<Diagnostic, "severity" | "code" | "message" | "hint">;
 
+const MISTAKE = { code: "bad-translation", severity: "error" } as const;
+
 type Hole = Exclude<PartSyntax, { kind: "text" }>;
 
 /**
@@ -35,14 +37,9 @@ export function translateProse(
     if (isMarkup) checkMarkup(reader, form, translated, span);
     templates.set(template, translated);
   }
-  const problems = reader.diagnostics.list().map(
-    ({ severity, code, message, hint }): Finding => ({
-      severity,
-      code: severity === "error" ? "bad-translation" : code,
-      message,
-      hint,
-    }),
-  );
+  const problems = reader.diagnostics.list().map(({ severity, code, message, hint }): Finding => {
+    return severity === "error" ? { ...MISTAKE, message, hint } : { severity, code, message, hint };
+  });
   const known = holesIn(original.syntax);
   const missing = known.filter((hole) => !holesIn(written).includes(hole));
   if (matcher.unknown.size > 0) problems.push(unknownHoles([...matcher.unknown], known));
@@ -112,16 +109,15 @@ const listed = (holes: readonly string[]): string => new Intl.ListFormat("en-GB"
 
 function unknownHoles(unknown: readonly string[], known: readonly string[]): Finding {
   const added = unknown.filter((hole) => !known.includes(hole));
-  const finding = { severity: "error", code: "bad-translation" } as const;
   if (added.length === 0) {
     const message = `The original has ${listed(unknown)} in another \`{if …}\`, \`{else}\` or \`{for …}\``;
-    return { ...finding, message, hint: "Keep each hole in its block." };
+    return { ...MISTAKE, message, hint: "Keep each hole in its block." };
   }
   const hint =
     known.length > 0
       ? `Holes are not translated. It has ${listed(known)}.`
       : "It has none. A brace that is only a brace is written `\\{`.";
-  return { ...finding, message: `The original has no hole ${listed(added)}`, hint };
+  return { ...MISTAKE, message: `The original has no hole ${listed(added)}`, hint };
 }
 
 const TAG_STARTS = /<\/?([a-z][a-z\d-]*|[!?])/gi;

@@ -123,7 +123,7 @@ async function keepLanguages(transaction: Connection, dialect: Dialect): Promise
   await addColumns(transaction, dialect, { name: "_account_mails", columns: { language: "text?" } });
   await addTable(transaction, dialect, {
     name: "_visitor_languages",
-    columns: { entity: "text", record_id: "integer", language: "text" },
+    columns: { id: "serial", entity: "text", record_id: "integer", language: "text" },
   });
 }
 
