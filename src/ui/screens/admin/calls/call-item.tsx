@@ -119,9 +119,9 @@ function QueueItem({ icon, name, summary, badge, at, children }: QueueItemProps)
 }
 
 function CallContent({ call }: { readonly call: LoggedCall }): ReactNode {
-  const [{ entities }, formats, words] = [useApp(), useFormats(), useWords().admin.calls];
+  const [app, formats, words] = [useApp(), useFormats(), useWords().admin.calls];
   const { kind, to, users, record, subject, body, error } = call;
-  const [user, about] = [entityNamedIn(entities, USER), entityNamedIn(entities, call.entity ?? undefined)];
+  const [user, about] = [entityNamedIn(app.entities, USER), entityNamedIn(app.entities, call.entity ?? undefined)];
   const notified = user && users.length > 0 && <RecordLinks entity={user} ids={users} />;
   const results = call.recipients.map(({ address, status }) => (
     <p key={address}>
