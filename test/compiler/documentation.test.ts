@@ -83,6 +83,22 @@ test("the examples of the language make one specification, which is proven and p
   expect(tested.stdout).toContain("1 passed, 0 failed");
 });
 
+const recipes = fencesIn(readFileSync(join(root, "docs/recipes.md"), "utf8"), "markdown");
+
+test("each line in the index of recipes has a specification", () => {
+  expect(readFileSync(join(root, "docs/recipes.md"), "utf8").match(/^\| \[/gm)).toHaveLength(recipes.length);
+});
+
+test.each(recipes.map((source) => ({ name: /\w.*/.exec(source)?.[0], source })))(
+  "the recipe $name has no warning, and passes its example",
+  async ({ source }) => {
+    const file = await specificationFile(source);
+    const [checked, tested] = await Promise.all([ninefold(["check", file, "--strict"]), ninefold(["test", file])]);
+    expect(checked).toMatchObject({ status: 0 });
+    expect(tested.stdout).toContain("1 passed, 0 failed");
+  },
+);
+
 const FUNCTIONS = "docs/functions.md";
 
 test("the example of own functions runs with its module", async () => {
