@@ -1,5 +1,6 @@
+import type { Problem } from "../expr/problem.ts";
 import { type Folder, NO_FOLDER } from "../model/folder.ts";
-import { LIMITS } from "../model/limits.ts";
+import { isTooLarge, LIMITS } from "../model/limits.ts";
 import type { Model } from "../model/model.ts";
 import { buildModel } from "./build-model.ts";
 import { checkStoredUses } from "./constants/own-functions.ts";
@@ -7,7 +8,7 @@ import { readDocument } from "./markdown/document.ts";
 import { type Suppression, suppress } from "./markdown/suppressions.ts";
 import { checkLinkUses } from "./permissions/link-uses.ts";
 import { CompilationAborted, type Diagnostic } from "./reading/diagnostics.ts";
-import { createReader } from "./reading/reader.ts";
+import { createReader, type Reader } from "./reading/reader.ts";
 
 export type { Diagnostic } from "./reading/diagnostics.ts";
 
@@ -38,6 +39,28 @@ const TOO_LARGE: Diagnostic = {
 export function compile(source: string, folder: Folder = NO_FOLDER): Compilation {
   if (isTooLarge(source)) return { ok: false, diagnostics: [TOO_LARGE], open: [] };
   const reader = createReader(source, folder);
+  const { model, open, suppressions } = read(reader);
+  const { diagnostics, unused } = suppress(reader.diagnostics.list(), suppressions);
+  if (model === undefined || reader.diagnostics.errorCount > 0) return { ok: false, draft: model, diagnostics, open };
+  return { ok: true, model, suppressions: unused, diagnostics, open };
+}
+
+/** For tools that try out a change. `model` is there only without errors. */
+export interface Attempt {
+  readonly model?: Model;
+  readonly errors: readonly Problem[];
+}
+
+/** Like `compile`, but gives the errors with their causes, and a mistake at each place that repeats it. */
+export function attempt(source: string, folder: Folder = NO_FOLDER): Attempt {
+  if (isTooLarge(source)) return { errors: [TOO_LARGE] };
+  const reader = createReader(source, folder);
+  const { model } = read(reader);
+  const errors = reader.diagnostics.everyError();
+  return { model: errors.length === 0 ? model : undefined, errors };
+}
+
+function read(reader: Reader): { model?: Model; open: number[]; suppressions: readonly Suppression[] } {
   let open: number[] = [];
   let suppressions: readonly Suppression[] = [];
   let model: Model | undefined;
@@ -51,13 +74,8 @@ export function compile(source: string, folder: Folder = NO_FOLDER): Compilation
     if (isStackOverflow(error)) reader.diagnostics.outOfStack();
     else if (!(error instanceof CompilationAborted)) throw error;
   }
-  const { diagnostics, unused } = suppress(reader.diagnostics.list(), suppressions);
-  if (model === undefined || reader.diagnostics.errorCount > 0) return { ok: false, draft: model, diagnostics, open };
-  return { ok: true, model, suppressions: unused, diagnostics, open };
+  return { model, open, suppressions };
 }
-
-const isTooLarge = (source: string): boolean =>
-  source.length > LIMITS.specificationBytes || new TextEncoder().encode(source).length > LIMITS.specificationBytes;
 
 /** Each kind of nesting has its limit, but deep formulas along a long chain of fields multiply the two. */
 const isStackOverflow = (error: unknown): boolean => error instanceof RangeError && /call stack/i.test(error.message);

@@ -1,7 +1,7 @@
-import { eastAsianWidth } from "get-east-asian-width";
 import type { ModulePlace } from "../expr/own-function.ts";
 import { Source } from "../model/source.ts";
 import type { Diagnostic } from "./reading/diagnostics.ts";
+import { graphemesOf, graphemeWidth, widthOf } from "./text-width.ts";
 
 /** Table rows run long, so only this many columns around the spot are shown. */
 const WINDOW = 100;
@@ -69,15 +69,6 @@ function excerptOf(source: Source, { line, span }: Diagnostic): { shown: string;
 /** Control characters in a specification must not reach the terminal. */
 const printable = (text: string): string =>
   text.replace(/[\t\r\n]/g, " ").replace(/[\p{Cc}\p{Cs}\u202A-\u202E\u2066-\u2069]/gu, "\uFFFD");
-
-const graphemesOf = (text: string): string[] => [...new Intl.Segmenter().segment(text)].map(({ segment }) => segment);
-
-function graphemeWidth(grapheme: string): number {
-  if (/^[\p{M}\p{Cf}]+$/u.test(grapheme)) return 0;
-  return /\p{Emoji_Presentation}|\uFE0F/u.test(grapheme) ? 2 : eastAsianWidth(grapheme.codePointAt(0) ?? 0);
-}
-
-const widthOf = (graphemes: readonly string[]): number => graphemes.reduce((sum, each) => sum + graphemeWidth(each), 0);
 
 function fitting(graphemes: readonly string[], room: number): string[] {
   let used = 0;

@@ -14,3 +14,6 @@ export function labelOf(name: string): string {
 
 /** `LeaveRequest` gives `leave-request`. */
 export const slugOf = (name: string): string => wordsOf(name).join("-").toLowerCase();
+
+/** As constants and errors are written. */
+export const isInCapitals = (name: string): boolean => /^\p{Lu}\P{Ll}+$/u.test(name);

@@ -1,10 +1,8 @@
 import { type Compilation, compile } from "../compiler/compile.ts";
-import { type Block, readBlocks } from "../compiler/markdown/blocks.ts";
+import { type Block, blocksOf } from "../compiler/markdown/blocks.ts";
 import { sectionNamed } from "../compiler/markdown/headings.ts";
 import { SECTIONS } from "../compiler/markdown/layouts.ts";
-import { CompilationAborted, Diagnostics } from "../compiler/reading/diagnostics.ts";
 import type { Folder } from "../model/folder.ts";
-import { LIMITS } from "../model/limits.ts";
 import type { Model } from "../model/model.ts";
 import { Source } from "../model/source.ts";
 
@@ -17,9 +15,11 @@ export class Revision {
   readonly model: Model | undefined;
   /** Editors send every Markdown file, and most are no specification. */
   readonly isSpecification: boolean;
+  readonly folder: Folder | undefined;
 
   constructor(text: string, previous: Revision | undefined, folder?: Folder) {
     this.source = new Source(text);
+    this.folder = folder;
     this.compilation = compile(text, folder);
     this.blocks = blocksOf(this.source);
     this.model = this.compilation.ok ? this.compilation.model : (this.compilation.draft ?? previous?.model);
@@ -29,15 +29,5 @@ export class Revision {
     sections.delete(SECTIONS.examples);
     this.isSpecification =
       sections.has(SECTIONS.entities) || sections.size >= 3 || (previous?.isSpecification ?? false);
-  }
-}
-
-/** None where the compiler gives up too. */
-function blocksOf(source: Source): Block[] {
-  try {
-    return source.text.length > LIMITS.specificationBytes ? [] : readBlocks(source, new Diagnostics(source));
-  } catch (error) {
-    if (error instanceof CompilationAborted) return [];
-    throw error;
   }
 }

@@ -23,14 +23,16 @@ const NOT_PROGRAM: ReadonlySet<string> = new Set([
  * Any part of a Model as text that depends on its meaning alone. Members are sorted and those that are switched off
  * are left out, so a release that adds an option changes the text of no specification that does without it.
  */
-export function canonicalPrint(part: unknown): string {
+export function canonicalPrint(part: unknown, ignored?: ReadonlySet<string>): string {
   if (isExpr(part)) return printExpr(part) + (part.type.kind === "duration" ? ` in ${part.type.unit}` : "");
   if (typeof part !== "object" || part === null) return typeof part === "string" ? JSON.stringify(part) : String(part);
-  if (Array.isArray(part) || part instanceof Map || part instanceof Set) return `[${[...part].map(canonicalPrint)}]`;
+  if (Array.isArray(part) || part instanceof Map || part instanceof Set)
+    return `[${[...part].map((item) => canonicalPrint(item, ignored))}]`;
   // Outside the parts of a template, which have a `kind`, `text` quotes the source.
-  const counts = (name: string): boolean => !NOT_PROGRAM.has(name) && (name !== "text" || "kind" in part);
+  const counts = (name: string): boolean =>
+    !NOT_PROGRAM.has(name) && !ignored?.has(name) && (name !== "text" || "kind" in part);
   const members = Object.entries(part).filter(([name, value]) => counts(name) && !isOff(value));
-  return `{${members.map(([name, value]) => `${name}:${canonicalPrint(value)}`).sort()}}`;
+  return `{${members.map(([name, value]) => `${name}:${canonicalPrint(value, ignored)}`).sort()}}`;
 }
 
 /** An empty set is not: it stands for none where its absence stands for all. */

@@ -22,3 +22,7 @@ export const LIMITS = {
   queryMs: 10_000,
   printedRecords: 1000,
 } as const;
+
+export const isTooLarge = (specification: string): boolean =>
+  specification.length > LIMITS.specificationBytes ||
+  new TextEncoder().encode(specification).length > LIMITS.specificationBytes;

@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import {
+  type CodeAction,
   type CompletionItem,
   createMessageConnection,
   type Hover,
@@ -9,6 +10,8 @@ import {
   type PublishDiagnosticsParams,
   StreamMessageReader,
   StreamMessageWriter,
+  type TextEdit,
+  type WorkspaceEdit,
 } from "vscode-languageserver/node";
 import { TextDocument } from "vscode-languageserver-textdocument";
 
@@ -16,6 +19,11 @@ const CLI = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
 
 /** Stands for the cursor in a document's text. */
 export const CURSOR = "‸";
+
+const ASKED = "file:///asked.md";
+
+const edited = (text: string, edits: TextEdit[] = []): string =>
+  TextDocument.applyEdits(TextDocument.create(ASKED, "markdown", 0, text), edits);
 
 /** An editor's side of the protocol, joined to the built `ninefold lsp`. */
 export class Editor {
@@ -58,17 +66,43 @@ export class Editor {
   }
 
   close(uri: string): Promise<void> {
+    this.#versions.delete(uri);
     return this.#connection.sendNotification("textDocument/didClose", { textDocument: { uri } });
   }
 
+  save(uri: string): Promise<void> {
+    return this.#connection.sendNotification("textDocument/didSave", { textDocument: { uri } });
+  }
+
+  async format(text: string): Promise<string> {
+    await this.write(ASKED, text);
+    const params = { textDocument: { uri: ASKED }, options: { tabSize: 2, insertSpaces: true } };
+    return edited(text, await this.#connection.sendRequest("textDocument/formatting", params));
+  }
+
+  async rename(marked: string, newName: string): Promise<string> {
+    const { changes } = await this.#ask<WorkspaceEdit>("rename", marked, { newName });
+    return edited(marked.replace(CURSOR, ""), changes?.[ASKED]);
+  }
+
+  /** By title, the text that each quick fix leaves. */
+  async fixes(uri: string, text: string): Promise<Map<string, string>> {
+    await this.write(uri, text);
+    const range = { start: { line: 0, character: 0 }, end: { line: text.length, character: 0 } };
+    const params = { textDocument: { uri }, range, context: { diagnostics: [] } };
+    const actions: CodeAction[] = await this.#connection.sendRequest("textDocument/codeAction", params);
+    return new Map(actions.map(({ title, edit }) => [title, edited(text, edit?.changes?.[uri])]));
+  }
+
+  prepareRename = (marked: string) => this.#ask<unknown>("prepareRename", marked);
   completion = (marked: string) => this.#ask<CompletionItem[]>("completion", marked);
   hover = (marked: string) => this.#ask<Hover | null>("hover", marked);
   definition = (marked: string) => this.#ask<Location | null>("definition", marked);
 
-  async #ask<Answer>(method: string, marked: string): Promise<Answer> {
-    const [uri, text] = ["file:///asked.md", marked.replace(CURSOR, "")];
+  async #ask<Answer>(method: string, marked: string, more = {}): Promise<Answer> {
+    const [uri, text] = [ASKED, marked.replace(CURSOR, "")];
     await this.write(uri, text);
     const position = TextDocument.create(uri, "markdown", 0, text).positionAt(marked.indexOf(CURSOR));
-    return this.#connection.sendRequest(`textDocument/${method}`, { textDocument: { uri }, position });
+    return this.#connection.sendRequest(`textDocument/${method}`, { textDocument: { uri }, position, ...more });
   }
 }

@@ -1,8 +1,9 @@
 import type { Token } from "markdown-it";
 import { spanOver } from "../../expr/syntax/syntax.ts";
 import type { Span } from "../../expr/tree.ts";
+import { LIMITS } from "../../model/limits.ts";
 import type { Source } from "../../model/source.ts";
-import type { Diagnostics } from "../reading/diagnostics.ts";
+import { CompilationAborted, Diagnostics } from "../reading/diagnostics.ts";
 import { type RawRow, splitRow, undecorated, withoutComments } from "./cells.ts";
 import { blockTokens, isDelimiterRow, MAX_NESTING } from "./tokens.ts";
 
@@ -45,6 +46,16 @@ export function readBlocks(source: Source, diagnostics: Diagnostics): Block[] {
   const tokens = blockTokens(source.text);
   for (const [index, token] of tokens.entries()) reader.read(token, tokens[index + 1]);
   return reader.blocks;
+}
+
+/** None where the compiler gives up too. */
+export function blocksOf(source: Source): Block[] {
+  try {
+    return source.text.length > LIMITS.specificationBytes ? [] : readBlocks(source, new Diagnostics(source));
+  } catch (error) {
+    if (error instanceof CompilationAborted) return [];
+    throw error;
+  }
 }
 
 const range = (first: number, last: number): number[] =>

@@ -33,7 +33,7 @@ export const OPEN_SECTION: Section = { open: true, tables: [], groups: [], fence
 export const isTable = (block: Block): block is TableBlock => block.kind === "table";
 
 /** Whether the blocks say anything more than "not shown". */
-export const saysSomething = (reader: Reader, blocks: readonly Block[]): boolean =>
+export const saysSomething = (reader: Pick<Reader, "source">, blocks: readonly Block[]): boolean =>
   blocks.some((block) => !/^\(?not shown\.?\)?$/i.test(undecorated(reader.source.slice(block.span))));
 
 /** Reads any section but the first. */

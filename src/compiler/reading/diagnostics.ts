@@ -26,6 +26,7 @@ export class Diagnostics {
   readonly #warnings = new Map<string, Problem>();
   readonly #garbledLines = new Map<number, Problem>();
   readonly #said = new Set<string>();
+  readonly #repeats: (() => Problem)[] = [];
   readonly #hiding = new Set<string>();
   #latest = "";
   #work = 0;
@@ -53,9 +54,9 @@ export class Diagnostics {
 
   /** Reports only the first of the errors about one subject. */
   once(subject: string, problem: () => Problem): void {
-    if (this.#said.has(subject)) return;
+    if (this.#said.has(subject)) this.#repeats.push(problem);
+    else this.error(problem());
     this.#said.add(subject);
-    this.error(problem());
   }
 
   /** An error that hides declarations. Any unknown name might be one of them, so those go unreported. */
@@ -90,6 +91,11 @@ export class Diagnostics {
       span: { start: 0, end: 0 },
     };
     this.#errors.set(keyOf(problem), problem);
+  }
+
+  /** With those that `list` leaves out as repeats or consequences. */
+  everyError(): Problem[] {
+    return [...this.#errors.values(), ...this.#repeats.slice(0, MAX_ERRORS).map((problem) => problem())];
   }
 
   /** In the document's order. */
