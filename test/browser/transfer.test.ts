@@ -1,5 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
+import iconv from "iconv-lite";
 import { expect, test } from "vitest";
 import { APPLICATION } from "../../src/engine/context/caller.ts";
 import { visit } from "./support/browser.ts";
@@ -18,6 +19,13 @@ const SPEC = `# Library
 | price | money | |
 | bought_on | date | |
 | keeper | User | |
+| genre | Genre | |
+
+### Genre
+
+| Field | Type |
+|---|---|
+| name | text |
 `;
 
 async function openImport(...titles: string[]) {
@@ -25,7 +33,7 @@ async function openImport(...titles: string[]) {
   for (const title of titles) await site.create(APPLICATION, "Book", { title });
   const page = await visit(`${site.url}/records/book`, { as: "ida" });
   const dialog = page.getByRole("dialog");
-  const choose = (text: string) =>
+  const choose = (text: string | Buffer) =>
     dialog
       .locator("input[type=file]")
       .setInputFiles({ name: "books.csv", mimeType: "text/csv", buffer: Buffer.from(text) });
@@ -52,7 +60,7 @@ test("a file is matched, asked about and imported, and the view is exported", as
   const download = page.waitForEvent("download");
   await page.getByRole("menuitem", { name: "CSV" }).click();
   const file = await readFile(await (await download).path(), "utf8");
-  expect(file).toBe("\ufeffTitle,Price,Bought on,Keeper\r\nEmma,12.50,2026-02-01,ida\r\n");
+  expect(file).toBe("\ufeffTitle,Price,Bought on,Keeper,Genre\r\nEmma,12.50,2026-02-01,ida,\r\n");
 
   await page.getByRole("button", { name: "Import" }).click();
   await choose(file.replace("12.50", "13.00"));
@@ -61,6 +69,29 @@ test("a file is matched, asked about and imported, and the view is exported", as
   await expectText(dialog, "0 new, 1 changed, 0 unchanged.");
   await dialog.getByRole("button", { name: "Import 1 row" }).click();
   await expectText(page.getByRole("table"), "$13.00");
+});
+
+test("the encoding and the header can be changed, lookup records are created on request, and doubles are warned of", async () => {
+  const { page, dialog, choose, list } = await openImport("Emma");
+  await choose(iconv.encode("Emma;Crime\nMałgorzata;Crime\n", "windows-1250"));
+  await dialog.getByLabel("Character encoding").selectOption("windows-1250");
+  await expectText(dialog, "Małgorzata");
+  await dialog.getByLabel("Header", { exact: true }).selectOption("0");
+  await dialog.getByLabel("Field for “#1”").selectOption("title");
+  await dialog.getByLabel("Field for “#2”").selectOption("genre");
+  await dialog.getByLabel("Create the missing records for Genre").check();
+  await dialog.getByLabel("Existing records").selectOption("title");
+  await expectText(dialog, "1 new, 1 changed", "1 new genre record comes with the rows: “Crime”.");
+  await expectGoodLooks(page, "import-choices");
+  expect(await list(APPLICATION, "Genre")).toEqual([]);
+  await dialog.getByRole("button", { name: "Import 2 rows" }).click();
+  await dialog.waitFor({ state: "detached" });
+  expect(await list(APPLICATION, "Book")).toMatchObject([{ genre: 1 }, { title: "Małgorzata", genre: 1 }]);
+
+  await page.goto(page.url().replace(/book.*/, "genre"));
+  await page.getByRole("button", { name: "Import" }).click();
+  await choose("Name\nPoetry\ncrime\n");
+  await expectText(dialog, "1 row seems to exist already", "the same name as row 3");
 });
 
 test("choices are kept for the mended file, wherever its columns stand", async () => {

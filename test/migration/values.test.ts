@@ -68,6 +68,27 @@ describe.each(engines)("values on %s", (engine) => {
     expect(await now.update(APPLICATION, "Item", 1, { f1: "0.50" })).toMatchObject({ f1: "0.50" });
   });
 
+  test("text is read as an import reads it, and its history too", async () => {
+    const columns: [type: string, written: string[], read: Json[]][] = [
+      ["money", ["$90.00", "$1,200.50", "(1,300)"], ["90.00", "1200.50", "-1300.00"]],
+      ["decimal(3)", ["1.234", "2 000", "1.234,5"], ["1234.000", "2000.000", "1234.500"]],
+      ["date", ["03/04/2027", "4 Mar 2027", "25/04/2027"], ["2027-04-03", "2027-03-04", "2027-04-25"]],
+      ["boolean", ["ja", "Nein", "x"], [true, false, true]],
+      ["money", ["$1", "5 €", "2"], ["1.00", null, "2.00"]],
+    ];
+    const old = await startApplication(items(...columns.map((_, at) => `f${at} | text`)), engine);
+    const record = (row: number, side: 1 | 2) =>
+      Object.fromEntries(columns.map((one, at) => [`f${at}`, one[side][row] ?? null]));
+    for (const row of [0, 1, 2]) await old.create(APPLICATION, "Item", record(row, 1));
+    const source = items(...columns.map(([type], at) => `f${at} | ${type}`));
+    const { database } = old.app;
+    expect((await migrateTo(database, source)).plan.losses).toMatchObject([{ field: "f4", ids: [2] }]);
+    await migrateTo(database, source, { allowLoss: true });
+    const now = await startApplication(source, database);
+    expect(await now.list(APPLICATION, "Item")).toMatchObject([0, 1, 2].map((row) => record(row, 2)));
+    expect(String(await database.query("SELECT changes FROM _history ORDER BY id LIMIT 1"))).toContain("2027-04-03");
+  });
+
   test("a blank and a no do not become one boolean unasked", async () => {
     const old = await startApplication(items("tested | text", "ticked | text"), engine);
     for (const values of [{ tested: "no", ticked: "yes" }, {}]) await old.create(APPLICATION, "Item", values);

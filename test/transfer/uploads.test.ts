@@ -1,9 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { APPLICATION } from "../../src/engine/context/caller.ts";
 import { importAsCaller } from "../../src/features/import/as-caller.ts";
+import type { RowFault } from "../../src/protocol/transfer.ts";
 import { engines } from "../support/databases.ts";
 import { countRows, observe, serveApplication } from "../support/server.ts";
-import { exported, intakeOf, lines, load, valuesIn } from "./support.ts";
+import { everyRecord, exported, intakeOf, lines, load, placesOf, valuesIn } from "./support.ts";
 
 const SHOP = `# Shop
 
@@ -59,6 +60,46 @@ const SHOP = `# Shop
 | Member | create, update | Member_ | | |
 `.replaceAll("Member_", "Player");
 
+const LOOKUPS = `# Notes
+
+## Entities
+
+### Tag
+
+| Field | Type | Default | Options |
+|---|---|---|---|
+| name | text | | required |
+| colour | text | "grey" | required |
+| code | serial "T{0}" | | |
+
+### Note
+
+| Field | Type |
+|---|---|
+| title | text |
+| email | email |
+| tag | Tag |
+| others | many Tag |
+
+## Rules
+
+| Entity | Rule |
+|---|---|
+| Tag | name != "Banned" |
+
+## Permissions
+
+| Role | Includes |
+|---|---|
+| Editor | |
+
+| Role | May | Entity | Fields | Where |
+|---|---|---|---|---|
+| Member | read, create, update | Note | | title != "Secret" or created_by = me |
+| Member | read | Tag | | |
+| Editor | create | Tag | | |
+`;
+
 const CSV = { "content-type": "text/csv" };
 
 describe.each(engines)("on %s", (engine) => {
@@ -87,6 +128,74 @@ describe.each(engines)("on %s", (engine) => {
     expect(missing.faults).toEqual(["Lead must be an existing player."]);
     expect(await rehearse("Bo,,,Hidden")).toEqual(missing);
     expect(await rehearse("Bo,,,3")).toEqual(missing);
+  });
+
+  test("missing records are created on request, once each, with the caller's rights and all or none", async () => {
+    const shop = await serveApplication(LOOKUPS, engine);
+    const [eve, bob] = [await shop.signedIn("eve", ["Editor"]), await shop.signedIn("bob", [])];
+    await load(shop, "Tag", "name\nOld");
+    const file = 'title,tag,others\nA,New,"old, Newer"\nB,NEW,new';
+    const path = "POST /api/import/note?create_missing=tag,others";
+    const remediesFor = async (user: typeof eve) =>
+      (await user.ok("POST /api/import/note/preview", file, CSV)).faults.map(
+        ({ remedy }: RowFault) => remedy?.parameter,
+      );
+    expect(await remediesFor(eve)).toEqual(Array(4).fill("create_missing"));
+    expect(await remediesFor(bob)).toEqual(Array(4).fill(undefined));
+
+    for (const [user, rows, cause] of [
+      [bob, file, "yours to create"],
+      [
+        eve,
+        `${file}\nC,Banned,`,
+        "In row 4, column “tag”, value “Banned”: Tag names a new tag, which could not be created",
+      ],
+      [eve, `${file}\nC,99,`, "must be an existing tag"],
+    ] as const) {
+      const { result, changed } = await observe(shop.app, () => user.send(path, rows, CSV));
+      expect([result.body.errors[0].message, changed]).toEqual([expect.stringContaining(cause), []]);
+    }
+    expect(await eve.ok(path, file, CSV)).toMatchObject({
+      created: 2,
+      notes: [expect.stringContaining("“New”, “Newer”")],
+    });
+    const tags = await everyRecord(shop, "Tag");
+    expect(tags.map(({ name, created_by }) => [name, created_by])).toEqual([
+      ["Old", null],
+      ["New", eve.id],
+      ["Newer", eve.id],
+    ]);
+    const [old, fresh, newer] = tags.map(({ id }) => id);
+    expect(await everyRecord(shop, "Note")).toMatchObject([
+      { tag: fresh, others: [old, newer] },
+      { tag: fresh, others: [fresh] },
+    ]);
+  });
+
+  test("the command creates missing records too, under their rules", async () => {
+    const shop = await serveApplication(LOOKUPS, engine);
+    const options = { createMissing: ["tag"] };
+    const file = `title,tag\n${lines(600, (row) => `note ${row},tag ${Math.ceil(row / 250)}`)}`;
+    expect(await placesOf(load(shop, "Note", `${file}last,Banned`, options))).toEqual(["602 tag Banned INVALID_VALUE"]);
+    await load(shop, "Note", file, { ...options, dryRun: true });
+    expect(await everyRecord(shop, "Tag")).toEqual([]);
+    await load(shop, "Note", file, options);
+    const tags = await everyRecord(shop, "Tag");
+    expect(tags).toMatchObject([1, 2, 3].map((at) => ({ name: `tag ${at}`, colour: "grey", code: `T${at}` })));
+    expect((await everyRecord(shop, "Note")).at(-1)).toMatchObject({ tag: tags[2]?.id });
+  });
+
+  test("a preview warns of rows that look like records, but only of those that the caller can read", async () => {
+    const shop = await serveApplication(LOOKUPS, engine);
+    const eve = await shop.signedIn("eve", []);
+    await load(shop, "Note", "title,email\nLunch,\nSecret,s@example.com\nTaxi,t@example.com");
+    const warningOn = async (rows: string, query = "") =>
+      (await eve.ok(`POST /api/import/note/preview${query}`, `title,email\n${rows}`, CSV)).warning;
+    expect(await warningOn("Dinner,\nLUNCH,\nCab,t@example.com")).toMatch(
+      /^2 rows seem .* title or email as rows 3, 4/,
+    );
+    expect(await warningOn("Secret,s@example.com")).toBeUndefined();
+    expect(await warningOn("Lunch,", "?update_by=title")).toBeUndefined();
   });
 
   test("an import that is stopped stores nothing, and cancelling tells truly what became of one", async () => {

@@ -37,6 +37,8 @@ export const IMPORT = {
   "draft.empty": "The command takes “{value}” among numbers and dates for an empty cell.",
   "draft.lastRow":
     "What follows row {row} looks like totals or notes. The command leaves it out: check its --last-row.",
+  "draft.places":
+    "{count, plural, one {“{first}” stays} other {# columns, such as “{first}”, stay}} text, since a number field has at most {most} decimal places.",
   "draft.shortRows":
     "Some rows have fewer cells than the header, such as row {row}. The command takes the last ones for empty.",
   "draft.staysText": "“{column}” stays text, since “{value}” in row {row} is not written as its other values are.",

@@ -37,6 +37,10 @@ export class NumberProfile {
     return this.#dependsOnMark && this.mark === undefined;
   }
 
+  get hasTooManyPlaces(): boolean {
+    return [...this.#sizes.values()].every(({ places }) => places > QUOTIENT_SCALE);
+  }
+
   /** Nothing if no field holds all of the digits. `usual` is the mark of the file. */
   size(usual: DecimalMark): Size | undefined {
     const size = this.#sizes.get(this.mark ?? usual);

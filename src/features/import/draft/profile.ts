@@ -35,6 +35,9 @@ const NO_PRICE = word("count|index|level|rank|ratio|rate|percent|pct|type|class|
 const AMOUNT = /amount|total|balance|summe|saldo/i;
 const FLAG = /^(?:is|has|can)_|(?:^|_)(?:active|enabled|flag|aktiv)$/i;
 
+const DAY = /date|datum|fecha|day/i;
+const COMPACT_DATE = /^(?:19|20)\d\d[01]\d[0-3]\d$/;
+
 const PHONE = /phone|fax|mobile|telefon/i;
 
 /** `1:30` may be a time of day, hours and minutes, or minutes and seconds, so it takes a name or a cell that tells. */
@@ -166,6 +169,9 @@ export class Profile {
     const has = (kind: Kind): boolean => this.#kinds.has(kind) && (isMeasure || !MEASURES.includes(kind));
     if (this.#filled === 0) return { type: "text" };
     if (has("boolean") && this.#isBoolean(name)) return { type: "boolean" };
+    if (has("number") && DAY.test(name) && this.#values().every((text) => COMPACT_DATE.test(text))) {
+      return { type: "date" };
+    }
     const number = has("number") ? this.#numberType(name, surroundings) : undefined;
     if (number) return number;
     const kind = (["date", "datetime", ...FORMATS] as const).find(has);
@@ -197,7 +203,8 @@ export class Profile {
       case "date":
         return /^(?:[0:.]+(?:$|[Z+-]))/.test(timeIn(text) ?? "none");
       case "datetime":
-        return timeIn(text) !== undefined;
+        // A field keeps milliseconds.
+        return timeIn(text) !== undefined && !/:\d\d[.,]\d{3}0*[1-9]/.test(text);
       case "time":
         return parseTime(text.trim()) !== undefined;
       case "duration":

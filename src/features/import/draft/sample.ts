@@ -1,5 +1,7 @@
+import { QUOTIENT_SCALE } from "../../../expr/decimal.ts";
 import { commaList, type Message, msg } from "../../../messages/message.ts";
 import { readFile } from "../formats/file.ts";
+import { shownText } from "../formats/grid.ts";
 import type { Source } from "../formats/source.ts";
 import { ImportRefused } from "../input/faults.ts";
 import { COMMAND_LINE_LIMITS, type DecimalMark, type FileOptions, NO_HEADER } from "../input/options.ts";
@@ -60,6 +62,11 @@ export async function samplesIn(
     const notes = [...table.notes];
     if (lastRow !== undefined && given.lastRow === undefined) notes.push(msg("draft.lastRow", { row: lastRow }));
     if (isAssumed) notes.push(msg("draft.decimal", { way: decimal }));
+    const tooFine = columns.filter(({ profile }) => profile.holdsNumbers && profile.numbers.hasTooManyPlaces);
+    if (tooFine.length > 0)
+      notes.push(
+        msg("draft.places", { count: tooFine.length, first: shownText(tooFine[0]?.header), most: QUOTIENT_SCALE }),
+      );
     const entity = entityName(sheet === undefined || UNNAMED_SHEET.test(sheet) ? title : sheet);
     samples.push({ file, entity, table, columns, decimal, options, notes });
   }

@@ -2,8 +2,8 @@ import { isAscii } from "node:buffer";
 import chardet from "chardet";
 import iconv from "iconv-lite";
 import { type Message, msg } from "../../../messages/message.ts";
+import { USUAL_ENCODINGS } from "../../../protocol/encodings.ts";
 import { type ImportRefused, unreadable } from "../input/faults.ts";
-import { USUAL_ENCODINGS } from "../input/options.ts";
 import { firstPiece, piecesOf, type Source } from "./source.ts";
 
 export interface TextFile {

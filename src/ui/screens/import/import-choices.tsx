@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import type { ImportPreview, ImportTarget } from "../../../protocol/transfer.ts";
-import { Select, SelectField } from "../../kit/inputs.tsx";
+import { Checkbox, Select, SelectField } from "../../kit/inputs.tsx";
 import { useWords, type Words } from "../../words/use-words.ts";
-import { type Import, LEAVE_OUT, type Setting } from "./use-import.ts";
+import { type Import, LEAVE_OUT, type Offer, type Setting } from "./use-import.ts";
 
 export interface ReviewProps {
   readonly job: Import;
@@ -29,10 +29,10 @@ export function ColumnMatcher({ job, preview }: ReviewProps): ReactNode {
         const values = preview.rows.map(({ cells }) => cells[at]).filter(Boolean);
         return (
           <li key={at} data-left-out={chosen === LEAVE_OUT || undefined}>
-            <strong className="truncate">{header || words.untitled}</strong>
+            <strong className="truncate">{header}</strong>
             <span className="muted truncate">{values.join(" · ")}</span>
             <Select
-              aria-label={words.fieldFor({ header: header || words.untitled })}
+              aria-label={words.fieldFor({ header })}
               options={options}
               value={chosen}
               onChange={(path) => job.match(at, path)}
@@ -53,7 +53,7 @@ export function ImportSettings({ job, preview, mayUpdate }: ReviewProps & { read
   const words = useWords().transfer;
   const inFile = new Set([job.updateBy, ...job.targets, ...preview.columns.map(({ suggested }) => suggested)]);
   const keys = mayUpdate ? preview.targets.filter(({ path, finds }) => finds && inFile.has(path)) : [];
-  if (keys.length + job.questions.length === 0) return null;
+  if (keys.length + job.questions.length + job.offers.length === 0) return null;
   return (
     <div className="import-settings">
       {keys.length > 0 && (
@@ -76,13 +76,25 @@ export function ImportSettings({ job, preview, mayUpdate }: ReviewProps & { read
           onChange={(value) => job.answer(question, value)}
         />
       ))}
+      {job.offers.map((offer) => (
+        <Checkbox key={`${offer.parameter} ${offer.value}`} checked={offer.isTaken} onChange={() => job.toggle(offer)}>
+          {offerLabel(words, offer, preview)}
+        </Checkbox>
+      ))}
     </div>
   );
+}
+
+function offerLabel(words: Words["transfer"], { parameter, value }: Offer, { targets }: ImportPreview): string {
+  if (parameter === "short_rows") return words.shortRows;
+  if (parameter === "empty") return words.asEmpty({ text: value });
+  return words.createMissing({ field: targets.find(({ path }) => path === value)?.label ?? value });
 }
 
 function answerLabel(words: Words["transfer"], setting: Setting, value: string): string {
   if (setting === "date_order") return value === "dmy" ? words.dmy : words.mdy;
   if (setting === "decimal") return value === "point" ? words.point : words.comma;
-  if (setting === "last_row") return words.row({ number: Number(value) });
+  if (setting === "header_row" && value === "0") return words.noHeader;
+  if (setting === "header_row" || setting === "last_row") return words.row({ number: Number(value) });
   return setting === "years_from" ? words.years({ first: value, last: Number(value) + 99 }) : value;
 }

@@ -13,7 +13,7 @@ export const rowsIn = ({ created, updated, unchanged }: Omit<ImportOutcome, "not
 /** What the import would do, or what keeps it from going ahead. */
 export function ImportSummary({ job, preview }: ReviewProps): ReactNode {
   const [words, { count }] = [useWords().transfer, useFormats()];
-  const { created, updated, unchanged, faults, complete, notes, columns } = preview;
+  const { created, updated, unchanged, faults, complete, notes, warning, columns } = preview;
   if (job.checking) return <Notice tone="grey">{words.checking}</Notice>;
 
   if (faults.length > 0) {
@@ -39,11 +39,12 @@ export function ImportSummary({ job, preview }: ReviewProps): ReactNode {
   if (rowsIn(preview) === 0) return <Notice tone="amber">{words.noRows}</Notice>;
   const leftOut = columns.filter(({ target, reason }) => target === null && reason !== "derived").length;
   return (
-    <Notice tone={leftOut > 0 ? "amber" : "green"}>
+    <Notice tone={leftOut > 0 || warning ? "amber" : "green"}>
       <strong>{words.ready}</strong>{" "}
       {job.updateBy !== "" &&
         `${words.counts({ created: count(created), updated: count(updated), unchanged: count(unchanged) })} `}
       {leftOut > 0 && words.leftOut({ count: leftOut })}
+      {warning && <p>{warning}</p>}
       {notes.map((note) => (
         <p key={note}>{note}</p>
       ))}
