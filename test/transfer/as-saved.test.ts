@@ -116,7 +116,7 @@ describe("where the table ends", () => {
   const TABLE = "name,count,zip\na,1,x\nb,2,y\nc,3,z\n";
 
   test("what is left out above, within and below it is said", async () => {
-    const file = `Stock\n${TABLE}${TABLE}\n* As of March\nSource: the office\n`;
+    const file = `Stock\n${TABLE}${TABLE}\n* As of March\nSource: the office, 2026\n`;
     expect(await read(file)).toHaveLength(6);
     expect(await notesOn(file)).toMatch(/left out: “Stock”.*Row 6 repeats the header.*row 11 on .*“\* As of March”/);
   });
@@ -124,6 +124,7 @@ describe("where the table ends", () => {
   test.each([
     ["\nAsk Eve,,\n", 6],
     ["Source: the office,,\n", 5],
+    ["\nSource:,the office,\n", 6],
     [",as counted,\n", 5],
     ["Total,6,\n\n* As of March\n", 5],
   ])("rows that could be notes or records are asked about: %j", async (ending, row) => {
@@ -133,6 +134,7 @@ describe("where the table ends", () => {
   });
 
   test("records with few values are records, however many end the file", async () => {
+    expect(await read(`${TABLE}* starred,4,w\n`)).toHaveLength(4);
     expect(await read(`${TABLE}d,,\n`)).toHaveLength(4);
     expect(await read(`${TABLE}\n* starred,,\nd,4,w\n`)).toHaveLength(5);
     expect(await read(TABLE + lines(600, (row) => `thing ${row},,`))).toHaveLength(603);

@@ -94,6 +94,11 @@ describe.each(engines)("the command that init prints works on %s", (engine) => {
 
 test("init names what keeps a file from being imported, and prints no command that would fail", async () => {
   await expect(draftOf("Name,Price\nA,1\nB,12,50\nC,2\n")).rejects.toThrow("row 3, value “50”: Column C has a value");
+  const linked = workbook({
+    Teams: [[textCell("Name")], [textCell("red")]],
+    Players: [["Name", "Team"].map(textCell), ["A", "red"].map(textCell), [textCell("B"), '<c t="e"><v>#REF!</v></c>']],
+  });
+  await expect(draftOf(await linked)).rejects.toThrow("only an error");
 });
 
 test("init and import show the encoding with the first rows, and take another", async () => {

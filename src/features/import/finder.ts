@@ -31,6 +31,7 @@ export async function findByKey(
   entity: Entity,
   key: Field,
   values: readonly Value[],
+  mostRecords?: number,
 ): Promise<(value: Value) => Match[]> {
   const isId = key.name === "id";
   const wanted = [...new Set(values.map((value) => (key.type.kind === "text" ? fold(String(value)) : value)))];
@@ -40,7 +41,7 @@ export async function findByKey(
       : idsOf(await compute(context, await finderFor(context, entity, key), new Map([[WANTED, wanted]]), "caller"));
   const outline = outlineOf(context.app.model, entity, { fields: [key.name] });
   const found = new Map<string, { id: number; text: string }[]>();
-  for (const [id, record] of await readDrafts(context, outline, ids)) {
+  for (const [id, record] of await readDrafts(context, outline, ids.slice(0, mostRecords))) {
     const text = String(record[key.name]);
     append(found, fold(text), { id, text });
   }

@@ -8,6 +8,9 @@ import type { RowReader, Submission } from "./row-reader.ts";
 
 const MOST_NAMED = 10;
 
+/** A title may be that of any number of records, and a warning needs only some. */
+const MOST_READ = 20_000;
+
 /** Warns of the rows that have the email address or the title of a record, of those that the caller may read. */
 export async function lookalikesIn(context: Context, rowReader: RowReader): Promise<Message | undefined> {
   const { entity } = rowReader;
@@ -33,6 +36,7 @@ export async function lookalikesIn(context: Context, rowReader: RowReader): Prom
       entity,
       key,
       keyed.map(({ value }) => value),
+      MOST_READ,
     );
     for (const { number } of keyed.filter(({ value }) => matchesOf(value).length > 0)) {
       rows.add(number);

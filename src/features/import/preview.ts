@@ -1,10 +1,11 @@
 import { type Application, readersLanguage } from "../../engine/context/application.ts";
 import { contextFor } from "../../engine/context/context.ts";
+import { QueryTimeout } from "../../engine/context/ports.ts";
 import { entityOf } from "../../expr/type.ts";
 import { valueInMessage } from "../../expr/value-types.ts";
 import { labelIn } from "../../messages/format.ts";
 import type { Language } from "../../messages/language.ts";
-import type { Message } from "../../messages/message.ts";
+import { type Message, msg } from "../../messages/message.ts";
 import type { ImportPreview } from "../../protocol/transfer.ts";
 import { importAsCaller } from "./as-caller.ts";
 import { type Column, canBeKey } from "./columns.ts";
@@ -41,13 +42,21 @@ export async function previewImport(app: Application, request: ImportRequest): P
     layout = { ...layout, encoding, header_row: header, columns: columnsOf(rowReader), targets };
     layout = { ...layout, rows: await firstRows(rowReader, request.model.options.timeZone) };
     const summary = await importAsCaller(app, request.caller, rowReader);
-    const warning = rowReader.key ? undefined : await lookalikesIn(contextFor(app, request.caller), rowReader);
+    const warning = rowReader.key
+      ? undefined
+      : await lookalikesIn(contextFor(app, request.caller), rowReader).catch(unchecked);
     return { ...layout, ...summary, warning, faults: [], complete: true };
   } catch (error) {
     if (!(error instanceof ImportRefused)) throw error;
     const { faults, complete } = error;
     return { ...layout, created: 0, updated: 0, unchanged: 0, notes: rowReader?.notes ?? [], faults, complete };
   }
+}
+
+/** The import needs no such search, so one that takes too long must not keep it from going ahead. */
+function unchecked(error: unknown): Message {
+  if (error instanceof QueryTimeout) return msg("import.lookalikesUnchecked");
+  throw error;
 }
 
 const columnsOf = ({ columns, targets, table }: RowReader): Layout["columns"] =>

@@ -109,6 +109,7 @@ export const IMPORT = {
   "import.keyType": "Records cannot be found by {field}. Take a text or a number.",
   "import.lookalikes":
     "{count, plural, one {# row seems} other {# rows seem}} to exist already, and would be added a second time: an existing <lower>{entity}</lower> has the same <lower>{fields}</lower> as {count, plural, one {row} other {rows}} {numbers}.",
+  "import.lookalikesUnchecked": "There are too many records to check whether some of these rows exist already.",
   "import.mappingLength": "The file has {columns} columns, but {given} were given a field.",
   "import.merged":
     "The cells {cells} are merged, so their value could be meant for each of these rows or for one. Unmerge them and fill in each row, or leave the column out.",

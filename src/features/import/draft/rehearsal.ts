@@ -63,9 +63,10 @@ export async function rehearse(
     sample.notes.push(answer.note);
   }
   if (sample.options !== before) return false;
+  const wereText = draft.fields.filter(({ type, column }) => column.staysText || type === column.profile.textType);
   for (const fault of faults) {
     const field = draft.fields.find(({ name }) => name === fault.field);
-    if (field === undefined || field.type === field.column.profile.textType) throw new ImportRefused([fault]);
+    if (field === undefined || wereText.includes(field)) throw new ImportRefused([fault]);
     if (field.column.staysText) continue;
     field.column.staysText = true;
     sample.notes.push(

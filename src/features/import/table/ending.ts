@@ -30,7 +30,7 @@ export class Ending {
   /** Gives the rows that are now known to be records. */
   pass(rows: readonly Row[]): Row[] {
     const all = [...this.#held, ...rows];
-    const end = all.findLastIndex((row) => !this.#isSparse(row) && !isTotals(row)) + 1;
+    const end = all.findLastIndex((row) => !this.#isSparse(row) && !isTotals(row) && !startsAsNote(row)) + 1;
     this.#held = all.splice(Math.max(end, all.length - OPENING_ROWS));
     this.#records = [...this.#records, ...all.slice(-OPENING_ROWS)].slice(-OPENING_ROWS);
     return all;
@@ -42,20 +42,28 @@ export class Ending {
     const rowBefore = (at: number): Row | undefined => held[at - 1] ?? this.#records.at(-1);
     const isSetOff = (row: Row, at: number): boolean => row.number > (rowBefore(at)?.number ?? row.number) + 1;
     const misfits = this.#misfitTest();
+    const isNote = (row: Row, at: number): boolean =>
+      startsAsNote(row) && (this.#isSparse(row) || this.#isShort(row) || isSetOff(row, at));
     const at = held.findIndex(
-      (row, index) => rowBefore(index) && (isTotals(row) || startsAsNote(row) || misfits(row, isSetOff(row, index))),
+      (row, index) =>
+        rowBefore(index) &&
+        (isTotals(row) || isNote(row, index) || (this.#isSparse(row) && misfits(row, isSetOff(row, index)))),
     );
     const [before, first, last] = [rowBefore(at), held[at], held.at(-1)];
     if (!before || !first || !last) return { rows: held };
 
     const place = { row: first.number, value: shownText(firstText(first)) };
-    const isApart = isSetOff(first, at) || (this.#isCsv && first.cells.length < this.#width);
+    const isApart = this.#isShort(first) || (isSetOff(first, at) && this.#isSparse(first));
     if (isApart && startsAsNote(first)) {
       return { rows: held.slice(0, at), note: msg("file.notesBelow", { row: place.row, text: place.value }) };
     }
     const message = msg(isTotals(first) ? "file.totalsRow" : "file.noteRow", { row: before.number });
     const values = [before, last].map(({ number }) => String(number));
     throw unreadable(message, { ...place, remedy: { option: "lastRow", values } });
+  }
+
+  #isShort({ cells }: Row): boolean {
+    return this.#isCsv && cells.length < this.#width;
   }
 
   #isSparse(row: Row): boolean {
