@@ -45,6 +45,8 @@ export const DEFAULT_STEPS = 12_000;
 
 const STEPS_PER_DATABASE = 300;
 const COST_OF_A_DATABASE = 20;
+/** It is put for every person. */
+const COST_OF_A_READ_QUERY = 0.6;
 const MOST_RECORDS = 300;
 const MOST_TRAILS = 200;
 
@@ -99,6 +101,7 @@ class Explorer implements Expedition {
   tried(played: PlayedStep | undefined, session: Session): void {
     const { work, isNew } = this.#reach.settle(played !== undefined && !played.parked);
     this.#spent += 1 + Math.max(0, work - 1, (played?.happenings.length ?? 0) - 1) / 3;
+    if (played?.happenings.length) this.#spent += session.player.readQueries * COST_OF_A_READ_QUERY;
     this.#counts.tried++;
     if (played) this.#counts.taken++;
     const record = played?.subject ?? played?.happenings[0];

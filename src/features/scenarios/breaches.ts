@@ -54,8 +54,9 @@ const forbiddenReads = memoize(({ never, where, fields }: NeverPromise) =>
   ),
 );
 
-export const hasReadPromise = (promises: readonly NeverPromise[]): boolean =>
-  promises.some(({ never }) => never.includes("read"));
+/** How many queries each reader takes. */
+export const readQueries = (promises: readonly NeverPromise[]): number =>
+  promises.flatMap((promise) => forbiddenReads(promise)).length;
 
 /** What this reader can now read in spite of a promise. */
 export async function forbiddenToRead(

@@ -20,7 +20,7 @@ import { everyRecord } from "../../plan/finders.ts";
 import { ExampleRunner, examplesBegin, type RunnerParts } from "../examples/example-runner.ts";
 import { playStep, StepImpossible, waitUntil } from "../examples/steps.ts";
 import { waitingTimers } from "../timers/fire.ts";
-import { forbiddenNow, forbiddenRequest, forbiddenToRead, hasReadPromise } from "./breaches.ts";
+import { forbiddenNow, forbiddenRequest, forbiddenToRead, readQueries } from "./breaches.ts";
 import { exampleActor, examplePerson, exampleStep, type TimedStep } from "./example-steps.ts";
 
 export interface ScenarioParts extends Omit<RunnerParts, "database"> {
@@ -70,6 +70,8 @@ export class ScenarioPlayer {
   readonly records = new Map<string, Map<number, string | undefined>>();
   /** What is broken before any step, by `once` rows or by the accounts themselves. */
   breachesAtStart: readonly Breach[] = [];
+  /** For each reader, after each commit. */
+  readonly readQueries: number;
   readonly #watched: Pick<Model, "promises" | "invariants">;
   readonly #notes: Notes;
   readonly #callers = new Map<number, Caller>();
@@ -79,6 +81,7 @@ export class ScenarioPlayer {
     this.runner = runner;
     this.people = people;
     this.#watched = watchedIn(parts);
+    this.readQueries = readQueries(this.#watched.promises);
     this.#notes = notes;
   }
 
@@ -211,7 +214,7 @@ export class ScenarioPlayer {
   async #breaches(): Promise<Breach[]> {
     const { invariants, promises } = this.#watched;
     const breaches = await forbiddenNow(this.runner, invariants);
-    for (const reader of hasReadPromise(promises) ? this.#readers() : []) {
+    for (const reader of this.readQueries > 0 ? this.#readers() : []) {
       const unbroken = promises.filter(({ line }) => !breaches.some((breach) => breach.line === line));
       const caller = await this.callerFor(reader);
       if (caller) breaches.push(...(await forbiddenToRead(this.runner, unbroken, reader, caller)));
