@@ -27,15 +27,19 @@ const layers = {
     "protocol",
     ...LANGUAGE,
   ],
-  host: ["compiler", "adapters", "schema", "service", "http", "features", "engine", ...LANGUAGE],
+  host: ["compiler", "adapters", "schema", "service", "http", "features", "engine", "protocol", ...LANGUAGE],
   lsp: ["adapters/files/folder", "authoring", "compiler", "analysis", ...LANGUAGE],
-  cli: ["host", "lsp", "compiler", "analysis", "schema", "http", "features", "engine", ...LANGUAGE],
+  editor: [
+    ...["host", "lsp", "authoring", "compiler", "analysis", "schema", "http", "service", "features", "engine"],
+    ...["protocol", ...LANGUAGE],
+  ],
+  cli: ["editor", "host", "lsp", "compiler", "analysis", "schema", "http", "features", "engine", ...LANGUAGE],
   library: ["host"],
-  ui: ["ui-module", "protocol", "expr", "messages"],
+  ui: ["ui-module", "authoring", "protocol", "expr", "messages"],
 };
 
 /** The folders of `src/ui/`, from the bottom. */
-const UI_LAYERS = ["words", "kit", "data", "fields", "own", "screens", "app"];
+const UI_LAYERS = ["words", "kit", "data", "fields", "own", "screens", "app", "editor"];
 
 module.exports = {
   forbidden: [
@@ -56,6 +60,12 @@ module.exports = {
       severity: "error",
       from: { path: "^src/(messages|expr|model|compiler|authoring|plan|sql|protocol|ui|lsp(?!/node))/" },
       to: { dependencyTypes: ["core"] },
+    },
+    {
+      name: "no-authoring-in-the-users-bundle",
+      severity: "error",
+      from: { path: "^src/ui/(?!editor/)" },
+      to: { path: "^src/authoring/|node_modules/@codemirror/" },
     },
     { name: "no-cycles", severity: "error", from: { path: "^src/" }, to: { circular: true } },
     {

@@ -5,7 +5,8 @@ import { root } from "./project.mjs";
 
 async function buildUi() {
   const { build } = await import("vite");
-  await build({ configFile: join(root, "vite.config.ts"), logLevel: "warn" });
+  const configFile = join(root, "vite.config.ts");
+  await Promise.all(["production", "editor"].map((mode) => build({ configFile, mode, logLevel: "warn" })));
 }
 
 const part = process.argv[2];

@@ -6,6 +6,7 @@ import { copySignIns } from "../features/accounts/sign-in/sign-ins.ts";
 import { Outbox } from "../features/delivery/outbox.ts";
 import { startTimers } from "../features/timers/scheduler.ts";
 import type { Model } from "../model/model.ts";
+import type { MigrationOptions } from "../schema/migration/migrate.ts";
 import { openApplication } from "../schema/open.ts";
 import type { Site } from "../service/site.ts";
 import { readSettings, systemClock } from "./environment.ts";
@@ -28,7 +29,7 @@ export interface Instance {
 /** Starts instances: one, or under `--watch` one for each good version. */
 export interface Instances {
   /** If this throws, the previous instance is as it was. */
-  start(model: Model, previous?: Instance): Promise<Instance>;
+  start(model: Model, previous?: Instance, allowLoss?: MigrationOptions["allowLoss"]): Promise<Instance>;
   /** Call it after the last instance has stopped. */
   close(): Promise<void>;
 }
@@ -50,7 +51,7 @@ function startInstance(path: string, site: Site, transports: Transports, afterwa
 export function storedInstances(path: string, options: RunOptions, log: Log): Instances {
   let database: Database | undefined;
   return {
-    async start(model) {
+    async start(model, _previous, allowLoss) {
       const settings = requireSettings(model);
       const transports = await transportsFor(path);
       if (!transports.email && [...model.calls.values()].some(({ kind }) => kind === "email")) {
@@ -63,7 +64,7 @@ export function storedInstances(path: string, options: RunOptions, log: Log): In
       database ??= await openStorage(path, options);
       const app = await openApplication(
         { model, database, clock: systemClock, log, settings, printer },
-        { mayGoBack: options.watch },
+        { mayGoBack: options.watch, allowLoss },
       );
       const mailer = transports.email && new AccountMailer(app, transports.email);
       return startInstance(path, { app, mailer, singleSignOn }, transports, async () => mailer?.stop());

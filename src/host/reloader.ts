@@ -1,14 +1,19 @@
-import { unwatchFile, watchFile } from "node:fs";
 import type { OnFile } from "../adapters/files/folder.ts";
 import { renderDiagnostic } from "../compiler/render.ts";
 import { DatabaseUnusable, type Log } from "../engine/context/ports.ts";
 import { asRefusal } from "../engine/context/refusal.ts";
+import { requireCurrentModel, StaleInstance } from "../engine/storage/current-model.ts";
+import { readMeta } from "../engine/storage/meta.ts";
 import type { Server } from "../http/server.ts";
 import type { Components } from "../model/component.ts";
+import type { Model } from "../model/model.ts";
+import { isFor, type MigrationOptions } from "../schema/migration/migrate.ts";
+import type { Site } from "../service/site.ts";
 import { CommandFailure } from "./failure.ts";
 import type { Instance, Instances } from "./instance.ts";
 import { compileFile, compileSpecification } from "./specification.ts";
 import { printDiagnostics, readSpecification, unstartedFunctions } from "./specification-file.ts";
+import { Watcher } from "./watcher.ts";
 
 interface Parts {
   readonly path: string;
@@ -17,7 +22,17 @@ interface Parts {
   readonly instances: Instances;
   readonly instance: Instance;
   readonly log: Log;
+  readonly hasEditor: boolean;
 }
+
+/** Serves the file as it is now, or else says why not in the site's `diagnostics`. */
+export type Reload = (allowLoss?: MigrationOptions["allowLoss"]) => Promise<void>;
+
+const MIGRATED_ELSEWHERE =
+  "The stored data was migrated to another version of the specification, which is the one being served. " +
+  "Save the file to go back to what it says.";
+
+const MIGRATION_POLL_MS = 1000;
 
 /** `--watch`: serves each saved version that works, and otherwise the last that did, with what is wrong. */
 export class Reloader {
@@ -29,6 +44,10 @@ export class Reloader {
   #components: Components | undefined;
   #instance: Instance;
   #seen: string | undefined;
+  #site: Site;
+  readonly #migrationPoll: NodeJS.Timeout;
+  /** Of the last version of the data that could not be followed. */
+  #unfollowed: string | undefined;
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -39,14 +58,37 @@ export class Reloader {
       this.#hasProgramChanged ||= this.#programFiles.has(changed);
       return this.#reload().catch((error) => this.#report(error));
     });
+    this.#site = this.#replaceSite([]);
+    // Timers and open browsers follow a migration even while no request comes.
+    this.#migrationPoll = setInterval(() => void this.#catchUp(), MIGRATION_POLL_MS).unref();
     // Only the compiler knows which files a specification needs.
     compileFile(this.#seen, parts.path, this.#follow);
     this.#watcher.add(parts.path);
     this.#watcher.notice(parts.path);
   }
 
+  get path(): string {
+    return this.#parts.path;
+  }
+
+  /** What is being served. */
+  get site(): Site {
+    return this.#site;
+  }
+
+  /** Runs `work` between two reloads. It may change the file, and `reload` then serves that at once. */
+  alone<Result>(work: (reload: Reload) => Promise<Result>): Promise<Result> {
+    return this.#watcher.inTurn(() =>
+      work((allowLoss) => {
+        this.#seen = undefined;
+        return this.#reload(allowLoss).catch((error) => this.#report(error));
+      }),
+    );
+  }
+
   /** Gives the instance that is still at work. */
   async stop(): Promise<Instance> {
+    clearInterval(this.#migrationPoll);
     await this.#watcher.stop();
     return this.#instance;
   }
@@ -56,8 +98,40 @@ export class Reloader {
     if (!forComponent) this.#programFiles.add(file);
   };
 
-  async #reload(): Promise<void> {
-    const { path, instances } = this.#parts;
+  readonly #catchUp = async (): Promise<void> => {
+    if (!(await this.#isStale())) return;
+    await this.#watcher.inTurn(() => this.#followMigration().catch((error) => this.#report(error))).catch(() => {});
+  };
+
+  #isStale(): Promise<boolean> {
+    return requireCurrentModel(this.#instance.site.app).then(
+      () => false,
+      (error) => error instanceof StaleInstance,
+    );
+  }
+
+  /** Another process has migrated the data. To migrate it back unasked would set two servers against each other. */
+  async #followMigration(): Promise<void> {
+    const { path } = this.#parts;
+    if (!(await this.#isStale())) return;
+    const meta = await readMeta(this.#instance.site.app.database);
+    if (meta.get("generation") === this.#unfollowed) return;
+    this.#unfollowed = meta.get("generation");
+    const saved = await readSpecification(path).catch(() => "");
+    for (const source of [saved, meta.get("source") ?? ""]) {
+      const compilation = compileFile(source, path, this.#follow);
+      if (!compilation.ok || !isFor(meta, compilation.model)) continue;
+      await unstartedFunctions(compilation.model);
+      this.#seen = source;
+      return this.#start(compilation.model, source === saved ? [] : [MIGRATED_ELSEWHERE]);
+    }
+    throw new CommandFailure(
+      "The stored data was migrated to a version that cannot run here. Save the file to go back.",
+    );
+  }
+
+  async #reload(allowLoss?: MigrationOptions["allowLoss"]): Promise<void> {
+    const { path } = this.#parts;
     const source = await readSpecification(path);
     // Some editors empty the file before they write it.
     if (source === this.#seen || source === "") return;
@@ -73,16 +147,20 @@ export class Reloader {
     const errors = diagnostics.filter(({ severity }) => severity === "error");
     if (!specification || errors.length > 0)
       return this.#serve(errors.map((error) => renderDiagnostic(error, source, path)));
-    const previous = this.#instance;
     // A demo keeps what was typed into it while its author works on a component.
-    if (source === previous.site.app.model.source && !this.#hasProgramChanged) {
+    if (source === this.#instance.site.app.model.source && !this.#hasProgramChanged && !(await this.#isStale())) {
       this.#components = specification.model.components;
       return this.#serve([]);
     }
-    this.#instance = await instances.start(specification.model, previous);
+    await this.#start(specification.model, [], allowLoss);
+  }
+
+  async #start(model: Model, diagnostics: readonly string[], allowLoss?: MigrationOptions["allowLoss"]): Promise<void> {
+    const previous = this.#instance;
+    this.#instance = await this.#parts.instances.start(model, previous, allowLoss);
     this.#hasProgramChanged = false;
     this.#components = undefined;
-    this.#serve([]);
+    this.#serve(diagnostics);
     this.#instance.sendCalls(this.#parts.publicUrl);
     await previous.stop();
   }
@@ -97,42 +175,16 @@ export class Reloader {
   }
 
   #serve(diagnostics: readonly string[]): void {
-    const { path, server } = this.#parts;
-    server.replace({ ...this.#instance.site, diagnostics, components: this.#components });
+    const { path } = this.#parts;
+    this.#site = this.#replaceSite(diagnostics);
     process.stderr.write(diagnostics.length === 0 ? `Reloaded ${path}.\n` : "Still serving the last good version.\n");
   }
-}
 
-const POLL_MS = 200;
-
-/**
- * Calls `reload` after every change to a file, never twice at a time. It polls the paths, since change notifications
- * are lost when an editor replaces the file, and across network and container mounts.
- */
-class Watcher {
-  readonly #reload: (changed: string) => Promise<void>;
-  readonly #listeners = new Map<string, () => void>();
-  #last = Promise.resolve();
-  #isStopped = false;
-
-  constructor(reload: (changed: string) => Promise<void>) {
-    this.#reload = reload;
-  }
-
-  add(path: string): void {
-    if (this.#isStopped || this.#listeners.has(path)) return;
-    const listener = (): void => this.notice(path);
-    this.#listeners.set(path, listener);
-    watchFile(path, { interval: POLL_MS }, listener);
-  }
-
-  notice(path: string): void {
-    this.#last = this.#last.then(() => this.#reload(path));
-  }
-
-  stop(): Promise<void> {
-    this.#isStopped = true;
-    for (const [path, listener] of this.#listeners) unwatchFile(path, listener);
-    return this.#last;
+  #replaceSite(diagnostics: readonly string[]): Site {
+    const { server, hasEditor } = this.#parts;
+    const { site: own } = this.#instance;
+    const site = { ...own, diagnostics, components: this.#components, hasEditor, catchUp: this.#catchUp };
+    server.replace(site);
+    return site;
   }
 }

@@ -73,8 +73,9 @@ export function printDiagnostics(
 }
 
 /** The text of a file in UTF-8, or in UTF-16 with a byte-order mark. */
-export async function readSpecification(path: string): Promise<string> {
-  const bytes = await readStart(path);
+export const readSpecification = async (path: string): Promise<string> => decoded(await readStart(path), path);
+
+export function decoded(bytes: Buffer, path: string): string {
   const refuse = (what: string): CommandFailure => new CommandFailure(`${path} ${what}. Save it as UTF-8 Markdown.`);
   let text: string;
   try {
@@ -88,12 +89,12 @@ export async function readSpecification(path: string): Promise<string> {
   return text;
 }
 
-const readStart = (path: string): Promise<Buffer> =>
+export const readStart = (path: string): Promise<Buffer> =>
   buffer(createReadStream(path, { end: MOST_BYTES })).catch((error: unknown) => {
     throw new CommandFailure(`Cannot read ${path}: ${reasonOf(error)}.`);
   });
 
-function encodingOf(bytes: Buffer): string {
+export function encodingOf(bytes: Buffer): string {
   if (bytes[0] === 0xff && bytes[1] === 0xfe) return "utf-16le";
   return bytes[0] === 0xfe && bytes[1] === 0xff ? "utf-16be" : "utf-8";
 }

@@ -34,6 +34,12 @@ export class Admission {
     this.#cookie = new SignInCookie(site.app, publicUrl);
   }
 
+  /** By the cookie alone. */
+  async signInOf({ app }: Site, request: FastifyRequest): Promise<SignIn | undefined> {
+    const token = this.#cookie.read(request);
+    return token === undefined ? undefined : findSignIn(app, digestOf(token));
+  }
+
   /** A request that is admitted `again` is not counted twice. */
   async admit(
     site: Site,

@@ -32,6 +32,8 @@ export class Dispatcher {
   async dispatch(route: Route, request: FastifyRequest, reply: FastifyReply): Promise<unknown> {
     reply.header("cache-control", "no-store");
     const isRead = route.method === "GET";
+    const { catchUp } = this.#site();
+    if (catchUp) await catchUp();
     const { caller, body } = await this.#answer(route, request, reply, 1);
     if (body === undefined) return reply.sent ? undefined : reply.code(204).send();
     if (body instanceof Stream || body instanceof Uint8Array) return body;

@@ -8,6 +8,7 @@ import type { Site } from "../service/site.ts";
 import { Admission } from "./admission.ts";
 import { apiRoutes } from "./api.ts";
 import { Dispatcher } from "./dispatcher.ts";
+import type { EditorHandler } from "./editor-gate.ts";
 import { limitConnections } from "./limits/connection-limit.ts";
 import { Pacing } from "./limits/pacing.ts";
 import { mcpRoute } from "./mcp/route.ts";
@@ -35,6 +36,8 @@ export interface ServerOptions {
   readonly metricsToken?: string;
   /** For how long a request's body may stall. */
   readonly stallMs?: number;
+  /** Answers the author's requests under `/_/edit`. */
+  readonly editor?: EditorHandler;
 }
 
 export interface Server {
@@ -59,6 +62,7 @@ export async function startServer(initial: Site, options: ServerOptions): Promis
   const server = createFastify(() => site, options, monitoring?.metrics);
   const streams = new EventStreams(site.app);
   const admission = new Admission(site, options.publicUrl, () => url);
+  if (options.editor) (await import("./editor-gate.ts")).serveEditor(server, () => site, admission, options.editor);
   serveApi(server, new Dispatcher(() => site, admission, options.stallMs ?? STALL_MS), apiRoutes(streams));
   servePages(server, () => site.app.model);
   serveMonitors(server, () => site, streams, monitoring);

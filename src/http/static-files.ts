@@ -57,9 +57,13 @@ export function sendWords(reply: FastifyReply, languages: Languages, name: strin
 }
 
 /** Sends a file of the built interface. Gives false if there is none of that name. */
-export async function sendBuiltAsset(reply: FastifyReply, name: string, caching: string): Promise<boolean> {
+export async function sendBuiltAsset(
+  reply: FastifyReply,
+  name: string,
+  caching: string,
+  built = builtInterface(),
+): Promise<boolean> {
   const { raw } = reply.request;
-  const built = builtInterface();
   if (built === undefined) return false;
   // With no validators to compare, a conditional request is answered as a plain one.
   const request = { method: raw.method, headers: {} } as IncomingMessage;

@@ -54,6 +54,10 @@ export interface AppView {
   readonly components: readonly ComponentView[];
   /** Whether the caller is shown why a component failed, and where. */
   readonly mayDebug: boolean;
+  /** Whether the editor exists for this caller. */
+  readonly mayEdit: boolean;
+  /** For an Admin from whom the records or the screens are hidden: the roles that would show them. */
+  readonly missingRoles: readonly { readonly name: string; readonly label: string }[];
 }
 
 export interface ComponentView {

@@ -16,9 +16,9 @@ import { ShapedTable } from "./setup/shaped-table.ts";
  */
 export async function openApplication(
   parts: ApplicationParts,
-  { mayGoBack }: Pick<MigrationOptions, "mayGoBack"> = {},
+  options: Pick<MigrationOptions, "mayGoBack" | "allowLoss"> = {},
 ): Promise<Application> {
-  const { status, plan, copy } = await migrate(parts, { mayGoBack });
+  const { status, plan, copy } = await migrate(parts, options);
   if (status === "refused") throw new DatabaseUnusable(refusalText(plan, "ninefold migrate"));
   if (plan.steps.length > 0)
     parts.log.info({ steps: plan.steps, copy }, status === "created" ? "Set up the data" : "Migrated the data");

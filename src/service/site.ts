@@ -17,6 +17,10 @@ export interface Site {
   /** In place of the Model's, where nothing else has been saved since the application started. */
   readonly components?: Components;
   readonly promiseCheck?: PromiseCheck;
+  /** The server offers the editor, to an Admin on its own machine. */
+  readonly hasEditor?: boolean;
+  /** Present while the specification is watched. Settles once the site being served is the one that the data is for. */
+  readonly catchUp?: () => Promise<void>;
 }
 
 export interface DemoPerson {

@@ -13,7 +13,7 @@ const WITH_OTHER_READERS = [
 ];
 
 /** For the author of a specification or a component, and in the language of its keywords. */
-const FOR_AUTHORS = ["src/ui/own/error-text.ts", "src/ui/screens/home/section-examples.ts"];
+const FOR_AUTHORS = ["src/ui/own/error-text.ts", "src/ui/screens/home/section-headings.ts", "src/ui/editor/"];
 
 /** The same in every language: formats, a key, some JSON, and the titles that HTTP gives its statuses. */
 const NAMES = ["CSV", "JSON", "Excel (XLSX)", "⌘K", '[{"name": "Ada"}]', "Forbidden", "Bad Request"];
@@ -21,7 +21,9 @@ const NAMES = ["CSV", "JSON", "Excel (XLSX)", "⌘K", '[{"name": "Ada"}]', "Forb
 test("no text that users read bypasses the catalogues", () => {
   const files = readdirSync("src", { recursive: true, encoding: "utf8" })
     .map((file) => `src/${file.replaceAll("\\", "/")}`)
-    .filter((file) => /\.tsx?$/.test(file) && FOR_USERS.test(file) && !FOR_AUTHORS.includes(file));
+    .filter(
+      (file) => /\.tsx?$/.test(file) && FOR_USERS.test(file) && !FOR_AUTHORS.some((start) => file.startsWith(start)),
+    );
   expect(files.length).toBeGreaterThan(500);
   const found = files.flatMap((file) =>
     bypassesIn(file, readFileSync(file, "utf8"), { sentences: !WITH_OTHER_READERS.some((some) => some.test(file)) }),

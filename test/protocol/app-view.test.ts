@@ -3,7 +3,6 @@ import { expect, test } from "vitest";
 import { rolesHeld } from "../../src/model/lookup.ts";
 import type { AppView } from "../../src/protocol/app.ts";
 import { appViewFor, type Viewer } from "../../src/protocol/app-view.ts";
-import { SECTION_EXAMPLES } from "../../src/ui/screens/home/section-examples.ts";
 import { compiled } from "../support/application.ts";
 
 const PAYROLL = `# Payroll
@@ -142,9 +141,4 @@ test("a customer of the help desk is told none of the fields kept from customers
   expect(JSON.stringify(viewOf(source, ["Customer"]))).not.toMatch(
     /escalated|response_due|remind_at|takes_new|Premium/,
   );
-});
-
-test("the examples shown for open sections make a whole specification", () => {
-  const sections = SECTION_EXAMPLES.map(({ heading, example }, index) => `## ${index + 1}. ${heading}\n\n${example}\n`);
-  expect(compiled(["# Tasks\n", ...sections].join("\n")).open).toEqual([]);
 });

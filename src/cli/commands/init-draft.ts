@@ -1,7 +1,7 @@
 import { parse } from "node:path";
 import { compile } from "../../compiler/compile.ts";
-import { type DraftEntity, draftEntities, specificationOf } from "../../features/import/draft/draft.ts";
-import { mappingFor, rehearse } from "../../features/import/draft/rehearsal.ts";
+import { type DraftEntity, specificationOf } from "../../features/import/draft/draft.ts";
+import { mappingFor, settleDraft } from "../../features/import/draft/rehearsal.ts";
 import { type Sample, samplesIn } from "../../features/import/draft/sample.ts";
 import type { Source } from "../../features/import/formats/source.ts";
 import { ImportRefused } from "../../features/import/input/faults.ts";
@@ -27,24 +27,17 @@ export async function draftFrom(paths: readonly string[], spec: string, options:
   }
   const [only, another] = paths;
   const title = parse(only !== undefined && another === undefined ? only : spec).name;
-  const rehearsed = new Set<Sample>();
-  for (;;) {
-    const entities = draftEntities(samples);
-    const text = specificationOf(title, entities);
-    const model = modelOf(text);
-    for (const draft of entities.filter(({ sample }) => !rehearsed.has(sample))) {
-      const { sample } = draft;
-      if (await reading(sample.file, (source) => rehearse(model, draft, entities, source))) rehearsed.add(sample);
-    }
-    if (rehearsed.size < samples.length) continue;
-    const notesOf = ({ notes }: Sample): string[] => notes.map((note) => formatMessage(note));
-    return {
-      text,
-      commands: entities.map((entity) => importCommand(model, spec, entity, entities)),
-      readings: samples.map((sample) => [describeTable(sample.file, sample.table), ...notesOf(sample)].join("\n")),
-      notes: samples.flatMap((sample) => notesOf(sample).map((note) => `${sample.file}: ${note}`)),
-    };
-  }
+  const { entities, model } = await settleDraft(samples, {
+    modelWith: (drafted) => modelOf(specificationOf(title, drafted)),
+    withSource: reading,
+  });
+  const notesOf = ({ notes }: Sample): string[] => notes.map((note) => formatMessage(note));
+  return {
+    text: model.source,
+    commands: entities.map((entity) => importCommand(model, spec, entity, entities)),
+    readings: samples.map((sample) => [describeTable(sample.file, sample.table), ...notesOf(sample)].join("\n")),
+    notes: samples.flatMap((sample) => notesOf(sample).map((note) => `${sample.file}: ${note}`)),
+  };
 }
 
 async function reading<Result>(path: string, work: (source: Source) => Promise<Result>): Promise<Result> {

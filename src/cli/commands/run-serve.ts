@@ -12,7 +12,9 @@ export async function serve(path: string, options: RunOptions): Promise<void> {
   // Someone who is trying a specification out has no use for a line on each request.
   const log = standardErrorLog(options.demo || options.watch ? "warn" : "info");
   const stopRequested = nextStopSignal();
-  const running = await startApplication({ model, path }, options, log);
+  const running = await startApplication({ model, path }, options, log, async (reloader) =>
+    (await import("../../editor/editor.ts")).openEditor(reloader, log),
+  );
   announce(running, options);
   log.info({ signal: await stopRequested }, "Stopping");
   await running.close();
@@ -27,10 +29,11 @@ const nextStopSignal = (): Promise<unknown> =>
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, resolve);
   });
 
-function announce({ url, publicUrl, setupLink }: RunningApplication, options: RunOptions): void {
+function announce({ url, publicUrl, setupLink, editorLink }: RunningApplication, options: RunOptions): void {
   const lines = [
     `${options.demo ? "The demo" : "The application"} is running at ${url}`,
     ...(publicUrl === url ? [] : [`People reach it at ${publicUrl}`]),
+    ...(editorLink ? [`An Admin can edit it at ${editorLink}`] : []),
     ...(setupLink ? [`There is no account yet. This link creates the first Admin, once: ${setupLink}`] : []),
   ];
   printResult(options, { url, setup: setupLink ?? null }, lines.join("\n"));

@@ -34,6 +34,20 @@ export function isLoopback(host: string): boolean {
   return ["localhost", "::1", "[::1]"].includes(name) || (isIPv4(name) && name.startsWith("127."));
 }
 
+const FORWARDING_HEADER = /^(?:forwarded|via|x-forwarded(?:-.*)?|x-original-.*|(?:.*-)?(?:real|client|connecting)-ip)$/;
+
+/** Whether it comes straight from this machine: through no proxy that says so, and from no page of another origin. */
+export function isLocalRequest({ headers, socket }: FastifyRequest): boolean {
+  const { host = "", origin, "sec-fetch-site": site = "none" } = headers;
+  return (
+    isLoopback((socket.remoteAddress ?? "").replace(/^::ffff:/, "")) &&
+    isLoopbackHost(host) &&
+    !Object.keys(headers).some((name) => FORWARDING_HEADER.test(name)) &&
+    (origin === undefined || origin === `http://${host}`) &&
+    (site === "same-origin" || site === "none")
+  );
+}
+
 /** A demo lets anyone in. A page elsewhere could reach it by pointing its own name at 127.0.0.1, but not hide that name. */
 export function requireLoopbackHost(request: FastifyRequest, publicUrl: URL | undefined): void {
   const { host = "" } = request.headers;

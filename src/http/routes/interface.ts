@@ -10,6 +10,7 @@ import * as transfer from "../../service/operations/transfer.ts";
 import * as views from "../../service/operations/views.ts";
 import { idempotencyOf as idempotency } from "../request/conditional-headers.ts";
 import { rawBody } from "../request/json-body.ts";
+import { isLocalRequest } from "../request/origin.ts";
 import { type Exchange, route } from "../request/route.ts";
 import { documentRoutes } from "./documents.ts";
 
@@ -20,7 +21,7 @@ function file({ request }: Exchange): Uint8Array {
 
 /** What the interface needs besides records and accounts. */
 export const interfaceRoutes = [
-  route("GET /api/app", readApp),
+  route("GET /api/app", readApp, { supplies: { isLocal: ({ request }) => isLocalRequest(request) } }),
   route("GET /api/specification", readSpecification),
   route("GET /api/specification/promises", readPromises),
   route("GET /api/actions", applicationWhy),

@@ -1,5 +1,6 @@
 import { createRequire } from "node:module";
 import { Worker } from "node:worker_threads";
+import type { Analysis } from "../../analysis/analyse.ts";
 import type { Finding } from "../../analysis/reporting/finding.ts";
 import type { Checker } from "../server.ts";
 
@@ -8,7 +9,7 @@ const PAUSE_MS = 300;
 
 interface Job {
   readonly source: string;
-  readonly deliver: (findings: readonly Finding[]) => void;
+  readonly deliver: (findings: readonly Finding[], promises: Analysis["promises"]) => void;
   readonly pause: NodeJS.Timeout;
   isDue: boolean;
 }
@@ -40,6 +41,11 @@ export class ThreadedChecker implements Checker {
     this.#jobs.delete(uri);
   }
 
+  async stop(): Promise<void> {
+    for (const uri of this.#jobs.keys()) this.forget(uri);
+    await this.#thread?.terminate();
+  }
+
   #startNext(): void {
     const [uri, job] = [...this.#jobs].find(([, { isDue }]) => isDue) ?? [];
     if (this.#running || uri === undefined || job === undefined) return;
@@ -50,7 +56,7 @@ export class ThreadedChecker implements Checker {
 
   #startThread(): Worker {
     const thread = new Worker(createRequire(import.meta.url).resolve("#dist/checker-thread.js"), { execArgv: [] });
-    thread.on("message", (findings: Finding[]) => this.#finish(findings));
+    thread.on("message", (analysis: Analysis) => this.#finish(analysis));
     thread.on("error", (error) => {
       this.#thread = undefined;
       this.#onFailure(error);
@@ -59,12 +65,12 @@ export class ThreadedChecker implements Checker {
     return thread;
   }
 
-  #finish(findings: readonly Finding[] | undefined): void {
+  #finish(analysis: Analysis | undefined): void {
     const running = this.#running;
     this.#running = undefined;
     if (running && this.#jobs.get(running.uri) === running.job) {
       this.#jobs.delete(running.uri);
-      if (findings) running.job.deliver(findings);
+      if (analysis) running.job.deliver(analysis.diagnostics, analysis.promises);
     }
     this.#startNext();
   }

@@ -7,6 +7,10 @@ export const home = {
   nineSections: "The nine sections",
   nineSectionsHint:
     "This application is one Markdown file. Write under a heading, and that part comes to life. Entities are the best place to start.",
+  wayToEditor:
+    "An editor with a sample for each section opens from here, if you start the server with --watch and sign in as an Admin on the same computer.",
+  roleMissing: "Some records or screens are hidden from you, because you lack the role {role}.",
+  takeRole: "Give me the role {role}",
   sectionsOpen:
     "{count, plural, one {One section of the specification is still open} other {# sections of the specification are still open}}",
   open: "Open",

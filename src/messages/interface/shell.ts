@@ -13,6 +13,8 @@ export const shell = {
   demo: "Demo",
   accounts: "Accounts",
   specification: "Specification",
+  editor: "Editor",
+  openEditor: "Open the editor",
   calls: "Calls",
   offline: "You are offline. What you see may be out of date, and will catch up by itself.",
   sessionEnded: "Your sign-in has ended. Sign in again, and what you typed will be back in its form.",

@@ -48,7 +48,8 @@ export type ApplicationParts = Omit<Application, "accountStore" | "sealingKey" |
 
 export interface MigrationOptions {
   readonly dryRun?: boolean;
-  readonly allowLoss?: boolean;
+  /** A function decides by the losses as they are found, inside the transaction. */
+  readonly allowLoss?: boolean | ((plan: Plan) => boolean);
   /** The specification may be one that the data has left. */
   readonly mayGoBack?: boolean;
 }
@@ -190,7 +191,8 @@ export async function migrateWithin(
   await record(transaction, parts.model);
   await writeMeta(transaction, versionsAfterAdopting(meta, parts.model));
 
-  if (plan.obstacles.length > 0 || (plan.losses.length > 0 && !options.allowLoss)) return { status: "refused", plan };
+  const mayLose = typeof options.allowLoss === "function" ? options.allowLoss(plan) : options.allowLoss;
+  if (plan.obstacles.length > 0 || (plan.losses.length > 0 && !mayLose)) return { status: "refused", plan };
   if (options.dryRun) return { status: "planned", plan };
   return { status: plan.steps.length > 0 ? "migrated" : "current", plan };
 }

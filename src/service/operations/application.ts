@@ -4,6 +4,7 @@ import { hasAccounts } from "../../features/accounts/registration/first-admin.ts
 import { assetsOf } from "../../features/look/assets.ts";
 import { appViewFor } from "../../protocol/app-view.ts";
 import { promiseRows } from "../../protocol/promises-view.ts";
+import { flag } from "../../protocol/schema.ts";
 import { SINGLE_SIGN_ON_PATH } from "../../protocol/sign-in.ts";
 import type { PromisesView } from "../../protocol/specification.ts";
 import { specificationView } from "../../protocol/specification-view.ts";
@@ -13,7 +14,9 @@ import { mayDebug } from "./components.ts";
 import { accountJson } from "./sign-in.ts";
 
 export const readApp = operation({
-  async run({ app, site: { mailer, singleSignOn, people, diagnostics, components }, caller, signIn, origin }) {
+  input: { isLocal: flag() },
+  async run({ app, site, caller, signIn, origin }, { isLocal }) {
+    const { mailer, singleSignOn, people, diagnostics, components } = site;
     if (signIn?.kind === "device") await noteLanguageAgain(app, signIn.account.id, signIn.language);
     return appViewFor(app.model, {
       roles: caller.roles,
@@ -32,6 +35,7 @@ export const readApp = operation({
       diagnostics,
       components,
       mayDebug: mayDebug({ diagnostics, people }, caller),
+      hasEditor: isLocal && site.hasEditor,
     });
   },
 });

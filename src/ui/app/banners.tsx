@@ -5,6 +5,7 @@ import { useLiveUpdates } from "../data/live-updates.ts";
 import { refreshData, useIsOutdated } from "../data/queries.ts";
 import { hasSavedDrafts } from "../data/saved-drafts.ts";
 import { Notice } from "../kit/feedback.tsx";
+import { EditorLink } from "../screens/page/editor-link.tsx";
 import { useWords } from "../words/use-words.ts";
 
 /** Says when what is on the screen may be behind: behind the server, or behind the file that its author saved. */
@@ -41,6 +42,7 @@ export function Banners(): ReactNode {
             <summary>{words.shell.specificationBroken}</summary>
             <pre>{diagnostics.join("\n\n")}</pre>
           </details>
+          <EditorLink />
         </Notice>
       )}
     </div>

@@ -2,6 +2,7 @@ import { ChevronRight, Search } from "lucide-react";
 import type { ReactNode } from "react";
 import { NavLink } from "react-router";
 import { useDisplay } from "../fields/values/display.ts";
+import { EditorLink } from "../screens/page/editor-link.tsx";
 import { AccountMenu } from "./account-menu.tsx";
 import { type Destination, useDestinations } from "./destinations.ts";
 
@@ -53,6 +54,7 @@ export function Sidebar({ onSearch, onNavigate }: SidebarProps): ReactNode {
           <p className="nav-heading caption">{app.isAdmin ? words.shell.administration : words.shell.demo}</p>
         )}
         {links(admin)}
+        <EditorLink inNavigation />
       </nav>
       <AccountMenu onNavigate={onNavigate} />
     </div>

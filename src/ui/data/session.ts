@@ -1,5 +1,6 @@
 import { useNavigate } from "react-router";
 import type { AppView } from "../../protocol/app.ts";
+import { EDITOR_PATH } from "../../protocol/editor.ts";
 import { APP, queryClient } from "./queries.ts";
 import { request } from "./request.ts";
 import { loadWords } from "./words-files.ts";
@@ -44,7 +45,9 @@ export function useChangeSession(destination: string): (change: SessionChange) =
   const navigate = useNavigate();
   return async ({ route, body }) => {
     await request("POST", `/auth/${route}`, { body });
-    queryClient.setQueryData([APP], await readApp());
+    const app = await readApp();
+    if (app.mayEdit && destination === EDITOR_PATH) return location.replace(destination);
+    queryClient.setQueryData([APP], app);
     void navigate(destination, { replace: true, flushSync: true, state: SESSION_CHANGED });
   };
 }

@@ -39,19 +39,26 @@ const BUILT_IN_NAMES = [USER, ADMIN, MEMBER, ANYONE];
 
 type Named = Pick<Sample, "entity" | "columns">;
 
+/** What is settled already, where the entities join a specification. */
+export interface Surroundings {
+  readonly names?: readonly string[];
+  readonly currency?: string;
+}
+
 /** In an order in which they can be imported: each after those that it points to. */
-export function draftEntities(samples: readonly Sample[]): DraftEntity[] {
-  const taken = new Set(BUILT_IN_NAMES);
+export function draftEntities(samples: readonly Sample[], surroundings: Surroundings = {}): DraftEntity[] {
+  const taken = new Set([...BUILT_IN_NAMES, ...(surroundings.names ?? [])]);
   const named = samples.map((sample) => ({
     sample,
     columns: sample.columns,
     entity: unusedName(BUILT_IN_NAMES.includes(sample.entity) ? "Person" : sample.entity, taken, ""),
   }));
   const links = linksAmong(named);
-  const [currency = DEFAULT_CURRENCY] = samples.flatMap((sample) => [
+  const [firstCurrency = DEFAULT_CURRENCY] = samples.flatMap((sample) => [
     ...sample.columns.flatMap(({ profile }) => profile.currency ?? []),
     ...currenciesIn(sample),
   ]);
+  const { currency = firstCurrency } = surroundings;
   const drafts = named.map(
     ({ entity, sample }): DraftEntity => ({
       entity,
@@ -138,13 +145,15 @@ function fieldsOf(sample: Sample, links: ReadonlyMap<SampleColumn, Link>, own: s
 
 const inCell = (text: string): string => text.replace(/[^\p{L}\p{N}\p{M}().,:%/&#?€$£-]+/gu, " ").trim();
 
+export function rowOf(field: DraftField): Record<"Field" | "Type" | "Options" | "Label", string> {
+  const options = [field.required && "required", field.unique && "unique", field.display].filter(Boolean).join(", ");
+  return { Field: field.name, Type: field.type, Options: options, Label: field.label };
+}
+
 /** Section 3 and the currency. */
 export function specificationOf(title: string, entities: readonly DraftEntity[]): string {
   const tables = entities.map(({ entity, fields }) => {
-    const rows = fields.map(({ name, type, display, label, required, unique }) => {
-      const options = [required && "required", unique && "unique", display].filter(Boolean).join(", ");
-      return `| ${name} | ${type} | ${options} | ${label} |`.replaceAll("  ", " ");
-    });
+    const rows = fields.map((field) => `| ${Object.values(rowOf(field)).join(" | ")} |`.replaceAll("  ", " "));
     return [`### ${entity}`, "", "| Field | Type | Options | Label |", "|---|---|---|---|", ...rows].join("\n");
   });
   const advice =

@@ -8,7 +8,8 @@ import { type ImportFault, ImportRefused } from "../input/faults.ts";
 import { COMMAND_LINE_LIMITS, type DateOrder, type FileOptions } from "../input/options.ts";
 import { openRowReader, type RowReader } from "../row-reader.ts";
 import { columnName } from "../table/column-names.ts";
-import type { DraftEntity } from "./draft.ts";
+import { type DraftEntity, draftEntities, type Surroundings } from "./draft.ts";
+import type { Sample } from "./sample.ts";
 
 const FIRST_YEAR = 1950;
 
@@ -30,21 +31,54 @@ export function mappingFor(model: Model, draft: DraftEntity, all: readonly Draft
   );
 }
 
+interface Drafting {
+  readonly surroundings?: Surroundings;
+  /** Writes the entities into a specification, and compiles it. */
+  modelWith(entities: readonly DraftEntity[]): Model;
+  withSource(file: string, work: (source: Source) => Promise<boolean>): Promise<boolean>;
+}
+
+/** Drafts entities again and again, until every sample's import goes through. */
+export async function settleDraft(
+  samples: readonly Sample[],
+  { surroundings, modelWith, withSource }: Drafting,
+): Promise<{ entities: DraftEntity[]; model: Model }> {
+  const rehearsed = new Set<Sample>();
+  for (;;) {
+    const entities = draftEntities(samples, surroundings);
+    const model = modelWith(entities);
+    for (const draft of entities.filter(({ sample }) => !rehearsed.has(sample))) {
+      const { sample } = draft;
+      if (await withSource(sample.file, (source) => rehearse(model, draft, entities, source))) rehearsed.add(sample);
+    }
+    if (rehearsed.size === samples.length) return { entities, model };
+  }
+}
+
+/** Opens the file for the import of one drafted entity. */
+export function readerFor(
+  model: Model,
+  draft: DraftEntity,
+  all: readonly DraftEntity[],
+  source: Source,
+): Promise<RowReader> {
+  const options = { ...draft.sample.options, mapping: mappingFor(model, draft, all) };
+  const entity = entityNamed(model, draft.entity);
+  return openRowReader({ model, entity, caller: APPLICATION, source, options, limits: COMMAND_LINE_LIMITS });
+}
+
 /**
  * Reads the file as its import will, and changes the sample so that it gets further: by an option that answers what
  * the import asks, or by leaving a column text. Says whether it went through as it was, and refuses if nothing helps.
  */
-export async function rehearse(
+async function rehearse(
   model: Model,
   draft: DraftEntity,
   all: readonly DraftEntity[],
   source: Source,
 ): Promise<boolean> {
   const { sample } = draft;
-  const options = { ...sample.options, mapping: mappingFor(model, draft, all) };
-  const entity = entityNamed(model, draft.entity);
-  const request = { model, entity, caller: APPLICATION, source, options, limits: COMMAND_LINE_LIMITS };
-  const reader = await openRowReader(request);
+  const reader = await readerFor(model, draft, all, source);
   reader.requireMatchedColumns();
   const firstFaults = new Map<string, ImportFault>();
   for await (const { submissions } of reader.batches()) {

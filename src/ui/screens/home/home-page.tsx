@@ -6,6 +6,7 @@ import { useDisplay } from "../../fields/values/display.ts";
 import { Button } from "../../kit/button.tsx";
 import { Markdown } from "../../kit/markdown.tsx";
 import { useApplicationActions } from "../actions/application-actions.tsx";
+import { MissingRoles } from "../page/missing-roles.tsx";
 import { isCreatedAlone, NewRecordLink } from "../page/new-record-link.tsx";
 import { Page } from "../page/page.tsx";
 import { listsRecords } from "../panels/screen-kinds.tsx";
@@ -25,6 +26,7 @@ export function HomePage(): ReactNode {
           <Markdown text={app.purpose} />
         </div>
       )}
+      <MissingRoles />
       {hasEntities && <Shortcuts />}
       {hasEntities && (app.entities.some(({ waitsIn }) => waitsIn.length > 0) ? <Waiting /> : <RecordCounts />)}
       {!hasEntities && <OpenSections />}

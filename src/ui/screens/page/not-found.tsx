@@ -7,6 +7,7 @@ import { PATHS, recordPath, signInPath } from "../../data/paths.ts";
 import { ButtonLink } from "../../kit/button.tsx";
 import { EmptyState } from "../../kit/feedback.tsx";
 import { useWords } from "../../words/use-words.ts";
+import { MissingRoles } from "./missing-roles.tsx";
 import { useDocumentTitle } from "./page.tsx";
 
 /** What is missing and what is not allowed look alike. A visitor may only need to sign in. */
@@ -23,6 +24,7 @@ export function NotFound(): ReactNode {
   if (account === null && !link) return <Navigate replace to={signInPath(pathname + search)} />;
   return (
     <div className="page stack">
+      <MissingRoles />
       <EmptyState icon={SearchX} title={title} hint={hint}>
         {!link && <ButtonLink to={PATHS.home}>{words.shell.goHome}</ButtonLink>}
       </EmptyState>
