@@ -8,8 +8,14 @@ import { Source } from "../model/source.ts";
 import { type Replacement, replaced } from "./replacements.ts";
 
 /** A wider cell sticks out of its column, rather than push every row apart. */
-const WIDEST = 40;
+const WIDEST = 60;
 const NARROWEST = 3;
+
+/** In a table of many columns, cells stick out sooner. */
+const WIDEST_TABLE = 160;
+
+/** Padding alone takes no row past this. */
+const WIDEST_ROW = 200;
 
 /** Segmenting is slow, and a cell this long is past all the columns after it anyway. */
 const LONGEST_MEASURED = 2000;
@@ -34,9 +40,12 @@ export function formatted(text: string): string {
 /** Section 1 is shown and translated as it is written. A table with a flaw is none to Markdown. */
 function tablesToAlign(source: Source): TableBlock[] {
   let isPurpose = false;
-  return blocksOf(source).filter((block): block is TableBlock => {
+  return blocksOf(source).filter((block, index, blocks): block is TableBlock => {
     if (block.kind === "heading" && block.level <= 2) isPurpose = sectionNamed(block.title) === SECTIONS.purpose;
-    return block.kind === "table" && block.flaw === undefined && !isPurpose;
+    // Right under another table, a header that gained its first pipe would become a row of that one.
+    const above = blocks[index - 1];
+    const isJoined = above?.kind === "table" && source.lineAt(above.span.end) + 1 === source.lineAt(block.span.start);
+    return block.kind === "table" && block.flaw === undefined && !isPurpose && !isJoined;
   });
 }
 
@@ -50,9 +59,8 @@ function aligned(source: Source, table: TableBlock): Replacement[] {
   if (rows[0]?.number !== first) return [];
 
   const sizes = rows.map(({ cells }) => cells.map(displayWidth));
-  const columns = dashes.cells.map((rule, column): Column => {
-    const fitting = sizes.map((row) => row[column] ?? 0).filter((size) => size <= WIDEST);
-    const width = fitting.reduce((most, size) => Math.max(most, size), NARROWEST);
+  const columns = columnWidths(sizes).map((width, column): Column => {
+    const rule = dashes.cells[column] ?? "";
     return { width, left: rule.startsWith(":"), right: rule.endsWith(":") };
   });
   const rules = columns.map(
@@ -72,14 +80,35 @@ interface Column {
   readonly right: boolean;
 }
 
+/** With the pipes, and a space on either side of each cell. */
+const rowWidth = (widths: readonly number[]): number => widths.reduce((sum, width) => sum + width + 3, 1);
+
+/** `sizes` has the width of each cell, row by row. The header's cells never stick out for the table's sake. */
+function columnWidths(sizes: readonly (readonly number[])[]): number[] {
+  const upTo = (limit: number): number[] =>
+    (sizes[0] ?? []).map((header, column) =>
+      sizes
+        .map((row) => row[column] ?? 0)
+        .reduce(
+          (most, size) => (size <= limit ? Math.max(most, size) : most),
+          Math.max(NARROWEST, Math.min(header, WIDEST)),
+        ),
+    );
+  for (let limit = WIDEST; ; limit--) {
+    const widths = upTo(limit);
+    if (rowWidth(widths) <= WIDEST_TABLE || limit === NARROWEST) return widths;
+  }
+}
+
 /** The cells after one that sticks out give up their padding, until the row is in line again. */
 function padded(cells: readonly string[], sizes: readonly number[], columns: readonly Column[]): string[] {
+  let spare = rowWidth(sizes) <= WIDEST_ROW ? WIDEST_ROW - rowWidth(sizes) : Number.POSITIVE_INFINITY;
   let excess = 0;
   return columns.map(({ width, left, right }, column) => {
     const room = width - (sizes[column] ?? 0) - excess;
-    const spaces = Math.max(0, room);
+    const spaces = Math.max(0, Math.min(room, spare));
     const before = right ? Math.floor(left ? spaces / 2 : spaces) : 0;
-    excess = spaces - room;
+    [excess, spare] = [spaces - room, spare - spaces];
     return `${" ".repeat(before)}${cells[column]}${" ".repeat(spaces - before)}`;
   });
 }

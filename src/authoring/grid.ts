@@ -1,6 +1,7 @@
 import type { TableBlock } from "../compiler/markdown/blocks.ts";
 import { undecorated } from "../compiler/markdown/cells.ts";
 import type { Source } from "../model/source.ts";
+import { formatted } from "./format.ts";
 
 /** A table's cells as they are written, comments and escapes included. */
 export interface Grid {
@@ -23,25 +24,15 @@ export function gridOf(source: Source, table: TableBlock): Grid {
   return { header, dashes, rows };
 }
 
-/** Past this, a cell sticks out of its column rather than push all the others apart. */
-const WIDEST = 60;
-
+/** Aligned as `ninefold fmt` would. */
 export function tableText({ header, dashes, rows }: Grid): string {
-  const widths = header.map((_, column) =>
-    [header, ...rows].reduce((most, row) => Math.max(most, Math.min(row[column]?.length ?? 0, WIDEST)), 3),
-  );
   const line = (cells: readonly string[]): string => {
-    const padded = [
-      ...widths.map((width, column) => (cells[column] ?? "").padEnd(width)),
-      ...cells.slice(widths.length),
-    ];
-    return `| ${padded.join(" | ")} |`;
+    const all = [...header.map((_, column) => cells[column] ?? ""), ...cells.slice(header.length)];
+    // A comment after the last pipe is no cell.
+    const tail = all.length === header.length + 1 && /^<!--.*-->$/.test(all.at(-1) ?? "") ? ` ${all.pop()}` : "";
+    return `| ${all.join(" | ")} |${tail}`;
   };
-  const rule = widths.map((width, column) => {
-    const [left, right] = [dashes[column]?.startsWith(":"), dashes[column]?.endsWith(":")];
-    return `${left ? ":" : "-"}${"-".repeat(width - 2)}${right ? ":" : "-"}`;
-  });
-  return [header, rule, ...rows].map(line).join("\n");
+  return formatted([header, header.map((_, column) => dashes[column] || "---"), ...rows].map(line).join("\n"));
 }
 
 /** What someone has typed, as a cell can hold it. */

@@ -14,5 +14,3 @@ export function replaced(text: string, replacements: readonly Replacement[]): st
   }
   return result + text.slice(at);
 }
-
-export const withLineFeeds = (text: string): string => text.replace(/\r\n?/g, "\n");

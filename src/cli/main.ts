@@ -17,6 +17,7 @@ const program = new Command("ninefold")
 const COMMANDS: Readonly<Record<string, () => Promise<(program: Command) => void>>> = {
   init: async () => (await import("./commands/init.ts")).registerInit,
   check: async () => (await import("./commands/check.ts")).registerCheck,
+  fmt: async () => (await import("./commands/fmt.ts")).registerFmt,
   diff: async () => (await import("./commands/diff.ts")).registerDiff,
   test: async () => (await import("./commands/test.ts")).registerTest,
   run: async () => (await import("./commands/run.ts")).registerRun,
@@ -31,6 +32,7 @@ const COMMANDS: Readonly<Record<string, () => Promise<(program: Command) => void
   migrate: async () => (await import("./commands/migrate.ts")).registerMigrate,
   backup: async () => (await import("./commands/backup.ts")).registerBackup,
   restore: async () => (await import("./commands/restore.ts")).registerRestore,
+  guide: async () => (await import("./commands/guide.ts")).registerGuide,
   lsp: async () => (await import("./commands/lsp.ts")).registerLsp,
 };
 

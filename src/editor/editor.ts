@@ -10,6 +10,7 @@ import { sourceOf } from "../features/import/formats/source.ts";
 import { exampleResults } from "../host/examples.ts";
 import { CommandFailure } from "../host/failure.ts";
 import type { Reloader } from "../host/reloader.ts";
+import { SpecificationFile } from "../host/saved-file.ts";
 import { compileFile } from "../host/specification.ts";
 import type { Editor } from "../host/start.ts";
 import { BodyMemory } from "../http/request/body-memory.ts";
@@ -18,9 +19,9 @@ import { parseQuery, pathOf } from "../http/request/query-string.ts";
 import { withBody } from "../http/request/request-body.ts";
 import { memoize } from "../model/lookup.ts";
 import type { Model } from "../model/model.ts";
+import { withLineFeeds } from "../model/source.ts";
 import { EDITOR_PATH, type EditorState, type ExampleView } from "../protocol/editor.ts";
 import { parseInput } from "../service/input.ts";
-import { SpecificationFile, withPlainEndings } from "./file.ts";
 import { LanguageClient } from "./language.ts";
 import { sendEditorAsset, sendEditorPage } from "./page.ts";
 import { save } from "./saving.ts";
@@ -30,7 +31,7 @@ const STALL_MS = 10_000;
 
 const markOf = memoize((_: Model): string => randomUUID());
 
-const text = z.pipe(z.string(), z.transform(withPlainEndings));
+const text = z.pipe(z.string(), z.transform(withLineFeeds));
 
 const QUESTIONS = ["completion", "hover", "codeAction", "formatting", "prepareRename", "rename"] as const;
 
@@ -39,7 +40,7 @@ type Answer = (request: FastifyRequest) => Promise<unknown>;
 /** The editor's page and API. `src/http/editor-gate.ts` has seen to it that only the author gets here. */
 export async function openEditor(reloader: Reloader, log: Log): Promise<Editor> {
   const { path } = reloader;
-  const language = new LanguageClient(path, () => withPlainEndings(reloader.site.app.model.source), log);
+  const language = new LanguageClient(path, () => withLineFeeds(reloader.site.app.model.source), log);
   await language.start();
   const bodies = new BodyMemory();
   let isClosed = false;

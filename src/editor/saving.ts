@@ -1,12 +1,12 @@
 import { createHash } from "node:crypto";
 import { CommandFailure } from "../host/failure.ts";
 import type { Reload, Reloader } from "../host/reloader.ts";
+import { SpecificationFile } from "../host/saved-file.ts";
 import { compileFile } from "../host/specification.ts";
 import { unstartedFunctions } from "../host/specification-file.ts";
 import type { PlanView, SaveOutcome } from "../protocol/editor.ts";
 import { migrate } from "../schema/migration/migrate.ts";
 import { describeFinding, type Plan } from "../schema/migration/plan.ts";
-import { SpecificationFile } from "./file.ts";
 
 export interface Save {
   readonly text: string;

@@ -9,12 +9,12 @@ import type { Source } from "../features/import/formats/source.ts";
 import { ImportRefused, placeOf } from "../features/import/input/faults.ts";
 import { CommandFailure } from "../host/failure.ts";
 import type { Reload, Reloader } from "../host/reloader.ts";
+import { SpecificationFile } from "../host/saved-file.ts";
 import { compileFile } from "../host/specification.ts";
 import { formatMessage } from "../messages/format.ts";
 import { entityNamed } from "../model/lookup.ts";
 import type { Model } from "../model/model.ts";
 import type { SpreadsheetDraft, SpreadsheetOutcome } from "../protocol/editor.ts";
-import { SpecificationFile } from "./file.ts";
 import { save } from "./saving.ts";
 
 export interface Spreadsheet {

@@ -1,7 +1,7 @@
 import { createReadStream } from "node:fs";
 import { buffer } from "node:stream/consumers";
 import { folderOf } from "../adapters/files/folder.ts";
-import { compile, type Diagnostic } from "../compiler/compile.ts";
+import { attempt, compile, type Diagnostic } from "../compiler/compile.ts";
 import { renderDiagnostic } from "../compiler/render.ts";
 import type { Folder } from "../model/folder.ts";
 import { LIMITS } from "../model/limits.ts";
@@ -41,6 +41,10 @@ export async function loadModel(path: string, overrides: Partial<Folder> = {}): 
   if (compilation.ok && unstarted.length === 0) return compilation.model;
   throw new CommandFailure(`${path} has ${countOf(diagnostics, "error")}.`);
 }
+
+/** Another text in the place of that file, unless it has errors. */
+export const variantOf = (source: string, path: string, overrides: Partial<Folder>): Model | undefined =>
+  attempt(source, { ...folderOf(path), ...overrides }).model;
 
 export async function unstartedFunctions(model: Model): Promise<Diagnostic[]> {
   const problems = await startFunctions(model);

@@ -36,10 +36,14 @@ export interface Checker {
   forget(uri: string): void;
 }
 
+/** Keystrokes that come closer together than this, or while one is compiled, are compiled as one. */
+const PAUSE_MS = 50;
+
 /** Speaks the Language Server Protocol until the editor leaves. Only `node/` knows of streams and threads. */
 export function serve(connection: Connection, checker: Checker, folderFor: (uri: string) => Folder | undefined): void {
   const documents = new TextDocuments(TextDocument);
   const opened = new Map<string, OpenDocument>();
+  const pauses = new Map<string, ReturnType<typeof setTimeout>>();
 
   const publish = (document: TextDocument, diagnostics: readonly Diagnostic[], notices: readonly Problem[]): void => {
     const { uri, version } = document;
@@ -47,25 +51,35 @@ export function serve(connection: Connection, checker: Checker, folderFor: (uri:
     void connection.sendDiagnostics({ uri, version, diagnostics: all });
   };
 
+  const check = (document: TextDocument, open: OpenDocument): void => {
+    const { compilation, isSpecification } = open.revision;
+    publish(document, isSpecification ? compilation.diagnostics : [], open.notices);
+    if (!isSpecification || !compilation.ok) return;
+    checker.check(document.uri, document.getText(), (findings) =>
+      publish(document, allDiagnostics(compilation, findings), open.notices),
+    );
+  };
+
+  const forget = (uri: string): void => {
+    clearTimeout(pauses.get(uri));
+    pauses.delete(uri);
+    checker.forget(uri);
+  };
+
   documents.onDidChangeContent(({ document }) => {
     const { uri } = document;
     const open = opened.get(uri) ?? new OpenDocument(() => folderFor(uri));
     opened.set(uri, open);
     open.change(document.getText());
-    const { compilation, isSpecification } = open.revision;
-    checker.forget(uri);
-    publish(document, isSpecification ? compilation.diagnostics : [], open.notices);
-    if (!isSpecification || !compilation.ok) return;
-    checker.check(uri, document.getText(), (findings) =>
-      publish(document, allDiagnostics(compilation, findings), open.notices),
-    );
+    forget(uri);
+    pauses.set(uri, setTimeout(check, PAUSE_MS, document, open));
   });
 
   documents.onDidSave(({ document }) => opened.get(document.uri)?.saved());
 
   documents.onDidClose(({ document }) => {
     opened.delete(document.uri);
-    checker.forget(document.uri);
+    forget(document.uri);
     publish(document, [], []);
   });
 

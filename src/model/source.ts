@@ -50,3 +50,5 @@ export class Source {
     return { start, end: start + text.trim().length };
   }
 }
+
+export const withLineFeeds = (text: string): string => text.replace(/\r\n?/g, "\n");

@@ -1,7 +1,7 @@
 import { chmod, lstat, readdir, readFile, stat, symlink, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { SpecificationFile } from "../../src/editor/file.ts";
+import { SpecificationFile } from "../../src/host/saved-file.ts";
 import { combined } from "../../src/ui/editor/changes.ts";
 import { specificationFile } from "../support/command-line.ts";
 

@@ -57,7 +57,8 @@ describe("diagnostics", () => {
     const uri = "file:///solver.md";
     void editor.write(uri, changed("Back (final)", "Back"));
     await editor.write(uri, changed("SHORT_LOAN | 14", "SHORT_LOAN | 60"));
-    await expect.poll(() => history(uri)).toEqual([[1], [2], [2, "shadowed-row"]]);
+    // The first text is compiled only if the second is slow to follow it.
+    await expect.poll(() => history(uri).filter((one) => String(one) !== "1")).toEqual([[2], [2, "shadowed-row"]]);
     await editor.close(uri);
     await expect.poll(() => history(uri).at(-1)).toEqual([2]);
   });

@@ -13,9 +13,9 @@ import { code, quotedFrom } from "../reporting/wording.ts";
 import { type Equivalence, nowAndBefore } from "./equivalence.ts";
 import { type Both, fieldPairs, isInBoth, OTHER_SIDE, type Pair, paired, type Side } from "./versions.ts";
 
-/** What changes in the entities, their fields and rules, the roles and the constants. A sentence for each. */
+/** What changes in the entities, their fields and rules, and the roles. A sentence for each. */
 export async function dataChanges(equivalence: Equivalence): Promise<string[]> {
-  const { models, entities, roles } = equivalence.versions;
+  const { entities, roles } = equivalence.versions;
   const changes: string[] = [];
   for (const entity of entities) {
     changes.push(...namingChanges([entity], "entity", ", with all its records"));
@@ -25,8 +25,11 @@ export async function dataChanges(equivalence: Equivalence): Promise<string[]> {
     own.push(...(await ruleChanges(equivalence, entity)));
     changes.push(...own.map((change) => `${entity.new.name}: ${change}`));
   }
-  return [...changes, ...namingChanges(roles, "role"), ...constantChanges(models), ...codeChanges(models)];
+  return [...changes, ...namingChanges(roles, "role")];
 }
+
+/** What changes in the rows of section 9. */
+export const valueChanges = (models: Both<Model>): string[] => [...constantChanges(models), ...codeChanges(models)];
 
 export function namingChanges(pairs: readonly Pair<{ readonly name: string }>[], noun: string, loss = ""): string[] {
   return pairs.flatMap(({ old, new: next }) => {

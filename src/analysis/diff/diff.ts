@@ -2,7 +2,7 @@ import type { Model } from "../../model/model.ts";
 import { startFunctions } from "../../model/own-functions.ts";
 import { accessChanges } from "./access.ts";
 import type { AccessChange } from "./access-change.ts";
-import { dataChanges } from "./data.ts";
+import { dataChanges, valueChanges } from "./data.ts";
 import { disclosures } from "./disclosures.ts";
 import { Equivalence } from "./equivalence.ts";
 import { linkGains } from "./links.ts";
@@ -22,8 +22,12 @@ export interface Difference {
   readonly promises: readonly string[];
 }
 
-export async function diff(before: Model, after: Model): Promise<Difference> {
-  await Promise.all([before, after].map(startFunctions));
+/**
+ * `unmoved` is the new version with the old values of its constants. Data and workflow are compared with that,
+ * so that a changed constant is told once and not at each use. Access takes the real values.
+ */
+export async function diff(before: Model, after: Model, unmoved: Model = after): Promise<Difference> {
+  await Promise.all([...new Set([before, after, unmoved])].map(startFunctions));
   const versions = new Versions({ old: before, new: after });
   const equivalence = new Equivalence(versions);
   const rights = await accessChanges(versions);
@@ -37,9 +41,10 @@ export async function diff(before: Model, after: Model): Promise<Difference> {
     ...(await weakenedSafeguards(equivalence)),
   ];
   const rightsThat = (change: AccessChange["change"]): AccessChange[] => rights.filter((one) => one.change === change);
+  const written = unmoved === after ? equivalence : new Equivalence(new Versions({ old: before, new: unmoved }));
   return {
-    data: await dataChanges(equivalence),
-    workflow: await workflowChanges(equivalence),
+    data: [...(await dataChanges(written)), ...valueChanges(versions.models)],
+    workflow: await workflowChanges(written),
     access: [...rightsThat("gains"), ...gains, ...promises, ...rightsThat("loses")],
     promises: promises.map(({ summary }) => `${summary}.`),
   };

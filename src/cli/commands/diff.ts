@@ -1,7 +1,8 @@
 import { type Command, Option } from "commander";
 import { diff } from "../../analysis/diff/diff.ts";
 import { asMarkdown, asText } from "../../analysis/diff/render.ts";
-import { loadModel } from "../../host/specification-file.ts";
+import { withConstantsOf } from "../../authoring/constant-values.ts";
+import { loadModel, variantOf } from "../../host/specification-file.ts";
 import type { Model } from "../../model/model.ts";
 import { type OutputOptions, print } from "../shared/output.ts";
 
@@ -9,6 +10,8 @@ interface DiffOptions extends OutputOptions {
   readonly format: "text" | "markdown";
   readonly failOnGain?: boolean;
 }
+
+const FOLDER = { lookIsOptional: true };
 
 export function registerDiff(program: Command): void {
   program
@@ -28,8 +31,12 @@ export function registerDiff(program: Command): void {
 }
 
 async function compare(oldPath: string, newPath: string, options: DiffOptions): Promise<void> {
-  const load = (path: string): Promise<Model> => loadModel(path, { lookIsOptional: true });
-  const difference = await diff(await load(oldPath), await load(newPath));
+  const load = (path: string): Promise<Model> => loadModel(path, FOLDER);
+  const [before, after] = [await load(oldPath), await load(newPath)];
+  // An old value may not fit the new uses. Then each use is compared as it is.
+  const text = withConstantsOf(before, after);
+  const unmoved = text === after.source ? after : variantOf(text, newPath, FOLDER);
+  const difference = await diff(before, after, unmoved);
   const render = options.format === "markdown" ? asMarkdown : asText;
   print(options.json ? JSON.stringify(difference, null, 2) : render(difference));
   if (options.failOnGain && difference.access.some(({ change }) => change === "gains")) process.exitCode = 1;

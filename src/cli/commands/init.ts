@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join, parse, relative } from "node:path";
-import { fileURLToPath } from "node:url";
 import type { Command } from "commander";
 import type { FileOptions } from "../../features/import/input/options.ts";
 import { CommandFailure } from "../../host/failure.ts";
@@ -10,6 +9,7 @@ import { reasonOf } from "../../host/specification-file.ts";
 import { asArgument } from "../shared/data-file.ts";
 import { addFileOptions } from "../shared/file-options.ts";
 import { type OutputOptions, printResult } from "../shared/output.ts";
+import { packageRoot } from "../shared/package-root.ts";
 import { STARTER } from "./init-starter.ts";
 
 interface InitOptions extends OutputOptions, FileOptions {
@@ -82,11 +82,4 @@ async function copyOf(name: string, file: string): Promise<Map<string, string | 
     files.set(join(dirname(file), copy), await readFile(one));
   }
   return files;
-}
-
-/** This module's depth in the package differs between the sources and the bundle. */
-function packageRoot(): string {
-  let folder = dirname(fileURLToPath(import.meta.url));
-  while (!existsSync(join(folder, "package.json")) && dirname(folder) !== folder) folder = dirname(folder);
-  return folder;
 }

@@ -28,7 +28,7 @@ export function reportUnknownEntity(reader: Reader, name: Name, known: Iterable<
   reader.report({
     code: "unknown-entity",
     message: `There is no entity called ${quoted(name.text)}`,
-    hint: alternatives(name.text, known, "The entities are"),
+    hint: alternatives(name.text, known, "A new one goes in section 3. The entities are"),
     span: name.span,
   });
 }
@@ -62,10 +62,18 @@ export function isRole(reader: Reader, roles: readonly string[], name: Name): bo
   reader.diagnostics.once(`role ${name.text}`, () => ({
     code: "unknown-role",
     message: `There is no role called ${quoted(name.text)}`,
-    hint: suggest(name.text, roles) ?? "Declare it in section 6, in a table `Role | Includes`.",
+    hint: suggest(name.text, roles) ?? missingRoleHint(name.text),
     span: name.span,
   }));
   return false;
+}
+
+function missingRoleHint(name: string): string {
+  if (/^(?:every(?:one|body)|all|public|visitors?|users?)$/i.test(name))
+    return "`Member` is everyone who is signed in, and `Anyone` includes visitors. Other roles go in section 6.";
+  return /^\p{Ll}/u.test(name)
+    ? `For the person in a field, take a role such as \`Member\` with the condition ${quoted(`${name} = me`)}.`
+    : "Declare it in section 6, in a table `Role | Includes`.";
 }
 
 export function rolesIn(context: Context, cell: Span | undefined): string[] {

@@ -56,7 +56,9 @@ export function findAction(context: EffectContext, entity: string, name: Name): 
   if (asks !== undefined) return asks;
   const hint = WRITE_ACTIONS.includes(name.text)
     ? `${quoted(name.text)} rows react to writes, and cannot be taken as actions.`
-    : (alternatives(name.text, actions?.keys() ?? [], "Its actions are") ?? "Declare it in section 4.");
+    : context.calls.has(name.text)
+      ? `It is a call, which the effect ${quoted(`call ${name.text}`)} makes.`
+      : (alternatives(name.text, actions?.keys() ?? [], "Its actions are") ?? "Declare it in section 4.");
   const message = `${entity} has no action called ${quoted(name.text)}`;
   context.report({ code: "unknown-action", message, hint, span: name.span });
   return undefined;
@@ -83,7 +85,9 @@ export function findCall(
 ): CallSignature | undefined {
   const signature = context.calls.get(name.text);
   if (signature === undefined) {
-    const hint = alternatives(name.text, context.calls.keys(), "The calls are") ?? "Declare it in section 7.";
+    const hint = [...context.actions.values()].some((actions) => actions.has(name.text))
+      ? `It is an action, which the effect ${quoted(`do ${name.text}`)} takes.`
+      : (alternatives(name.text, context.calls.keys(), "The calls are") ?? "Declare it in section 7.");
     context.report({ code: "unknown-call", message: `There is no call ${quoted(name.text)}`, hint, span: name.span });
   } else if (signature.inbound !== (wanted === "inbound")) {
     const message = `${quoted(name.text)} is ${signature.inbound ? "received, not made" : "made, not received"}`;

@@ -44,6 +44,7 @@ export type FieldType =
 
 export interface TypeNames {
   readonly entities: ReadonlyMap<string, unknown>;
+  readonly roles?: ReadonlyMap<string, unknown>;
   readonly moneyScale: number;
   /** The fields that may follow in the same cell. */
   readonly askable?: ReadonlyMap<string, unknown>;
@@ -166,10 +167,13 @@ function parseReference(stream: TokenStream, names: TypeNames, wanted: string): 
   const fallback = /^\p{Ll}/u.test(name.text)
     ? "Some types are `text`, `integer`, `money`, `boolean`, `date`, `one of A, B` and an entity's name."
     : `Declare the entity under ${quoted(`### ${name.text}`)}, with a table of its fields.`;
+  const asRole = names.roles?.has(name.text)
+    ? "It is a role. A field that holds a person is of the type `User`."
+    : undefined;
   stream.fail({
     code: "unknown-type",
     message: `${quoted(name.text)} is not ${wanted === "a type" ? "a type or an entity" : wanted}`,
-    hint: ours ? `Write ${ours}.` : (suggest(name.text, [...known, ...names.entities.keys()]) ?? fallback),
+    hint: ours ? `Write ${ours}.` : (asRole ?? suggest(name.text, [...known, ...names.entities.keys()]) ?? fallback),
     span: name.span,
   });
   return { type: invalidType };

@@ -53,7 +53,9 @@ export function isErrorCode(context: Context, name: Name): boolean {
     message: `There is no error called ${quoted(name.text)}`,
     hint:
       suggest(name.text, [...context.errors.keys(), ...Object.keys(BUILT_IN_STATUS)]) ??
-      "Add it to section 8, in a table `Code | Status | Message`.",
+      (/^\p{Ll}/u.test(name.text)
+        ? "An error's code is in capitals, and its message goes in section 8."
+        : "Add it to section 8, in a table `Code | Status | Message`."),
     span: name.span,
   }));
   return false;

@@ -232,7 +232,8 @@ export function checkRoleTest({ user, role, span }: SyntaxOf<"hasRole">, context
   }
   const { roles } = context.scope.schema;
   if (roles.includes(role.text)) return context.test(span, { kind: "hasRole", user: expr, role: role.text });
-  const hint = suggest(role.text, roles) ?? `The roles are ${listed(roles)}. To compare two users, write \`=\`.`;
+  const advice = /^\p{Lu}/u.test(role.text) ? "A new one goes in section 6." : "To compare two users, write `=`.";
+  const hint = suggest(role.text, roles) ?? `The roles are ${listed(roles)}. ${advice}`;
   return context.fail(role.span, "unknown-role", `There is no role called \`${role.text}\``, hint);
 }
 

@@ -1,3 +1,4 @@
+import { isInCapitals } from "../label.ts";
 import { closest, suggest } from "../suggest.ts";
 import { type Name, type SyntaxOf, VALUE_WORDS } from "../syntax/syntax.ts";
 import { type Expr, type Span, THIS, USER } from "../tree.ts";
@@ -119,14 +120,36 @@ function nameHint(name: string, span: Span, context: Context): string | undefine
     return "A named expression sees no fields or variables of the place that uses it. Make this a parameter.";
   }
   if (schema.roles.includes(name)) return `${name} is a role. Write \`me is ${name}\`.`;
-  const fields = context.shapeOf(context.subject(span)?.type)?.fieldNames ?? [];
-  const close = suggest(name, knownNames(span, context));
+  const known = knownNames(span, context);
+  if (isInCapitals(name)) {
+    const close = suggest(name, known.filter(isInCapitals));
+    return close
+      ? `${close} A new constant goes in section 9.`
+      : "Declare it as a constant, in section 9. Text goes in quotes.";
+  }
+
+  const shape = context.shapeOf(context.subject(span)?.type);
+  const fields = shape?.fieldNames ?? [];
+  const fieldsWhere = (test: (type: Type) => boolean | undefined): string[] =>
+    fields.filter((field) => test(shape?.fieldType(field) ?? emptyType));
+  const [owner] = fieldsWhere((type) => type.kind === "choice" && type.options.includes(name));
+  if (owner !== undefined) return `It is a value of \`${owner}\`. Write \`${owner} = ${name}\`.`;
+
+  // `owner` is a field that is missing, however like the entity `Order` it looks.
+  const isSmall = (word: string): boolean => /^\p{Ll}/u.test(word);
+  const stemOf = (word: string): string => word.toLowerCase().replace(/_|s$/g, "");
+  const mayBeMeant = (other: string): boolean => !isSmall(name) || isSmall(other) || stemOf(other) === stemOf(name);
+  const close = suggest(name, known.filter(mayBeMeant));
   if (close !== undefined) return close;
   if (/^\p{Lu}.*\p{Ll}/u.test(name)) {
     const entities = schema.entityNames.length > 0 ? ` The entities are ${listed(schema.entityNames)}.` : "";
     return `Text goes in quotes: \`"${name}"\`.${entities}`;
   }
-  return /^\p{Ll}/u.test(name) && fields.length > 0 ? `Its fields are ${listed(fields)}.` : undefined;
+  // Every record has a `created_by`, so that would claim each unknown `name` or `email`.
+  const ways = fieldsWhere((type) => type.kind === "record" && context.shapeOf(type)?.fieldNames.includes(name));
+  const [way, ...others] = ways.filter((field) => field !== "created_by");
+  if (way !== undefined && others.length === 0) return `Did you mean \`${way}.${name}\`?`;
+  return isSmall(name) && fields.length > 0 ? `Its fields are ${listed(fields)}.` : undefined;
 }
 
 function knownNames(span: Span, context: Context): string[] {

@@ -1,5 +1,4 @@
-import { blocksOf } from "../../compiler/markdown/blocks.ts";
-import { undecorated } from "../../compiler/markdown/cells.ts";
+import type { Page } from "../../authoring/page.ts";
 import { type Span, USER } from "../../expr/tree.ts";
 import { itemType } from "../../expr/type.ts";
 import type { Entity } from "../../model/entity.ts";
@@ -7,7 +6,6 @@ import { isBuiltInCode } from "../../model/errors.ts";
 import type { Field } from "../../model/field.ts";
 import type { Model } from "../../model/model.ts";
 import { ADMIN, isImplicitRole } from "../../model/permissions.ts";
-import { Source } from "../../model/source.ts";
 import { WRITE_ACTIONS } from "../../model/workflow.ts";
 
 /** A name that a specification has, and where it says so. */
@@ -92,56 +90,22 @@ const COLUMNS: Partial<Record<Declaration["kind"], readonly string[]>> = {
   error: ["code"],
 };
 
-/** Finds names and cells in one text. */
-export class Page {
-  readonly source: Source;
-  readonly #rows = new Map<number, { readonly columns: readonly string[]; readonly cells: readonly Span[] }>();
-
-  constructor(text: string) {
-    this.source = new Source(text);
-    for (const block of blocksOf(this.source)) {
-      if (block.kind !== "table") continue;
-      const columns = (block.rows[0]?.cells ?? []).map((cell) => undecorated(this.source.slice(cell)).toLowerCase());
-      for (const { line, cells } of block.rows) this.#rows.set(line, { columns, cells });
-    }
-  }
-
-  cell(line: number, column: string): Span | undefined {
-    const row = this.#rows.get(line);
-    return row?.cells[row.columns.indexOf(column)];
-  }
-
-  /** Wherever the name stands as a whole word, whatever it means there. */
-  mentions(name: string, within: Span = { start: 0, end: this.source.text.length }): Span[] {
-    const spellings = [name, name.normalize("NFD")].map((text) =>
-      text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replaceAll("_", "\\\\?_"),
-    );
-    const word = new RegExp(String.raw`(?<!\p{ID_Continue})(?:${spellings.join("|")})(?!\p{ID_Continue})`, "gu");
-    return [...this.source.slice(within).matchAll(word)].map(({ index, 0: found }) => ({
-      start: within.start + index,
-      end: within.start + index + found.length,
-    }));
-  }
-
-  /** Where it is declared. None for what is built in, or for a choice that a formula takes from another field. */
-  declaring({ kind, name, lines }: Declaration): Span[] {
-    const places = lines
-      .filter((line) => line > 0)
-      .flatMap(
-        (line) => COLUMNS[kind]?.flatMap((column) => this.cell(line, column) ?? []) ?? this.source.lineSpan(line),
-      );
-    return places.flatMap((place) => {
-      const declares = ({ start, end }: Span): boolean => {
-        const before = this.source.text.slice(place.start, start);
-        if (kind === "choice") {
-          const isWhole = !before.endsWith('"') || this.source.text.charAt(end) === '"';
-          return isWhole && CHOICES_BEFORE.test(before);
-        }
-        return !/\([^()]*$/.test(before);
-      };
-      return this.mentions(name, place).filter(declares).slice(0, 1);
-    });
-  }
+/** Where it is declared. None for what is built in, or for a choice that a formula takes from another field. */
+export function declaring(page: Page, { kind, name, lines }: Declaration): Span[] {
+  const places = lines
+    .filter((line) => line > 0)
+    .flatMap((line) => COLUMNS[kind]?.flatMap((column) => page.cell(line, column) ?? []) ?? page.source.lineSpan(line));
+  return places.flatMap((place) => {
+    const declares = ({ start, end }: Span): boolean => {
+      const before = page.source.text.slice(place.start, start);
+      if (kind === "choice") {
+        const isWhole = !before.endsWith('"') || page.source.text.charAt(end) === '"';
+        return isWhole && CHOICES_BEFORE.test(before);
+      }
+      return !/\([^()]*$/.test(before);
+    };
+    return page.mentions(name, place).filter(declares).slice(0, 1);
+  });
 }
 
 /** The list up to where a choice starts. */

@@ -1,5 +1,6 @@
 import { Amendment } from "../../authoring/amendment.ts";
-import { replaced, withLineFeeds } from "../../authoring/replacements.ts";
+import { Page } from "../../authoring/page.ts";
+import { replaced } from "../../authoring/replacements.ts";
 import { attempt } from "../../compiler/compile.ts";
 import { CONSTANTS, ERRORS, GRANTS, ROLES, SECTIONS } from "../../compiler/markdown/layouts.ts";
 import { quoted } from "../../compiler/reading/wording.ts";
@@ -8,7 +9,8 @@ import type { Problem } from "../../expr/problem.ts";
 import type { Folder } from "../../model/folder.ts";
 import type { Model } from "../../model/model.ts";
 import { ADMIN } from "../../model/permissions.ts";
-import { Page } from "./declarations.ts";
+import { withLineFeeds } from "../../model/source.ts";
+import { declaring } from "./declarations.ts";
 import { possibleRenames, spelt, withFormerName } from "./former-names.ts";
 
 export interface Fix {
@@ -95,7 +97,7 @@ export function renameNotices(earlier: readonly Model[], model: Model): Notice[]
   const page = new Page(model.source);
   const notices = new Map<number, Notice>();
   for (const { declaration, gone } of renames) {
-    const [span] = page.declaring(declaration);
+    const [span] = declaring(page, declaration);
     if (span === undefined || notices.has(span.start)) continue;
     notices.set(span.start, {
       code: "possible-rename",

@@ -1,12 +1,13 @@
 import { columnIn, gridOf, tableText, withCell, withColumn } from "../../authoring/grid.ts";
-import { replaced, withLineFeeds } from "../../authoring/replacements.ts";
+import { Page } from "../../authoring/page.ts";
+import { replaced } from "../../authoring/replacements.ts";
 import { blocksOf } from "../../compiler/markdown/blocks.ts";
 import { isTable } from "../../compiler/markdown/section.ts";
 import { closest } from "../../expr/suggest.ts";
 import type { Span } from "../../expr/tree.ts";
 import type { Model } from "../../model/model.ts";
-import { Source } from "../../model/source.ts";
-import { areSiblings, type Declaration, declarationsOf, Page } from "./declarations.ts";
+import { Source, withLineFeeds } from "../../model/source.ts";
+import { areSiblings, type Declaration, declarationsOf, declaring } from "./declarations.ts";
 
 /** A choice that is not one word goes in quotes. */
 export const spelt = (name: string): string => (/^\p{ID_Start}\p{ID_Continue}*$/u.test(name) ? name : `"${name}"`);
@@ -45,7 +46,7 @@ function inBrackets(text: string, declaration: Declaration, former: string): str
     const rest = text.slice(start, page.source.lineSpan(page.source.lineAt(start)).end);
     return { start, end: start + (/^(?:[`*]*(?:\s*\((?:"[^"]*"|[^()"])*\))+)?/.exec(rest)?.[0].length ?? 0) };
   };
-  const all = page.declaring(declaration).map(bracketsAfter);
+  const all = declaring(page, declaration).map(bracketsAfter);
   const having = (pattern: RegExp): Span | undefined => all.find((span) => pattern.test(page.source.slice(span)));
   const span = having(/\bwas\s/) ?? having(/\(/) ?? all[0];
   if (span === undefined) return text;

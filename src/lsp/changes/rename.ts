@@ -1,4 +1,5 @@
 import { formatted } from "../../authoring/format.ts";
+import { Page } from "../../authoring/page.ts";
 import { replaced } from "../../authoring/replacements.ts";
 import { attempt } from "../../compiler/compile.ts";
 import { quoted } from "../../compiler/reading/wording.ts";
@@ -8,7 +9,7 @@ import { canonicalPrint } from "../../model/canonical.ts";
 import type { Folder } from "../../model/folder.ts";
 import type { Model } from "../../model/model.ts";
 import { Source } from "../../model/source.ts";
-import { areSiblings, type Declaration, declarationsOf, Page } from "./declarations.ts";
+import { areSiblings, type Declaration, declarationsOf, declaring } from "./declarations.ts";
 import { spelt, withFormerName } from "./former-names.ts";
 import { type Uses, usesOf } from "./uses.ts";
 
@@ -30,12 +31,12 @@ export function renameableAt(model: Model, offset: number, folder?: Folder, like
   const line = page.source.lineSpan(page.source.lineAt(offset));
   const isAtCursor = ({ start, end }: Span): boolean => start <= offset && offset <= end;
   const rank = (one: Declaration): number =>
-    page.declaring(one).some(isAtCursor) ? 0 : one.lines.includes(likelyLine ?? -1) ? 1 : 2;
+    declaring(page, one).some(isAtCursor) ? 0 : one.lines.includes(likelyLine ?? -1) ? 1 : 2;
   const namesakes = declarationsOf(model)
     .filter(({ name }) => page.mentions(name, line).some(isAtCursor))
     .sort((one, other) => rank(one) - rank(other));
 
-  for (const declaration of namesakes.filter((one) => !one.builtIn && page.declaring(one).length > 0)) {
+  for (const declaration of namesakes.filter((one) => !one.builtIn && declaring(page, one).length > 0)) {
     const uses = usesOf(page, model, declaration, folder);
     const span = uses.spans.find(isAtCursor);
     if (span === undefined) continue;

@@ -1,10 +1,11 @@
+import type { Page } from "../../authoring/page.ts";
 import { replaced } from "../../authoring/replacements.ts";
 import { type Attempt, attempt } from "../../compiler/compile.ts";
 import type { Problem } from "../../expr/problem.ts";
 import type { Span } from "../../expr/tree.ts";
 import type { Folder } from "../../model/folder.ts";
 import type { Model } from "../../model/model.ts";
-import type { Declaration, Page } from "./declarations.ts";
+import { type Declaration, declaring } from "./declarations.ts";
 
 // Only the compiler knows what a word means where it stands. So the declaration is given a stand-in name, and each
 // mention that the compiler then cannot resolve is a use. Prose and namesakes stay as valid as they were.
@@ -32,7 +33,7 @@ export function usesOf(page: Page, model: Model, declaration: Declaration, folde
       folder,
     );
 
-  const spans = page.declaring(declaration);
+  const spans = declaring(page, declaration);
   /** Adds what the errors point to until they point to no more, and gives what is then left. */
   const follow = (within: string, intended: ReadonlySet<string>): Attempt => {
     const errorsOf = ({ errors }: Attempt): Problem[] =>

@@ -1,13 +1,12 @@
 import { createHash, randomBytes } from "node:crypto";
 import { access, constants, open, realpath, rename, rm, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import { CommandFailure } from "../host/failure.ts";
-import { decoded, encodingOf, readStart, reasonOf } from "../host/specification-file.ts";
+import { withLineFeeds } from "../model/source.ts";
 import type { SavedFile } from "../protocol/editor.ts";
+import { CommandFailure } from "./failure.ts";
+import { decoded, encodingOf, readStart, reasonOf } from "./specification-file.ts";
 
 const ENDING = /\r\n?|\n/g;
-
-export const withPlainEndings = (source: string): string => source.replace(ENDING, "\n");
 
 /** The specification's file, as it was when it was read. */
 export class SpecificationFile {
@@ -20,7 +19,7 @@ export class SpecificationFile {
     this.#path = path;
     this.#bytes = bytes;
     this.#source = decoded(bytes, path);
-    this.saved = { text: withPlainEndings(this.#source), version: createHash("sha256").update(bytes).digest("hex") };
+    this.saved = { text: withLineFeeds(this.#source), version: createHash("sha256").update(bytes).digest("hex") };
   }
 
   static async read(path: string): Promise<SpecificationFile> {
