@@ -2,6 +2,7 @@ import type { Model } from "../model/model.ts";
 import { startFunctions } from "../model/own-functions.ts";
 import { type Allowance, checkPromises, type PromiseResult } from "./promises/promises.ts";
 import { type Finding, finding } from "./reporting/finding.ts";
+import type { Replayer } from "./scenarios/search.ts";
 import { findWarnings } from "./warnings/warnings.ts";
 
 export interface Analysis {
@@ -11,9 +12,13 @@ export interface Analysis {
 }
 
 /** What can be said of a specification that compiles. The solver is loaded only if some question needs it. */
-export async function analyse(model: Model, allowances: readonly Allowance[] = []): Promise<Analysis> {
+export async function analyse(
+  model: Model,
+  allowances: readonly Allowance[] = [],
+  replayer?: Replayer,
+): Promise<Analysis> {
   const unstarted = (await startFunctions(model)).map((problem) => finding(model, "error", problem));
-  const { diagnostics, promises } = await checkPromises(model, allowances);
+  const { diagnostics, promises } = await checkPromises(model, allowances, replayer);
   diagnostics.push(...unstarted, ...(await findWarnings(model)));
   return { diagnostics: diagnostics.toSorted((one, other) => one.span.start - other.span.start), promises };
 }

@@ -19,8 +19,12 @@ export const replayScenario = (model: Model, scenario: Scenario, line?: number):
   replay(scenarioParts(model, line), scenario);
 
 /** The scenario, shrunk and put into words, if it does break the promise on that line. */
-export const confirmScenario = (model: Model, scenario: Scenario, line: number): Promise<Counterexample | undefined> =>
-  counterexampleIn(scenarioParts(model, line), scenario);
+export const confirmScenario = (
+  model: Model,
+  scenario: Scenario,
+  line: number,
+  options?: { readonly shrinks: boolean },
+): Promise<Counterexample | undefined> => counterexampleIn(scenarioParts(model, line), scenario, options);
 
 /** With a `line`, it looks only for a way to break that promise, and ends at the first. */
 export const exploreModel = (

@@ -29,8 +29,8 @@ export class FootprintBuilder implements Footprint {
   readonly initial = new Set<Field>();
   readonly listed = new Set<string>();
   readonly rows = new Set<Transition>();
+  readonly deleted = new Set<Entity>();
   readonly #model: Model;
-  readonly #deleted = new Set<Entity>();
 
   constructor(model: Model) {
     this.#model = model;
@@ -79,8 +79,8 @@ export class FootprintBuilder implements Footprint {
   }
 
   addDeletion(entity: Entity): this {
-    if (this.#deleted.has(entity)) return this;
-    this.#deleted.add(entity);
+    if (this.deleted.has(entity)) return this;
+    this.deleted.add(entity);
     this.listed.add(entity.name);
     for (const { entity: holder, field } of pointersTo(this.#model).get(entity.name) ?? []) {
       if (field.parent) this.addDeletion(holder);

@@ -38,7 +38,8 @@ export const rulesBetweenParts = memoize((model: Model) =>
   }),
 );
 
-function partEntities(model: Model, parent: Entity, found = new Set<Entity>()): Set<Entity> {
+/** Its parts, and theirs. */
+export function partEntities(model: Model, parent: Entity, found = new Set<Entity>()): Set<Entity> {
   for (const field of parent.fields.values()) {
     const part = partsOf(model, field)?.entity;
     if (part !== undefined && !found.has(part)) partEntities(model, part, found.add(part));

@@ -1,10 +1,12 @@
 import type { Model } from "../../model/model.ts";
 import { startFunctions } from "../../model/own-functions.ts";
+import type { Replayer } from "../scenarios/search.ts";
 import { accessChanges } from "./access.ts";
 import type { AccessChange } from "./access-change.ts";
 import { dataChanges, valueChanges } from "./data.ts";
 import { disclosures } from "./disclosures.ts";
 import { Equivalence } from "./equivalence.ts";
+import { lostInvariants } from "./invariants.ts";
 import { linkGains } from "./links.ts";
 import { newOutcomes } from "./new-outcomes.ts";
 import { onceActions } from "./once-actions.ts";
@@ -26,12 +28,12 @@ export interface Difference {
  * `unmoved` is the new version with the old values of its constants. Data and workflow are compared with that,
  * so that a changed constant is told once and not at each use. Access takes the real values.
  */
-export async function diff(before: Model, after: Model, unmoved: Model = after): Promise<Difference> {
+export async function diff(before: Model, after: Model, unmoved: Model = after, replayer?: Replayer): Promise<Difference> {
   await Promise.all([...new Set([before, after, unmoved])].map(startFunctions));
   const versions = new Versions({ old: before, new: after });
   const equivalence = new Equivalence(versions);
   const rights = await accessChanges(versions);
-  const promises = await weakenedPromises(equivalence);
+  const promises = [...(await weakenedPromises(equivalence)), ...(await lostInvariants(equivalence, replayer))];
   const gains = [
     ...linkGains(versions),
     ...(await newOutcomes(equivalence)),

@@ -14,11 +14,15 @@ function sectionsOf({ data, workflow, access, promises }: Difference): [string, 
     text: `${summary}.`,
     detail: certain && !example.startsWith("See ") ? `For example: ${example}` : example,
   });
+  const isPromise = ({ summary }: AccessChange): boolean => promises.includes(`${summary}.`);
   const sections: [string, Entry[]][] = [
     ["Data", plain(data)],
     ["Workflow", plain(workflow)],
-    ["Access", access.filter(({ summary }) => !promises.includes(`${summary}.`)).map(explained)],
-    ["Promises", plain(promises)],
+    ["Access", access.filter((change) => !isPromise(change)).map(explained)],
+    [
+      "Promises",
+      access.filter(isPromise).map((change) => (change.certain ? explained(change) : { text: `${change.summary}.` })),
+    ],
   ];
   return sections.filter(([, entries]) => entries.length > 0);
 }

@@ -4,6 +4,7 @@ import type { Field } from "../../model/field.ts";
 import type { Model } from "../../model/model.ts";
 import { Binders } from "../logic/binders.ts";
 import { and, equal, implies, integer, type Term } from "../logic/term.ts";
+import type { Codes } from "./codes.ts";
 import { Samples } from "./samples.ts";
 import { Store } from "./store.ts";
 import type { Scalar } from "./symbolic.ts";
@@ -15,6 +16,12 @@ export interface Formula {
   readonly record: Term;
   readonly field: Field;
   readonly value: Scalar;
+}
+
+interface ContextOptions extends Partial<Pick<Context, "isFirstWrite" | "followsOutcome">> {
+  /** For the contexts of the steps of one scenario, which pass values on. */
+  readonly codes?: Codes;
+  readonly now?: Term;
 }
 
 /**
@@ -29,6 +36,8 @@ export class Context extends Unknowns {
   readonly model: Model;
   /** No write comes earlier in the request, so `old` is what is stored. */
   readonly isFirstWrite: boolean;
+  /** The question is about all that a transaction leaves behind, and not only about what it may do. */
+  readonly followsOutcome: boolean;
   readonly binders = new Binders();
   readonly store: Store = new Store(this);
   readonly samples: Samples;
@@ -42,12 +51,13 @@ export class Context extends Unknowns {
   readonly #linkColumns: string[] = [];
 
   /** A bounded context takes its samples from the literals that the full one met. */
-  constructor(model: Model, small?: Bounds & { readonly of: Context }, isFirstWrite = small !== undefined) {
-    super(small);
-    this.isFirstWrite = isFirstWrite;
+  constructor(model: Model, small?: Bounds & { readonly of: Context }, options: ContextOptions = {}) {
+    super(small, options.codes);
+    this.isFirstWrite = options.isFirstWrite ?? small !== undefined;
+    this.followsOutcome = options.followsOutcome ?? false;
     this.model = model;
     this.samples = new Samples(this, small?.of.samples);
-    this.now = this.instant(this.choose("now", { sort: "Int" }));
+    this.now = options.now ?? this.instant(this.choose("now", { sort: "Int" }));
     this.signedIn = this.choose("signed in", { sort: "Bool" });
     const facts = (user: Term): Term => implies(this.signedIn, this.store.holds(USER, user));
     this.user = this.choose("me", { sort: "Int", yields: USER, facts });

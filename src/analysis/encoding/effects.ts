@@ -16,6 +16,7 @@ import {
   anyValue,
   assigned,
   type Draft,
+  draftPointsToRecords,
   draftWithinLimits,
   firstFitting,
   fitsWith,
@@ -29,6 +30,7 @@ import {
 } from "./steps.ts";
 import {
   EMPTY,
+  either,
   filtered,
   includes,
   isItem,
@@ -87,7 +89,9 @@ export class Effects {
 
   admit(entity: Entity, draft: Draft, inputs: readonly Input[], when: Term): this {
     const { id, world, rows, accepted } = draft;
-    this.#require(when, and(accepted, this.#isExact ? draftWithinLimits(entity, draft) : TRUE));
+    const { followsOutcome } = world.context;
+    this.#require(when, and(accepted, this.#isExact || followsOutcome ? draftWithinLimits(entity, draft) : TRUE));
+    if (followsOutcome) this.#require(when, draftPointsToRecords(entity, draft));
     this.#change(world.withExistence(entity, id, true, when), when, { kind: "create", entity, record: id, inputs });
     return this.#run(entity, id, rows, when);
   }
@@ -170,8 +174,14 @@ export class Effects {
 
   /** Rows that ask nothing. */
   #run(entity: Entity, id: Term, rows: readonly Taken[], when: Term): this {
-    for (const taken of rows) this.#runRow(entity, id, taken.row, and(when, taken.when), new Map());
+    for (const taken of rows)
+      this.#runRow(entity, id, taken.row, and(when, taken.when, this.#remains(entity, id)), new Map());
     return this;
+  }
+
+  /** An earlier row, or an earlier turn of a cascade, may have deleted the record. */
+  #remains(entity: Entity, id: Term): Term {
+    return this.world.context.followsOutcome && this.world.hasLost(entity) ? this.world.exists(entity, id) : TRUE;
   }
 
   /** Deletes the parts of a record that goes, and empties the references that ask for it. */
@@ -179,9 +189,14 @@ export class Effects {
     for (const field of holder.fields.values()) {
       if (entityOf(field.type) !== target.name || !(field.parent || field.clearOnDelete)) continue;
       const { world } = this;
-      const points = (item: Term): Term =>
-        includes(world.context.binders, listOf(world.field(holder, item, field.name)), id);
-      const release = (item: Term, runs: Term): void => {
+      const points = (item: Term, moment = world): Term =>
+        includes(world.context.binders, listOf(moment.field(holder, item, field.name)), id);
+      const release = (item: Term, listed: Term): void => {
+        const runs = and(
+          listed,
+          this.#remains(holder, item),
+          world.context.followsOutcome ? points(item, this.world) : TRUE,
+        );
         if (field.parent) return void this.remove(holder, item, runs);
         const held = this.world.field(holder, item, field.name);
         const value = isList(held) ? filtered(held, (other) => not(equal(other, id))) : EMPTY;
@@ -189,7 +204,12 @@ export class Effects {
         this.#change(after, runs, { kind: "set", entity: holder, record: item, field, value });
       };
       this.#because(field, () =>
-        this.#each(filtered(world.records(holder), points), recordType(holder.name), when, release),
+        this.each(
+          filtered(world.records(holder), (item) => points(item)),
+          recordType(holder.name),
+          when,
+          release,
+        ),
       );
     }
   }
@@ -203,11 +223,16 @@ export class Effects {
       : steps > MOST_STEPS_TOLD_APART || open.includes(step);
     if (!isEndless) this.#at({ open: [...open, step] }, () => work(id, when));
     else if (this.#isExact) this.#require(when, FALSE);
-    else this.#generalise(step, entity, when, work);
+    else this.generalise(step, entity, when, work);
   }
 
   /** One run on any record, with nothing known of the data, stands for all further runs of the step. */
-  #generalise(step: Transition | Entity, entity: Entity, when: Term, work: (id: Term, when: Term) => void): void {
+  protected generalise(
+    step: Transition | Entity,
+    entity: Entity,
+    when: Term,
+    work: (id: Term, when: Term) => void,
+  ): void {
     const { world } = this;
     const fields = changeableFields(world.model);
     if (!this.#generalised.has(step)) {
@@ -222,7 +247,7 @@ export class Effects {
     this.world = world.forgetting({ fields, among: () => when, label: "after" });
   }
 
-  #each(list: List, type: Type, when: Term, turn: (item: Term, when: Term) => void): void {
+  protected each(list: List, type: Type, when: Term, turn: (item: Term, when: Term) => void): void {
     if (when === FALSE) return;
     const { world } = this;
     const { binders } = world.context;
@@ -276,7 +301,9 @@ export class Effects {
       if (row.to !== undefined)
         values.set("state", present(context.codes.text(row.to))).set("state_since", present(context.now));
       for (const field of entity.fields.values()) {
-        if (isNumberedOn(field, row.action)) values.set(field.name, newSerial(this.world, entity, field));
+        if (!isNumberedOn(field, row.action)) continue;
+        const held = context.followsOutcome ? scalarOf(this.world.field(entity, id, field.name)) : EMPTY;
+        values.set(field.name, either(held.empty, newSerial(this.world, entity, field), held));
       }
       this.#change(this.world.with(entity, id, values, runs), runs, { kind: "take", entity, record: id, row });
       const names = new Map(variables).set(THIS, present(id));
@@ -314,7 +341,7 @@ export class Effects {
       case "for": {
         const { items, variable, body } = effect;
         const type = itemType(items.type);
-        this.#each(listOf(world.value(items, undefined, names)), type, when, (item, runs) => {
+        this.each(listOf(world.value(items, undefined, names)), type, when, (item, runs) => {
           const value = type.kind === "record" ? present(item) : traced(world, items, names, present(item));
           if (runs !== FALSE) this.runAll(body, runs, new Map(names).set(variable, value));
         });

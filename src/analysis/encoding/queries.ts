@@ -93,14 +93,35 @@ function guessed(context: Context, name: string, list: List, columns: (item: Ter
 
 const hasItems = (context: Context, list: List): Term => some(context.binders, list, () => TRUE);
 
+/** Of the list's items, or for a count of 1 for each. How two such totals differ is known, unlike for two guesses. */
+function totalOf(context: Context, list: List, isCount: boolean): Term {
+  const shares = list.map((part) => {
+    if (isItem(part)) return ite(part.when, isCount ? integer(1) : part.value, integer(0));
+    const { kind, when, each = (thing) => listOf(present(thing)) } = part;
+    return context.binders.total(kind, isCount, (thing) =>
+      ite(when(thing), totalOf(context, each(thing), isCount), integer(0)),
+    );
+  });
+  return plus(...shares);
+}
+
+/** The item that no other precedes, if there are any. */
+function foremostOf(context: Context, list: List, type: Type, precedes: (one: Term, other: Term) => Term): Term {
+  const { binders } = context;
+  const leads = (item: Term): Term => every(binders, list, (other) => not(precedes(other, item)));
+  return binders.the(entityOf(type), (item) =>
+    or(not(hasItems(context, list)), and(includes(binders, list, item), leads(item))),
+  );
+}
+
 function countOf(context: Context, list: List): Term {
-  if (list.every(isItem)) return plus(...list.map(({ when }) => ite(when, integer(1), integer(0))));
+  if (list.every(isItem) || context.followsOutcome) return totalOf(context, list, true);
   const count = guessed(context, "count", list, () => []);
   return ite(hasItems(context, list), ite(below(count, integer(1)), integer(1), count), integer(0));
 }
 
 function sumOf(context: Context, list: List): Term {
-  if (list.every(isItem)) return plus(...list.map(({ when, value }) => ite(when, value, integer(0))));
+  if (list.every(isItem) || context.followsOutcome) return totalOf(context, list, false);
   const sum = guessed(context, "sum", list, (item) => [item]);
   return ite(hasItems(context, list), sum, integer(0));
 }
@@ -117,10 +138,13 @@ function averageOf(context: Context, list: List, addedPlaces: number): Scalar {
 }
 
 export function extremeOf(context: Context, list: List, type: Type, which: "min" | "max"): Scalar {
-  const name = `${which} ${type.kind}`;
-  if (!list.every(isItem))
-    return { empty: not(hasItems(context, list)), value: guessed(context, name, list, (item) => [item]) };
-  return bestOf(list, (one, other) => compared(context, which === "min" ? "<" : ">", [one, type], [other, type]));
+  const precedes = (one: Term, other: Term): Term =>
+    compared(context, which === "min" ? "<" : ">", [one, type], [other, type]);
+  if (list.every(isItem)) return bestOf(list, precedes);
+  const value = context.followsOutcome
+    ? foremostOf(context, list, type, precedes)
+    : guessed(context, `${which} ${type.kind}`, list, (item) => [item]);
+  return { empty: not(hasItems(context, list)), value };
 }
 
 /** A list as text. Lists are encoded without their order, so only expressions of one form share a guess. */
@@ -180,7 +204,10 @@ function firstOf(context: Context, { order, source, value }: QueryExpr, matches:
   const name = `first ${type.kind} ${order.map(({ key, descending }) => `${key.type.kind} ${descending}`)}`;
   const columns = (item: Term): Term[] => [item, ...keysOf(item).flatMap((key) => [key.empty, key.value])];
   const guess = (): Term => {
-    if (!isOrderedList(source.type)) return guessed(context, name, matches, columns);
+    if (!isOrderedList(source.type))
+      return context.followsOutcome
+        ? foremostOf(context, matches, type, precedes)
+        : guessed(context, name, matches, columns);
     const earlierKeys = sortKeysOf(source).flatMap((keys) => listOf(inside(keys)));
     const order = guessed(context, "first order", [...listOf(inside(source)), ...earlierKeys], (item) => [item]);
     return guessed(context, `${name} ${printExpr(source)}`, matches, (item) => [order, ...columns(item)]);

@@ -43,8 +43,8 @@ export interface Request {
   touches(field?: string): Term;
   /** Like `permitted`, but it does not ask whether the values are valid, nor about the other fields. */
   admits(field?: string): Term;
-  /** What the request then does. */
-  carryOut(): Effects;
+  /** What the request then does. Any `effects` that it is given must start from the world that it was made in. */
+  carryOut(effects?: Effects): Effects;
 }
 
 export interface Way {
@@ -103,6 +103,7 @@ export function inputFor(world: World, entity: Entity, field: Field, stored = tr
     ...column,
     key: `input ${column.key}`,
     neverEmpty: field.type.kind === "boolean",
+    isLate: context.followsOutcome,
   });
   return {
     field,
@@ -144,7 +145,7 @@ function creating(before: World, entity: Entity, fields: readonly Field[]): Requ
   );
   const touches = (field?: string): Term =>
     field === undefined ? TRUE : or(...inputNamed(inputs, field).map(({ given }) => given));
-  const carryOut = (): Effects => new Effects(before).admit(entity, draft, inputs, TRUE);
+  const carryOut = (effects = new Effects(before)): Effects => effects.admit(entity, draft, inputs, TRUE);
   return { verb: "create", entity, record, world, inputs, permitted, ways, touches, admits, carryOut };
 }
 
@@ -170,7 +171,7 @@ function updating(world: World, entity: Entity, record: Term, fields: readonly F
     ...inputs.map((input) => implies(input.given, isValid(input))),
     withinLimits(world, after, entity, record, inputs),
   );
-  const carryOut = (): Effects => new Effects(world).update(entity, record, inputs, rows);
+  const carryOut = (effects = new Effects(world)): Effects => effects.update(entity, record, inputs, rows);
   return { verb: "update", entity, record, world, inputs, permitted, ways, touches, admits, carryOut };
 }
 
@@ -183,7 +184,7 @@ function readingOrDeleting(world: World, entity: Entity, record: Term, verb: "re
   }
   const { refused } = reactions(world, entity, record, verb);
   const permitted = and(world.can("read", entity, record), not(refused), anyWay(ways()));
-  const carryOut = (): Effects => new Effects(world).remove(entity, record, TRUE);
+  const carryOut = (effects = new Effects(world)): Effects => effects.remove(entity, record, TRUE);
   return { ...base, permitted, ways: () => ways(), touches: () => TRUE, admits: () => permitted, carryOut };
 }
 
@@ -235,7 +236,7 @@ function acting(world: World, entity: Entity, record: Term, verb: string): Reque
     const field = entity.fields.get(name);
     return field ? and(anyWay(ways(name)), changes(world, entity, record, inputFor(world, entity, field))) : FALSE;
   };
-  const carryOut = (): Effects => new Effects(world).take(entity, record, taken, answersTo);
+  const carryOut = (effects = new Effects(world)): Effects => effects.take(entity, record, taken, answersTo);
   return { verb, entity, record, world, inputs, permitted, ways, touches, admits, carryOut };
 }
 

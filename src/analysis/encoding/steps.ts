@@ -4,7 +4,7 @@ import { type Entity, TARGET } from "../../model/entity.ts";
 import { type Field, isNumberedOn } from "../../model/field.ts";
 import { entityNamed, fieldNamed } from "../../model/lookup.ts";
 import { type Transition, takersOf } from "../../model/workflow.ts";
-import { and, FALSE, integer, not, or, plus, type Term, TRUE } from "../logic/term.ts";
+import { and, equal, FALSE, integer, not, or, plus, type Term, TRUE } from "../logic/term.ts";
 import { rowsOf } from "../usage/transitions.ts";
 import { constantOf } from "./expression.ts";
 import { either, every, includes, isEmpty, listOf, present, type Symbolic, same, scalarOf } from "./symbolic.ts";
@@ -104,6 +104,19 @@ export function draftWithinLimits(entity: Entity, { id, world }: Draft): Term {
   return withinLimits(world, world, entity, id, inputs, false);
 }
 
+/** Whoever gave them, a new record's references lead to records that exist, or to itself. */
+export function draftPointsToRecords(entity: Entity, { id, world }: Draft): Term {
+  const pointers = [...entity.fields.values()].filter(({ origin, type }) => origin.kind === "input" && entityOf(type));
+  return and(
+    ...pointers.map(({ name, type }) => {
+      const target = entityNamed(world.model, entityOf(type));
+      return every(world.context.binders, listOf(world.field(entity, id, name)), (other) =>
+        or(world.exists(target, other), target === entity ? equal(other, id) : FALSE),
+      );
+    }),
+  );
+}
+
 /** A caller can point only to records that they may read, or leave in place those that they see there. */
 export function targetsAreReadable(
   world: World,
@@ -142,12 +155,8 @@ export function reactions(world: World, entity: Entity, id: Term, action: string
 }
 
 export function newDraft(before: World, entity: Entity, inputs: readonly Input[]): Draft {
-  const { context, layout } = before;
-  const earlier = before.drafts.filter((draft) => draft.entity === entity);
-  const id =
-    context.size === undefined
-      ? plus(context.store.nextId(layout.table(entity.name)), integer(earlier.length))
-      : integer(context.store.slots(USER).length + before.drafts.length + 1);
+  const { context } = before;
+  const id = newId(before, entity);
   let world = before.withDraft(entity, id).with(entity, id, blankValues(before, entity, id));
   for (const { field, given, value } of inputs) {
     const stands = isNumberedOn(field, undefined) ? and(given, not(isEmpty(context.binders, value))) : given;
@@ -169,6 +178,17 @@ export function newDraft(before: World, entity: Entity, inputs: readonly Input[]
   };
 }
 
+function newId(world: World, entity: Entity): Term {
+  const { context, layout, drafts } = world;
+  if (context.followsOutcome) {
+    const next = plus(world.lastId(entity), integer(1));
+    return context.size === undefined ? context.atLeast(next, entity.name) : next;
+  }
+  if (context.size !== undefined) return integer(context.store.slots(USER).length + drafts.length + 1);
+  const earlier = drafts.filter((draft) => draft.entity === entity);
+  return plus(context.store.nextId(layout.table(entity.name)), integer(earlier.length));
+}
+
 function blankValues(world: World, entity: Entity, id: Term): Map<string, Symbolic> {
   const { context } = world;
   const values = new Map<string, Symbolic>();
@@ -186,7 +206,8 @@ function blankValues(world: World, entity: Entity, id: Term): Map<string, Symbol
 
 export function newSerial({ context, layout, drafts }: World, entity: Entity, field: Field): Symbolic {
   const name = `serial ${layout.column(entity, field).key} ${drafts.length}`;
-  return present(context.choose(name, { sort: "Int", guess: "the text of a new serial" }));
+  const parts = { sort: "Int", guess: "the text of a new serial" } as const;
+  return present(context.followsOutcome ? context.fresh(parts) : context.choose(name, parts));
 }
 
 /** All that matters of a new link is that it is not the one from before the request. */

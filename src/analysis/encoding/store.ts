@@ -28,6 +28,8 @@ export interface Column {
   readonly type: Type;
   readonly format?: Field["format"];
   readonly neverEmpty: boolean;
+  /** It gets its value during the request, so it may point to a record that the request has made. */
+  readonly isLate?: boolean;
 }
 
 const MOST_UNITS = 10n ** 15n;
@@ -94,7 +96,7 @@ export class Store {
     const { type, neverEmpty } = column;
     const facts = ({ args }: Term): Term => {
       const { empty, value } = this.#scalar(column, args);
-      return implies(not(empty), this.#fits(type, value));
+      return type.kind === "record" && column.isLate ? TRUE : implies(not(empty), this.#fits(type, value));
     };
     const empty = neverEmpty ? FALSE : this.#choose(column, "empty", { sort: "Bool", facts, fallback: 1n }, at);
     if (type.kind === "boolean") return { ...fromTruth(this.#choose(column, "value", { sort: "Bool" }, at)), empty };
@@ -135,7 +137,7 @@ export class Store {
         .map((value) => ({ when: has(value), value }));
     }
     if (item.kind !== "record") return [{ kind: item.kind, when: has }];
-    const when = (id: Term): Term => and(has(id), this.#issued(item.entity, id));
+    const when = (id: Term): Term => and(has(id), column.isLate ? TRUE : this.#issued(item.entity, id));
     if (this.#unknowns.size === undefined) return [{ kind: item.entity, when }];
     return this.slots(item.entity).map((id) => ({ when: when(id), value: id }));
   }

@@ -4,12 +4,13 @@ import type { Entity } from "../../model/entity.ts";
 import type { Field } from "../../model/field.ts";
 import { entityNamed, workflowOwners } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
-import { type Who, WRITE_ACTIONS } from "../../model/workflow.ts";
+import { type Effect, type Transition, type Who, WRITE_ACTIONS } from "../../model/workflow.ts";
+import { recordsFound } from "../../plan/finders.ts";
 import { and, or, type Term, TRUE } from "../logic/term.ts";
 import { Effects } from "./effects.ts";
 import { type Request, requestFor } from "./requests.ts";
-import { anyAnswer, firstFitting, fitsWith } from "./steps.ts";
-import { EMPTY, present } from "./symbolic.ts";
+import { anyAnswer, firstFitting, fitsWith, type Taken } from "./steps.ts";
+import { EMPTY, present, type Symbolic } from "./symbolic.ts";
 import type { TraceEvent } from "./trace.ts";
 import type { World } from "./world.ts";
 
@@ -80,22 +81,45 @@ export function runOf(start: World, trigger: Trigger): Run {
   const anyRecord = ({ name }: Entity): Term => world.context.record({ name: world.layout.table(name) });
   if (trigger.kind === "timer" || trigger.kind === "once") {
     const { entity } = trigger;
-    const rows = entity.transitions.filter(({ who, action }) =>
-      trigger.kind === "timer"
-        ? who.kind === "timer" && who.key === trigger.key
-        : who.kind === "once" && action === trigger.verb,
-    );
-    const taken = firstFitting(rows, (row) => fitsWith(world, entity, anyRecord(entity), row, []));
+    const taken = rowsTakenBy(trigger, world, anyRecord(entity));
     const effects = new Effects(world).take(entity, anyRecord(entity), taken, () => []);
     return run(effects, or(...taken.map(({ when }) => when)));
   }
-  const [prefix, fields, effects] =
-    trigger.kind === "inbound"
-      ? ["request", trigger.call.receives, trigger.call.effects]
-      : ["reply", trigger.call.reply, trigger.kind === "success" ? trigger.call.onSuccess : trigger.call.onFailure];
-  const names = new Map(fields.map((field) => [`${prefix}.${field.name}`, anyAnswer(world, field, field.name)]));
+  const names = payloadOf(trigger, world);
   const { entity } = trigger.call;
   if (entity !== undefined) names.set(THIS, present(anyRecord(entityNamed(world.model, entity))));
   const finds = trigger.kind === "inbound" ? world.holds(trigger.call.finds, undefined, names) : TRUE;
-  return run(new Effects(world).runAll(effects, TRUE, names), finds);
+  return run(new Effects(world).runAll(effectsOf(trigger), TRUE, names), finds);
+}
+
+export type RowTrigger = Extract<Trigger, { kind: "timer" | "once" }>;
+export type CallTrigger = Extract<Trigger, { call: unknown }>;
+
+export const rowsSetOffBy = (trigger: RowTrigger): Transition[] =>
+  trigger.entity.transitions.filter(({ who, action }) =>
+    trigger.kind === "timer"
+      ? who.kind === "timer" && who.key === trigger.key
+      : who.kind === "once" && action === trigger.verb,
+  );
+
+export const rowsTakenBy = (trigger: RowTrigger, world: World, record: Term): Taken[] =>
+  firstFitting(rowsSetOffBy(trigger), (row) => fitsWith(world, trigger.entity, record, row, []));
+
+export const effectsOf = (trigger: CallTrigger): readonly Effect[] =>
+  trigger.kind === "inbound"
+    ? trigger.call.effects
+    : trigger.call[trigger.kind === "success" ? "onSuccess" : "onFailure"];
+
+/** Any values, by the names under which the effects read them. */
+export function payloadOf(trigger: CallTrigger, world: World): Map<string, Symbolic> {
+  const [prefix, fields] =
+    trigger.kind === "inbound" ? ["request", trigger.call.receives] : ["reply", trigger.call.reply];
+  return new Map(fields.map((field) => [`${prefix}.${field.name}`, anyAnswer(world, field, field.name)]));
+}
+
+/** An inbound call's effects, for each record that it finds. */
+export function effectsOfInbound(call: InboundCall): readonly Effect[] {
+  const items = recordsFound(call);
+  if (items === undefined) return call.effects;
+  return [{ kind: "for", variable: THIS, items, body: call.effects, span: items.span, line: call.line }];
 }

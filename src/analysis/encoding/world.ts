@@ -6,7 +6,7 @@ import type { Field } from "../../model/field.ts";
 import { entityNamed, fieldNamed, memoize, rolesIncluding } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
 import { ANYONE, type Grant, MEMBER } from "../../model/permissions.ts";
-import { and, equal, FALSE, ite, not, or, type Term, TRUE } from "../logic/term.ts";
+import { and, apply, declare, equal, FALSE, integer, ite, not, or, plus, type Term, TRUE } from "../logic/term.ts";
 import type { Context } from "./context.ts";
 import type { Environment } from "./environment.ts";
 import { encode } from "./expression.ts";
@@ -24,6 +24,7 @@ import {
   type Scalar,
   type Symbolic,
   same,
+  scalarOf,
 } from "./symbolic.ts";
 
 export type Values = Iterable<readonly [string, Symbolic]>;
@@ -45,6 +46,17 @@ export interface Forgetting {
   readonly label: string;
 }
 
+/** Data that is not simply the stored data with some writes: what a loop leaves, or an earlier step of a scenario. */
+export interface Base {
+  /** Of the same transaction, before. */
+  readonly world?: World;
+  /** Of a stored field. */
+  field(entity: Entity, record: Term, field: Field): Symbolic;
+  exists(entity: Entity, record: Term): Term;
+  lastId(entity: Entity): Term;
+  hasLost(entity: Entity): boolean;
+}
+
 interface Parts {
   readonly model: Model;
   readonly layout: Layout;
@@ -58,7 +70,13 @@ interface Parts {
   readonly start?: World;
   /** What `writes` start from, if not from the stored data. */
   readonly past?: Forgetting & { readonly world: World };
+  readonly base?: Base;
+  /** The application itself acts, and `can` holds of everything. */
+  readonly isTrusted: boolean;
 }
+
+/** Nearly any write may move these, or take back what an earlier one did. */
+const STAMPS: readonly string[] = ["version", "updated_at"];
 
 const everyRole = memoize((model: Model) => new Set(model.roles.keys()));
 
@@ -73,6 +91,9 @@ export class World implements Environment {
   readonly drafts: Parts["drafts"];
   readonly start: World;
   readonly past: Parts["past"];
+  readonly base: Parts["base"];
+  readonly isTrusted: boolean;
+  readonly #turns: readonly Term[];
   readonly #fields = new Map<string, Symbolic>();
   readonly #rights = new Map<string, Term>();
 
@@ -86,6 +107,9 @@ export class World implements Environment {
     this.drafts = parts.drafts ?? [];
     this.start = parts.start ?? this;
     this.past = parts.past;
+    this.base = parts.base;
+    this.isTrusted = parts.isTrusted ?? false;
+    this.#turns = context.turns;
   }
 
   // Asking
@@ -134,6 +158,7 @@ export class World implements Environment {
   can(operation: Operation, entity: Entity, record: Term, field?: string): Term {
     // Its actions need no record, and so no right to read one.
     if (isApplication(entity)) return TRUE;
+    if (this.isTrusted) return this.#unlessGone(entity, record);
     return this.#remembered(`${operation} ${entity.name} ${record.id} ${field ?? ""}`, () => {
       const grants = grantsDeciding(entity, everyRole(this.model), operation, field);
       return or(...grants.map((grant) => this.granted(grant, record)));
@@ -145,9 +170,12 @@ export class World implements Environment {
     const { context, layout, bearer, start } = this;
     if (bearer === "nobody") return FALSE;
     const carries = context.carries(bearer, layout.column(entity, fieldNamed(entity, name)).key, record);
-    if (bearer === "reader") return carries;
-    const isKept = same(context.binders, start.field(entity, record, name), this.field(entity, record, name));
-    return and(carries, start.exists(entity, record), isKept);
+    if (bearer === "reader" && !context.followsOutcome) return carries;
+    const link = scalarOf(this.field(entity, record, name));
+    const isKept = and(start.exists(entity, record), same(context.binders, start.field(entity, record, name), link));
+    // Nested parts are written with the link that their new parent gives to its creator.
+    const isGiven = bearer === "reader" ? context.choose("is given", { sort: "Bool" }, record, link.value) : FALSE;
+    return and(carries, or(isKept, isGiven));
   }
 
   #remembered(key: string, workOut: () => Term): Term {
@@ -167,9 +195,39 @@ export class World implements Environment {
 
   field(entity: Entity, record: Term, name: string): Symbolic {
     const key = `${entity.name} ${record.id} ${name}`;
-    const value = this.#fields.get(key) ?? this.#read(entity, record, fieldNamed(entity, name));
-    this.#fields.set(key, value);
+    let value = this.#fields.get(key);
+    if (value === undefined) {
+      const field = fieldNamed(entity, name);
+      const blank = field.type.kind === "list" ? [] : EMPTY;
+      value = either(this.#unlessGone(entity, record), this.#read(entity, record, field), blank);
+      this.#fields.set(key, value);
+    }
     return value;
+  }
+
+  /** A deleted record keeps its values for the evaluator until the transaction ends, but has none for SQL. */
+  #unlessGone(entity: Entity, record: Term): Term {
+    const { context, drafts } = this;
+    if (!context.followsOutcome || context.size !== undefined || !this.hasLost(entity)) return TRUE;
+    const isDraft = drafts.map((draft) => (draft.entity === entity ? equal(draft.id, record) : FALSE));
+    const lingers = context.choose(`lingers ${entity.name} ${record.level > 0}`, { sort: "Bool" }, record);
+    return or(this.exists(entity, record), ...isDraft, lingers);
+  }
+
+  /** Whether the transaction may have deleted any of its records. */
+  hasLost(entity: Entity): boolean {
+    const isLoss = (write: Write): boolean => write.entity === entity && write.field === undefined && !write.exists;
+    return this.writes.some(isLoss) || (this.base?.hasLost(entity) ?? false);
+  }
+
+  /** No record has had a higher id. */
+  lastId(entity: Entity): Term {
+    const stored = (): Term => plus(this.context.store.nextId(this.layout.table(entity.name)), integer(-1));
+    return this.writes.reduce(
+      (last, write) =>
+        write.entity === entity && write.field === undefined && write.exists ? ite(write.when, write.id, last) : last,
+      this.base?.lastId(entity) ?? stored(),
+    );
   }
 
   #read(entity: Entity, record: Term, field: Field): Symbolic {
@@ -180,6 +238,8 @@ export class World implements Environment {
       const source = entityNamed(this.model, origin.entity);
       return filtered(this.records(source), (id) => this.#has(source, id, origin.field, record));
     }
+    if (STAMPS.includes(name) && this.#losesStamps)
+      return present(apply(declare({ sort: "Int" }), record, ...this.#turns));
     let value = this.#beforeWrites(entity, record, field);
     for (const write of this.writes) {
       if (write.entity !== entity || write.field === undefined || write.field !== name) continue;
@@ -190,15 +250,21 @@ export class World implements Environment {
     return value;
   }
 
+  get #losesStamps(): boolean {
+    const { context, writes, base } = this;
+    return context.followsOutcome && context.size === undefined && (writes.length > 0 || base !== undefined);
+  }
+
   #beforeWrites(entity: Entity, record: Term, field: Field): Symbolic {
-    const { context, layout, past } = this;
+    const { context, layout, past, base } = this;
+    if (base) return base.field(entity, record, field);
     const column = layout.column(entity, field);
     const stored = (key: string): Symbolic =>
       layout.seen(context, entity, field, context.store.read({ ...column, key }, record));
     if (past === undefined) return stored(column.key);
     const known = past.world.field(entity, record, field.name);
     if (!past.fields.has(field)) return known;
-    const key = `${this.#hiexplain(field)} ${column.key}`;
+    const key = `${this.#history(field)} ${column.key}`;
     // Unlike a stored reference, this one may point to a record that the request has made.
     const anything = this.drafts
       .filter((draft) => field.type.kind === "record" && field.type.entity === draft.entity.name)
@@ -210,15 +276,15 @@ export class World implements Environment {
   }
 
   /** Names a forgotten value, and names it alike in two versions that forget it alike. */
-  #hiexplain(field: Field): string {
+  #history(field: Field): string {
     const { past } = this;
-    return past ? `${past.world.#hiexplain(field)}${past.fields.has(field) ? `/${past.label}` : ""}` : "";
+    return past ? `${past.world.#history(field)}${past.fields.has(field) ? `/${past.label}` : ""}` : "";
   }
 
   #isUnadmitted(entity: Entity, id: Term): boolean {
     const isIt = (one: { entity: Entity; id: Term }): boolean => one.entity === entity && one.id === id;
     if (!this.drafts.some(isIt) || this.writes.some((write) => write.field === undefined && isIt(write))) return false;
-    const earlier = this.past?.world;
+    const earlier = (this.past ?? this.base)?.world;
     return !earlier?.drafts.some(isIt) || earlier.#isUnadmitted(entity, id);
   }
 
@@ -237,9 +303,10 @@ export class World implements Environment {
   /** A write may be a nested part that follows others, and then all that is known is that a new record has no `old`. */
   old(entity: Entity, record: Term, name: string): Symbolic {
     const field = fieldNamed(entity, name);
-    if (this.drafts.some((draft) => draft.entity === entity && draft.id === record)) {
-      return field.type.kind === "list" ? [] : EMPTY;
-    }
+    const blank = field.type.kind === "list" ? [] : EMPTY;
+    if (this.drafts.some((draft) => draft.entity === entity && draft.id === record)) return blank;
+    if (this.context.followsOutcome)
+      return either(this.start.exists(entity, record), this.start.field(entity, record, name), blank);
     if (this.context.isFirstWrite) return this.start.field(entity, record, name);
     const column = this.layout.column(entity, field);
     const key = `old ${column.key}`;
@@ -254,9 +321,9 @@ export class World implements Environment {
     if (isApplication(entity)) return TRUE;
     const { context, past } = this;
     const [table, id] = [this.layout.table(entity.name), fieldNamed(entity, "id")];
-    let exists = past ? past.world.exists(entity, record) : context.store.holds(table, record);
+    let exists = (past?.world ?? this.base)?.exists(entity, record) ?? context.store.holds(table, record);
     if (past?.fields.has(id)) {
-      const perhaps = context.choose(`${this.#hiexplain(id)} live ${table}`, { sort: "Bool" }, record);
+      const perhaps = context.choose(`${this.#history(id)} live ${table}`, { sort: "Bool" }, record);
       exists = ite(past.among(record), perhaps, exists);
     }
     for (const write of this.writes) {
@@ -267,10 +334,10 @@ export class World implements Environment {
   }
 
   records(entity: Entity): List {
-    const { size, store } = this.context;
+    const { size, store, followsOutcome } = this.context;
     if (size === undefined) return [{ kind: this.layout.table(entity.name), when: (id) => this.exists(entity, id) }];
     const admitted = this.writes.filter(
-      (write) => write.entity === entity && write.field === undefined && write.exists,
+      (write) => write.entity === entity && write.field === undefined && write.exists && !followsOutcome,
     );
     const ids = new Set([...store.slots(this.layout.table(entity.name)), ...admitted.map(({ id }) => id)]);
     return [...ids].map((id) => ({ when: this.exists(entity, id), value: id }));
@@ -294,6 +361,21 @@ export class World implements Environment {
   /** Only in an unbounded context. */
   forgetting(forgetting: Forgetting): World {
     return new World(this.context, { ...this, writes: [], past: { ...forgetting, world: this } });
+  }
+
+  /** The same transaction, with other data. */
+  on(base: Base): World {
+    return new World(this.context, { ...this, writes: [], base });
+  }
+
+  /** The same moment, for a timer, a reply or whatever else the application does by itself. */
+  trusted(): World {
+    return new World(this.context, { ...this, me: EMPTY, bearer: "nobody", isTrusted: true });
+  }
+
+  /** The same moment, for the nested parts of a request. */
+  forParts(): World {
+    return new World(this.context, { ...this, bearer: "reader" });
   }
 
   /** The same moment, with someone else as `me`. */

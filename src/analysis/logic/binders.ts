@@ -1,4 +1,4 @@
-import { apply, declare, implies, placeholder, type Term, type Unknown, withArguments } from "./term.ts";
+import { apply, type Binder, declare, placeholder, substituted, type Term, type Unknown, visitTerms } from "./term.ts";
 
 const UNORDERED: ReadonlySet<string> = new Set(["and", "or", "=", "+"]);
 
@@ -22,22 +22,41 @@ export class Binders {
     const variable = placeholder();
     const body = bodyFor(variable);
     if (body.value === 0n) return body;
-    const { form, parameters } = this.#templateOf([body], variable);
-    const instance = ({ args }: Term, thing: Term): Term =>
-      substituted(
-        body,
-        new Map([[variable, thing], ...parameters.map((from, at) => [from, args[at] ?? from] as const)]),
-      );
+    const { form, parameters, instance } = this.#bound(body, variable);
     const unknown = this.#unknown(`exists ${kind} ${form}`, () => {
-      const example = declare({ sort: "Int", yields: kind });
-      return {
-        sort: "Bool",
-        guess: "a search through other records",
-        facts: (claim) => implies(claim, instance(claim, apply(example, ...claim.args))),
-        forAll: { kind, instance: (claim, thing) => implies(instance(claim, thing), claim) },
-      };
+      const chosen = declare({ sort: "Int", yields: kind });
+      const example = (claim: Term): Term => apply(chosen, ...claim.args);
+      return { sort: "Bool", guess: "a search through other records", search: { kind, body: instance, example } };
     });
     return apply(unknown, ...parameters);
+  }
+
+  /** The sum of the shares of all things of that kind. Only finitely many have one, and in a count none is negative. */
+  total(kind: string, isCount: boolean, shareOf: (thing: Term) => Term): Term {
+    const variable = placeholder();
+    const share = shareOf(variable);
+    if (share.value === 0n) return share;
+    const { form, parameters, instance } = this.#bound(share, variable);
+    const unknown = this.#unknown(`total ${kind} ${isCount} ${form}`, () => {
+      const singled = new Set<Term>();
+      visitTerms([share], new Set(), ({ operator, args }) => {
+        if (operator === "=" && args.includes(variable)) for (const argument of args) singled.add(argument);
+      });
+      const points = ({ args }: Term): Term[] => args.filter((_, at) => singled.has(parameters[at] ?? share));
+      return { sort: "Int", guess: "a total over other records", total: { kind, body: instance, isCount, points } };
+    });
+    return apply(unknown, ...parameters);
+  }
+
+  /** A value for which the body holds. The caller answers for there being one. */
+  the(yields: string | undefined, bodyFor: (value: Term) => Term): Term {
+    const variable = placeholder();
+    const { form, parameters, instance } = this.#bound(bodyFor(variable), variable);
+    const facts = (value: Term): Term => instance(value, value);
+    return apply(
+      this.#unknown(`the ${yields} ${form}`, () => ({ sort: "Int", yields, facts })),
+      ...parameters,
+    );
   }
 
   /** A number of which nothing is known but that these terms decide it. `describe` makes its own placeholders. */
@@ -48,6 +67,17 @@ export class Binders {
       this.#unknown(`${name} ${form}`, () => ({ sort: "Int", guess })),
       ...parameters,
     );
+  }
+
+  /** `instance` gives the body for an application's arguments, and for one thing. */
+  #bound(body: Term, variable: Term): Template & { instance: Binder["body"] } {
+    const { form, parameters } = this.#templateOf([body], variable);
+    const instance = ({ args }: Term, thing: Term): Term =>
+      substituted(
+        body,
+        new Map([[variable, thing], ...parameters.map((from, at) => [from, args[at] ?? from] as const)]),
+      );
+    return { form, parameters, instance };
   }
 
   #unknown(key: string, parts: () => Omit<Unknown, "id">): Unknown {
@@ -98,16 +128,4 @@ export class Binders {
     };
     return outlineOf;
   }
-}
-
-function substituted(term: Term, replacements: Map<Term, Term>): Term {
-  let result = replacements.get(term);
-  if (result === undefined) {
-    result = withArguments(
-      term,
-      term.args.map((argument) => substituted(argument, replacements)),
-    );
-    replacements.set(term, result);
-  }
-  return result;
 }

@@ -1,4 +1,4 @@
-import { type Term, TRUE, visitTerms } from "./term.ts";
+import { implies, type Term, TRUE, visitTerms } from "./term.ts";
 
 /** Each round can bring new things to try. Stopping early leaves facts out, which can cost a proof but not forge one. */
 const ROUNDS = 3;
@@ -16,9 +16,10 @@ export function grounded(formulas: readonly Term[], mentioned: readonly Term[] =
     visitTerms(added, seen, notice);
   };
   const notice = (term: Term): void => {
-    const { facts, yields, forAll } = term.unknown ?? {};
+    const { facts, yields, search } = term.unknown ?? {};
     if (yields) things.set(yields, [...(things.get(yields) ?? []), term]);
-    if (forAll) tried.set(term, 0);
+    if (search) tried.set(term, 0);
+    if (search) add([implies(term, search.body(term, search.example(term)))]);
     if (facts) add([facts(term)]);
   };
 
@@ -27,11 +28,11 @@ export function grounded(formulas: readonly Term[], mentioned: readonly Term[] =
   let room = MOST_INSTANCES;
   for (let round = 0; round < ROUNDS; round++) {
     const instances = [...tried].flatMap(([claim, count]) => {
-      const forAll = claim.unknown?.forAll;
-      const fresh = forAll ? (things.get(forAll.kind) ?? []).slice(count, count + room) : [];
+      const search = claim.unknown?.search;
+      const fresh = search ? (things.get(search.kind) ?? []).slice(count, count + room) : [];
       tried.set(claim, count + fresh.length);
       room -= fresh.length;
-      return fresh.flatMap((thing) => forAll?.instance(claim, thing) ?? []);
+      return fresh.flatMap((thing) => (search ? implies(search.body(claim, thing), claim) : []));
     });
     add(instances);
   }

@@ -98,7 +98,7 @@ function preferred(
   return best;
 }
 
-function within<Result>(z3: Z3, commands: string, work: (z3: Z3) => Result): Result {
+export function within<Result>(z3: Z3, commands: string, work: (z3: Z3) => Result): Result {
   try {
     z3(`(push)\n${commands}`);
     return work(z3);
@@ -111,7 +111,7 @@ const check = (z3: Z3, assumption = "", steps = MOST_STEPS): Verdict =>
   run(z3, `(check-sat-assuming (${assumption}))`, steps);
 
 /** The limit is lifted afterwards, since it would otherwise cut short the commands that follow. */
-function run(z3: Z3, command: string, steps: number): Verdict {
+export function run(z3: Z3, command: string, steps: number): Verdict {
   const answer = z3(`(set-option :rlimit ${steps})${command}(set-option :rlimit 0)`).trim();
   return answer === "sat" || answer === "unsat" ? answer : "unknown";
 }

@@ -17,11 +17,17 @@ export function scriptFor(formulas: readonly Term[], mentioned: readonly Term[])
 }
 
 /** Asserts the formulas without leaving names to ask about, which Z3 reads far more quickly. */
-export function assertionOf(formulas: readonly Term[]): string {
-  const { declarations, definitions, nameOf } = named(formulas);
+export const assertionOf = (formulas: readonly Term[]): string => assertionNaming(formulas).text;
+
+/** The same, in which only unknowns without arguments keep their names. */
+export function assertionNaming(
+  formulas: readonly Term[],
+  mentioned: readonly Term[] = [],
+): Omit<Script, "applications"> {
+  const { declarations, definitions, nameOf } = named([...formulas, ...mentioned]);
   const bindings = definitions.map(({ name, body }) => `(let ((${name} ${body}))`);
   const all = `(and true ${formulas.map(nameOf).join(" ")})`;
-  return [...declarations, "(assert", ...bindings, all, ")".repeat(bindings.length + 1)].join("\n");
+  return { text: [...declarations, "(assert", ...bindings, all, ")".repeat(bindings.length + 1)].join("\n"), nameOf };
 }
 
 interface Naming extends Omit<Script, "text"> {

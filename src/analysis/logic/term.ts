@@ -29,12 +29,20 @@ export interface Unknown {
   readonly facts?: (application: Term) => Term;
   /** The kind of thing that its values are, where a quantifier can range over them. */
   readonly yields?: string;
-  /** What holds of one application together with any thing of that kind. */
-  readonly forAll?: { readonly kind: string; readonly instance: (application: Term, thing: Term) => Term };
+  /** Set where an application says whether the body holds for some thing. If it does, it holds for the `example`. */
+  readonly search?: Binder & { readonly example: (application: Term) => Term };
+  /** Set where an application adds up the body over all things. `points` are the things that the body singles out. */
+  readonly total?: Binder & { readonly isCount: boolean; readonly points: (application: Term) => Term[] };
   /** Set where it stands for something that is not modelled, and names that thing. */
   readonly guess?: string;
   /** Its value where no formula cares. The default is 0. */
   readonly fallback?: bigint;
+}
+
+/** Ranges over all things of one kind. */
+export interface Binder {
+  readonly kind: string;
+  readonly body: (application: Term, thing: Term) => Term;
 }
 
 const MOST_SHARED = 200_000;
@@ -156,7 +164,7 @@ export const clamped = (term: Term, least: Term, most: Term): Term =>
   ite(below(term, least), least, ite(below(most, term), most, term));
 
 /** The same operator on other arguments. */
-export function withArguments(term: Term, args: readonly Term[]): Term {
+function withArguments(term: Term, args: readonly Term[]): Term {
   const [first = term, second = term, third = term] = args;
   switch (term.operator) {
     case "constant":
@@ -181,6 +189,17 @@ export function withArguments(term: Term, args: readonly Term[]): Term {
     case "apply":
       return make(term.sort, term.operator, args, term.unknown);
   }
+}
+
+/** It adds what it works out to the `replacements`, so that one map can serve several terms. */
+export function substituted(term: Term, replacements: Map<Term, Term>): Term {
+  let result = replacements.get(term);
+  if (result === undefined) {
+    const args = term.args.map((argument) => substituted(argument, replacements));
+    result = args.every((argument, at) => argument === term.args[at]) ? term : withArguments(term, args);
+    replacements.set(term, result);
+  }
+  return result;
 }
 
 /** Visits each term below the roots that is not yet in `seen`, arguments first. */

@@ -3,10 +3,13 @@ import type { Entity } from "../../model/entity.ts";
 import { entityNamed, memoize } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
 import type { NeverPromise } from "../../model/permissions.ts";
+import type { Counterexample } from "../../model/scenario.ts";
 import { type Finding, finding, rowSpan } from "../reporting/finding.ts";
+import type { Replayer } from "../scenarios/search.ts";
 import { sentenceFor } from "../solving/sentence.ts";
 import { mayHold, type Solution, solve } from "../solving/solve.ts";
 import type { Witness } from "../solving/witness.ts";
+import { findingFor, type Standing, standingsOf } from "./be-rows.ts";
 import { indirectWrites } from "./indirect-writes.ts";
 import { leaks } from "./leaks.ts";
 import { type Route, Traces } from "./routes.ts";
@@ -16,6 +19,8 @@ import { type Violation, violationsOf } from "./violations.ts";
 export interface PromiseResult {
   readonly line: number;
   readonly result: "proven" | "broken" | "unknown";
+  /** Of a broken `be` row. */
+  readonly counterexample?: Counterexample;
 }
 
 /** A comment that allows a warning on its line. */
@@ -29,6 +34,7 @@ const BYPASSED = "promise-bypassed";
 export async function checkPromises(
   model: Model,
   allowances: readonly Allowance[] = [],
+  replayer?: Replayer,
 ): Promise<{ diagnostics: Finding[]; promises: PromiseResult[] }> {
   const diagnostics: Finding[] = [];
   const promises: PromiseResult[] = [];
@@ -41,8 +47,16 @@ export async function checkPromises(
     promises.push({ line: promise.line, result: isBypassed ? "unknown" : resultOf(solution) });
     diagnostics.push(...found);
   }
-  for (const line of new Set(model.invariants.map((invariant) => invariant.line)))
-    promises.push({ line, result: "unknown" });
+  const standings = [...(await standingsOf(model, replayer))];
+  for (const line of new Set(model.invariants.map((invariant) => invariant.line))) {
+    const ofRow = standings.filter(([invariant]) => invariant.line === line);
+    const worst = (result: Standing["result"]) => ofRow.find(([, standing]) => standing.result === result);
+    const [invariant, standing] = worst("broken") ?? worst("unknown") ?? [];
+    if (invariant && standing && standing.result !== "proven") diagnostics.push(findingFor(model, invariant, standing));
+    if (standing?.result === "broken")
+      promises.push({ line, result: "broken", counterexample: standing.counterexample });
+    else promises.push({ line, result: standing?.result ?? "proven" });
+  }
   return { diagnostics, promises: promises.toSorted((one, other) => one.line - other.line) };
 }
 

@@ -39,7 +39,7 @@ export class Traces {
 
   constructor(model: Model) {
     this.model = model;
-    this.world = new World(new Context(model, undefined, true));
+    this.world = new World(new Context(model, undefined, { isFirstWrite: true }));
     this.runs = [...triggersOf(model), ...onceTriggersOf(model)].map((trigger) => runOf(this.world, trigger));
     this.all = this.runs.flatMap((run) =>
       run.events.map((event) => ({ run, event, happens: and(run.starts, run.completes, event.when) })),

@@ -72,7 +72,7 @@ export function narrowingsFor(world: World, formulas: readonly Term[], request: 
   return inputs.map((input) => and(...gaps, only(input)));
 }
 
-function everydayValues(term: Term, type: Type): Term[] {
+export function everydayValues(term: Term, type: Type): Term[] {
   if (type.kind === "date") return [between(-NEAR_DAYS, term, NEAR_DAYS)];
   // A bounded context counts an instant in minutes.
   if (type.kind === "elapsed") return [between(0, term, 1440)];

@@ -103,7 +103,7 @@ function isSignedInValidly(world: World): Term {
 }
 
 /** The texts that a witness makes up fit their fields. Those that the specification names need not. */
-const textsFit = ({ codes, store }: Context): Term[] =>
+export const textsFit = ({ codes, store }: Context): Term[] =>
   [...store.syntaxes].flatMap(([value, syntax]) =>
     codes
       .named()

@@ -117,7 +117,7 @@ export function fieldsRead(model: Model, exprs: readonly (Expr | undefined)[], t
         for (const { operation, where } of entityNamed(model, entityOf(node.record.type)).grants)
           if (operation === node.operation) pending.add(where);
       }
-      if (node.kind === "holds") note(entityNamed(model, entityOf(node.of.type)), node.name);
+      if (node.kind === "holds" || node.kind === "chain") note(entityNamed(model, entityOf(node.of.type)), node.name);
       const found = fieldAt(model, node);
       const origin = found?.field.origin;
       if (found) read.set(found.field, found.entity);

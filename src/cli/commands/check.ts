@@ -7,6 +7,7 @@ import { countOf, printDiagnostics, readSpecification } from "../../host/specifi
 import type { StorageOptions } from "../../host/storage.ts";
 import { specCommand } from "../shared/arguments.ts";
 import { type OutputOptions, print } from "../shared/output.ts";
+import { REPLAYER } from "../shared/replayer.ts";
 
 interface CheckOptions extends StorageOptions, OutputOptions {
   readonly explain?: string | true;
@@ -45,7 +46,7 @@ async function check(path: string, options: CheckOptions): Promise<void> {
 async function reportOn(source: string, path: string): Promise<Report> {
   const compilation = compileFile(source, path);
   const { diagnostics, promises } = compilation.ok
-    ? await analyse(compilation.model, compilation.suppressions)
+    ? await analyse(compilation.model, compilation.suppressions, REPLAYER)
     : { diagnostics: [], promises: [] };
   return { open: compilation.open, diagnostics: allDiagnostics(compilation, diagnostics), promises };
 }
@@ -55,7 +56,12 @@ function jsonOf({ open, diagnostics, promises }: Report): object {
     const inModule = place && { file: place.file, line: place.line, column: place.column };
     return { severity, code, message, line, column, hint: hint ?? null, ...inModule };
   });
-  return { open, diagnostics: shown, promises };
+  const results = promises.map(({ line, result, counterexample }) => ({
+    line,
+    result,
+    scenario: counterexample?.markdown,
+  }));
+  return { open, diagnostics: shown, promises: results };
 }
 
 /** For the Admin's page. */
@@ -66,9 +72,10 @@ function summaryOf({ open, diagnostics, promises }: Report, path: string): strin
   const sections = ALL_SECTIONS.filter((section) => open.includes(section.number));
   return [
     ...(open.length === 0 ? [] : ["Open sections:", ...sections.map(({ number, title }) => `  ${number}. ${title}`)]),
-    ...promises.map(
-      ({ line, result }) => `The promise on line ${line} is ${result === "unknown" ? "not proven" : result}.`,
-    ),
+    ...promises.flatMap(({ line, result, counterexample }) => [
+      `The promise on line ${line} is ${result === "unknown" ? "not proven" : result}.`,
+      ...(counterexample?.story ?? []).map((sentence) => `  ${sentence}`),
+    ]),
     `${path}: ${countOf(diagnostics, "error")}, ${countOf(diagnostics, "warning")}.`,
   ];
 }

@@ -5,6 +5,7 @@ import { withConstantsOf } from "../../authoring/constant-values.ts";
 import { loadModel, variantOf } from "../../host/specification-file.ts";
 import type { Model } from "../../model/model.ts";
 import { type OutputOptions, print } from "../shared/output.ts";
+import { REPLAYER } from "../shared/replayer.ts";
 
 interface DiffOptions extends OutputOptions {
   readonly format: "text" | "markdown";
@@ -36,7 +37,7 @@ async function compare(oldPath: string, newPath: string, options: DiffOptions): 
   // An old value may not fit the new uses. Then each use is compared as it is.
   const text = withConstantsOf(before, after);
   const unmoved = text === after.source ? after : variantOf(text, newPath, FOLDER);
-  const difference = await diff(before, after, unmoved);
+  const difference = await diff(before, after, unmoved, REPLAYER);
   const render = options.format === "markdown" ? asMarkdown : asText;
   print(options.json ? JSON.stringify(difference, null, 2) : render(difference));
   if (options.failOnGain && difference.access.some(({ change }) => change === "gains")) process.exitCode = 1;

@@ -1,0 +1,77 @@
+import { fieldNamed, memoize } from "../../model/lookup.ts";
+import type { Model } from "../../model/model.ts";
+import type { Invariant } from "../../model/permissions.ts";
+import { Budget } from "../logic/session.ts";
+import { candidatesFor, type Guesses } from "./candidates.ts";
+import { type Fact, factOf } from "./facts.ts";
+import { unprovenAmong } from "./induction.ts";
+import { widened } from "./relevance.ts";
+import { upheldIn } from "./upheld.ts";
+
+/** For all the attempts at the promises of one entity. About six seconds. */
+const STEPS_PER_ENTITY = 8_000_000;
+
+/** Which facts are guessed: how often the fields that matter are widened by those that decide them, and how many kinds. */
+interface Effort {
+  readonly widenings: number;
+  readonly guesses: Guesses | "none";
+}
+
+const EFFORTS: readonly Effort[] = [
+  { widenings: 1, guesses: "none" },
+  { widenings: 0, guesses: "weaker" },
+  { widenings: 0, guesses: "parts" },
+  { widenings: 0, guesses: "all" },
+  { widenings: 1, guesses: "all" },
+  { widenings: 2, guesses: "all" },
+];
+
+/**
+ * The promises that could not be proven, each with the name of a step that might break it, or with none if the solver
+ * ran out of time. Each attempt has more helping facts than the one before, and may assume what is proven by then.
+ */
+export async function unprovenInvariants(model: Model): Promise<Map<Invariant, string | undefined>> {
+  const goals = new Map(model.invariants.map((invariant) => [factOf(model, invariant), invariant]));
+  const doubts = new Map<Fact, string | undefined>([...goals.keys()].map((goal) => [goal, undefined]));
+  const budgetOf = memoize((_: object) => new Budget(STEPS_PER_ENTITY));
+
+  async function attempt(some: readonly Fact[], { widenings, guesses }: Effort, budget: Budget): Promise<void> {
+    const read = new Map(some.flatMap(({ entity, reads }) => [[fieldNamed(entity, "id"), entity], ...reads]));
+    const [matter, near] = [widened(model, read, widenings), widened(model, read, Math.max(widenings, 1))];
+    const helpers =
+      guesses === "none"
+        ? []
+        : candidatesFor(
+            model,
+            some.flatMap((goal) => goals.get(goal) ?? []),
+            matter,
+            guesses,
+          );
+    const entities = new Set((guesses === "all" ? matter : read).values());
+    const bears = ({ entity, reads, cue, hasQueries }: Fact): boolean => {
+      if (cue) return [...reads].every(([field, owner]) => (field === cue ? near.has(cue) : entities.has(owner)));
+      return (!hasQueries || entities.has(entity)) && [...reads.keys()].some((field) => near.has(field));
+    };
+    const { lasting, momentary } = upheldIn(model);
+    const proven = [...goals.keys()].filter((goal) => !doubts.has(goal) && bears(goal));
+    const known = { lasting: lasting.filter(bears), momentary: momentary.filter(bears), proven };
+    const dropped = await unprovenAmong(model, { goals: some, helpers, known }, budget);
+    for (const goal of some) {
+      if (!dropped.has(goal)) doubts.delete(goal);
+      else if (!budget.isSpent) doubts.set(goal, dropped.get(goal));
+    }
+  }
+
+  for (const effort of EFFORTS) {
+    for (const entity of new Set([...doubts.keys()].map((goal) => goal.entity))) {
+      const budget = budgetOf(entity);
+      if (!budget.isSpent)
+        await attempt(
+          [...doubts.keys()].filter((goal) => goal.entity === entity),
+          effort,
+          budget,
+        );
+    }
+  }
+  return new Map([...goals].flatMap(([goal, invariant]) => (doubts.has(goal) ? [[invariant, doubts.get(goal)]] : [])));
+}

@@ -1,0 +1,142 @@
+import { Assignment } from "./assignment.ts";
+import { run, type Verdict, within } from "./satisfy.ts";
+import { assertionNaming, valuesIn } from "./smt-lib.ts";
+import { apply, atMost, declare, equal, FALSE, integer, ite, not, substituted, type Term, visitTerms } from "./term.ts";
+import { loadZ3, type Z3 } from "./z3.ts";
+
+/** Reading this many characters takes Z3 about as long as one of its steps. */
+const CHARACTERS_PER_STEP = 4;
+
+/** How much more a series of questions may cost, in Z3's own steps, so that it ends alike on every machine. */
+export class Budget {
+  left: number;
+
+  constructor(steps: number) {
+    this.left = steps;
+  }
+
+  get isSpent(): boolean {
+    return this.left <= 0;
+  }
+
+  /** Within the formulas that the text asserts. */
+  async asking<Result>(text: string, work: (z3: Z3) => Result): Promise<Result> {
+    this.left -= Math.ceil(text.length / CHARACTERS_PER_STEP);
+    return within(await loadZ3(), text, work);
+  }
+
+  check(z3: Z3, command: string, most: number): Verdict {
+    if (this.isSpent) return "unknown";
+    const before = stepsTaken(z3);
+    const verdict = run(z3, command, Math.min(most, this.left));
+    this.left -= stepsTaken(z3) - before;
+    return verdict;
+  }
+}
+
+const stepsTaken = (z3: Z3): number => Number(/\d+/.exec(z3("(get-info :rlimit)"))?.[0]);
+
+const MOST_STEPS = 1_000_000;
+/** Z3's older arithmetic is many times as quick on these questions, and its steps are a fair measure of its time. */
+const CHECK = "(check-sat-using (using-params smt :arith.solver 2 :auto_config false))";
+
+/** Those of the `cases` that may hold together with the formulas. One search finds several at a time. */
+export async function possibleAmong(
+  formulas: readonly Term[],
+  cases: readonly Term[],
+  budget: Budget,
+): Promise<Set<Term>> {
+  if (formulas.includes(FALSE)) return new Set();
+  // Many cases are made of few parts.
+  const partsOf = (one: Term): readonly Term[] => (one.operator === "and" ? one.args : [one]);
+  const flags = new Map([...new Set(cases.flatMap(partsOf))].map((part) => [part, apply(declare({ sort: "Bool" }))]));
+  const meanings = [...flags].map(([part, flag]) => ite(flag, part, not(part)));
+  const { text, nameOf } = assertionNaming(withoutLargeDivisions([...formulas, ...meanings]));
+  const names = new Map([...flags].map(([part, flag]) => [part, nameOf(flag)]));
+  return budget.asking(text, (z3) => {
+    let open = cases;
+    for (let verdict: Verdict = "sat"; verdict === "sat" && open.length > 0; ) {
+      const any = open.map(
+        (one) =>
+          `(and true ${partsOf(one)
+            .map((part) => names.get(part))
+            .join(" ")})`,
+      );
+      verdict = within(z3, `(assert (or false ${any.join(" ")}))`, () => {
+        const answer = budget.check(z3, CHECK, MOST_STEPS);
+        if (answer === "unknown") open = [];
+        if (answer !== "sat") return answer;
+        const values = valuesIn(z3(`(get-value (${[...names.values()].join(" ")}))`));
+        const holding = new Set([...names.keys()].filter((_, at) => values[at] !== 0n));
+        open = open.filter((one) => !partsOf(one).every((part) => holding.has(part)));
+        return answer;
+      });
+    }
+    const ruledOut = new Set(open);
+    return new Set(cases.filter((one) => !ruledOut.has(one)));
+  });
+}
+
+/** Past this, as in the milliseconds of a day, a search for whole numbers can take very long. */
+const LARGEST_DIVISOR = 1000n;
+const QUOTIENT = declare({ sort: "Int" });
+
+/** Of such a quotient, only the sign is known. That allows more than can happen. */
+function withoutLargeDivisions(formulas: readonly Term[]): Term[] {
+  const replacements = new Map<Term, Term>();
+  const signs: Term[] = [];
+  visitTerms(formulas, new Set(), (term) => {
+    const [dividend, divisor] = term.operator === "div" ? term.args : [];
+    if (dividend === undefined || divisor?.value === undefined || divisor.value <= LARGEST_DIVISOR) return;
+    const plain = substituted(dividend, replacements);
+    const quotient = apply(QUOTIENT, plain, divisor);
+    replacements.set(term, quotient);
+    for (const [least, whole] of [
+      [integer(0), 0],
+      [divisor, 1],
+    ] as const) {
+      const isReached = atMost(integer(whole), quotient);
+      signs.push(ite(atMost(least, plain), isReached, not(isReached)));
+    }
+  });
+  return signs.length === 0 ? [...formulas] : [...formulas.map((one) => substituted(one, replacements)), ...signs];
+}
+
+/** The same arithmetic, after substituting all that is settled. */
+const SEARCH = "(check-sat-using (then simplify propagate-values solve-eqs (using-params smt :arith.solver 2)))";
+const MOST_SEARCH_STEPS = 1_000_000;
+const MOST_PREFERENCE_STEPS = 300_000;
+
+/** An assignment under which the formulas hold, and the preference too if that is quickly found. */
+export async function assignmentFor(
+  formulas: readonly Term[],
+  preference: Term,
+  budget: Budget,
+): Promise<Assignment | undefined> {
+  if (formulas.includes(FALSE)) return undefined;
+  // Only an unknown without arguments can be asked for by name.
+  const standIns = new Map<Term, Term>();
+  visitTerms([...formulas, preference], new Set(), (term) => {
+    if (term.unknown) standIns.set(term, term.args.length === 0 ? term : apply(declare({ sort: term.sort })));
+  });
+  const isPreferred = apply(declare({ sort: "Bool" }));
+  const meanings = [...standIns, [preference, isPreferred] as const].map(([term, standIn]) =>
+    term.sort === "Int" ? equal(term, standIn) : ite(standIn, term, not(term)),
+  );
+  const { text, nameOf } = assertionNaming([...formulas, ...meanings], [...standIns.values()]);
+  return budget.asking(text, (z3) => {
+    const search = (steps: number): Assignment | Verdict => {
+      const verdict = budget.check(z3, SEARCH, steps);
+      if (verdict !== "sat") return verdict;
+      const values =
+        standIns.size === 0 ? [] : valuesIn(z3(`(get-value (${[...standIns.values()].map(nameOf).join(" ")}))`));
+      return new Assignment([...standIns.keys()].map((application, at) => [application, values[at] ?? 0n]));
+    };
+    const any = search(MOST_SEARCH_STEPS);
+    if (any === "unsat") return undefined;
+    if (any instanceof Assignment && any.holds(preference)) return any;
+    // Narrower values also make a search quicker that has run out of time.
+    z3(`(assert ${nameOf(isPreferred)})`);
+    return [search(MOST_PREFERENCE_STEPS), any].find((found) => found instanceof Assignment);
+  });
+}

@@ -1,0 +1,68 @@
+import type { Model } from "../../model/model.ts";
+import type { Invariant } from "../../model/permissions.ts";
+import type { Counterexample } from "../../model/scenario.ts";
+import { unprovenInvariants } from "../invariants/proofs.ts";
+import { type Finding, finding, rowSpan } from "../reporting/finding.ts";
+import { withArticle } from "../reporting/wording.ts";
+import { type Replayer, shortestScenario } from "../scenarios/search.ts";
+
+/** What can be said of a `be` row, for one of its entities. */
+export type Standing =
+  | { readonly result: "proven" }
+  | { readonly result: "broken"; readonly counterexample: Counterexample }
+  /** `step` is one that could not be shown to keep it. There is none if the solver ran out of time. */
+  | { readonly result: "unknown"; readonly step?: string; readonly wasSearched: boolean };
+
+/** Without the real engine to confirm a scenario, none is looked for. */
+export async function standingsOf(model: Model, replayer?: Replayer): Promise<Map<Invariant, Standing>> {
+  const doubts = await unprovenInvariants(model);
+  const standings = new Map<Invariant, Standing>();
+  for (const invariant of model.invariants)
+    standings.set(
+      invariant,
+      doubts.has(invariant) ? await unproven(model, invariant, doubts.get(invariant), replayer) : { result: "proven" },
+    );
+  return standings;
+}
+
+async function unproven(
+  model: Model,
+  invariant: Invariant,
+  step: string | undefined,
+  replayer?: Replayer,
+): Promise<Standing> {
+  const counterexample = replayer && (await shortestScenario(model, invariant, replayer));
+  return counterexample
+    ? { result: "broken", counterexample }
+    : { result: "unknown", step, wasSearched: replayer !== undefined };
+}
+
+export function findingFor(
+  model: Model,
+  { entity, line }: Invariant,
+  standing: Exclude<Standing, { result: "proven" }>,
+): Finding {
+  const span = rowSpan(model, line);
+  const record = withArticle(entity);
+  if (standing.result === "broken") {
+    const { length } = standing.counterexample.scenario.steps;
+    const steps = length === 0 ? "from the start" : length === 1 ? "after 1 step" : `after ${length} steps`;
+    const message = `This promise is broken: there can be such ${record} ${steps}`;
+    const hint =
+      "`check` tells the steps below, and `check --json` has them as an example. Refuse one of them, or narrow the promise.";
+    return finding(model, "error", { code: "broken-promise", message, hint, span });
+  }
+  const { step, wasSearched } = standing;
+  const reason =
+    step === undefined ? "the solver ran out of time" : `it cannot be ruled out that ${step} leaves such ${record}`;
+  const search = wasSearched ? `. A search of short scenarios found none that breaks it` : "";
+  const hint = wasSearched
+    ? "`test --explore` tries longer ones. If it does hold, a rule or another `be` row that says why helps the proof."
+    : "`check` looks for a scenario that breaks it.";
+  return finding(model, "warning", {
+    code: "unproven-promise",
+    message: `This promise is not proven, because ${reason}${search}`,
+    hint,
+    span,
+  });
+}

@@ -1,0 +1,127 @@
+import type { Model } from "../../model/model.ts";
+import type { Invariant } from "../../model/permissions.ts";
+import type { Counterexample, Scenario } from "../../model/scenario.ts";
+import { onceTriggersOf } from "../encoding/triggers.ts";
+import { type Fact, factOf } from "../invariants/facts.ts";
+import { grounded } from "../logic/grounding.ts";
+import { assignmentFor, Budget } from "../logic/session.ts";
+import { below, FALSE, integer, not, type Term, TRUE } from "../logic/term.ts";
+import { type Repertoire, repertoireFor } from "./repertoire.ts";
+import { Timeline } from "./timeline.ts";
+
+/** The real engine, which this layer does not import. */
+export interface Replayer {
+  /** The instant at which a scenario starts. */
+  begins(model: Model): Promise<number>;
+  /** Gives the steps that went through, if they do break the promise on that line. */
+  confirm(
+    model: Model,
+    scenario: Scenario,
+    line: number,
+    options: { readonly shrinks: boolean },
+  ): Promise<Counterexample | undefined>;
+}
+
+/** Besides those that set up records for the others to point to. */
+const MOST_STEPS = 10;
+const MOST_FAILED_REPLAYS = 4;
+
+interface Bounds {
+  /** Records of each entity. */
+  readonly size: number;
+  readonly movesClock: boolean;
+  /** In Z3's steps, of which a million take about a second. */
+  readonly budget: number;
+}
+
+/** The quickest to search come first. */
+const SEARCHES: readonly Bounds[] = [
+  { size: 1, movesClock: false, budget: 2_000_000 },
+  { size: 1, movesClock: true, budget: 1_500_000 },
+  { size: 2, movesClock: false, budget: 2_000_000 },
+  { size: 2, movesClock: true, budget: 700_000 },
+  { size: 3, movesClock: false, budget: 700_000 },
+];
+
+/** Once there is a scenario, this share of each budget goes into looking for a shorter one. */
+const SHARE_FOR_SHORTER = 0.25;
+
+/** Tries all scenarios of one step, then of two, and so on. Only one that the real engine has confirmed is returned. */
+export async function shortestScenario(
+  model: Model,
+  invariant: Invariant,
+  replayer: Replayer,
+): Promise<Counterexample | undefined> {
+  const goal = factOf(model, invariant);
+  const repertoire = repertoireFor(model, goal);
+  const hasTime = repertoire.readsClock || repertoire.triggers.some(({ kind }) => kind === "timer");
+  let best: Counterexample | undefined;
+  for (const bounds of SEARCHES.filter(({ movesClock }) => hasTime || !movesClock)) {
+    const budget = new Budget(best ? bounds.budget * SHARE_FOR_SHORTER : bounds.budget);
+    const replay = (scenario: Scenario) => replayer.confirm(model, scenario, invariant.line, { shrinks: false });
+    best = await improved(
+      { model, goal, repertoire, bounds, budget, replay, begins: await replayer.begins(model) },
+      best,
+    );
+  }
+  return best && ((await replayer.confirm(model, best.scenario, invariant.line, { shrinks: true })) ?? best);
+}
+
+interface Search {
+  readonly model: Model;
+  readonly goal: Fact;
+  readonly repertoire: Repertoire;
+  readonly bounds: Bounds;
+  readonly budget: Budget;
+  readonly begins: number;
+  readonly replay: (scenario: Scenario) => Promise<Counterexample | undefined>;
+}
+
+async function improved(search: Search, known: Counterexample | undefined): Promise<Counterexample | undefined> {
+  const { model, goal, repertoire, bounds, budget, begins, replay } = search;
+  const triggers = repertoire.triggers.filter(({ kind }) => bounds.movesClock || kind !== "timer");
+  const timers = bounds.movesClock ? triggers.filter((trigger) => trigger.kind === "timer") : undefined;
+  const timeline = new Timeline(model, bounds.size, begins);
+  for (const trigger of onceTriggersOf(model)) timeline.addOnce(trigger);
+  timeline.addPeople();
+  for (const trigger of repertoire.setUp) timeline.addStep([trigger], { isOptional: true });
+
+  let best = known;
+  let failures = 0;
+  const goesOn = (steps: number): boolean =>
+    steps < (best?.scenario.steps.length ?? MOST_STEPS + 1) &&
+    steps <= MOST_STEPS &&
+    !budget.isSpent &&
+    failures < MOST_FAILED_REPLAYS;
+  for (let steps = 0; goesOn(steps); steps++) {
+    if (steps > 0) timeline.addStep(triggers, { timers });
+    const wanted: Term[] = [timeline.breaks(goal)];
+    while (goesOn(steps) && !wanted.includes(FALSE)) {
+      const found = await leastSetUp(timeline, wanted, best?.scenario.steps.length, budget);
+      if (found === undefined) break;
+      const { scenario, moves } = found;
+      const confirmed = await replay(scenario);
+      if (confirmed && (!best || confirmed.scenario.steps.length < best.scenario.steps.length)) {
+        best = confirmed;
+        break;
+      }
+      failures += 1;
+      wanted.push(not(moves));
+    }
+  }
+  return best;
+}
+
+/** Of the scenarios of this length that have fewer steps than `limit` in all, one with the fewest that set up records. */
+async function leastSetUp(
+  timeline: Timeline,
+  wanted: readonly Term[],
+  limit: number | undefined,
+  budget: Budget,
+): Promise<ReturnType<Timeline["scenarioIn"]> | undefined> {
+  const isShorter = limit === undefined ? TRUE : below(timeline.length, integer(limit));
+  const formulas = grounded([...timeline.formulas, ...wanted, isShorter]);
+  const assignment = await assignmentFor(formulas, timeline.plainValues, budget);
+  const found = assignment && timeline.scenarioIn(assignment);
+  return found && ((await leastSetUp(timeline, wanted, found.scenario.steps.length, budget)) ?? found);
+}
