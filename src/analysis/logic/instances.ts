@@ -29,7 +29,7 @@ export interface Universal {
 
 /** Stopping early leaves facts out, which can cost a proof but not forge one. */
 const ROUNDS = 3;
-const MOST_THINGS_OF_A_KIND = 16;
+const MOST_THINGS_OF_A_KIND = 10;
 const MOST_TERMS = 40_000;
 const MOST_PAIRS = 16;
 
