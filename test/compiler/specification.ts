@@ -12,12 +12,15 @@ const folder = join(import.meta.dirname, "../../examples");
 /** A demo's steps are most of an example, and all alike. */
 const withoutDemo = (source: string): string => source.replace(/^### Demo\n(?:(?!#).*\n)*/m, "");
 
+/** Their proofs take seconds, and have tests of their own. */
+const withoutBeRows = (source: string): string => source.replace(/^\| be .*\n/gm, "");
+
 const unpadded = (source: string): string =>
   source.replace(/^\|[ |:-]*-[ |:-]*$/gm, (dashes) => dashes.replace(/[^|]+/g, "---")).replace(/ +\|/g, " |");
 
 export const examples = readdirSync(folder)
   .filter((file) => file.endsWith(".md"))
-  .map((file) => ({ file, source: unpadded(withoutDemo(readFileSync(join(folder, file), "utf8"))) }));
+  .map((file) => ({ file, source: unpadded(withoutBeRows(withoutDemo(readFileSync(join(folder, file), "utf8")))) }));
 
 /** Compiles a text that may use the modules of the examples. */
 export const compileBesideExamples = (source: string): Compilation => compileFile(source, join(folder, "app.md"));
