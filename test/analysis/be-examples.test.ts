@@ -49,7 +49,7 @@ const MUTATIONS: readonly (readonly [string, string, string, string])[] = [
   ],
   ["rooms.md", "reason is empty", "| reason | call", "| reason? | call"],
   ["helpdesk.md", "merged_into = this", "target != t and ", ""],
-  ["helpdesk.md", "exists(messages)", "can(read, ticket) and is_live(ticket)", "can(read, ticket)"],
+  ["helpdesk.md", "exists(messages)", "ticket.team.agents and is_live(ticket)", "ticket.team.agents"],
   ["helpdesk.md", "internal and not", "Message | ticket, body, attachment | can(", "Message | | can("],
   ["timesheets.md", "due_on is empty", "set due_on = today + PAYMENT_TERM; ", ""],
   [
