@@ -1,4 +1,4 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { analyse } from "../../src/analysis/analyse.ts";
 import { diff } from "../../src/analysis/diff/diff.ts";
 import { unprovenInvariants } from "../../src/analysis/invariants/proofs.ts";
@@ -8,6 +8,9 @@ import { REPLAYER } from "../../src/cli/shared/replayer.ts";
 import { table, under } from "../compiler/specification.ts";
 import { compiled } from "../support/application.ts";
 import { office, type Parts } from "./support/office.ts";
+
+// The solver is limited in steps, so a busy machine only takes longer.
+vi.setConfig({ testTimeout: 600_000 });
 
 const OPEN = ["Member | read | Doc, Note, Team, User | | ", "Clerk | create | Doc | title | "];
 

@@ -29,8 +29,12 @@ const EFFORTS: readonly Effort[] = [
 /**
  * The promises that could not be proven, each with the name of a step that might break it, or with none if the solver
  * ran out of time. Each attempt has more helping facts than the one before, and may assume what is proven by then.
+ * Before the costly ones, `isRefuted` is asked of each promise that is still in doubt.
  */
-export async function unprovenInvariants(model: Model): Promise<Map<Invariant, string | undefined>> {
+export async function unprovenInvariants(
+  model: Model,
+  isRefuted?: (invariant: Invariant) => Promise<boolean>,
+): Promise<Map<Invariant, string | undefined>> {
   const goals = new Map(model.invariants.map((invariant) => [factOf(model, invariant), invariant]));
   const doubts = new Map<Fact, string | undefined>([...goals.keys()].map((goal) => [goal, undefined]));
   const budgetOf = memoize((_: object) => new Budget(STEPS_PER_ENTITY));
@@ -62,15 +66,15 @@ export async function unprovenInvariants(model: Model): Promise<Map<Invariant, s
     }
   }
 
+  const refuted = new Set<Fact>();
   for (const effort of EFFORTS) {
-    for (const entity of new Set([...doubts.keys()].map((goal) => goal.entity))) {
-      const budget = budgetOf(entity);
-      if (!budget.isSpent)
-        await attempt(
-          [...doubts.keys()].filter((goal) => goal.entity === entity),
-          effort,
-          budget,
-        );
+    if (effort === EFFORTS.find(({ guesses }) => guesses === "all")) {
+      for (const [goal, invariant] of goals) if (doubts.has(goal) && (await isRefuted?.(invariant))) refuted.add(goal);
+    }
+    const open = [...doubts.keys()].filter((goal) => !refuted.has(goal));
+    for (const entity of new Set(open.map((goal) => goal.entity))) {
+      const [some, budget] = [open.filter((goal) => goal.entity === entity), budgetOf(entity)];
+      if (!budget.isSpent) await attempt(some, effort, budget);
     }
   }
   return new Map([...goals].flatMap(([goal, invariant]) => (doubts.has(goal) ? [[invariant, doubts.get(goal)]] : [])));

@@ -15,26 +15,19 @@ export type Standing =
 
 /** Without the real engine to confirm a scenario, none is looked for. */
 export async function standingsOf(model: Model, replayer?: Replayer): Promise<Map<Invariant, Standing>> {
-  const doubts = await unprovenInvariants(model);
-  const standings = new Map<Invariant, Standing>();
-  for (const invariant of model.invariants)
-    standings.set(
-      invariant,
-      doubts.has(invariant) ? await unproven(model, invariant, doubts.get(invariant), replayer) : { result: "proven" },
-    );
-  return standings;
-}
-
-async function unproven(
-  model: Model,
-  invariant: Invariant,
-  step: string | undefined,
-  replayer?: Replayer,
-): Promise<Standing> {
-  const counterexample = replayer && (await shortestScenario(model, invariant, replayer));
-  return counterexample
-    ? { result: "broken", counterexample }
-    : { result: "unknown", step, wasSearched: replayer !== undefined };
+  const broken = new Map<Invariant, Counterexample>();
+  const doubts = await unprovenInvariants(model, async (invariant) => {
+    const counterexample = replayer && (await shortestScenario(model, invariant, replayer));
+    if (counterexample) broken.set(invariant, counterexample);
+    return counterexample !== undefined;
+  });
+  const standingOf = (invariant: Invariant): Standing => {
+    const counterexample = broken.get(invariant);
+    if (counterexample) return { result: "broken", counterexample };
+    if (!doubts.has(invariant)) return { result: "proven" };
+    return { result: "unknown", step: doubts.get(invariant), wasSearched: replayer !== undefined };
+  };
+  return new Map(model.invariants.map((invariant) => [invariant, standingOf(invariant)]));
 }
 
 export function findingFor(
