@@ -327,7 +327,7 @@ test("a scenario that the engine does not confirm is not shown", async () => {
 
 describe("diff", () => {
   const promisesOf = async (...models: Parameters<typeof diff>) =>
-    (await diff(models[0], models[1], UNSHRUNK)).access.filter(({ operation }) => operation === "promise");
+    (await diff(models[0], models[1], undefined, UNSHRUNK)).access.filter(({ operation }) => operation === "promise");
 
   test("reports a row that held and no longer does, with its story", async () => {
     const [change, ...others] = await promisesOf(reopening("Open"), reopening("Approved"));

@@ -28,7 +28,12 @@ export interface Difference {
  * `unmoved` is the new version with the old values of its constants. Data and workflow are compared with that,
  * so that a changed constant is told once and not at each use. Access takes the real values.
  */
-export async function diff(before: Model, after: Model, unmoved: Model = after, replayer?: Replayer): Promise<Difference> {
+export async function diff(
+  before: Model,
+  after: Model,
+  unmoved: Model = after,
+  replayer?: Replayer,
+): Promise<Difference> {
   await Promise.all([...new Set([before, after, unmoved])].map(startFunctions));
   const versions = new Versions({ old: before, new: after });
   const equivalence = new Equivalence(versions);
