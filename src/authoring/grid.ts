@@ -51,8 +51,12 @@ export function withCell(grid: Grid, row: number, column: number, text: string):
   return { ...grid, rows: grid.rows.with(row, filled.with(column, text)) };
 }
 
-export const withColumn = (grid: Grid, name: string): Grid =>
-  columnIn(grid, name) < 0 ? { ...grid, header: [...grid.header, name] } : grid;
+/** What stands after a row's last column, such as a comment, stays after it. */
+export function withColumn(grid: Grid, name: string): Grid {
+  if (columnIn(grid, name) >= 0) return grid;
+  const { header, rows } = grid;
+  return { ...grid, header: [...header, name], rows: rows.map((cells) => cells.toSpliced(header.length, 0, "")) };
+}
 
 /** Adds a row that is given by the names of its columns, and any of those that the table lacks. */
 export function withRow(grid: Grid, cells: Readonly<Record<string, string | undefined>>): Grid {
@@ -70,5 +74,8 @@ export const columnAt = (line: string, offset: number): number =>
   line.slice(0, offset).trimStart().replace(/^\|/, "").split(PIPE).length - 1;
 
 /** Where a cell's text starts, in a line that `tableText` wrote. */
-export const cellStart = (line: string, column: number): number =>
-  line.split(PIPE, column + 1).join("|").length + "| ".length;
+export function cellStart(line: string, column: number): number {
+  const pieces = line.split(PIPE, column + 2);
+  const cell = pieces.pop() ?? "";
+  return `${pieces.join("|")}|`.length + Math.max(1, cell.search(/\S/));
+}

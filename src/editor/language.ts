@@ -9,6 +9,8 @@ import {
   StreamMessageReader,
   StreamMessageWriter,
 } from "vscode-languageserver/node";
+import { outlineOf } from "../authoring/outline.ts";
+import { headingOf, SECTIONS } from "../compiler/markdown/layouts.ts";
 import type { Log } from "../engine/context/ports.ts";
 import { ThreadedChecker } from "../lsp/node/checker.ts";
 import { folderFor } from "../lsp/node/folder.ts";
@@ -103,7 +105,9 @@ export class LanguageClient {
     const number = (this.#version?.number ?? 0) + 2;
     if (this.#opened !== served) {
       if (this.#opened !== undefined) this.#notify("didClose", { textDocument: { uri } });
-      this.#notify("didOpen", { textDocument: { uri, languageId: "markdown", version: number - 1, text: served } });
+      this.#notify("didOpen", {
+        textDocument: { uri, languageId: "markdown", version: number - 1, text: recognisable(served) },
+      });
       this.#opened = served;
     }
     this.#notify("didChange", { textDocument: { uri, version: number }, contentChanges: [{ text }] });
@@ -126,4 +130,10 @@ export class LanguageClient {
     this.#version?.compiled.settle(null);
     this.#version?.checked.settle(null);
   }
+}
+
+/** The server passes over Markdown until it has once looked like a specification. An empty section changes nothing. */
+function recognisable(text: string): string {
+  const hasEntities = outlineOf(text).sections.some(({ name, heading }) => name === "entities" && heading);
+  return hasEntities ? text : `${text}\n\n${headingOf(SECTIONS.entities)}\n`;
 }

@@ -1,7 +1,7 @@
 import { Stream } from "node:stream";
 import type { FastifyReply, FastifyRequest } from "fastify";
 import { refused } from "../engine/context/refusal.ts";
-import { roleChangesSeen, whileCurrent } from "../engine/storage/current-model.ts";
+import { roleChangesSeen, StaleInstance, whileCurrent } from "../engine/storage/current-model.ts";
 import { findAccount } from "../features/accounts/account.ts";
 import { callerKey } from "../features/quotas/shares.ts";
 import { msg } from "../messages/message.ts";
@@ -33,8 +33,9 @@ export class Dispatcher {
     reply.header("cache-control", "no-store");
     const isRead = route.method === "GET";
     const { catchUp } = this.#site();
-    if (catchUp) await catchUp();
-    const { caller, body } = await this.#answer(route, request, reply, 1);
+    const { caller, body } = await (catchUp
+      ? this.#answerWhileWatching(route, request, reply, catchUp)
+      : this.#answer(route, request, reply, 1));
     if (body === undefined) return reply.sent ? undefined : reply.code(204).send();
     if (body instanceof Stream || body instanceof Uint8Array) return body;
 
@@ -51,6 +52,23 @@ export class Dispatcher {
     const text = typeof body === "string" ? body : JSON.stringify(body);
     this.#unsent.requireRoomFor(caller, text.length);
     return text;
+  }
+
+  /** A request waits for the version that the data is for, and a read that a migration overtakes is made again. */
+  async #answerWhileWatching(
+    route: Route,
+    request: FastifyRequest,
+    reply: FastifyReply,
+    catchUp: () => Promise<void>,
+  ): Promise<{ caller: string; body: unknown }> {
+    await catchUp();
+    try {
+      return await this.#answer(route, request, reply, 1);
+    } catch (error) {
+      if (route.method !== "GET" || !(error instanceof StaleInstance)) throw error;
+      await catchUp();
+      return this.#answer(route, request, reply, 2);
+    }
   }
 
   async #answer(

@@ -1,18 +1,19 @@
 import { readFile, writeFile } from "node:fs/promises";
 import type { FrameLocator, Locator, Page } from "playwright-core";
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { ADA, ALL_OPEN, run } from "../editor/support.ts";
 import { specificationFile } from "../support/command-line.ts";
 import { OFFLINE, visit } from "./support/browser.ts";
 import { expectGoodLooks, expectText } from "./support/looks.ts";
 import { button, field, heading, link } from "./support/steps.ts";
 
-vi.setConfig({ testTimeout: 240_000 });
+const SLOW = { timeout: 240_000 };
 
 /** Sets up the first Admin, and follows the home page to the editor. */
 async function openEditor(source: string): Promise<{ page: Page; app: FrameLocator; path: string }> {
   const path = await specificationFile(source);
-  const page = await visit((await run(path, "--watch")).setup, { refusals: [OFFLINE, 422] });
+  // The application may ask for a field in the instant in which a save renames it.
+  const page = await visit((await run(path, "--watch")).setup, { refusals: [OFFLINE, 400, 422] });
   page.setDefaultTimeout(30_000);
   await field(page, "Name").fill(ADA.name);
   await field(page, "Email").fill(ADA.email);
@@ -41,41 +42,44 @@ async function addSample(page: Page, section: string): Promise<void> {
 const goTo = (page: Page, path: string): Promise<unknown> =>
   page.frames()[1]?.goto(new URL(path, page.url()).href) ?? Promise.reject();
 
-test("nine open sections become an application with states, a rule, two roles and a notification, and a rename loses nothing", async () => {
-  const { page, app, path } = await openEditor(ALL_OPEN);
-  await expectText(page.getByRole("region", { name: "Sample" }), "The entity Task", "| title");
-  await addSample(page, "States");
-  await app.getByRole("link", { name: "New task" }).click();
-  await app.getByLabel("Title").fill("Mend the roof");
-  await app.getByLabel("Details").fill("Before the rain");
-  await app.getByRole("button", { name: "Create" }).click();
-  await app.getByRole("heading", { name: "Mend the roof" }).waitFor();
-  for (const section of ["Permissions", "Calls", "Rules"]) await addSample(page, section);
+test(
+  "nine open sections become an application with states, a rule, two roles and a notification, and a rename loses nothing",
+  SLOW,
+  async () => {
+    const { page, app, path } = await openEditor(ALL_OPEN);
+    await expectText(page.getByRole("region", { name: "Sample" }), "The entity Task", "| title");
+    await addSample(page, "States");
+    await app.getByRole("link", { name: "New task" }).click();
+    await app.getByLabel("Title").fill("Mend the roof");
+    await app.getByLabel("Details").fill("Before the rain");
+    await app.getByRole("button", { name: "Create" }).click();
+    await app.getByRole("heading", { name: "Mend the roof" }).waitFor();
+    for (const section of ["Permissions", "Calls", "Rules"]) await addSample(page, section);
 
-  await choose(page, "Entities");
-  await field(page, "Field, row 2").fill("description");
-  await button(page, "Save").click();
-  const plan = page.getByRole("dialog", { name: "Saving would lose data" });
-  await expectText(plan, "Task.details is gone", "Before the rain");
-  expect(await readFile(path, "utf8")).toContain("| details");
-  await button(plan, "Keep editing").click();
-  await field(page, "Options, row 2").fill("was details");
-  await save(page);
-  await expectInApp(app, "Description");
-  await expectInApp(app, "Before the rain");
-  await expectGoodLooks(page, "editor-grids");
+    await choose(page, "Entities");
+    await field(page, "Field, row 2").fill("description");
+    await button(page, "Save").click();
+    const plan = page.getByRole("dialog", { name: "Saving would lose data" });
+    await expectText(plan, "Task.details is gone", "Before the rain");
+    expect(await readFile(path, "utf8")).toContain("| details");
+    await button(plan, /^Add was details/).click();
+    await saveState(page, "Saved");
+    await expectInApp(app, "Description");
+    await expectInApp(app, "Before the rain");
+    await expectGoodLooks(page, "editor-grids");
 
-  await app.getByRole("button", { name: "Start", exact: true }).click();
-  await app.locator("[aria-current=step]", { hasText: "Started" }).waitFor();
-  await app.getByRole("button", { name: "Remind", exact: true }).click();
-  await app.getByRole("button", { name: /^Notifications.*1/ }).click();
-  await expectInApp(app, "Please look at Mend the roof");
-  await goTo(page, "/records/task/new");
-  await app.getByLabel("Title").fill("long ".repeat(20));
-  await app.getByRole("button", { name: "Create" }).click();
-  await expectInApp(app, "Keep it to 80 characters.");
-  expect(await readFile(path, "utf8")).toMatch(/\| Staff +\| +\|\n\| Manager +\| Staff +\|/);
-});
+    await app.getByRole("button", { name: "Start", exact: true }).click();
+    await app.locator("[aria-current=step]", { hasText: "Started" }).waitFor();
+    await app.getByRole("button", { name: "Remind", exact: true }).click();
+    await app.getByRole("button", { name: /^Notifications.*1/ }).click();
+    await expectInApp(app, "Please look at Mend the roof");
+    await goTo(page, "/records/task/new");
+    await app.getByLabel("Title").fill("long ".repeat(20));
+    await app.getByRole("button", { name: "Create" }).click();
+    await expectInApp(app, "Keep it to 80 characters.");
+    expect(await readFile(path, "utf8")).toMatch(/\| Staff +\| +\|\n\| Manager +\| Staff +\|/);
+  },
+);
 
 const NOTES = `# Notes
 
@@ -111,68 +115,84 @@ const NOTES = `# Notes
 | anyone | list Note |
 `;
 
-test("the author is offered the role that they lack, sees results and completions, and drops a spreadsheet", async () => {
-  const { page, app } = await openEditor(NOTES);
-  await expectInApp(app, "you lack the role Writer");
-  await button(results(page), "Promises 1/1").click();
-  await expectText(results(page), "Proven: never delete · Note");
-  await button(results(page), "Examples 0/1").click();
-  await expectText(results(page), "Failed: A visitor reads", "NOT_SIGNED_IN");
-  await app.getByRole("button", { name: "Give me the role Writer" }).click();
-  await app.getByRole("link", { name: "New note" }).waitFor();
+test(
+  "the author is offered the role that they lack, sees results and completions, and drops a spreadsheet",
+  SLOW,
+  async () => {
+    const { page, app } = await openEditor(NOTES);
+    await expectInApp(app, "you lack the role Writer");
+    await button(results(page), "Promises 1/1").click();
+    await expectText(results(page), "Proven: never delete · Note");
+    await button(results(page), "Examples 0/1").click();
+    await expectText(results(page), "Failed: A visitor reads", "NOT_SIGNED_IN");
+    await app.getByRole("button", { name: "Give me the role Writer" }).click();
+    await app.getByRole("link", { name: "New note" }).waitFor();
 
-  await button(results(page), /^Problems/).click();
-  await button(page, "Add row").click();
-  await page.keyboard.type("kept");
-  await page.keyboard.press("Tab");
-  await page.keyboard.type("boo");
-  await page.locator("[aria-label='Type, row 3'][aria-invalid=true]").waitFor();
-  await page.getByRole("option", { name: "boolean" }).click();
-  await expectText(results(page), "Nothing is wrong.");
-  await button(page, "Text").click();
-  await page.getByText("| integer |").click();
-  await page.keyboard.press("End");
-  await page.keyboard.type("\n| due | datet");
-  await page.getByRole("option", { name: "datetime" }).click();
-  await page.keyboard.type(" |");
-  await expectGoodLooks(page, "editor-text");
-  await page.keyboard.press("ControlOrMeta+S");
-  await saveState(page, "Saved");
+    await button(results(page), /^Problems/).click();
+    await button(page, "Add row").click();
+    await page.keyboard.type("kept");
+    await page.keyboard.press("Tab");
+    await page.keyboard.type("boo");
+    await page.locator("[aria-label='Type, row 3'][aria-invalid=true]").waitFor();
+    await page.getByRole("option", { name: "boolean" }).click();
+    await results(page).getByText("Nothing is wrong.").waitFor();
+    await field(page, "Add column").selectOption("Default");
+    await field(page, "Default, row 2").fill("USUAL_SIZE");
+    await button(results(page), /^Add the constant USUAL_SIZE/).click();
+    await results(page).getByText("Nothing is wrong.").waitFor();
+    await button(page, "Text").click();
+    await page.getByText("| kept ").click({ position: { x: 30, y: 10 } });
+    await page.keyboard.press("F2");
+    await field(page, "New name").fill("pinned");
+    await button(page, "Rename").click();
+    await page.getByText("| pinned ").click();
+    await page.keyboard.press("End");
+    await page.keyboard.type("\n| due | datet");
+    await page.getByRole("option", { name: "datetime" }).click();
+    await page.keyboard.type(" | | |");
+    await expectGoodLooks(page, "editor-text");
+    await page.keyboard.press("ControlOrMeta+S");
+    await saveState(page, "Saved");
 
-  const dataTransfer = await page.evaluateHandle(
-    `(() => { const held = new DataTransfer(); held.items.add(new File(["Name,Born\\nAda,1815-12-10\\nAlan,1912-06-23\\n"], "authors.csv")); return held; })()`,
-  );
-  await page.dispatchEvent("main", "drop", { dataTransfer });
-  await expectText(page.getByRole("dialog", { name: "Add authors.csv" }), "Author", "Born born date");
-  await button(page, "Add with its rows").click();
-  await page.getByText("Added Author, with 2 rows.").waitFor();
-  await expectInApp(app, "Alan");
-  await expectText(field(page, "Specification"), "### Author", "| due | datetime |");
-});
+    const dataTransfer = await page.evaluateHandle(
+      `(() => { const held = new DataTransfer(); held.items.add(new File(["Name,Born\\nAda,1815-12-10\\nAlan,1912-06-23\\n"], "authors.csv")); return held; })()`,
+    );
+    await page.dispatchEvent("main", "drop", { dataTransfer });
+    await expectText(page.getByRole("dialog", { name: "Add authors.csv" }), "Author", "Born born date");
+    await button(page, "Add with its rows").click();
+    await page.getByText("Added Author, with 2 rows.").waitFor();
+    await expectInApp(app, "Alan");
+    await expectText(field(page, "Specification"), "### Author", "| due | datetime |", "was kept");
+  },
+);
 
-test("unsaved text outlasts a reload, a lost connection and a change on disk, and a loss is agreed to in the browser", async () => {
-  const { page, path } = await openEditor(NOTES.replace("| Writer | read,", "| Admin, Writer | read,"));
-  await page.request.post("/api/records/note", { data: { body: "Hello", size: 3 } });
-  await writeFile(path, (await readFile(path, "utf8")).replace("# Notes", "# Jottings"));
-  await heading(page, "Jottings").waitFor();
+test(
+  "unsaved text outlasts a reload, a lost connection and a change on disk, and a loss is agreed to in the browser",
+  SLOW,
+  async () => {
+    const { page, path } = await openEditor(NOTES.replace("| Writer | read,", "| Admin, Writer | read,"));
+    await page.request.post("/api/records/note", { data: { body: "Hello", size: 3 } });
+    await writeFile(path, (await readFile(path, "utf8")).replace("# Notes", "# Jottings"));
+    await heading(page, "Jottings").waitFor();
 
-  await page.context().setOffline(true);
-  await button(page, "Remove row 2").click();
-  await button(page, "Save").click();
-  await expectText(page.getByRole("alert"), "The server cannot be reached.");
-  await page.context().setOffline(false);
-  await writeFile(path, (await readFile(path, "utf8")).replace("# Jottings", "# Diary"));
-  await page.reload();
-  await expectText(field(page, "The file on disk"), "# Diary", "| size | integer |");
-  await expectText(field(page, "Your unsaved text"), "# Jottings");
-  await expectGoodLooks(page, "editor-conflict");
-  await button(page, "Combine both").click();
+    await page.context().setOffline(true);
+    await button(page, "Remove row 2").click();
+    await button(page, "Save").click();
+    await expectText(page.getByRole("alert"), "The server cannot be reached.");
+    await page.context().setOffline(false);
+    await writeFile(path, (await readFile(path, "utf8")).replace("# Jottings", "# Diary"));
+    await page.reload();
+    await expectText(field(page, "The file on disk"), "# Diary", "| size | integer |");
+    await expectText(field(page, "Your unsaved text"), "# Jottings");
+    await expectGoodLooks(page, "editor-conflict");
+    await button(page, "Combine both").click();
 
-  await button(page, "Save").click();
-  await button(page, "Save and lose these values").click();
-  await saveState(page, "Saved");
-  const saved = await readFile(path, "utf8");
-  expect([saved.includes("# Diary"), saved.includes("size")]).toEqual([true, false]);
-  const note = await (await page.request.get("/api/records/note/1")).json();
-  expect([note.body, note.size]).toEqual(["Hello", undefined]);
-});
+    await button(page, "Save").click();
+    await button(page, "Save and lose these values").click();
+    await saveState(page, "Saved");
+    const saved = await readFile(path, "utf8");
+    expect([saved.includes("# Diary"), saved.includes("size")]).toEqual([true, false]);
+    const note = await (await page.request.get("/api/records/note/1")).json();
+    expect([note.body, note.size]).toEqual(["Hello", undefined]);
+  },
+);

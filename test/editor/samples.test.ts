@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { analyse } from "../../src/analysis/analyse.ts";
+import { formatted } from "../../src/authoring/format.ts";
 import { outlineOf, type SectionName } from "../../src/authoring/outline.ts";
 import { sampleFor } from "../../src/authoring/samples.ts";
 import { SECTIONS } from "../../src/compiler/markdown/layouts.ts";
@@ -57,6 +58,7 @@ test.each([
     }
     expect(model.open).toEqual([]);
     expect(model.source).not.toContain("not shown");
+    expect(formatted(model.source)).toBe(model.source);
     const lines = outlineOf(model.source).sections.map(({ heading }) => heading?.span.start ?? -1);
     expect(lines).toEqual(lines.toSorted((one, other) => one - other));
   });
@@ -82,6 +84,7 @@ People <!-- ours --> who sell.
 Field | Type
 :-- | --:
 due_on | integer <!-- days -->
+| rank | integer | <!-- after the row -->
 
 ### Note
 
@@ -103,6 +106,7 @@ Kept.`;
   for (const kept of [
     "People <!-- ours --> who sell.",
     "integer <!-- days -->",
+    "<!-- after the row -->",
     "Nothing is too long.",
     "## Appendix\nKept.",
     "| :---",

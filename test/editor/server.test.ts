@@ -5,6 +5,7 @@ import { expect, test, vi } from "vitest";
 import { SECTIONS } from "../../src/compiler/markdown/layouts.ts";
 import { isLocalRequest } from "../../src/http/request/origin.ts";
 import { ninefold, specificationFile } from "../support/command-line.ts";
+import { engines, freshStorageArguments } from "../support/databases.ts";
 import { ADA, ALL_OPEN, runAsAdmin, type Sending, Visitor } from "./support.ts";
 
 const SHOP = "# Shop\n\n## Entities\n\n### Item\n\n| Field | Type |\n|---|---|\n| name | text |\n| colour | text |\n";
@@ -117,56 +118,70 @@ test("its code is not in the users' bundle, and the server loads it only on dema
   }
 });
 
-test("a save never overwrites a change on disk, writes no errors, and loses only what the author was shown", async () => {
-  const path = await specificationFile(SHOP);
-  const admin = await runAsAdmin(path, "--watch");
-  await admin.ok("POST /api/records/item", { name: "Cup", colour: "red" });
-  const { file } = await admin.ok("GET /_/edit/api/state");
+test.each(engines)(
+  "on %s, a save overwrites no change on disk, writes no errors, and loses only what was shown",
+  async (engine) => {
+    const path = await specificationFile(SHOP);
+    const admin = await runAsAdmin(path, "--watch", ...(await freshStorageArguments(engine)));
+    await admin.ok("POST /api/records/item", { name: "Cup", colour: "red" });
+    const { file } = await admin.ok("GET /_/edit/api/state");
 
-  const theirs = SHOP.replace("# Shop", "# Store");
-  await writeFile(path, theirs);
-  expect(
-    await admin.ok("POST /_/edit/api/save", { text: SHOP.replace("# Shop", "# Mine"), base: file.version }),
-  ).toMatchObject({ status: "conflict", file: { text: theirs } });
-  expect(await admin.save(SHOP.replace("| text |", "| txet |"))).toEqual({ status: "errors" });
-  await expect(admin.save("")).rejects.toThrow("cannot be empty");
-  expect(
-    (await admin.send("POST /_/edit/api/save", { body: { text: SHOP, base: file.version, path: "other.md" } })).status,
-  ).toBe(400);
+    const theirs = SHOP.replace("# Shop", "# Store");
+    await writeFile(path, theirs);
+    expect(
+      await admin.ok("POST /_/edit/api/save", { text: SHOP.replace("# Shop", "# Mine"), base: file.version }),
+    ).toMatchObject({ status: "conflict", file: { text: theirs } });
+    expect(await admin.save(SHOP.replace("| text |", "| txet |"))).toEqual({ status: "errors" });
+    await expect(admin.save("")).rejects.toThrow("cannot be empty");
+    expect(
+      (await admin.send("POST /_/edit/api/save", { body: { text: SHOP, base: file.version, path: "other.md" } }))
+        .status,
+    ).toBe(400);
 
-  const { plan } = await admin.save(WITHOUT_COLOUR);
-  expect(plan).toMatchObject({
-    steps: expect.arrayContaining(["Remove the field Item.colour."]),
-    losses: [expect.stringContaining("“red” becomes empty")],
-  });
-  await admin.ok("POST /api/records/item", { name: "Jug", colour: "blue" });
-  const again = await admin.save(WITHOUT_COLOUR, plan.consent);
-  expect(again).toMatchObject({ status: "plan", plan: { losses: [expect.stringContaining("2 records")] } });
-  expect([await readFile(path, "utf8"), (await admin.ok("GET /api/records/item/1")).colour]).toEqual([theirs, "red"]);
+    const { plan } = await admin.save(WITHOUT_COLOUR);
+    expect(plan).toMatchObject({
+      steps: expect.arrayContaining(["Remove the field Item.colour."]),
+      losses: [expect.stringContaining("“red” becomes empty")],
+    });
+    await admin.ok("POST /api/records/item", { name: "Jug", colour: "blue" });
+    const again = await admin.save(WITHOUT_COLOUR, plan.consent);
+    expect(again).toMatchObject({ status: "plan", plan: { losses: [expect.stringContaining("2 records")] } });
+    expect([await readFile(path, "utf8"), (await admin.ok("GET /api/records/item/1")).colour]).toEqual([theirs, "red"]);
 
-  expect(await admin.save(WITHOUT_COLOUR, again.plan.consent)).toMatchObject({ status: "saved" });
-  expect(await readFile(path, "utf8")).toBe(WITHOUT_COLOUR);
-  expect(await admin.ok("GET /api/records/item/1")).not.toHaveProperty("colour");
-});
+    expect(await admin.save(WITHOUT_COLOUR, again.plan.consent)).toMatchObject({ status: "saved" });
+    expect(await readFile(path, "utf8")).toBe(WITHOUT_COLOUR);
+    expect(await admin.ok("GET /api/records/item/1")).not.toHaveProperty("colour");
+  },
+);
 
-test("the server follows a migration in the terminal, to its own file or another, and answers throughout", async () => {
-  const path = await specificationFile(SHOP);
-  const data = `${path}.data`;
-  const admin = await runAsAdmin(path, "--watch", "--data", data);
-  await admin.ok("POST /api/records/item", { name: "Cup", colour: "red" });
-  await writeFile(path, WITHOUT_COLOUR);
-  const banner = async (): Promise<string> => (await admin.ok("GET /api/app")).diagnostics.join();
-  await vi.waitFor(async () => expect(await banner()).toContain("--allow-loss"), { timeout: 30_000 });
+test.each(engines)(
+  "on %s, the server follows a migration in the terminal, to its own file or another",
+  async (engine) => {
+    const path = await specificationFile(SHOP);
+    const storage = await freshStorageArguments(engine);
+    const admin = await runAsAdmin(path, "--watch", ...storage);
+    await admin.ok("POST /api/records/item", { name: "Cup", colour: "red" });
+    await writeFile(path, WITHOUT_COLOUR);
+    const banner = async (): Promise<string> => (await admin.ok("GET /api/app")).diagnostics.join();
+    await vi.waitFor(async () => expect(await banner()).toContain("--allow-loss"), { timeout: 30_000 });
 
-  expect(await ninefold(["migrate", path, "--data", data, "--allow-loss"])).toMatchObject({ status: 0 });
-  expect(await admin.ok("GET /api/records/item/1")).not.toHaveProperty("colour");
-  expect(await banner()).toBe("");
+    expect(await ninefold(["migrate", path, ...storage, "--allow-loss"])).toMatchObject({ status: 0 });
+    expect(await admin.ok("GET /api/records/item/1")).not.toHaveProperty("colour");
+    expect(await banner()).toBe("");
 
-  const other = await specificationFile(`${WITHOUT_COLOUR}| size | integer |\n`);
-  expect(await ninefold(["migrate", other, "--data", data])).toMatchObject({ status: 0 });
-  expect(await admin.ok("PATCH /api/records/item/1", { size: 3 })).toMatchObject({ name: "Cup", size: 3 });
-  expect(await banner()).toContain("migrated to another version");
-  expect(await admin.save(WITHOUT_COLOUR)).toMatchObject({ status: "plan" });
+    const other = await specificationFile(`${WITHOUT_COLOUR}| size | integer |\n`);
+    expect(await ninefold(["migrate", other, ...storage])).toMatchObject({ status: 0 });
+    expect(await admin.ok("PATCH /api/records/item/1", { size: 3 })).toMatchObject({ name: "Cup", size: 3 });
+    expect(await banner()).toContain("migrated to another version");
+    expect(await admin.save(WITHOUT_COLOUR)).toMatchObject({ status: "plan" });
+  },
+);
+
+test("a file with only a title is checked as a specification", async () => {
+  const admin = await runAsAdmin(await specificationFile("# Blank\n"), "--watch");
+  const text = "# Blank\n\n## Constants\n\n| Name | Value |\n|---|---|\n| A | B |\n";
+  expect(await admin.ok("POST /_/edit/api/diagnostics", { text })).toMatchObject([{ severity: 1 }]);
+  expect(await admin.ok("POST /_/edit/api/check", { text: "# Blank\n" })).toEqual({ diagnostics: [], promises: [] });
 });
 
 test("each sample saves without a question, the author keeps their record, and a spreadsheet joins them", async () => {

@@ -11,6 +11,7 @@ import { editing, showing } from "./text-extensions.ts";
 
 const POLL_MS = 1000;
 const PAUSE_MS = 200;
+const ATTEMPTS = 10;
 
 export interface Snapshot {
   readonly server: EditorState;
@@ -159,7 +160,11 @@ export class Workbench {
   async #inspect(): Promise<void> {
     const { doc } = this.#snapshot;
     for (const thoroughly of [false, true]) {
-      const findings = await findingsFor(doc, thoroughly);
+      let findings: Findings | undefined;
+      // A late question about an earlier text displaces this one. So does another tab, which must not go on for ever.
+      for (let attempt = 0; attempt < ATTEMPTS && !findings && doc === this.#snapshot.doc; attempt++) {
+        findings = await findingsFor(doc, thoroughly);
+      }
       if (findings === undefined || doc !== this.#snapshot.doc) return;
       this.#set({ findings });
       const diagnostics = findings.problems.map(({ fixes, ...problem }) => ({
@@ -167,6 +172,7 @@ export class Workbench {
         actions: fixes.map(({ title, changes }) => ({ name: title, apply: () => this.apply(doc, changes) })),
       }));
       this.view.dispatch(setDiagnostics(this.view.state, diagnostics));
+      if (findings.problems.some(({ severity }) => severity === "error")) return;
     }
   }
 
