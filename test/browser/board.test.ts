@@ -1,10 +1,11 @@
 import type { Locator, Page } from "playwright-core";
 import { expect, test } from "vitest";
+import { example } from "../support/examples.ts";
 import { PHONE, visit } from "./support/browser.ts";
 import { expectText } from "./support/looks.ts";
 import { servePlanning } from "./support/planning.ts";
 import { carry, drag, dragByTouch, pointIn } from "./support/pointer.ts";
-import { example, serveWith } from "./support/sites.ts";
+import { serveWith } from "./support/sites.ts";
 
 const lane = (page: Page, name: string): Locator => page.getByRole("region", { name, exact: true });
 const card = (page: Page, title: string): Locator => page.locator(".board .board-card", { hasText: title });

@@ -1,11 +1,12 @@
 import type { Locator, Page } from "playwright-core";
 import { expect, test } from "vitest";
+import { example } from "../support/examples.ts";
 import { PHONE, visit } from "./support/browser.ts";
 import { expectGoodLooks, expectText } from "./support/looks.ts";
 import { holdRequests } from "./support/network.ts";
 import { servePlanning } from "./support/planning.ts";
 import { carry, drag, hourIn, pointIn } from "./support/pointer.ts";
-import { example, serveWith } from "./support/sites.ts";
+import { serveWith } from "./support/sites.ts";
 
 const entry = (page: Page, title: string): Locator => page.getByRole("link", { name: new RegExp(`^${title},`) });
 const day = (page: Page, date: string): Locator => page.locator(`[data-day="${date}"]`);

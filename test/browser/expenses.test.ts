@@ -1,9 +1,10 @@
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { Child } from "../support/command-line.ts";
+import { example } from "../support/examples.ts";
 import { visit } from "./support/browser.ts";
 import { expectGoodLooks, expectText } from "./support/looks.ts";
-import { example, serveWith } from "./support/sites.ts";
+import { serveWith } from "./support/sites.ts";
 import { button, currentState, field, heading, link, PICTURE, switchTo } from "./support/steps.ts";
 
 test("eve files a claim with two lines and a receipt, submits it, and mia approves it", async () => {

@@ -6,11 +6,12 @@ import { httpTransport } from "../../src/adapters/transports/http.ts";
 import { APPLICATION } from "../../src/engine/context/caller.ts";
 import { Outbox } from "../../src/features/delivery/outbox.ts";
 import { cleanUpLater } from "../support/databases.ts";
+import { example } from "../support/examples.ts";
 import { httpReceiver, json } from "../support/receivers.ts";
 import { OFFLINE, PHONE, visit } from "./support/browser.ts";
 import { expectGoodLooks, expectText } from "./support/looks.ts";
 import { holdRequests } from "./support/network.ts";
-import { example, type Stage, serveDemo, serveWith } from "./support/sites.ts";
+import { type Stage, serveDemo, serveWith } from "./support/sites.ts";
 import { button, field, heading, link, pick } from "./support/steps.ts";
 
 const SOURCE = readFileSync(new URL("specs/box-office.md", import.meta.url), "utf8");

@@ -2,9 +2,10 @@ import { readFileSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
 import { APPLICATION, SIGNED_OUT } from "../../src/engine/context/caller.ts";
+import { example } from "../support/examples.ts";
 import { PHONE, visit } from "./support/browser.ts";
 import { expectGoodLooks, expectText } from "./support/looks.ts";
-import { example, serveDemo, serveWith, withoutDemo } from "./support/sites.ts";
+import { serveDemo, serveWith, withoutDemo } from "./support/sites.ts";
 import { button, field, heading, link, PICTURE } from "./support/steps.ts";
 
 const BOX_OFFICE = readFileSync(new URL("../write/specs/guests.md", import.meta.url), "utf8");

@@ -1,10 +1,11 @@
 import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
+import { example } from "../support/examples.ts";
 import { OFFLINE, visit } from "./support/browser.ts";
 import { serveLab } from "./support/lab.ts";
 import { expectGoodLooks, expectText } from "./support/looks.ts";
 import { failRequests, holdRequests } from "./support/network.ts";
-import { example, serveWith } from "./support/sites.ts";
+import { serveWith } from "./support/sites.ts";
 import { button, expectRows, field, heading, link, menuItem } from "./support/steps.ts";
 
 async function serveSamples(names: readonly string[]): ReturnType<typeof serveLab> {

@@ -4,9 +4,10 @@ import type { Locator, Page, Route } from "playwright-core";
 import { expect, test } from "vitest";
 import { projectWith } from "../functions/support.ts";
 import { Child } from "../support/command-line.ts";
+import { example } from "../support/examples.ts";
 import { PHONE, visit } from "./support/browser.ts";
 import { expectGoodLooks, expectText } from "./support/looks.ts";
-import { example, serveDemo, withoutDemo } from "./support/sites.ts";
+import { serveDemo, withoutDemo } from "./support/sites.ts";
 import { button, heading, link, menuItem } from "./support/steps.ts";
 
 const SOURCE = readFileSync(new URL("specs/playgroup.md", import.meta.url), "utf8");

@@ -1,9 +1,10 @@
 import { readFileSync } from "node:fs";
 import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
+import { example } from "../support/examples.ts";
 import { visit } from "./support/browser.ts";
 import { expectText } from "./support/looks.ts";
-import { example, serveWith } from "./support/sites.ts";
+import { serveWith } from "./support/sites.ts";
 import { link } from "./support/steps.ts";
 
 const PROJECTS = readFileSync(new URL("../http/projects.md", import.meta.url), "utf8");

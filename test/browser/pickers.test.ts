@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
+import { example } from "../support/examples.ts";
 import { visit } from "./support/browser.ts";
 import { serveDepot } from "./support/depot.ts";
 import { expectGoodLooks, expectText } from "./support/looks.ts";
-import { example, serveDemo } from "./support/sites.ts";
+import { serveDemo } from "./support/sites.ts";
 import { button, field, heading, link, pick } from "./support/steps.ts";
 
 test("a reference that was typed and not picked is the one match, or else stops the save", async () => {

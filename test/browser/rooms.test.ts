@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
+import { example } from "../support/examples.ts";
 import { visit } from "./support/browser.ts";
 import { expectGoodLooks, expectText } from "./support/looks.ts";
 import { drag, hourIn, pointIn } from "./support/pointer.ts";
-import { example, serveDemo, serveWith } from "./support/sites.ts";
+import { serveDemo, serveWith } from "./support/sites.ts";
 
 test("a day in the house: book the hall, have it approved, move it, and see it counted", async () => {
   const { url, people, create, list } = await serveWith(example("rooms"), { ann: ["Resident"], fin: ["Facilities"] });

@@ -1,7 +1,8 @@
 import { test } from "vitest";
+import { example } from "../support/examples.ts";
 import { visit } from "./support/browser.ts";
 import { expectGoodLooks, expectText } from "./support/looks.ts";
-import { example, serveWith } from "./support/sites.ts";
+import { serveWith } from "./support/sites.ts";
 
 test("a record's timeline tells of its parts, of an answer that nothing else keeps, and of an API token", async () => {
   const source = example("expenses").replace("else NO_LINES | |", "else NO_LINES | remark: text? |");

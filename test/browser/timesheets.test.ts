@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
+import { example } from "../support/examples.ts";
 import { visit } from "./support/browser.ts";
 import { expectGoodLooks, expectText } from "./support/looks.ts";
-import { example, serveWith } from "./support/sites.ts";
+import { serveWith } from "./support/sites.ts";
 import { button, currentState, field, link, pick } from "./support/steps.ts";
 
 test("time is recorded, handed in, approved and billed", async () => {

@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
+import { example } from "../support/examples.ts";
 import { OFFLINE, PHONE, visit } from "./support/browser.ts";
 import { expectGoodLooks, expectText } from "./support/looks.ts";
-import { example, serveWith } from "./support/sites.ts";
+import { serveWith } from "./support/sites.ts";
 import { button, field, pick } from "./support/steps.ts";
 
 test("a week is typed into the grid, and a timer adds to it", async () => {

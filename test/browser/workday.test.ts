@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
+import { example } from "../support/examples.ts";
 import { visit } from "./support/browser.ts";
 import { expectGoodLooks, expectText } from "./support/looks.ts";
-import { example, serveDemo, withoutDemo } from "./support/sites.ts";
+import { serveDemo, withoutDemo } from "./support/sites.ts";
 import { button, currentState, field, heading, link, pick, switchTo } from "./support/steps.ts";
 
 test("an order is taken, packed, dispatched and invoiced", async () => {

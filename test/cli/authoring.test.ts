@@ -10,6 +10,15 @@ describe("fmt", () => {
   const ROUGH = "## Entities\r\n\r\n### Task\r\n\r\nField|Type\r\n-|-\r\ntitle|txet\r\n";
   const NEAT = "## Entities\r\n\r\n### Task\r\n\r\n| Field | Type |\r\n| ----- | ---- |\r\n| title | txet |\r\n";
 
+  test("has nothing to do in the examples", async () => {
+    const files = readdirSync("examples").filter((file) => file.endsWith(".md"));
+    expect(await ninefold(["fmt", "--check", ...files.map((file) => `examples/${file}`)])).toEqual({
+      status: 0,
+      stdout: "",
+      stderr: "",
+    });
+  });
+
   test("--check names the file and writes nothing", async () => {
     const [rough, neat] = [await specificationFile(ROUGH), await specificationFile(NEAT)];
     expect(await ninefold(["fmt", "--check", neat, rough])).toMatchObject({

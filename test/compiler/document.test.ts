@@ -9,6 +9,8 @@ import { examples, modelOf, SHOP, table, under } from "./specification.ts";
 const meaningOf = (model: Model): string =>
   JSON.stringify(model, (key, value) => {
     if (["source", "span", "line", "purpose", "description"].includes(key)) return undefined;
+    // They are listed for translators in the document's order.
+    if (key === "phrases") return model.phrases.map(({ text, sense, place }) => `${text} ${sense} ${place}`).sort();
     if (value instanceof Map || value instanceof Set) return [...value];
     return typeof value === "bigint" ? String(value) : value;
   });

@@ -137,6 +137,14 @@ test.each(
   }
 });
 
+test("no table hides from those tests in a fence of another language", () => {
+  const hiding = ({ text }: { text: string }): boolean =>
+    [...text.matchAll(/^(`{3,})(\w*).*?\n(.*?)^\1$/gms)].some(
+      ([, , language = "", body = ""]) => !["markdown", "md"].includes(language) && /^\| ?---/m.test(body),
+    );
+  expect(pages.filter(hiding).map(({ path }) => path)).toEqual([]);
+});
+
 test("the specification in the README's picture compiles", () => {
   expect(errorsIn(readFileSync(join(root, "docs/images/time-off.md"), "utf8"))).toEqual([]);
 });

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Compilation } from "../../src/compiler/compile.ts";
 import { renderDiagnostic } from "../../src/compiler/render.ts";
@@ -6,6 +6,7 @@ import type { Expr } from "../../src/expr/tree.ts";
 import { compileFile } from "../../src/host/specification.ts";
 import type { Model } from "../../src/model/model.ts";
 import type { Template } from "../../src/model/template.ts";
+import { example } from "../support/examples.ts";
 
 const folder = join(import.meta.dirname, "../../examples");
 
@@ -15,12 +16,9 @@ const withoutDemo = (source: string): string => source.replace(/^### Demo\n(?:(?
 /** Their proofs take seconds, and have tests of their own. */
 const withoutBeRows = (source: string): string => source.replace(/^\| be .*\n/gm, "");
 
-const unpadded = (source: string): string =>
-  source.replace(/^\|[ |:-]*-[ |:-]*$/gm, (dashes) => dashes.replace(/[^|]+/g, "---")).replace(/ +\|/g, " |");
-
 export const examples = readdirSync(folder)
   .filter((file) => file.endsWith(".md"))
-  .map((file) => ({ file, source: unpadded(withoutBeRows(withoutDemo(readFileSync(join(folder, file), "utf8")))) }));
+  .map((file) => ({ file, source: withoutBeRows(withoutDemo(example(file.replace(/\.md$/, "")))) }));
 
 /** Compiles a text that may use the modules of the examples. */
 export const compileBesideExamples = (source: string): Compilation => compileFile(source, join(folder, "app.md"));

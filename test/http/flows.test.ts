@@ -3,14 +3,13 @@ import { describe, expect, test } from "vitest";
 import { APPLICATION } from "../../src/engine/context/caller.ts";
 import type { EntityView } from "../../src/protocol/app.ts";
 import { engines } from "../support/databases.ts";
+import { example } from "../support/examples.ts";
 import { serveApplication } from "../support/server.ts";
 
 const BOX_OFFICE = readFileSync("test/browser/specs/box-office.md", "utf8").replace(
   "| PROVIDER | env |",
   '| PROVIDER | "http://127.0.0.1" |',
 );
-
-const example = (name: string): string => readFileSync(`examples/${name}.md`, "utf8");
 
 describe.each(engines)("on %s", (engine) => {
   test("the answer says what a row opens, also when it is repeated, and not in a dry run", async () => {

@@ -1,9 +1,9 @@
-import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { diff } from "../../src/analysis/diff/diff.ts";
 import type { Model } from "../../src/model/model.ts";
 import { workFor } from "../../src/model/waiting.ts";
 import { compiled } from "../support/application.ts";
+import { example } from "../support/examples.ts";
 
 /** `Claim Draft: Employee`, for each state in which some role has work. */
 function workIn(model: Model): string[] {
@@ -20,7 +20,7 @@ function workIn(model: Model): string[] {
 /** Without its `Waits` cells and its colours, so that only the shape is left. */
 const shapeOf = (name: string): Model =>
   compiled(
-    readFileSync(`examples/${name}.md`, "utf8")
+    example(name)
       .replaceAll("| Waits |", "| Notes |")
       .replace(/\(final, \w+\)/g, "(final)"),
   );

@@ -4,6 +4,7 @@ import { APPLICATION } from "../../src/engine/context/caller.ts";
 import { migrateTo } from "../migration/support.ts";
 import { startApplication } from "../support/application.ts";
 import { engines } from "../support/databases.ts";
+import { example } from "../support/examples.ts";
 
 // What the specifications in examples/ cannot say in their own Examples.
 
@@ -19,7 +20,7 @@ test.each(readdirSync("examples").filter((file) => file.endsWith(".md")))(
 );
 
 test.each(engines)("a new rounding step leaves recorded time as it was, on %s", async (engine) => {
-  const source = sourceOf("timesheets.md");
+  const source = example("timesheets");
   const before = await startApplication(source, engine);
   const wes = await before.person("wes", ["Consultant"], { hourly_rate: "80" });
   const customer = await before.create(APPLICATION, "Customer", { name: "Acme", email: "pat@acme.example" });

@@ -4,10 +4,10 @@ import { APPLICATION } from "../../../src/engine/context/caller.ts";
 import { Outbox } from "../../../src/features/delivery/outbox.ts";
 import { startApplication } from "../../support/application.ts";
 import { cleanUpLater, type Engine } from "../../support/databases.ts";
+import { example } from "../../support/examples.ts";
 import { smtpReceiver } from "../../support/receivers.ts";
 import { serveSite } from "../../support/server.ts";
 import { STRIPE_HOOK_KEY, STRIPE_KEY, stripeStandIn } from "../../support/stripe.ts";
-import { example } from "./sites.ts";
 
 /** examples/events.md with one event of so many places, a provider and a mail server. Dan is at the door. */
 export async function openBoxOffice(engine: Engine, places: number) {

@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import { pdfPrinter } from "../../../src/adapters/pdf/printer.ts";
 import type { Caller } from "../../../src/engine/context/caller.ts";
 import { startDemo } from "../../../src/features/examples/demo.ts";
@@ -9,9 +8,6 @@ import { openTestDatabase } from "../../support/databases.ts";
 import { serveSite } from "../../support/server.ts";
 
 // Each is a real server on a free port, until the test ends or, outside a test, the file does. It serves dist/ui.
-
-export const example = (name: string): string =>
-  readFileSync(new URL(`../../../examples/${name}.md`, import.meta.url), "utf8");
 
 /** What `run --demo` serves, on the real clock. Answers with its URL. */
 export async function serveDemo(source: string): Promise<string> {
