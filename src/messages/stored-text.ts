@@ -11,7 +11,13 @@ const STORED = /^(?:call|document|mail|timer|transport)\./;
 /** Another system's text can be of any length, and a sentence with several holes takes more than linear time. */
 const LONGEST = 600;
 
-const HOLE = /\{(\w+)\}/g;
+const HOLE = /\{(\w+(?:, number)?)\}/g;
+
+/** Ends the name of a group that holds a number, which each language groups in its own way. */
+const NUMBER = "$";
+
+const groupFor = (hole: string): string =>
+  hole.includes(",") ? `(?<${hole.replace(/,.*/, "")}${NUMBER}>\\d[\\d,]*)` : `(?<${hole}>.+)`;
 
 interface Form {
   readonly id: MessageId;
@@ -20,7 +26,7 @@ interface Form {
 
 let forms: readonly Form[] | undefined;
 
-/** Of the sentences that have words and only plain holes. One that adds to another comes before it. */
+/** Of the sentences that have words and only holes for a text or a number. One that adds to another comes before it. */
 function knownForms(): Form[] {
   const sentences = Object.entries(ENGLISH)
     .filter(([id]) => STORED.test(id))
@@ -32,7 +38,7 @@ function knownForms(): Form[] {
     .map(({ id, text }) => {
       const pieces = text
         .split(HOLE)
-        .map((part, at) => (at % 2 === 1 ? `(?<${part}>.+)` : part.replace(/[^\w\s]/g, "\\$&")));
+        .map((part, at) => (at % 2 === 1 ? groupFor(part) : part.replace(/[^\w\s]/g, "\\$&")));
       return { id, pattern: new RegExp(`^${pieces.join("")}$`, "s") };
     });
 }
@@ -42,10 +48,11 @@ function recognised(text: string): Message | undefined {
   for (const { id, pattern } of text.length > LONGEST ? [] : forms) {
     const match = pattern.exec(text);
     if (match === null) continue;
-    const params = Object.entries(match.groups ?? {}).map(([name, value]) => [
-      name,
-      (name === "cause" && recognised(value)) || value,
-    ]);
+    const params = Object.entries(match.groups ?? {}).map(([name, value]) =>
+      name.endsWith(NUMBER)
+        ? [name.slice(0, -NUMBER.length), Number(value.replaceAll(",", ""))]
+        : [name, (name === "cause" && recognised(value)) || value],
+    );
     return { id, params: Object.fromEntries(params) };
   }
   return undefined;
