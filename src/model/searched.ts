@@ -72,9 +72,9 @@ function namingFields(entity: Entity, mayDescribe: boolean): Field[] {
     .slice(0, NAMING_FIELDS);
 }
 
-export function isSearchedValue({ type, hidden, origin }: Field): boolean {
+export function isSearchedValue({ name, type, hidden, origin }: Field): boolean {
   if (hidden) return false;
-  if (type.kind === "number") return origin.kind !== "builtIn";
+  if (type.kind === "number") return origin.kind !== "builtIn" || name === "id";
   return type.kind === "text" ? !type.link : itemType(type).kind === "choice";
 }
 

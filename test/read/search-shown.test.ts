@@ -260,6 +260,15 @@ test("a number is found as each of the application's languages shows it", async 
   for (const q of ["80.412", "80,412"]) expect(await at.list(APPLICATION, "Invoice", { q }), q).toHaveLength(1);
 });
 
+test.each(engines)("an id is searched where a list shows it, on %s", async (engine) => {
+  const at = await startApplication(BILLING.replace("| number, customer,", "| id, customer.id, customer,"), engine);
+  for (const name of ["Acme", "Bolt", "Crux"]) await at.create(APPLICATION, "Customer", { name });
+  await at.create(APPLICATION, "Invoice", { subject: "Repair", customer: 3 });
+  for (const q of ["3", "#3 repair"]) expect(await at.list(APPLICATION, "Invoice", { q }), q).toHaveLength(1);
+  expect(await at.list(APPLICATION, "Invoice", { q: "2" })).toEqual([]);
+  expect(await at.list(APPLICATION, "Customer", { q: "3" })).toEqual([]);
+});
+
 test("a state is found by its label in each language", async () => {
   const at = await startApplication(compiled(SCHOOL, SCHOOL_PATH), "sqlite");
   await at.create(APPLICATION, "Booking", { title: "Pottery" });

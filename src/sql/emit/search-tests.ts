@@ -69,7 +69,7 @@ export function hasNumber(scope: Scope, row: Row, field: Field, term: SearchTerm
     if (from > value.bound) return [];
     const last = before > value.bound ? value.bound : before - 1n;
     // Each in the form that its index has.
-    if (field.origin.kind === "computed") return [within(value, from, last), within(value, -last, -from)];
+    if (field.origin.kind !== "input") return [within(value, from, last), within(value, -last, -from)];
     return [within({ ...value, sql: sql`abs(${value.sql})` }, from, last)];
   });
   return and(value.when, or(...tests));
