@@ -28,6 +28,10 @@ export const loggedCallSchema = z.strictObject({
   users: described(z.array(id), "The users whom a notification or mail is for."),
   subject: textOrNull,
   body: textOrNull,
+  translations: described(
+    z.optional(z.array(z.strictObject({ to: texts, users: z.array(id), subject: text, body: textOrNull }))),
+    "What it says to those of its addresses or notified users who read another language.",
+  ),
   attachments: described(z.optional(texts), "In a demo, the names of the files that it carries."),
   reply: described(textOrNull, "The start of the last reply that was of no use."),
   recipients: described(z.array(recipientSchema), "For a mail, once an attempt has gone wrong."),

@@ -1,13 +1,17 @@
 import { describe, expect, test } from "vitest";
+import { createAccount } from "../../src/features/accounts/registration/create-account.ts";
+import { attachmentsOf } from "../../src/features/delivery/attachments.ts";
+import { findCalls } from "../../src/features/delivery/stored-calls.ts";
 import { ENGLISH } from "../../src/messages/english.ts";
 import { formatMessage } from "../../src/messages/format.ts";
 import { type Message, type MessageId, msg } from "../../src/messages/message.ts";
 import { storedTextIn } from "../../src/messages/stored-text.ts";
 import type { AppView } from "../../src/protocol/app.ts";
+import type { LoggedCall } from "../../src/protocol/logged-call.ts";
 import { textOf } from "../documents/pdf.ts";
 import { engines } from "../support/databases.ts";
 import type { Client } from "../support/http-client.ts";
-import { openSchool, SCHOOL, spaced } from "./school.ts";
+import { openSchool, PASSWORD, SCHOOL, spaced } from "./school.ts";
 
 const PATIENCE = { timeout: 30_000, interval: 10 };
 const BOOKINGS = "/api/records/booking";
@@ -43,10 +47,13 @@ test("Accept-Language finds the nearest of the languages", async () => {
 });
 
 test("each stored cause is recognised for a reader of another language", () => {
-  const causes = Object.entries(ENGLISH).filter(([id, text]) => id.startsWith("transport.") && !/\{\w+,/.test(text));
+  // The first is only said of several documents in one PDF, which is never stored. The second has cases.
+  const causes = Object.entries(ENGLISH).filter(
+    ([id]) => /^(?:call|document|timer|transport)\./.test(id) && id !== "document.among" && id !== "call.misfit",
+  );
   expect(causes.length).toBeGreaterThan(10);
   for (const [id, text] of causes) {
-    const params = Object.fromEntries([...text.matchAll(/\{(\w+)\}/g)].map(([, name]) => [name, "451"]));
+    const params = Object.fromEntries([...text.matchAll(/\{(\w+)/g)].map(([, name]) => [name, 45100]));
     const message = { id: id as MessageId, params };
     expect(storedTextIn({ tag: "de" }, formatMessage(message))).toBe(german(message));
   }
@@ -133,7 +140,7 @@ describe.each(engines)("two languages on %s", (engine) => {
   });
 
   test("each recipient gets a mail, its document and a notification in their language", async () => {
-    const { signIn, mails } = await openSchool(engine);
+    const { app, signIn, mails } = await openSchool(engine);
     const [anna, ben] = [await signIn("anna", "de"), await signIn("ben", "en")];
     await anna.ok(`POST ${BOOKINGS}`, { title: "Yoga", fee: "1200.50", discount: "5", contact: "jo@example.org" });
     await anna.ok(`POST ${BOOKINGS}/1/actions/confirm`);
@@ -160,8 +167,32 @@ describe.each(engines)("two languages on %s", (engine) => {
     const subjects = async (client: Client) => (await client.ok("GET /api/notifications")).items[0]?.subject;
     await expect.poll(() => subjects(anna), PATIENCE).toBe("Bestätigt: Yoga");
     expect(await subjects(ben)).toBe("Yoga is Confirmed");
+    const logged = (await anna.ok("GET /api/calls")).items;
+    expect(logged.find(({ name }: LoggedCall) => name === "confirmation")).toMatchObject({
+      subject: "Yoga is Confirmed",
+      translations: [{ to: ["anna@example.com"], subject: "Bestätigt: Yoga", body: expect.stringContaining("kostet") }],
+    });
+    expect(logged.find(({ name }: LoggedCall) => name === "tell")).toMatchObject({
+      subject: "Bestätigt: Yoga",
+      translations: [{ users: [2], subject: "Yoga is Confirmed", body: null }],
+    });
+    const [stored] = await findCalls(app.database, "WHERE name = 'confirmation'", []);
+    const inDemo = stored ? await attachmentsOf(app, stored.content) : [];
+    expect(inDemo.map(({ name }) => name)).toEqual(["Receipt 1.pdf", "Quittung 1.pdf"]);
     // Anna asked for the one that is kept, but it is everyone's.
     await expect.poll(async () => (await anna.ok(`GET ${BOOKINGS}/1`)).pdf?.name, PATIENCE).toBe("Receipt 1.pdf");
+  });
+
+  test("a call's other languages are withheld with its first", async () => {
+    const { signIn, mails, app } = await openSchool(engine);
+    const [anna] = [await signIn("anna", "de"), await signIn("ben", "en")];
+    await anna.ok(`POST ${BOOKINGS}`, { title: "Yoga", fee: "1" });
+    await anna.ok(`POST ${BOOKINGS}/1/actions/confirm`);
+    await mails(2);
+    await createAccount(app, { name: "cleo", email: "cleo@example.com", roles: ["Admin"], password: PASSWORD });
+    const { items } = await (await signIn("cleo", "de")).ok("GET /api/calls");
+    expect(items).toContainEqual(expect.objectContaining({ name: "confirmation", withheld: true }));
+    expect(JSON.stringify(items)).not.toContain("Yoga");
   });
 
   test("a language whose mail is refused does not make the others get theirs twice", async () => {

@@ -49,13 +49,20 @@ export type DocumentContent = { readonly kind: "document"; readonly language?: s
 export const documentsIn = (content: CallContent): readonly DocumentContent[] =>
   content.kind === "document" ? [content] : (content.kind === "email" && content.documents) || [];
 
+/** Those of all its languages, each once. */
+export function everyDocumentIn(content: CallContent): DocumentContent[] {
+  const translations = (content.kind === "email" && content.translations) || [];
+  if (translations.length === 0) return [...documentsIn(content)];
+  const all = [...documentsIn(content), ...translations.flatMap(({ documents = [] }) => documents)];
+  return [...new Map(all.map((document) => [JSON.stringify(document), document])).values()];
+}
+
 const piecesIn = ({ body, footer = [] }: DocumentContent) =>
   [...body, ...footer].filter((piece) => typeof piece !== "string");
 
 /** The stored files that the call needs in order to be made. */
 export function filesOf(content: CallContent): string[] {
-  const translations = (content.kind === "email" && content.translations) || [];
-  const images = [...documentsIn(content), ...translations.flatMap(({ documents = [] }) => documents)]
+  const images = everyDocumentIn(content)
     .flatMap(piecesIn)
     .flatMap((piece) => (piece.kind === "image" ? piece.image : []));
   return [...new Set([...(content.kind === "email" ? content.files : []), ...images])];

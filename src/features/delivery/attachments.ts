@@ -3,7 +3,7 @@ import type { Application } from "../../engine/context/application.ts";
 import { APPLICATION } from "../../engine/context/caller.ts";
 import { contextFor } from "../../engine/context/context.ts";
 import type { Mail } from "../../engine/context/ports.ts";
-import { type CallContent, documentsIn, shown } from "../../engine/outbox/content.ts";
+import { type CallContent, everyDocumentIn, shown } from "../../engine/outbox/content.ts";
 import { loadFiles } from "../../engine/storage/stored-file.ts";
 import { type PrintOptions, pdfName, printPdf } from "../documents/printing.ts";
 import { fileContent } from "../files/downloads.ts";
@@ -13,7 +13,7 @@ export interface Attachment {
   load(options: PrintOptions): Promise<NonNullable<Mail["attachments"]>[number]>;
 }
 
-/** A mail's files, and then its documents. A document's own call has just itself. */
+/** A mail's files, and then its documents in each of its languages. A document's own call has just itself. */
 export async function attachmentsOf(app: Application, content: CallContent): Promise<Attachment[]> {
   const context = contextFor(app, APPLICATION);
   const ids = content.kind === "email" ? content.files : [];
@@ -27,7 +27,7 @@ export async function attachmentsOf(app: Application, content: CallContent): Pro
         load: async () => ({ name: file.name, type: file.type, bytes: await buffer(fileContent(context, file)) }),
       }),
     ),
-    ...documentsIn(content).map(
+    ...everyDocumentIn(content).map(
       (document): Attachment => ({
         name: pdfName(shown(document.fileName)),
         load: (options) => printPdf(app, [document], options),

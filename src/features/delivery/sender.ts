@@ -99,14 +99,15 @@ export class CallSender {
   /** One for each language. All are made before any is sent, since a document may fail. */
   async #mails(content: ContentOf<"email">, to: readonly string[], signal: AbortSignal): Promise<Mail[]> {
     const { key } = this.#stored;
+    const { translations = [], ...first } = content;
     const rest = new Set(to);
     const mails: Mail[] = [];
-    for (const [at, { addresses, subject, body, documents }] of (content.translations ?? []).entries()) {
+    for (const [at, { addresses, subject, body, documents }] of translations.entries()) {
       const readers = addresses.filter((address) => rest.delete(address));
-      const translated = { ...content, subject, body, documents };
+      const translated = { ...first, subject, body, documents };
       if (readers.length > 0) mails.push(await this.#mail(`${key}.${at + 1}`, translated, readers, signal));
     }
-    return rest.size === 0 ? mails : [await this.#mail(key, content, [...rest], signal), ...mails];
+    return rest.size === 0 ? mails : [await this.#mail(key, first, [...rest], signal), ...mails];
   }
 
   async #mail(id: string, content: ContentOf<"email">, to: readonly string[], signal: AbortSignal): Promise<Mail> {

@@ -103,6 +103,7 @@ export async function listCalls(
       ...(fault && { error: fault }),
       ...(hidesDestination && { to: [], users: [], recipients: [] }),
       ...(hidesContent && { subject: null, body: null }),
+      ...(!hidesDestination && !hidesContent && { translations: translationsOf(stored.content, showLink) }),
       ...(attachments && { attachments: (await attachmentsOf(app, stored.content)).map(({ name }) => name) }),
       withheld: hidesDestination || hidesContent,
       remedies: availableActions(model, stored),
@@ -110,6 +111,16 @@ export async function listCalls(
     });
   }
   return listed;
+}
+
+function translationsOf(content: CallContent, showLink?: LinkWriter): LoggedCall["translations"] {
+  if (content.kind !== "email" && content.kind !== "notify") return undefined;
+  return content.translations?.map((wording) => ({
+    to: "addresses" in wording ? wording.addresses : [],
+    users: "users" in wording ? wording.users : [],
+    subject: shown(wording.subject, showLink),
+    body: "body" in wording ? shown(wording.body, showLink) : null,
+  }));
 }
 
 export type CallDescription = Omit<LoggedCall, "withheld" | "remedies" | "reply_fields">;

@@ -44,6 +44,11 @@ const entityLabel = ({ entities }: AppView, name: string): string =>
 const recordName = (app: AppView, { entity, record }: LoggedCall): string | null =>
   entity && `${entityLabel(app, entity)} ${record}`;
 
+/** As this person got it, if they did. */
+const subjectFor = ({ account }: AppView, { translations = [], subject }: LoggedCall): string | null =>
+  translations.find(({ to, users }) => account && (users.includes(account.id) || to.includes(account.email)))
+    ?.subject ?? subject;
+
 export function CallItem({ call }: { readonly call: LoggedCall }): ReactNode {
   const [app, words] = [useApp(), useWords().admin.calls];
   const Icon = ICONS[call.kind];
@@ -52,7 +57,7 @@ export function CallItem({ call }: { readonly call: LoggedCall }): ReactNode {
     <QueueItem
       icon={<Icon className="muted" role="img" aria-label={words.kinds[call.kind]} />}
       name={call.label ?? callLabel(call.name)}
-      summary={[call.error !== null && recordName(app, call), call.subject ?? call.to.join(", ")]
+      summary={[call.error !== null && recordName(app, call), subjectFor(app, call) ?? call.to.join(", ")]
         .filter(Boolean)
         .join(" · ")}
       badge={<Badge tone={TONES[call.status]}>{neverSent ? words.notSent : words.statuses[call.status]}</Badge>}
@@ -120,9 +125,10 @@ function QueueItem({ icon, name, summary, badge, at, children }: QueueItemProps)
 
 function CallContent({ call }: { readonly call: LoggedCall }): ReactNode {
   const [app, formats, words] = [useApp(), useFormats(), useWords().admin.calls];
-  const { kind, to, users, record, subject, body, error } = call;
+  const { kind, record, subject, body, error } = call;
   const [user, about] = [entityNamedIn(app.entities, USER), entityNamedIn(app.entities, call.entity ?? undefined)];
-  const notified = user && users.length > 0 && <RecordLinks entity={user} ids={users} />;
+  const readers = ({ to, users }: Pick<LoggedCall, "to" | "users">): ReactNode =>
+    to.join(", ") || (user && users.length > 0 && <RecordLinks entity={user} ids={users} />);
   const results = call.recipients.map(({ address, status }) => (
     <p key={address}>
       {address} <span className="muted">· {words.recipients[status]}</span>
@@ -138,7 +144,7 @@ function CallContent({ call }: { readonly call: LoggedCall }): ReactNode {
   });
   const name = recordName(app, call);
   const facts: Fact[] = [
-    [kind === "http" ? words.request : words.to, results.length > 0 ? results : to.join(", ") || notified],
+    [kind === "http" ? words.request : words.to, results.length > 0 ? results : readers(call)],
     [
       words.about,
       about?.may.read && record !== null ? <RecordLinks entity={about} ids={[record]} orElse={name} /> : name,
@@ -163,6 +169,13 @@ function CallContent({ call }: { readonly call: LoggedCall }): ReactNode {
             (kind === "email" ? <p className="paragraphs">{withGuestLinks(body)}</p> : <pre>{indented(body)}</pre>)}
         </div>
       )}
+      {call.translations?.map((translation) => (
+        <div className="call-message" key={[...translation.to, ...translation.users].join()}>
+          <Facts facts={[[words.to, readers(translation)]]} />
+          <strong>{translation.subject}</strong>
+          {translation.body && <p className="paragraphs">{withGuestLinks(translation.body)}</p>}
+        </div>
+      ))}
     </>
   );
 }
