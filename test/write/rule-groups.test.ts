@@ -186,6 +186,15 @@ describe.each(engines)("rules and defaults over a group on %s", (engine) => {
     }
   });
 
+  test("a new record that a sum only passes through is not taken for one of its items", async () => {
+    const rule = "Loan | sum(l.days for l in Branch.loans) <= 3 | branch is not empty";
+    const { app, entity, create } = await withBranches(library([rule]), engine);
+    for (const days of [0, 0, -5]) await create(APPLICATION, "Loan", { branch: 1, days });
+    const loan = (days: number): Command => ({ kind: "create", entity: entity("Loan"), values: { branch: 1, days } });
+    const thirdBranch: Command = { kind: "create", entity: entity("Branch"), values: {} };
+    expect(await codesOf(write(app, APPLICATION, [loan(1), thirdBranch, loan(10)]))).toContain("RULE_BROKEN");
+  });
+
   test("a sum that does not fit refuses nothing while the rule covers no record", async () => {
     const rule = "Loan | sum(l.days * l.days * l.days for l in Loan where l.branch = branch) < 9 | out";
     const { create } = await withBranches(library([rule]), engine);

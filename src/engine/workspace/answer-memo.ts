@@ -73,7 +73,9 @@ class Answers {
 
   /** Takes note of a change to what the query reads, unless the answers cannot be brought up to date with it. */
   follows(change: Change): boolean {
-    if (this.#items === undefined || this.#items.others.some((reach) => alters(change, reach))) return false;
+    // A query also reads the records that it passes through to reach its items, as the branches of `Branch.loans`.
+    if (this.#items?.own.entity !== change.entry.entity.name) return false;
+    if (this.#items.others.some((reach) => alters(change, reach))) return false;
     const { from } = this.#pending.get(change.entry) ?? change;
     return this.#pending.set(change.entry, { from, to: change.to }).size <= MOST_PENDING;
   }
