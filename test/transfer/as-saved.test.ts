@@ -127,10 +127,32 @@ describe("where the table ends", () => {
     ["\nSource:,the office,\n", 6],
     [",as counted,\n", 5],
     ["Total,6,\n\n* As of March\n", 5],
+    ["Total 2026,6,\n", 5],
+    ["Total,6,EUR\n", 5],
+    [",6,\n", 5],
+    ["All in total,6,\n\n* As of March\n", 5],
+    ["All in total,6,\n\nAsk Eve,,\n", 5],
+    ["\nSupplier,Phone,Town\nAcme,555,Ulm\n", 6],
   ])("rows that could be notes or records are asked about: %j", async (ending, row) => {
     expect(await refusalOf(read(TABLE + ending))).toMatchObject([
       { row, remedy: { values: ["4", expect.anything()] } },
     ]);
+  });
+
+  test("totals are known by their sum, however long the table is", async () => {
+    const table = `name;price\n${lines(600, (row) => `thing ${row};${row % 2 ? "2,50" : "-0,50"}`)}`;
+    expect(await refusalOf(read(`${table};600,00\n`))).toMatchObject([
+      { row: 602, remedy: { values: ["601", "602"] } },
+    ]);
+    expect(await read(`${table};500,00\n`)).toHaveLength(601);
+    expect(await read(`${table}Total Wine;45,00\n`)).toHaveLength(601);
+    expect(await read("count,name\n1,Shell\n2,Esso\n3,Total\n")).toHaveLength(3);
+  });
+
+  test("subtotals and what follows a ruled line are left out, and other totals among records are pointed to", async () => {
+    const file = `${TABLE}Subtotal,6,\nd,4,w\nWest Total,4,\ne,5,v\n__________\nCounted in March\n`;
+    expect((await read(file)).map(({ name }) => name)).toEqual(["a", "b", "c", "d", "West Total", "e"]);
+    expect(await notesOn(file)).toMatch(/Row 5 is a subtotal.*Row 7, “West Total”.*from row 9 on/);
   });
 
   test("records with few values are records, however many end the file", async () => {

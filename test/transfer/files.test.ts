@@ -101,6 +101,8 @@ describe("a file that would be misread is refused", () => {
     ["a picture", Buffer.from("89504e470d0a1a0a0000000d49484452", "hex"), undefined, "not a CSV, XLSX or JSON"],
     ["a PDF", "\n%PDF-1.7\n", undefined, "PDF"],
     ["a web page without its head", '<meta charset="utf-8">\n<div><table>', undefined, "HTML"],
+    ["a web table after a title", "Report<br><table border=1><tr><td>a</td></tr>\n</table>", undefined, "HTML"],
+    ["a web table after a heading", "<h1>Report</h1>\n<table>\n<tr><td>a</td></tr></table>", undefined, "HTML"],
     ["a web archive", "MIME-Version: 1.0\nContent-Type: multipart/related", undefined, "HTML"],
     ["XML without a declaration", "<rows>\n  <row><name>x</name></row>", undefined, "XML"],
     ["old Excel", Buffer.from("d0cf11e0a1b11ae1", "hex"), undefined, "old Excel file"],

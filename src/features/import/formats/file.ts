@@ -20,6 +20,8 @@ const OTHER_FORMATS = [
 /** Headers may stand in angle brackets, as in `<DATE>,<OPEN>`, or in square ones. */
 const OTHER_TEXTS = [
   [/^\s*<(?:[?!]|(?:html|head|title|style|table)[\s>]|[\w:.-]+(?:\s[^<>]*)?> *(?:[\r\n]\s*)?<)/i, msg("file.markup")],
+  // A report may put its title before the table, with few tags or none.
+  [/^(?:\s*<[\s\S]*|[^\r\n"]*)<table[\s>]/i, msg("file.markup")],
   [/^MIME-Version:/i, msg("file.markup")],
   [/^\s*%PDF-/, msg("file.pdf")],
   [/^\s*```/, msg("file.codeFence")],

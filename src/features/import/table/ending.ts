@@ -1,17 +1,8 @@
 import { type Message, msg } from "../../../messages/message.ts";
-import { cellText, isBlank, OPENING_ROWS, type Row, shownText } from "../formats/grid.ts";
-import { unreadable } from "../input/faults.ts";
+import { type Batch, OPENING_ROWS, type Row, shownText } from "../formats/grid.ts";
+import { type ImportRefused, unreadable } from "../input/faults.ts";
 import { columnShapes, filled, firstText, shapeOf, startsAsNote } from "./shapes.ts";
-
-const TOTAL =
-  /^(?:(?:grand |sub)?totals?|total (?:général|general|geral)|totale|totaal|sum|summe?a?|(?:ins)?gesamt(?:summe)?|ergebnis|razem|celkem|итого|合計|合计|总计):?$/i;
-
-/** A row of totals may well pass for a record, and would then double every sum. */
-function isTotals(row: Row): boolean {
-  if (!TOTAL.test(firstText(row))) return false;
-  const [, ...others] = row.cells.filter((cell) => !isBlank(cell)).map(cellText);
-  return others.length > 0 && others.every((text) => /^\D{0,4}\d[\d.,'\s]*\D{0,4}$/.test(text));
-}
+import { addsUp, isTotals, mayBeTotals } from "./totals.ts";
 
 /** Holds back the rows that may be totals or notes below a table, until it is known whether records follow them. */
 export class Ending {
@@ -20,6 +11,8 @@ export class Ending {
   #held: Row[] = [];
   /** The last rows that were passed on as records. */
   #records: readonly Row[] = [];
+  /** The header of another table, and the last record above it. */
+  #nextTable: { readonly header: Row; readonly before: Row } | undefined;
 
   /** `width` is the number of columns. */
   constructor(width: number, isCsv: boolean) {
@@ -32,12 +25,43 @@ export class Ending {
     const all = [...this.#held, ...rows];
     const end = all.findLastIndex((row) => !this.#isSparse(row) && !isTotals(row) && !startsAsNote(row)) + 1;
     this.#held = all.splice(Math.max(end, all.length - OPENING_ROWS));
-    this.#records = [...this.#records, ...all.slice(-OPENING_ROWS)].slice(-OPENING_ROWS);
+    const known = [...this.#records, ...all];
+    this.#nextTable ??= this.#nextTableIn(known, this.#records.length);
+    this.#records = known.slice(-OPENING_ROWS);
     return all;
   }
 
-  /** The last records, and what was left out below them. It refuses where rows could be either. */
-  finish(): { rows: Row[]; note?: Message } {
+  /**
+   * The last records, and what was left out below them. It refuses where rows could be either.
+   * `again` reads all rows once more, which is needed only to check what may be totals.
+   */
+  async finish(again: () => AsyncIterable<Batch>): Promise<{ rows: Row[]; note?: Message }> {
+    const held = this.#held;
+    if (this.#nextTable) throw this.#question("file.nextTable", this.#nextTable.header, this.#nextTable.before);
+    const end = this.#endOfRecords();
+    const [rows, first] = [held.slice(0, end), held[end]];
+    const [last, before] = [...this.#records, ...rows].toReversed();
+    if (last && before && mayBeTotals(last, before) && (await addsUp(last, again()))) {
+      throw this.#question("file.totalsRow", last, before);
+    }
+    if (!first || !last) return { rows };
+
+    const isApart = this.#isShort(first) || (first.number > last.number + 1 && this.#isSparse(first));
+    if (isApart && startsAsNote(first)) {
+      return { rows, note: msg("file.notesBelow", { row: first.number, text: shownText(firstText(first)) }) };
+    }
+    throw this.#question(isTotals(first) ? "file.totalsRow" : "file.noteRow", first, last);
+  }
+
+  /** Asks whether the data ends before this row, or goes on to the end of the file. */
+  #question(id: "file.totalsRow" | "file.noteRow" | "file.nextTable", row: Row, before: Row): ImportRefused {
+    const last = this.#held.at(-1) ?? this.#records.at(-1) ?? row;
+    const remedy = { option: "lastRow", values: [before, last].map(({ number }) => String(number)) } as const;
+    return unreadable(msg(id, { row: before.number }), { row: row.number, value: shownText(firstText(row)), remedy });
+  }
+
+  /** How many of the held rows are records. */
+  #endOfRecords(): number {
     const held = this.#held;
     const rowBefore = (at: number): Row | undefined => held[at - 1] ?? this.#records.at(-1);
     const isSetOff = (row: Row, at: number): boolean => row.number > (rowBefore(at)?.number ?? row.number) + 1;
@@ -49,17 +73,20 @@ export class Ending {
         rowBefore(index) &&
         (isTotals(row) || isNote(row, index) || (this.#isSparse(row) && misfits(row, isSetOff(row, index)))),
     );
-    const [before, first, last] = [rowBefore(at), held[at], held.at(-1)];
-    if (!before || !first || !last) return { rows: held };
+    return at < 0 ? held.length : at;
+  }
 
-    const place = { row: first.number, value: shownText(firstText(first)) };
-    const isApart = this.#isShort(first) || (isSetOff(first, at) && this.#isSparse(first));
-    if (isApart && startsAsNote(first)) {
-      return { rows: held.slice(0, at), note: msg("file.notesBelow", { row: place.row, text: place.value }) };
+  /** After a blank row, it has words in each column that had numbers, dates or addresses. */
+  #nextTableIn(rows: readonly Row[], from: number): { header: Row; before: Row } | undefined {
+    for (let at = Math.max(from, 2); at < rows.length; at++) {
+      const [earlier, before, header] = [rows[at - 2], rows[at - 1], rows[at]];
+      if (!earlier || !before || !header) continue;
+      if (header.number === before.number + 1 || before.number > earlier.number + 1) continue;
+      const typed = [...columnShapes([earlier, before]).keys()];
+      const shapes = typed.flatMap((column) => shapeOf(header.cells[column]) ?? []);
+      if (shapes.length > 0 && shapes.every((shape) => shape === "words")) return { header, before };
     }
-    const message = msg(isTotals(first) ? "file.totalsRow" : "file.noteRow", { row: before.number });
-    const values = [before, last].map(({ number }) => String(number));
-    throw unreadable(message, { ...place, remedy: { option: "lastRow", values } });
+    return undefined;
   }
 
   #isShort({ cells }: Row): boolean {

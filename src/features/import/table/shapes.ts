@@ -35,7 +35,7 @@ export const filled = ({ cells }: Row): number => cells.reduce<number>((sum, cel
 export const firstText = ({ cells }: Row): string => cellText(cells.find((cell) => !isBlank(cell)));
 
 const NOTE =
-  /^(?:[*†‡©¹²³※]|#+ |\/\/ |\(\d\) |\d\) |(?:data )?(?:sources?|(?:foot)?not[ae]s?|quellen?|hinweise?|anmerkung(?:en)?|stand|fuente|fonte|remarques?|bron|источник|注|出典) ?[:：]|(?:generated|exported|printed|downloaded|last updated)\b)/iu;
+  /^(?:[*†‡©¹²³※]|[-_=]{5,}$|#+ |\/\/ |\(\d\) |\d\) |(?:data )?(?:sources?|(?:foot)?not[ae]s?|quellen?|hinweise?|anmerkung(?:en)?|stand|fuente|fonte|remarques?|bron|источник|注|出典) ?[:：]|(?:generated|exported|printed|downloaded|last updated)\b)/iu;
 
-/** It starts as a comment, a footnote or a credit does. */
+/** It starts as a comment, a footnote, a credit or a ruled line does. */
 export const startsAsNote = (row: Row): boolean => NOTE.test(firstText(row));

@@ -6,6 +6,7 @@ import { positionIn } from "./column-names.ts";
 import { Ending } from "./ending.ts";
 import { guessStart, type Start } from "./header.ts";
 import { filled, firstText } from "./shapes.ts";
+import { isSubtotal, mayBeGroupTotals } from "./totals.ts";
 
 /** Whether a text could be a header. */
 export type Recogniser = (text: string) => boolean;
@@ -113,24 +114,35 @@ export class Table {
 
   /** The rows that hold records. */
   async *batches(): AsyncGenerator<Batch> {
-    const { grid } = this;
-    const lastRow = this.#lastRow;
-    const isFreeForm = grid.headerRow === undefined;
-    const width = this.#header ? filled(this.#header) : this.headers.length;
-    const ending = isFreeForm && lastRow === undefined ? new Ending(width, this.format === "csv") : undefined;
-    const isRecord = (row: Row): boolean =>
-      this.#isInRange(row) && (!isFreeForm || (!row.cells.every(isBlank) && !(width > 1 && this.#repeatsHeader(row))));
-
-    for await (const batch of grid.batches()) {
-      const found = batch.rows.filter(isRecord);
-      const rows = ending?.pass(found) ?? found;
+    const isOpenEnded = this.grid.headerRow === undefined && this.#lastRow === undefined;
+    const ending = isOpenEnded ? new Ending(this.#width, this.format === "csv") : undefined;
+    for await (const batch of this.#rowsInRange()) {
+      const rows = ending?.pass(batch.rows) ?? batch.rows;
+      this.#noteTotalsAmong(rows);
       if (rows.length > 0) yield { rows, share: batch.share };
-      // A sheet lists its merged cells after its rows.
-      if (lastRow !== undefined && !grid.merged && (batch.rows.at(-1)?.number ?? 0) >= lastRow) return;
     }
-    const { rows = [], note } = ending?.finish() ?? {};
+    const { rows = [], note } = (await ending?.finish(() => this.#rowsInRange())) ?? {};
+    this.#noteTotalsAmong(rows);
     if (note) this.#note(note);
     if (rows.length > 0) yield { rows, share: 1 };
+  }
+
+  /** Without those that are plainly no records. */
+  async *#rowsInRange(): AsyncGenerator<Batch> {
+    const { grid } = this;
+    const [lastRow, width] = [this.#lastRow, this.#width];
+    const isFiller = (row: Row): boolean =>
+      row.cells.every(isBlank) || (width > 1 && (this.#repeatsHeader(row) || this.#isSubtotal(row)));
+    const isRecord = (row: Row): boolean => this.#isInRange(row) && (grid.headerRow !== undefined || !isFiller(row));
+    for await (const { rows, share } of grid.batches()) {
+      yield { rows: rows.filter(isRecord), share };
+      // A sheet lists its merged cells after its rows.
+      if (lastRow !== undefined && !grid.merged && (rows.at(-1)?.number ?? 0) >= lastRow) return;
+    }
+  }
+
+  get #width(): number {
+    return this.#header ? filled(this.#header) : this.headers.length;
   }
 
   #isInRange({ number }: Row): boolean {
@@ -142,6 +154,17 @@ export class Table {
     if (!this.#header?.cells.every((cell, at) => cells[at] === cell)) return false;
     this.#note(msg("file.headerAgain", { row: number }));
     return true;
+  }
+
+  #isSubtotal(row: Row): boolean {
+    if (!isSubtotal(row)) return false;
+    this.#note(msg("file.subtotal", { row: row.number }));
+    return true;
+  }
+
+  #noteTotalsAmong(records: readonly Row[]): void {
+    const row = this.grid.headerRow === undefined ? records.find(mayBeGroupTotals) : undefined;
+    if (row) this.#note(msg("file.totalsAmong", { row: row.number, text: shownText(firstText(row)) }));
   }
 
   #note(note: Message): void {
