@@ -117,7 +117,12 @@ describe("effects", () => {
     [
       "for l in lines where l.price > 0 order by l.sku desc: set l.price = 0; call warn",
       [
-        { kind: "for", variable: "l", items: { order: [{ descending: true }] }, body: [{ kind: "set" }] },
+        {
+          kind: "for",
+          variable: "l",
+          items: { order: ["collate", "fold"].map((primitive) => ({ key: { primitive }, descending: true })) },
+          body: [{ kind: "set" }],
+        },
         { kind: "call" },
       ],
     ],

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { APPLICATION } from "../../src/engine/context/caller.ts";
-import { draftEntities, samplesIn } from "../../src/features/import/draft/draft.ts";
+import { draftEntities } from "../../src/features/import/draft/draft.ts";
+import { samplesIn } from "../../src/features/import/draft/sample.ts";
 import { sourceOf } from "../../src/features/import/formats/source.ts";
 import { column, findingsOf, items, migrateTo } from "../migration/support.ts";
 import { codesOf, compiled, startApplication } from "../support/application.ts";
