@@ -352,6 +352,14 @@ const LEAKS: Case[] = [
     hiding("code", { fields: ['code | serial "{⟨level¦title⟩}-{00}" | | '] }),
     "`code` of Doc gets its value",
   ],
+  [
+    "a timer, for which `can` always holds",
+    hiding("copy", {
+      fields: [COPY],
+      rows: ["age | Open | | after 1 day | | | if ⟨¦not ⟩can(update, this): set copy = level"],
+    }),
+    "`copy` of Doc gets its value from `level` of Doc",
+  ],
   ["a default", hiding("⟨copy¦title⟩", { fields: ["copy | integer | level + 1 | system"] }), "`copy` of Doc"],
   [
     "an effect that copies",

@@ -10,7 +10,7 @@ import { and, or, type Term, TRUE } from "../logic/term.ts";
 import { Effects } from "./effects.ts";
 import { type Request, requestFor } from "./requests.ts";
 import { anyAnswer, firstFitting, fitsWith, type Taken } from "./steps.ts";
-import { EMPTY, present, type Symbolic } from "./symbolic.ts";
+import { present, type Symbolic } from "./symbolic.ts";
 import type { TraceEvent } from "./trace.ts";
 import type { World } from "./world.ts";
 
@@ -77,7 +77,7 @@ export function runOf(start: World, trigger: Trigger): Run {
     const request = requestFor(start, trigger.entity, trigger.verb, trigger.fields);
     return { ...run(request.carryOut(), request.permitted, request.admits()), request };
   }
-  const world = start.seenBy(EMPTY);
+  const world = start.trusted();
   const anyRecord = ({ name }: Entity): Term => world.context.record({ name: world.layout.table(name) });
   if (trigger.kind === "timer" || trigger.kind === "once") {
     const { entity } = trigger;
