@@ -50,7 +50,7 @@ async function verdictOf({ status }: Answer, instance: Instance): Promise<string
 test("damaged specifications compile or are refused, and their examples end", TIME_LIMIT, async () => {
   const thread = new Worker(join(import.meta.dirname, "support/library-thread.mjs"), { execArgv: [] });
   cleanUpLater(() => thread.terminate());
-  const tally = await fuzz("specifications", samples(damagedExample, scaled(25, 5000)), async (source, at) => {
+  const tally = await fuzz("specifications", samples(damagedExample, scaled(100, 5000)), async (source, at) => {
     thread.postMessage({ source, withExamples: at % 10 === 0 });
     return (await once(thread, "message"))[0];
   });
