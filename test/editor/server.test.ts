@@ -131,6 +131,7 @@ test.each(engines)(
     expect(
       await admin.ok("POST /_/edit/api/save", { text: SHOP.replace("# Shop", "# Mine"), base: file.version }),
     ).toMatchObject({ status: "conflict", file: { text: theirs } });
+    await expect.poll(async () => (await admin.send("GET /api/app")).text).toContain('"Store"');
     expect(await admin.save(SHOP.replace("| text |", "| txet |"))).toEqual({ status: "errors" });
     await expect(admin.save("")).rejects.toThrow("cannot be empty");
     expect(
