@@ -378,10 +378,11 @@ export class World implements Environment {
     return new World(this.context, { ...this, bearer: "reader" });
   }
 
-  /** The same moment, with someone else as `me`. */
+  /** The same moment, with someone else as `me`, whose own grants decide `can` even after a timer has run. */
   seenBy(me: Scalar): World {
     const bearer = me === EMPTY ? "nobody" : me.value === this.context.user ? "caller" : "reader";
-    return me === this.me ? this : new World(this.context, { ...this, me, bearer });
+    if (me === this.me && !this.isTrusted) return this;
+    return new World(this.context, { ...this, me, bearer, isTrusted: false });
   }
 
   /** The same data for a caller who has been given exactly these roles, or without any list is signed out. */
