@@ -22,6 +22,7 @@ const HISTORY: SystemTable = {
     by_token: "text?",
   },
   indexes: [["entity", "record_id", "id"]],
+  sparseIndexes: [["actor_id", "by_token"]],
 };
 
 /** Leads from a record to the history of the parts that it has lost. */

@@ -5,4 +5,6 @@ export interface SystemTable {
   readonly columns: Readonly<Record<string, "serial" | "integer" | "integer?" | "text" | "text?" | "bytes">>;
   readonly primaryKey?: readonly string[];
   readonly indexes?: readonly (readonly string[])[];
+  /** Indexes of only the rows that have a value in the last column, so that the others cost nothing to write. */
+  readonly sparseIndexes?: readonly (readonly string[])[];
 }

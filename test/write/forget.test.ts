@@ -204,13 +204,16 @@ describe.each(engines)("forget on %s", (engine) => {
     if (account) await invite(app, "https://app.example", account);
     await storePassword(writes, zelda.user, "hash");
     await queueMail(writes, { purpose: "reset", email: "XYLOPHONE@example.com", user: null, origin: "" }, 0);
-    await act(zelda, "Order", (await create(zelda, "Order")).id, "confirm");
+    const order = await create({ ...zelda, token: "Quixote's script" }, "Order");
+    await act(zelda, "Order", order.id, "confirm");
+    await create({ ...ann, token: "Nightly" }, "Order");
     expect(await tracesIn(app.database)).toEqual(
       expect.arrayContaining(["_calls", "_account_links", "_account_mails"]),
     );
 
     await act(zelda, "User", zelda.user, "leave");
     expect(await tracesIn(app.database)).toEqual([]);
+    expect(await app.database.query("SELECT by_token FROM _history WHERE by_token <> ''")).toEqual([["Nightly"]]);
     expect(await findAccount(app, zelda.user)).toMatchObject({ name: null, email: "", active: false });
     expect(await credentialsOf(app.database, zelda.user)).toMatchObject({ password: false });
     expect(await codesOf(create(zelda, "Order"))).toEqual(["NOT_SIGNED_IN"]);

@@ -1,3 +1,4 @@
+import { USER } from "../../expr/tree.ts";
 import { formatMessage } from "../../messages/format.ts";
 import { msg } from "../../messages/message.ts";
 import type { Connection, Transaction } from "../context/ports.ts";
@@ -11,7 +12,7 @@ import { queryIn } from "../storage/stored-file.ts";
 import { foldTotalsOf } from "../summaries/folding.ts";
 import type { Entry } from "../workspace/record-cache.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { eraseHistory } from "./history.ts";
+import { eraseHistory, eraseTokenNames } from "./history.ts";
 import type { PastValues } from "./past-values.ts";
 
 type Pasts = ReadonlyMap<Entry, PastValues>;
@@ -31,6 +32,7 @@ export async function erase(
   const keys = new Set<string>();
   for (const [entry, fields] of forgotten) {
     pasts.set(entry, await eraseHistory(context, entry, fields));
+    if (entry.entity.name === USER && fields.includes("email")) await eraseTokenNames(context, entry.id);
     for (const key of await copiesOf(transaction, entry.entity.name, entry.id, fields))
       if (!spared.has(key)) keys.add(key);
     const { searchable, wordTable } = layoutOf(context, entry.entity);

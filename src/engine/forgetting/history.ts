@@ -32,6 +32,11 @@ export async function eraseHistory(context: Context, entry: Entry, fields: reado
   return past;
 }
 
+/** A token may well be named after its owner, and history keeps that name for the steps on any record. */
+export async function eraseTokenNames({ connection }: Context, user: number): Promise<void> {
+  await connection.query("UPDATE _history SET by_token = NULL WHERE actor_id = $1 AND by_token IS NOT NULL", [user]);
+}
+
 async function* stepsOf(
   { connection }: Context,
   { entity, id }: Entry,

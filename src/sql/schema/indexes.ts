@@ -48,6 +48,8 @@ export interface Index {
   readonly hashed?: boolean;
   /** It starts with its number's size. That serves a search, and draws no other query away from its plan. */
   readonly bySize?: boolean;
+  /** It leaves out the rows whose last column is empty. */
+  readonly sparse?: boolean;
 }
 
 /** The same definition always gives the same name, so indexes can be compared by name. */
@@ -57,8 +59,9 @@ const indexName = (index: Index): string =>
 export const createIndex = (dialect: Dialect, index: Index): string =>
   `CREATE INDEX ${quote(indexName(index))} ON ${quote(index.table)} ${keyOf(dialect, index)}`;
 
-function keyOf(dialect: Dialect, { columns, hashed, bySize }: Index): string {
+function keyOf(dialect: Dialect, { columns, hashed, bySize, sparse }: Index): string {
   const names = columns.map(quote).join(", ");
+  if (sparse) return `(${names}) WHERE ${columns.map(quote).at(-1)} IS NOT NULL`;
   if (!bySize) return `${hashed ? "USING hash " : ""}(${names})`;
   // With the bare column, by which a migration finds the index in the catalogue.
   return dialect.name === "sqlite" ? `(abs(${names}), ${names})` : `(abs(${names})) INCLUDE (${names})`;
@@ -83,7 +86,10 @@ export function indexesOf(dialect: Dialect, model: Model, systemTables: readonly
         columns: ["target_id", "source_id"],
       })),
     ]),
-    ...systemTables.flatMap(({ name, indexes = [] }) => indexes.map((columns) => ({ table: name, columns }))),
+    ...systemTables.flatMap(({ name, indexes = [], sparseIndexes = [] }) => [
+      ...indexes.map((columns) => ({ table: name, columns })),
+      ...sparseIndexes.map((columns) => ({ table: name, columns, sparse: true })),
+    ]),
   ];
   return new Map(indexes.map((index) => [indexName(index), index]));
 }
