@@ -52,7 +52,7 @@ test.each([
 
 const filesIn = (folder: string): string[] => readdirSync(join(root, folder)).map((file) => `${folder}/${file}`);
 
-const pages = ["README.md", ...["docs", "docs/contributing"].flatMap(filesIn)]
+const pages = ["README.md", "CHANGELOG.md", "CONTRIBUTING.md", ...["docs", "docs/contributing"].flatMap(filesIn)]
   .filter((path) => path.endsWith(".md"))
   .map((path) => ({ path, text: readFileSync(join(root, path), "utf8") }));
 
@@ -101,11 +101,14 @@ test.each(recipes.map((source) => ({ name: /\w.*/.exec(source)?.[0], source })))
 
 const FUNCTIONS = "docs/functions.md";
 
-test("the example of own functions runs with its module", async () => {
+test("the examples of own functions run with their module", async () => {
   const page = readFileSync(join(root, FUNCTIONS), "utf8");
-  const file = await specificationFile(fencesIn(page, "markdown").join("\n"));
-  writeFileSync(join(dirname(file), "banking.ts"), fencesIn(page, "ts").join("\n"));
-  expect(await ninefold(["test", file])).toMatchObject({ status: 0, stdout: expect.stringContaining("1 passed") });
+  expect(fencesIn(page, "markdown")).toHaveLength(2);
+  for (const source of fencesIn(page, "markdown")) {
+    const file = await specificationFile(source);
+    writeFileSync(join(dirname(file), "banking.ts"), fencesIn(page, "ts").join("\n"));
+    expect(await ninefold(["test", file])).toMatchObject({ status: 0, stdout: expect.stringContaining("1 passed") });
+  }
 });
 
 const COMPONENTS = "docs/components.md";
