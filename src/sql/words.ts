@@ -46,6 +46,9 @@ const NEEDS_CARE = new RegExp(String.raw`[^\0-\x7f]|\b\w{${WORD_CHARACTERS + 1}}
 const ASCII_GAPS = /[^a-z0-9]+/g;
 const ASCII_END = /[a-z0-9]$/;
 
+/** A number that no word starts with. */
+const HIDES_NUMBER = /[^\d\s]\d|(?<!\d)0\d/;
+
 export const cut = (word: string): string =>
   word.length <= WORD_CHARACTERS ? word : [...word.slice(0, 2 * WORD_CHARACTERS)].slice(0, WORD_CHARACTERS).join("");
 
@@ -97,7 +100,8 @@ const formatWords = (text: string, format: string | undefined): readonly string[
 /** Each of the text's tokens behind a space and the tag, which is letters and digits. Some may come more than once. */
 export function taggedTokens(tag: string, text: string, format?: string): string {
   const simple = simplified(text);
-  const inWords = /[^\d\s]\d|(?<!\d)0\d/.test(simple) ? segmentsOf(simple).flatMap(numberTokens) : [];
+  const withNumbers = HIDES_NUMBER.test(simple) ? simple.split(" ").filter((part) => HIDES_NUMBER.test(part)) : [];
+  const inWords = withNumbers.flatMap((part) => segmentsOf(part).flatMap(numberTokens));
   return taggedWords(tag, simple) + tagged(tag, [...inWords, ...digitTokens(simple), ...formatWords(text, format)]);
 }
 

@@ -130,8 +130,10 @@ function lookUpKeys(model: Model, entity: Entity, lookedUp: ReadonlySet<Field>, 
   const isTyped = (field: Field): boolean => field.origin.kind === "serial" && isPicked(model, entity);
   // What people sort by, they also filter by, and a picker looks for a typed title.
   const isSorted = (field: Field): boolean => sortKeys.includes(field) && !isLongText(field);
+  const isSearched = (field: Field): boolean =>
+    isFollowed(model, field) || (field.type.kind === "choice" && isSearchedValue(field));
   const wanted = (field: Field) =>
-    isTyped(field) || isFollowed(model, field) || lookedUp.has(field) || isAlwaysLookedUp(field) || isSorted(field);
+    isTyped(field) || isSearched(field) || lookedUp.has(field) || isAlwaysLookedUp(field) || isSorted(field);
   const ruleKeys = entity.rules.map((rule) => ruleKey(model, rule, fields));
   // Queues, boards and "waiting for you" want the few open records among the many that a person may read.
   const state = entity.states.length > 0 ? [fieldNamed(entity, "state")] : [];
