@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { AxeBuilder } from "@axe-core/playwright";
+import axe from "axe-core";
 import type { Locator, Page } from "playwright-core";
 import { expect } from "vitest";
 import { DESKTOP, PHONE } from "./browser.ts";
@@ -34,14 +34,16 @@ export async function expectGoodLooks(page: Page, name: string): Promise<void> {
 }
 
 async function violationsOn(page: Page, colorScheme: "light" | "dark"): Promise<string[]> {
-  // There are no frames, so axe need not open a second page to join their results.
-  const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ["violations"] });
+  // Loading axe takes longer than running it, so each document gets it once.
+  if (await page.evaluate("window.axe === undefined")) await page.evaluate(axe.source);
   // An open popup has these around it. They hand the focus on at once, which axe cannot see.
-  axe.exclude("[data-base-ui-focus-guard]");
+  const context = { exclude: ["[data-base-ui-focus-guard]"] };
   // The two schemes differ in nothing but colour.
-  const rules =
-    colorScheme === "light" ? axe.withTags(WCAG_22_AA) : axe.withRules(["color-contrast", "link-in-text-block"]);
-  const { violations } = await rules.analyze();
+  const runOnly = colorScheme === "light" ? WCAG_22_AA : ["color-contrast", "link-in-text-block"];
+  const options = { runOnly, resultTypes: ["violations"], iframes: false };
+  const violations: axe.Result[] = await page.evaluate(
+    `axe.run(${JSON.stringify(context)}, ${JSON.stringify(options)}).then(({ violations }) => violations)`,
+  );
   return violations.flatMap(({ id, nodes }) =>
     nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`),
   );
