@@ -10,7 +10,7 @@ import { example } from "../support/examples.ts";
 import { httpReceiver, json } from "../support/receivers.ts";
 import { OFFLINE, PHONE, visit } from "./support/browser.ts";
 import { expectGoodLooks, expectText } from "./support/looks.ts";
-import { holdRequests } from "./support/network.ts";
+import { failRequests, holdRequests } from "./support/network.ts";
 import { type Stage, serveDemo, serveWith } from "./support/sites.ts";
 import { button, field, heading, link, pick } from "./support/steps.ts";
 
@@ -102,6 +102,20 @@ test("a form in steps keeps what was typed, skips what is not shown, and leads b
   expect(await office.list(APPLICATION, "Guest")).toMatchObject([{ name: "Ben" }]);
   await button(page, "Send another").click();
   expect(await field(page, "Email").inputValue()).toBe("");
+});
+
+test("a form in steps stays in place when its first preview has failed", async () => {
+  const page = await visit(`${office.url}/buy`, { refusals: [500] });
+  await field(page, "Email").waitFor();
+  await failRequests(page, "**/api/forms/**");
+  await page.reload();
+  await field(page, "Email").waitFor();
+  await holdRequests(page, "**/api/forms/**");
+  const asked = page.waitForRequest("**/api/forms/**");
+  await field(page, "Email").fill("bo@");
+  await asked;
+  await page.keyboard.type("example.com");
+  expect(await field(page, "Email").inputValue()).toBe("bo@example.com");
 });
 
 test("an edit form changes, adds and removes parts of parts", async () => {

@@ -35,6 +35,7 @@ export function usePreview(
   const { entities } = useApp();
   const form = useId();
   const [hurried, setHurried] = useState<Draft>();
+  const [wasAnswered, setAnswered] = useState(false);
   const settled = useDebounced(draft, PAUSE_MS);
 
   function queryFor(from: Draft) {
@@ -62,14 +63,20 @@ export function usePreview(
     });
   }
 
-  const { data = NOTHING, isLoading } = useQuery({
+  const {
+    data = NOTHING,
+    isLoading,
+    isFetched,
+  } = useQuery({
     ...queryFor(hurried === draft ? draft : settled),
     enabled,
     placeholderData: keepPreviousData,
   });
+  // After a failure the next draft is loading too, and the form must not vanish under the person's hands.
+  if (isFetched && !wasAnswered) setAnswered(true);
   return {
     ...data,
-    pending: isLoading,
+    pending: isLoading && !wasAnswered,
     async refresh(from) {
       setHurried(from);
       return (await queryClient.fetchQuery(queryFor(from))).errors;
