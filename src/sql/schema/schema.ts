@@ -64,7 +64,12 @@ export class Schema {
   #functions(): string[] {
     if (this.#dialect.name !== "postgres") return [];
     const collation = collationNamed(collationOf(this.#model));
-    return [...functionStatements(this.#model.options.timeZone), ...sortKeyFunctions(collation)];
+    return [
+      // Checking the one with the alphabet's tables would take as long as creating everything else.
+      "SET LOCAL check_function_bodies = off",
+      ...functionStatements(this.#model.options.timeZone),
+      ...sortKeyFunctions(collation),
+    ];
   }
 
   #missingKeys(existing: readonly string[]): string[] {
