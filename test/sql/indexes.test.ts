@@ -5,7 +5,7 @@ import { type Context, contextFor } from "../../src/engine/context/context.ts";
 import type { Connection } from "../../src/engine/context/ports.ts";
 import { type ListQuery, listRecords, readRecord } from "../../src/engine/read/records.ts";
 import { compute } from "../../src/engine/storage/compute.ts";
-import { insertRows } from "../../src/engine/storage/rows.ts";
+import { insertRows, updateRow } from "../../src/engine/storage/rows.ts";
 import { listType, recordType, type Type, textType } from "../../src/expr/type.ts";
 import type { Value } from "../../src/expr/value.ts";
 import { entityNamed } from "../../src/model/lookup.ts";
@@ -41,6 +41,7 @@ const SPECIFICATION = `# Indexes
 | owner | User | |
 | due | date | |
 | stage | one of Open, Done | |
+| kind | one of Fault, Wish | |
 | messages | Message via ticket | |
 | size | = sum(messages.words) | |
 
@@ -82,6 +83,7 @@ const VALUES: Readonly<Record<string, (id: number) => [string, Value][]>> = {
     ["due", `${2000 + id}-01-01`],
     ["size", BigInt(id)],
     ["stage", "Open"],
+    ["kind", id === 7 ? "Wish" : "Fault"],
   ],
   Message: (id) => [["ticket", id]],
 };
@@ -189,6 +191,23 @@ describe.each(engines)("%s", (engine) => {
   test.each(["name", "-due", "size"])("a first page by %s follows an index", async (sort) => {
     const plan = await plansOf(APPLICATION, listing("Ticket", { sort: [sort], limit: 5 }));
     expect(plan).not.toMatch(SCAN);
+  });
+
+  test("a rare choice is found by an index of its own, so changing it rewrites no words", async () => {
+    expect(await plansOf(APPLICATION, listing("Ticket", { q: "wish" }))).toContain("_index.Ticket.kind.");
+    const ticket = (kind: string) => ({ id: 8, values: new Map([["kind", kind]]) });
+    const statements: string[] = [];
+    await app.database.transaction((transaction) => {
+      const connection: Connection = {
+        query: (text, parameters) => {
+          statements.push(text);
+          return transaction.query(text, parameters);
+        },
+      };
+      const context = { ...contextFor(app, APPLICATION), connection };
+      return updateRow(context, entityNamed(app.model, "Ticket"), ticket("Fault"), ticket("Wish"));
+    });
+    expect(statements).toEqual([expect.stringMatching(/^UPDATE "Ticket"/)]);
   });
 
   test("one's own records come in a screen's order from one index", async () => {
