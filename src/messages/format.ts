@@ -16,7 +16,7 @@ function compiled({ pattern, locale }: Translation): Sentence {
 
 /**
  * Puts a message into words, in English where the language lacks it. Call it only where text leaves the program: in an
- * answer, a mail, a terminal or a table. A bare tag stands for the shipped words of that language.
+ * answer, a mail, a terminal or the log. A bare tag stands for the shipped words of that language.
  */
 export function formatMessage({ id, params }: Message, language: Language | string = "en"): string {
   const translation = translationOf(id, ENGLISH[id] ?? id, typeof language === "string" ? { tag: language } : language);

@@ -81,3 +81,10 @@ export const verbatim = (text: string): Message => msg("verbatim", { text });
 /** One sentence after another. */
 export const followedBy = (first: Message, second: Message | undefined): Message =>
   second === undefined ? first : msg("sentences", { first, second });
+
+/** Any number of them. They are joined by halves, so that thousands nest no deeper than a dozen. */
+export function sentences(messages: readonly Message[]): Message {
+  if (messages.length < 2) return messages[0] ?? verbatim("");
+  const half = Math.ceil(messages.length / 2);
+  return followedBy(sentences(messages.slice(0, half)), sentences(messages.slice(half)));
+}

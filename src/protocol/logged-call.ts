@@ -6,7 +6,6 @@ const recipientSchema = z.strictObject({
   status: z.enum(["sent", "deferred", "rejected", "unconfirmed"]),
   error: textOrNull,
 });
-export type RecipientResult = Wire<typeof recipientSchema>;
 
 /** Secrets appear as their names. */
 export const loggedCallSchema = z.strictObject({

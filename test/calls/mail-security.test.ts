@@ -5,6 +5,8 @@ import { pipeline } from "node:stream";
 import type { SMTPServerOptions } from "smtp-server";
 import { beforeAll, expect, test } from "vitest";
 import { mailTransport } from "../../src/host/transports.ts";
+import { formatMessage } from "../../src/messages/format.ts";
+import type { Message } from "../../src/messages/message.ts";
 import { selfSigned } from "../support/certificates.ts";
 import { cleanUpLater, freshDirectory } from "../support/databases.ts";
 import { smtpReceiver } from "../support/receivers.ts";
@@ -56,7 +58,10 @@ async function mailServer(options: SMTPServerOptions = {}) {
   return { send, logins, mails };
 }
 
-const triedAgain = (reason: string) => ({ result: "interrupted", reason: expect.stringContaining(reason) });
+const triedAgain = (reason: string) => ({
+  result: "interrupted",
+  reason: expect.toSatisfy((given: Message) => formatMessage(given).includes(reason)),
+});
 
 test.each([
   ["smtp", {}],

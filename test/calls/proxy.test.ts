@@ -7,6 +7,7 @@ import { expect, test } from "vitest";
 import { httpTransportThrough } from "../../src/adapters/transports/http.ts";
 import { proxiesFrom } from "../../src/adapters/transports/proxies.ts";
 import { isLoopback } from "../../src/http/request/origin.ts";
+import { msg } from "../../src/messages/message.ts";
 import { selfSigned } from "../support/certificates.ts";
 import { Child, specificationFile } from "../support/command-line.ts";
 import { cleanUpLater, freshStorageArguments } from "../support/databases.ts";
@@ -86,11 +87,11 @@ test("a tunnel that is refused, or that ends at an unknown certificate, has carr
   const proxy = await proxyTo(port);
   expect(await post({ HTTPS_PROXY: proxy.withoutPassword }, `https://localhost:${port}`)).toEqual({
     result: "interrupted",
-    reason: "The proxy's answer was 407 Proxy Authentication Required.",
+    reason: msg("transport.proxyAnswer", { status: "407 Proxy Authentication Required" }),
   });
   expect(await post({ HTTPS_PROXY: proxy.url }, `https://localhost:${port}`)).toEqual({
     result: "interrupted",
-    reason: expect.stringContaining("SELF_SIGNED"),
+    reason: { id: "transport.connection", params: { code: expect.stringContaining("SELF_SIGNED") } },
     unconfirmed: false,
   });
   expect(requests).toEqual([]);

@@ -7,7 +7,7 @@ import { TOPICS } from "../../src/engine/context/topics.ts";
 import { findAccount } from "../../src/features/accounts/account.ts";
 import { startSignIn } from "../../src/features/accounts/sign-in/sign-ins.ts";
 import { Outbox } from "../../src/features/delivery/outbox.ts";
-import { findCalls } from "../../src/features/delivery/stored-calls.ts";
+import { describeCall, findCall } from "../../src/features/delivery/stored-calls.ts";
 import { startApplication } from "../support/application.ts";
 import { cleanUpLater, type Engine } from "../support/databases.ts";
 import { Client } from "../support/http-client.ts";
@@ -41,7 +41,11 @@ export async function openShop(
     return anyone.withToken((await startSignIn(app, autocommit(app.database), account)).token);
   };
   const admin = await signedIn(adminName, ["Admin"]);
-  const call = async (id: number) => (await findCalls(app.database, "WHERE id = $1", [id]))[0];
+  const call = async (id: number) => {
+    const stored = await findCall(app.database, id);
+    const { error, recipients } = stored ? describeCall(stored) : {};
+    return stored && { ...stored, error, recipients };
+  };
 
   return {
     ...shop,

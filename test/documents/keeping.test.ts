@@ -106,7 +106,9 @@ describe.each(engines)("kept and mailed documents, on %s", (engine) => {
 
     const admin = await billing.signedIn("ada", ["Admin"]);
     const unnamed = { error: expect.stringContaining("No font has one of its characters") };
-    expect((await admin.ok("GET /api/calls?limit=2")).items).toMatchObject([unnamed, unnamed]);
+    const { items: calls } = await admin.ok("GET /api/calls?limit=2");
+    expect(calls).toMatchObject([unnamed, unnamed]);
+    expect(JSON.stringify(calls)).not.toContain("漢");
     const notices = async (by = office) => (await by.ok(`GET /api/records/invoice/${id}/undelivered-mail`)).items;
     const notice = { status: "failed", cause: failed.error };
     expect(await notices()).toMatchObject([

@@ -2,10 +2,9 @@ import { describe, expect, test } from "vitest";
 import { createAccount } from "../../src/features/accounts/registration/create-account.ts";
 import { attachmentsOf } from "../../src/features/delivery/attachments.ts";
 import { findCalls } from "../../src/features/delivery/stored-calls.ts";
-import { ENGLISH } from "../../src/messages/english.ts";
 import { formatMessage } from "../../src/messages/format.ts";
-import { type Message, type MessageId, msg } from "../../src/messages/message.ts";
-import { storedTextIn } from "../../src/messages/stored-text.ts";
+import { type Message, msg } from "../../src/messages/message.ts";
+import { messageFrom, storedMessage } from "../../src/messages/stored.ts";
 import type { AppView } from "../../src/protocol/app.ts";
 import type { LoggedCall } from "../../src/protocol/logged-call.ts";
 import { textOf } from "../documents/pdf.ts";
@@ -46,18 +45,11 @@ test("Accept-Language finds the nearest of the languages", async () => {
   }
 });
 
-test("each stored cause is recognised for a reader of another language", () => {
-  // The first is only said of several documents in one PDF, which is never stored. The second has cases.
-  const causes = Object.entries(ENGLISH).filter(
-    ([id]) => /^(?:call|document|timer|transport)\./.test(id) && id !== "document.among" && id !== "call.misfit",
-  );
-  expect(causes.length).toBeGreaterThan(10);
-  for (const [id, text] of causes) {
-    const params = Object.fromEntries([...text.matchAll(/\{(\w+)/g)].map(([, name]) => [name, 45100]));
-    const message = { id: id as MessageId, params };
-    expect(storedTextIn({ tag: "de" }, formatMessage(message))).toBe(german(message));
-  }
-  expect(storedTextIn({ tag: "de" }, "Another system's {words}.")).toBe("Another system's {words}.");
+test("a stored cause is read in any language, and plain text from format 1 whole", () => {
+  const cause = msg("document.unmade", { cause: msg("document.pages", { most: 2000 }) });
+  expect(german(messageFrom(storedMessage(cause)))).toMatch(/Dokument.* 2\.000 Seiten/);
+  const texts = ["The answer was 500.", "Its {words}. ".repeat(100), "7", "null", '{"id":"gone","params":{}}'];
+  for (const text of [...texts, '{"id":"document.pages","params":{}}']) expect(german(messageFrom(text))).toBe(text);
 });
 
 test("without LANGUAGES everyone gets LOCALE, whatever they ask for", async () => {

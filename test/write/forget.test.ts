@@ -21,6 +21,8 @@ import { findCalls, listCalls } from "../../src/features/delivery/stored-calls.t
 import { storeUpload } from "../../src/features/files/uploads.ts";
 import { listNotifications } from "../../src/features/notifications/notifications.ts";
 import { NOTIFICATION_TABLES } from "../../src/features/notifications/tables.ts";
+import { verbatim } from "../../src/messages/message.ts";
+import { storedMessage } from "../../src/messages/stored.ts";
 import { replayedVerdict } from "../analysis/support/verdicts.ts";
 import { archiveOf } from "../migration/support.ts";
 import { codesOf, compiled, startApplication } from "../support/application.ts";
@@ -174,17 +176,19 @@ describe.each(engines)("forget on %s", (engine) => {
       "INSERT INTO _timers (entity, record_id, timer, due_at, status, error) VALUES ('Order', $1, 't', 0, 'parked', $2)";
     await autocommit(app.database).query(park, [zelda.order, "Zelda Zanzibar has not paid."]);
     await autocommit(app.database).query(park, [bob.order, "Bob Plain has not paid."]);
+    await autocommit(app.database).query(park, [bob.order, storedMessage(verbatim("Ask Zelda Zanzibar."))]);
     await act(ann, "Customer", zelda.id, "erase");
     expect((await app.database.query("SELECT error FROM _timers ORDER BY id")).flat()).toEqual([
       expect.stringContaining("forgotten"),
       "Bob Plain has not paid.",
+      expect.stringContaining("forgotten"),
     ]);
   });
 
   test.each<Attempt>([
     { result: "answered", reply: "Sent to Zanzibar", turnedAway: [] },
-    { result: "interrupted", reason: "No route to Zanzibar", reply: "Zanzibar", unconfirmed: true },
-    { result: "failed", reason: "No such person as Zanzibar", reply: "Zanzibar", unconfirmed: false },
+    { result: "interrupted", reason: verbatim("No route to Zanzibar"), reply: "Zanzibar", unconfirmed: true },
+    { result: "failed", reason: verbatim("No such person as Zanzibar"), reply: "Zanzibar", unconfirmed: false },
   ])("keeps nothing of an attempt that was under way, and ends as $result", async (attempt) => {
     const { app, act, ann, zelda } = await start(engine);
     const leased = await findCalls(app.database, "WHERE name = 'welcome' AND record_id = $1", [zelda.id]);

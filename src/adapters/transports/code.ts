@@ -2,8 +2,7 @@ import { resolve as resolvePath } from "node:path";
 import { pathToFileURL } from "node:url";
 import { Worker } from "node:worker_threads";
 import type { Attempt, CodeCall, Transport } from "../../engine/context/ports.ts";
-import { formatMessage } from "../../messages/format.ts";
-import { msg } from "../../messages/message.ts";
+import { type Message, msg } from "../../messages/message.ts";
 import { MOST_REPLY_BYTES, ranOutOfTime } from "./attempts.ts";
 
 const MOST_HEAP_MB = 256;
@@ -31,9 +30,9 @@ const RUNNER = `
     (error) => parentPort.postMessage({ thrown: String(error), kinds: kindsOf(error) }),
   );`;
 
-const interrupted = (reason: string, unconfirmed: boolean): Attempt => ({
+const interrupted = (reason: Message, unconfirmed: boolean): Attempt => ({
   result: "interrupted",
-  reason: reason.slice(0, LONGEST_REASON),
+  reason,
   unconfirmed,
 });
 
@@ -41,7 +40,7 @@ const interrupted = (reason: string, unconfirmed: boolean): Attempt => ({
 function judge(report: Report): Attempt {
   if ("thrown" in report) {
     return interrupted(
-      formatMessage(msg("transport.threw", { error: report.thrown })),
+      msg("transport.threw", { error: report.thrown.slice(0, LONGEST_REASON) }),
       report.kinds.some((kind) => LOST_ANSWER.test(kind)),
     );
   }
@@ -65,8 +64,8 @@ export const codeTransport =
       signal.addEventListener("abort", () => resolve({ ...ranOutOfTime(), unconfirmed: true }), { once: true });
       worker.once("message", (report: Report) => resolve(judge(report)));
       worker.on("error", (error) =>
-        resolve(interrupted(formatMessage(msg("transport.crashed", { error: String(error) })), true)),
+        resolve(interrupted(msg("transport.crashed", { error: String(error).slice(0, LONGEST_REASON) }), true)),
       );
-      worker.once("exit", () => resolve(interrupted(formatMessage(msg("transport.exited")), true)));
+      worker.once("exit", () => resolve(interrupted(msg("transport.exited"), true)));
     }).finally(() => void worker.terminate());
   };

@@ -1,7 +1,6 @@
 import { type IncomingMessage, STATUS_CODES } from "node:http";
 import type { Attempt, OutgoingRequest, Transport } from "../../engine/context/ports.ts";
-import { formatMessage } from "../../messages/format.ts";
-import { msg } from "../../messages/message.ts";
+import { msg, verbatim } from "../../messages/message.ts";
 import { MOST_REPLY_BYTES, networkFault } from "./attempts.ts";
 import { type Opened, openRequest, send, TunnelRefused } from "./connection.ts";
 import type { Proxies } from "./proxies.ts";
@@ -17,10 +16,10 @@ export const httpTransportThrough =
   (proxies: Proxies): Transport<OutgoingRequest> =>
   async ({ method, url, headers, body }, signal) => {
     const [, origin = "", rest = ""] = URL_PARTS.exec(url.trim()) ?? [];
-    if (!URL.canParse(origin)) return { result: "failed", reason: formatMessage(msg("transport.url")) };
+    if (!URL.canParse(origin)) return { result: "failed", reason: msg("transport.url") };
     const target = new URL(origin);
     const proxy = proxies(target);
-    if (proxy && "unusable" in proxy) return { result: "interrupted", reason: proxy.unusable };
+    if (proxy && "unusable" in proxy) return { result: "interrupted", reason: verbatim(proxy.unusable) };
     const path = (rest.startsWith("/") ? rest : `/${rest}`).replace(/[^!-~]+/gu, encodeURIComponent);
     const length: Record<string, number> = body === undefined ? {} : { "content-length": Buffer.byteLength(body) };
     let opened: Opened | undefined;
@@ -32,7 +31,7 @@ export const httpTransportThrough =
       if (error instanceof TunnelRefused)
         return {
           result: "interrupted",
-          reason: formatMessage(msg("transport.proxyAnswer", { status: statusText(error.status) })),
+          reason: msg("transport.proxyAnswer", { status: statusText(error.status) }),
         };
       // Only without a connection is it certain that nothing arrived.
       return { ...networkFault(error, signal), unconfirmed: opened?.isConnected() ?? false };
@@ -57,7 +56,7 @@ async function judge(response: IncomingMessage): Promise<Attempt> {
   const reply = (await readPast(response, FAULT_BYTES).catch(() => undefined))?.toString("utf8", 0, FAULT_BYTES);
   return {
     result: status >= 500 || PASSING.has(status) || retryAfter !== undefined ? "interrupted" : "failed",
-    reason: formatMessage(answer),
+    reason: answer,
     unconfirmed: status >= 500 || INCONCLUSIVE.has(status),
     status,
     notBeforeMs: retryAfterMs(retryAfter),

@@ -1,8 +1,7 @@
 import { domainToASCII } from "node:url";
 import { createTransport, type SendMailOptions } from "nodemailer";
 import type { Attempt, FailedAttempt, Mail, Transport, TurnedAway } from "../../engine/context/ports.ts";
-import { formatMessage } from "../../messages/format.ts";
-import { msg } from "../../messages/message.ts";
+import { type Message, msg } from "../../messages/message.ts";
 import { networkFault } from "./attempts.ts";
 
 /** What nodemailer's errors may have. */
@@ -75,25 +74,23 @@ function messageOf({ id, to, subject, text, html, attachments = [] }: Mail, from
   };
 }
 
-function tlsFault({ code, originalCode = "", responseCode }: SmtpError): string | undefined {
-  if (BAD_CERTIFICATE.test(originalCode)) return formatMessage(msg("transport.certificate", { code: originalCode }));
-  if (originalCode.startsWith("ERR_SSL_")) return formatMessage(msg("transport.tls", { code: originalCode }));
+function tlsFault({ code, originalCode = "", responseCode }: SmtpError): Message | undefined {
+  if (BAD_CERTIFICATE.test(originalCode)) return msg("transport.certificate", { code: originalCode });
+  if (originalCode.startsWith("ERR_SSL_")) return msg("transport.tls", { code: originalCode });
   if (code !== "ETLS") return undefined;
-  return responseCode === undefined
-    ? formatMessage(msg("transport.tlsHungUp"))
-    : formatMessage(msg("transport.noTls", { status: responseCode }));
+  return responseCode === undefined ? msg("transport.tlsHungUp") : msg("transport.noTls", { status: responseCode });
 }
 
 function refusal({ code, command, responseCode = 0 }: SmtpError): FailedAttempt {
   // A wrong or missing password is the operator's to mend, and no fault of this mail. Nor is a refused greeting.
   if (code === "EAUTH" || responseCode === LOGIN_REQUIRED) {
-    const reason = formatMessage(msg("transport.mailLogin", { status: responseCode }));
+    const reason = msg("transport.mailLogin", { status: responseCode });
     return { result: "interrupted", reason };
   }
   const lasting = responseCode >= 500 && command !== "EHLO";
   return {
     result: lasting ? "failed" : "interrupted",
-    reason: formatMessage(msg("transport.mailAnswer", { status: responseCode })),
+    reason: msg("transport.mailAnswer", { status: responseCode }),
   };
 }
 

@@ -5,6 +5,7 @@ import { usersWithoutCredentials } from "../../features/accounts/credentials.ts"
 import { renderMail } from "../../features/accounts/mail/templates.ts";
 import { invite } from "../../features/accounts/registration/password-links.ts";
 import { CommandFailure } from "../../host/failure.ts";
+import { formatMessage } from "../../messages/format.ts";
 
 const MAIL_MS = 20_000;
 
@@ -41,5 +42,5 @@ export async function inviteNow(
   const attempt = await transport?.(mail, AbortSignal.timeout(MAIL_MS));
   return attempt?.result === "answered"
     ? { email, mailed: true }
-    : { email, mailed: false, link, fault: attempt?.reason };
+    : { email, mailed: false, link, fault: attempt && formatMessage(attempt.reason) };
 }

@@ -1,4 +1,5 @@
 import { MessageError } from "../../messages/format.ts";
+import type { Message } from "../../messages/message.ts";
 import type { Dialect } from "../../sql/dialect.ts";
 import type { SqlValue } from "../../sql/fragment.ts";
 
@@ -141,7 +142,7 @@ export interface FailedAttempt {
   /** After `interrupted` another attempt may do better, though not before `notBeforeMs` have passed. */
   readonly result: "failed" | "interrupted";
   /** Fit to store and show: it quotes nothing that was sent or received. */
-  readonly reason: string;
+  readonly reason: Message;
   /** The receiver may have carried it out all the same. */
   readonly unconfirmed?: boolean;
   /** Of an HTTP answer. */

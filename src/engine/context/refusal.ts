@@ -1,7 +1,7 @@
 import { FunctionFailed } from "../../expr/invocation.ts";
 import { InvalidValue } from "../../expr/value.ts";
 import { formatMessage } from "../../messages/format.ts";
-import { type Message, msg } from "../../messages/message.ts";
+import { type Message, msg, sentences } from "../../messages/message.ts";
 import type { Entity } from "../../model/entity.ts";
 import { BUILT_IN_STATUS, type BuiltInCode } from "../../model/errors.ts";
 import { DatabaseBusy, QueryTimeout } from "./ports.ts";
@@ -29,9 +29,14 @@ export class Refused extends Error {
     this.faults = faults;
   }
 
+  /** Its faults, one after another. */
+  get reason(): Message {
+    return sentences(this.faults.map(({ message }) => message));
+  }
+
   /** In English, for logs. */
   override get message(): string {
-    return this.faults.map(({ message }) => formatMessage(message)).join(" ");
+    return formatMessage(this.reason);
   }
 }
 

@@ -1,6 +1,7 @@
 import { USER } from "../../expr/tree.ts";
 import { formatMessage } from "../../messages/format.ts";
 import { msg } from "../../messages/message.ts";
+import { messageFrom, storedMessage } from "../../messages/stored.ts";
 import type { Connection, Transaction } from "../context/ports.ts";
 import { releaseAttachments } from "../outbox/attachments.ts";
 import { type CallContent, emptied, wordsOf } from "../outbox/content.ts";
@@ -49,7 +50,15 @@ export async function erase(
   return context.app.accountStore.dropNotifications(transaction, keys);
 }
 
-const forgottenText = (): string => formatMessage(msg("call.forgotten"));
+const FORGOTTEN = storedMessage(msg("call.forgotten"));
+
+/** In words, since a forgotten value may happen to be a part of a message's id. */
+const errorText = (stored: unknown): string => (typeof stored === "string" ? formatMessage(messageFrom(stored)) : "");
+
+function outcomeText(stored: unknown): string {
+  if (typeof stored !== "string") return "";
+  return errorText((JSON.parse(stored) as { readonly failure?: string }).failure) || stored;
+}
 
 /** `entity` and `id` are those of the record that the text is about, if it has one. */
 function shows(pasts: Pasts, text: unknown, entity?: unknown, id?: unknown): boolean {
@@ -60,14 +69,18 @@ function shows(pasts: Pasts, text: unknown, entity?: unknown, id?: unknown): boo
 }
 
 const CALL_TEXTS = `
-  SELECT idempotency_key, content, coalesce(error, '') || coalesce(outcome, ''), entity, record_id FROM _calls
+  SELECT idempotency_key, content, error, outcome, entity, record_id FROM _calls
   WHERE idempotency_key IN`;
 
 async function searchUntraced({ context: { app, connection } }: Workspace, pasts: Pasts): Promise<string[]> {
   const found: string[] = [];
   for await (const keys of untracedCopies(connection)) {
-    for (const [key, content, answer, entity, id] of await queryIn(connection, CALL_TEXTS, keys)) {
-      const text = [...wordsOf(JSON.parse(String(content)) as CallContent), answer].join("\n");
+    for (const [key, content, error, outcome, entity, id] of await queryIn(connection, CALL_TEXTS, keys)) {
+      const text = [
+        ...wordsOf(JSON.parse(String(content)) as CallContent),
+        errorText(error),
+        outcomeText(outcome),
+      ].join("\n");
       if (shows(pasts, text, entity, id)) found.push(String(key));
     }
     for (const [key, subject] of await app.accountStore.notificationTexts(connection, keys)) {
@@ -99,9 +112,9 @@ async function eraseCalls(workspace: Workspace, keys: ReadonlySet<string>, pasts
     const [key, json, outcome = null] = row;
     const content = JSON.parse(String(json)) as CallContent;
     // A reply that has yet to be applied may be the only record of a payment, so it goes only if it must.
-    const kept = outcome !== null && shows(pasts, outcome) ? null : outcome;
+    const kept = outcome !== null && shows(pasts, outcomeText(outcome)) ? null : outcome;
     const unsent = content.kind === "notify" ? "dismissed" : "parked";
-    await connection.query(ERASE_CALL, [id, JSON.stringify(emptied(content)), kept, forgottenText(), unsent]);
+    await connection.query(ERASE_CALL, [id, JSON.stringify(emptied(content)), kept, FORGOTTEN, unsent]);
     await releaseAttachments(workspace, { key: String(key), content });
   }
 }
@@ -111,8 +124,8 @@ async function eraseRefusals(connection: Connection, pasts: Pasts): Promise<void
   for (const table of ["_timers", "_calls"]) {
     const parked = `SELECT id, error, entity, record_id FROM ${table} WHERE status = 'parked' AND error IS NOT NULL`;
     for (const [id = null, error, entity, record] of await connection.query(parked)) {
-      if (error === forgottenText() || !shows(pasts, error, entity, record)) continue;
-      await connection.query(`UPDATE ${table} SET error = $2 WHERE id = $1`, [id, forgottenText()]);
+      if (error === FORGOTTEN || !shows(pasts, errorText(error), entity, record)) continue;
+      await connection.query(`UPDATE ${table} SET error = $2 WHERE id = $1`, [id, FORGOTTEN]);
     }
   }
 }

@@ -6,7 +6,6 @@ import { fill } from "../../engine/outbox/template.ts";
 import { type Input, type InputObject, isInputObject } from "../../expr/json.ts";
 import { worldOf } from "../../expr/world.ts";
 import { HOUR_MS } from "../../expr/zone.ts";
-import { formatMessage } from "../../messages/format.ts";
 import { msg } from "../../messages/message.ts";
 import type { ClientCredentials } from "../../model/call.ts";
 import type { Template } from "../../model/template.ts";
@@ -78,7 +77,7 @@ export class AccessTokens {
 
   /** Calls that need a token at the same moment share one request, but each keeps its own time-out. */
   #renew(http: Transport<OutgoingRequest>, client: Client, session: Session, signal: AbortSignal): Promise<Grant> {
-    const late = noToken({ result: "interrupted", reason: formatMessage(msg("call.tokenLate")) });
+    const late = noToken({ result: "interrupted", reason: msg("call.tokenLate") });
     if (signal.aborted) return Promise.resolve(late);
     session.asking ??= this.#ask(http, client, session, signal).finally(() => {
       session.asking = undefined;
@@ -96,7 +95,7 @@ export class AccessTokens {
     if (attempt.result !== "answered") return { ...noToken(attempt), credentials: [basicCredentials(client)] };
     session.token = tokenIn(attempt.reply, askedAt);
     // Such a reply may hold a token under another name, so none of it is kept.
-    return session.token ?? noToken({ result: "interrupted", reason: formatMessage(msg("call.noTokenGiven")) });
+    return session.token ?? noToken({ result: "interrupted", reason: msg("call.noTokenGiven") });
   }
 
   async #clientOf({ tokenUrl, clientId, secret, scope }: ClientCredentials): Promise<Client> {
@@ -128,7 +127,7 @@ const isUnauthorized = (attempt: Attempt): boolean => attempt.result !== "answer
 /** The call itself has not left, whatever became of the request for its token, and waits for the cause to be mended. */
 const noToken = ({ reason, reply, notBeforeMs }: Exclude<Attempt, { result: "answered" }>): Attempt => ({
   result: "interrupted",
-  reason: formatMessage(msg("call.noToken", { cause: reason })),
+  reason: msg("call.noToken", { cause: reason }),
   reply,
   notBeforeMs,
 });

@@ -7,7 +7,6 @@ import { releaseAttachments } from "../../engine/outbox/attachments.ts";
 import { callLock } from "../../engine/outbox/queue.ts";
 import { transact } from "../../engine/write/transact.ts";
 import type { Input, InputObject } from "../../expr/json.ts";
-import { formatMessage } from "../../messages/format.ts";
 import { type Message, msg } from "../../messages/message.ts";
 import type { PayloadField } from "../../model/call.ts";
 import { availableActions, declaredCall, type Remedy } from "./available-actions.ts";
@@ -62,7 +61,7 @@ export async function settleCall(
       ),
     ]),
   );
-  const outcome = as === "succeeded" ? { reply: given } : { failure: formatMessage(msg("call.settledFailed")) };
+  const outcome = as === "succeeded" ? { reply: given } : { failure: msg("call.settledFailed") };
   if (!(await endCall(app, stored, outcome))) throw changedMeanwhile();
   app.log.info({ call: stored.name, id, as }, "A call was settled by hand");
 }

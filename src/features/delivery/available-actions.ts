@@ -1,4 +1,5 @@
 import type { CallStatus } from "../../engine/outbox/queue.ts";
+import type { Message } from "../../messages/message.ts";
 import type { OutgoingCall } from "../../model/call.ts";
 import type { Model } from "../../model/model.ts";
 import type { LoggedCall } from "../../protocol/logged-call.ts";
@@ -9,7 +10,7 @@ export type Remedy = LoggedCall["remedies"][number];
 interface Facts {
   readonly name: string;
   readonly status: CallStatus;
-  readonly error: string | null;
+  readonly error: Message | null;
   readonly outcome: string | null;
   readonly applied: boolean;
   readonly forgotten?: boolean;

@@ -6,8 +6,8 @@ import { TOPICS } from "../../engine/context/topics.ts";
 import { type BackgroundLoop, startLoop } from "../../engine/outbox/background-loop.ts";
 import { requireCurrentModel } from "../../engine/storage/current-model.ts";
 import { HOUR_MS } from "../../expr/zone.ts";
-import { formatMessage } from "../../messages/format.ts";
 import { type Message, msg } from "../../messages/message.ts";
+import { storedMessage } from "../../messages/stored.ts";
 import type { OutgoingCall } from "../../model/call.ts";
 import { documentsOf } from "../../model/document-calls.ts";
 import type { Model } from "../../model/model.ts";
@@ -97,7 +97,7 @@ export class Outbox {
     const { database, clock, log } = this.#app;
     const [now, most] = [clock.now(), mostAttempts(call)];
     const parks = async (statement: string, limit: number, reason: Message): Promise<boolean> =>
-      (await autocommit(database).query(statement, [id, now, limit, formatMessage(reason)])).length > 0;
+      (await autocommit(database).query(statement, [id, now, limit, storedMessage(reason)])).length > 0;
     const reliesOnKey = made > 0 && (call.kind === "http" || call.kind === "code");
     if (
       (call.kind !== "notify" && made >= most && (await parks(PARK_CUT_OFF, most, msg("call.cutOff")))) ||
@@ -151,8 +151,7 @@ export class Outbox {
     const refusal = asRefusal(error);
     if (refusal) return log.warn({ call: name, id, reason: refusal.message }, "A call's outcome could not be stored");
     log.error({ call: name, id, err: error }, "A call failed in Ninefold, so it is parked");
-    const reason = formatMessage(msg("call.bug"));
-    await parkCall(this.#app, id, attempts, reason).catch(() => undefined);
+    await parkCall(this.#app, id, attempts, msg("call.bug")).catch(() => undefined);
   }
 }
 

@@ -9,8 +9,8 @@ import { runEffects } from "../../engine/write/effects.ts";
 import { transact } from "../../engine/write/transact.ts";
 import { type Input, NumberText } from "../../expr/json.ts";
 import { THIS } from "../../expr/tree.ts";
-import { formatMessage } from "../../messages/format.ts";
-import { msg, verbatim } from "../../messages/message.ts";
+import { type Message, msg } from "../../messages/message.ts";
+import { messageFrom, storedMessage } from "../../messages/stored.ts";
 import type { OutgoingCall } from "../../model/call.ts";
 import { isSuperseded } from "../documents/keeping.ts";
 import { storeNotifications } from "../notifications/notifications.ts";
@@ -22,7 +22,7 @@ import type { StoredCall } from "./stored-calls.ts";
  * `unreadable` is a success whose reply cannot be used. It is parked, because `On failure` would take a payment
  * that was made for one that was not.
  */
-export type CallOutcome = { readonly reply: Input } | { readonly failure: string } | { readonly unreadable: string };
+export type CallOutcome = { readonly reply: Input } | { readonly failure: Message } | { readonly unreadable: Message };
 
 export const readJson = (text: string): Input => parse(text, null, (digits) => new NumberText(digits)) as Input;
 
@@ -35,20 +35,29 @@ const NUMBERS = [
 
 export function outcomeOfReply({ reply: declared }: OutgoingCall, text: string | undefined): CallOutcome {
   if (declared.length === 0) return { reply: null };
-  if (text === undefined) return { unreadable: formatMessage(msg("call.replyTooLong")) };
+  if (text === undefined) return { unreadable: msg("call.replyTooLong") };
   try {
     return { reply: declaredParts(declared, text.trim() === "" ? null : readJson(text)) };
   } catch (error) {
     const isMisfit = error instanceof PathMisfit;
     return {
-      unreadable: formatMessage(
-        isMisfit ? msg("call.replyMisfit", { cause: error.message }) : msg("call.replyNotJson"),
-      ),
+      unreadable: isMisfit ? msg("call.replyMisfit", { cause: error.reason }) : msg("call.replyNotJson"),
     };
   }
 }
 
-export const storedOutcome = (json: string): CallOutcome => readJson(json) as CallOutcome;
+const outcomeJson = (outcome: CallOutcome): string | undefined =>
+  stringify(
+    "failure" in outcome ? { failure: storedMessage(outcome.failure) } : outcome,
+    undefined,
+    undefined,
+    NUMBERS,
+  );
+
+export function storedOutcome(json: string): CallOutcome {
+  const outcome = readJson(json) as { readonly reply: Input } | { readonly failure: string };
+  return "failure" in outcome ? { failure: messageFrom(outcome.failure) } : outcome;
+}
 
 /** After a change of `For`, the effects would reach whichever record of the other entity has the same id. */
 export const fitsItsCall = (call: OutgoingCall, askedFor: string | null): boolean =>
@@ -70,8 +79,8 @@ export async function applyOutcome(
     if (!isLasting(error)) throw error;
     // A document's file would be swept before long, so it is made anew instead.
     const isLost = "unreadable" in outcome || ("reply" in outcome && stored.content.kind === "document");
-    const kept = isLost ? null : (stringify(outcome, undefined, undefined, NUMBERS) ?? null);
-    const parked = { status: "parked", error: error.message, outcome: kept, applied: false } as const;
+    const kept = isLost ? null : (outcomeJson(outcome) ?? null);
+    const parked = { status: "parked", error: error.reason, outcome: kept, applied: false } as const;
     await withCallLock(app, stored.id, (transaction) => move(transaction, stored, outcome, parked));
     return error;
   }
@@ -80,7 +89,7 @@ export async function applyOutcome(
 /** Gives false if something else has become of the call meanwhile. If the effects are refused, nothing changes. */
 export async function endCall(app: Application, stored: StoredCall, outcome: CallOutcome): Promise<boolean> {
   const { id, entity, recordId } = stored;
-  if ("unreadable" in outcome) throw refused("INVALID_VALUE", verbatim(outcome.unreadable));
+  if ("unreadable" in outcome) throw refused("INVALID_VALUE", outcome.unreadable);
   const call = outgoingCall(app.model, stored.name);
   if (!fitsItsCall(call, entity)) throw refused("WRONG_STATE", msg("call.otherEntity", { call: call.name }));
   const [reply, error] = "reply" in outcome ? [outcome.reply, null] : [null, outcome.failure];
@@ -120,7 +129,7 @@ async function move(
     ${status === "succeeded" ? ", reply = NULL" : ""}
     WHERE id = $1 AND status IN ('waiting', 'parked')
     ${unchanged.length > 0 ? "AND status = $6 AND coalesce(unconfirmed, 0) = $7" : ""} RETURNING id`;
-  const values = [stored.id, status, error, outcome, applied ? 1 : null, ...unchanged];
+  const values = [stored.id, status, error && storedMessage(error), outcome, applied ? 1 : null, ...unchanged];
   return (await connection.query(statement, values)).length > 0;
 }
 

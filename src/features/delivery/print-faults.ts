@@ -1,21 +1,16 @@
-import type { CallContent } from "../../engine/outbox/content.ts";
-import { documentsIn } from "../../engine/outbox/content.ts";
-import { formatMessage } from "../../messages/format.ts";
-import { msg } from "../../messages/message.ts";
-import type { Asked, CallVisibility } from "./visibility.ts";
+import { type Message, msg } from "../../messages/message.ts";
 
-/** The error of a call whose document could not be made. */
-export const printFault = (cause: string): string => formatMessage(msg("document.unmade", { cause }));
+function causeOf({ params: { cause } }: Message): Message | undefined {
+  return typeof cause === "object" && "params" in cause ? cause : undefined;
+}
 
-const NAMES_CHARACTERS = /\(U\+[\dA-F]+\)/;
+/** The part of a call's error that says why a document could not be made, if it has one. */
+export const printFaultIn = (error: Message | null | undefined): Message | undefined =>
+  error ? (error.id === "document.unmade" ? error : printFaultIn(causeOf(error))) : undefined;
 
-/** Nothing if the call's error is of another kind. Characters that no font has may be a whole name. */
-export async function shownPrintFault(
-  stored: Asked & { readonly content: CallContent; readonly error: string | null },
-  visibility: CallVisibility,
-): Promise<string | undefined> {
-  const { content, error } = stored;
-  if (documentsIn(content).length === 0 || !error?.startsWith(printFault(""))) return undefined;
-  const isHidden = NAMES_CHARACTERS.test(error) && !(await visibility.showsDocuments(stored));
-  return isHidden ? printFault(formatMessage(msg("document.someGlyph"))) : error;
+/** For someone who may not read the document. The characters that no font has may be a whole name. */
+export function withoutCharacters(error: Message): Message {
+  if (error.id === "document.glyphs") return msg("document.someGlyph");
+  const cause = causeOf(error);
+  return cause ? { ...error, params: { ...error.params, cause: withoutCharacters(cause) } } : error;
 }

@@ -1,7 +1,11 @@
 import type { Attempt, FailedAttempt, Mail, Transport, TurnedAway } from "../../engine/context/ports.ts";
-import { formatMessage } from "../../messages/format.ts";
-import { msg } from "../../messages/message.ts";
-import type { RecipientResult } from "../../protocol/logged-call.ts";
+import { type Message, msg } from "../../messages/message.ts";
+import type { LoggedCall } from "../../protocol/logged-call.ts";
+
+/** What has become of a mail for one of its addresses. */
+export interface RecipientResult extends Omit<LoggedCall["recipients"][number], "error"> {
+  readonly error: Message | null;
+}
 
 /** Those whom the next attempt is for. */
 export function pendingAddresses(addresses: readonly string[], results: readonly RecipientResult[]): string[] {
@@ -48,13 +52,13 @@ const statusAfter = ({ result, unconfirmed }: FailedAttempt): RecipientResult["s
 export function overallResult(results: readonly RecipientResult[]): Attempt {
   const missing = results.filter(({ status }) => status !== "sent");
   const deferred = missing.find(({ status }) => status === "deferred");
-  const telling = deferred ?? missing[0];
-  if (telling === undefined) return { result: "answered" };
+  const cause = (deferred ?? missing[0])?.error;
+  if (!cause) return { result: "answered" };
   const reached = results.length - missing.length;
-  const partly = msg("call.partlySent", { cause: String(telling.error), reached, recipients: results.length });
+  const partly = msg("call.partlySent", { cause, reached, recipients: results.length });
   return {
     result: deferred ? "interrupted" : "failed",
-    reason: reached > 0 ? formatMessage(partly) : String(telling.error),
+    reason: reached > 0 ? partly : cause,
   };
 }
 

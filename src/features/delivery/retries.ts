@@ -2,6 +2,9 @@ import type { Application } from "../../engine/context/application.ts";
 import { type Attempt, autocommit } from "../../engine/context/ports.ts";
 import { redactedExcerpt } from "../../engine/outbox/redaction.ts";
 import { HOUR_MS } from "../../expr/zone.ts";
+import { formatMessage } from "../../messages/format.ts";
+import type { Message } from "../../messages/message.ts";
+import { storedMessage } from "../../messages/stored.ts";
 import type { OutgoingCall } from "../../model/call.ts";
 import { applyOutcome, outcomeOfReply, withCallLock } from "./outcome.ts";
 import { overallResult, pendingAddresses, withAttempt } from "./recipients.ts";
@@ -26,8 +29,8 @@ export const backOffMs = (attempts: number, random: number = Math.random()): num
   Math.round(Math.min(FIRST_WAIT_MS * 2 ** (attempts - 1), LONGEST_WAIT_MS) * (0.75 + random / 2));
 
 /** Leaves a call without an outcome, for an Admin to find out. */
-export async function parkCall(app: Application, id: number, attempts: number, reason: string): Promise<void> {
-  await autocommit(app.database).query(PARK, [id, attempts, reason]);
+export async function parkCall(app: Application, id: number, attempts: number, reason: Message): Promise<void> {
+  await autocommit(app.database).query(PARK, [id, attempts, storedMessage(reason)]);
 }
 
 /** `leased` is the call as it was when the attempt began. `stopping` says that the server has broken it off. */
@@ -47,12 +50,12 @@ export async function concludeAttempt(
   if (stored.attempts !== attempts || stored.forgotten) return;
 
   const { reason } = attempt;
-  const facts = { call: call.name, id, attempts, reason };
+  const facts = { call: call.name, id, attempts, reason: formatMessage(reason) };
   const mayRepeat = attempts < mostAttempts(call) || (stopping && stored.unconfirmed === 0);
   if (attempt.result === "interrupted" && mayRepeat) {
     const asked = Math.min(attempt.notBeforeMs ?? 0, LONGEST_RETRY_AFTER_MS);
     const wait = stopping ? 0 : Math.max(backOffMs(attempts), asked);
-    await autocommit(app.database).query(POSTPONE, [id, attempts, app.clock.now() + wait, reason]);
+    await autocommit(app.database).query(POSTPONE, [id, attempts, app.clock.now() + wait, storedMessage(reason)]);
     app.log.warn(facts, "A call will be tried again");
   } else if (stored.unconfirmed > 0) {
     // Even after a plain refusal, which says nothing about an earlier attempt, or may be because of it.

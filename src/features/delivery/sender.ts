@@ -4,7 +4,6 @@ import { asRefusal } from "../../engine/context/refusal.ts";
 import type { CallContent, OpenText } from "../../engine/outbox/content.ts";
 import { closed } from "../../engine/outbox/gaps.ts";
 import { redactedExcerpt } from "../../engine/outbox/redaction.ts";
-import { formatMessage } from "../../messages/format.ts";
 import { msg } from "../../messages/message.ts";
 import type { OutgoingCall } from "../../model/call.ts";
 import { renderToKeep } from "../documents/keeping.ts";
@@ -13,7 +12,6 @@ import { attachmentsOf } from "./attachments.ts";
 import { FORM_TYPE, formEncoded } from "./form-encoding.ts";
 import { mailHtml } from "./mail-html.ts";
 import { isLasting } from "./outcome.ts";
-import { printFault } from "./print-faults.ts";
 import { pendingAddresses, sendAll } from "./recipients.ts";
 import { webhookSignature } from "./signatures.ts";
 import type { StoredCall } from "./stored-calls.ts";
@@ -43,10 +41,14 @@ export class CallSender {
   /** The reason of a fault is fit to store. A reply is not. */
   async attempt(call: OutgoingCall, signal: AbortSignal): Promise<Attempt> {
     const attempt = await this.#send(call, signal).catch((error: unknown) => unprinted(error, signal));
-    if (attempt === undefined) return { result: "failed", reason: formatMessage(msg("call.otherKind")) };
+    if (attempt === undefined) return { result: "failed", reason: msg("call.otherKind") };
     // Own code may quote what it was given when it throws.
     if (attempt.result === "answered" || call.kind !== "code") return attempt;
-    return { ...attempt, reason: redactedExcerpt(this.#app, attempt.reason) };
+    const params = Object.entries(attempt.reason.params).map(([name, param]) => [
+      name,
+      typeof param === "string" ? redactedExcerpt(this.#app, param) : param,
+    ]);
+    return { ...attempt, reason: { ...attempt.reason, params: Object.fromEntries(params) } };
   }
 
   async #send(call: OutgoingCall, signal: AbortSignal): Promise<Attempt | undefined> {
@@ -137,8 +139,9 @@ export class CallSender {
 
 /** Nothing has left the process if a document could not be made. */
 function unprinted(error: unknown, signal: AbortSignal): Attempt {
-  if (signal.aborted) return { result: "interrupted", reason: formatMessage(msg("document.stopped")) };
+  if (signal.aborted) return { result: "interrupted", reason: msg("document.stopped") };
   const refusal = asRefusal(error);
   if (refusal === undefined) throw error;
-  return { result: isLasting(refusal) ? "failed" : "interrupted", reason: printFault(refusal.message) };
+  const reason = msg("document.unmade", { cause: refusal.reason });
+  return { result: isLasting(refusal) ? "failed" : "interrupted", reason };
 }

@@ -3,10 +3,15 @@ import { type Connection, READ_ONLY, type SqlValue } from "../../engine/context/
 import { type CallContent, type LinkWriter, shown } from "../../engine/outbox/content.ts";
 import type { CallStatus } from "../../engine/outbox/queue.ts";
 import { formatInstant } from "../../expr/time.ts";
-import type { LoggedCall, RecipientResult } from "../../protocol/logged-call.ts";
+import { formatMessage } from "../../messages/format.ts";
+import type { Language } from "../../messages/language.ts";
+import type { Message } from "../../messages/message.ts";
+import { messageFrom } from "../../messages/stored.ts";
+import type { LoggedCall } from "../../protocol/logged-call.ts";
 import { attachmentsOf } from "./attachments.ts";
 import { availableActions, declaredCall } from "./available-actions.ts";
-import { shownPrintFault } from "./print-faults.ts";
+import { printFaultIn, withoutCharacters } from "./print-faults.ts";
+import type { RecipientResult } from "./recipients.ts";
 import type { CallVisibility } from "./visibility.ts";
 
 export interface StoredCall {
@@ -18,7 +23,7 @@ export interface StoredCall {
   readonly key: string;
   readonly content: CallContent;
   readonly status: CallStatus;
-  readonly error: string | null;
+  readonly error: Message | null;
   /** JSON, for a parked call whose outcome is known. */
   readonly outcome: string | null;
   readonly attempts: number;
@@ -63,7 +68,7 @@ function storedFrom([id, name, entity, recordId, key, content, status, error, ..
     key: String(key),
     content: JSON.parse(String(content)) as CallContent,
     status: status as CallStatus,
-    error: textOrNull(error),
+    error: typeof error === "string" ? messageFrom(error) : null,
     outcome: textOrNull(outcome),
     attempts: Number(attempts),
     dueAt: Number(dueAt),
@@ -79,14 +84,18 @@ function storedFrom([id, name, entity, recordId, key, content, status, error, ..
 /** `open` stands for waiting, failed and parked. */
 export const CALL_STATUSES = ["open", "waiting", "failed", "parked", "succeeded", "skipped", "dismissed"] as const;
 
+interface WantedCalls {
+  readonly limit: number;
+  readonly status?: (typeof CALL_STATUSES)[number];
+  readonly attachments?: boolean;
+  /** Of the errors, which are otherwise in English. */
+  readonly language?: Language;
+}
+
 /** Newest first. Without `visibility` they are whole, as for whoever holds the database. */
 export async function listCalls(
   app: Application,
-  {
-    limit,
-    status,
-    attachments,
-  }: { readonly limit: number; readonly status?: (typeof CALL_STATUSES)[number]; readonly attachments?: boolean },
+  { limit, status, attachments, language }: WantedCalls,
   visibility?: CallVisibility,
   showLink?: LinkWriter,
 ): Promise<LoggedCall[]> {
@@ -97,10 +106,12 @@ export async function listCalls(
   for (const stored of await findCalls(database, `${where} ORDER BY id DESC LIMIT $1`, [limit, ...statuses])) {
     const hidesDestination = (await visibility?.showsDestination(stored)) === false;
     const hidesContent = (await visibility?.showsContent(stored)) === false;
-    const fault = visibility && (await shownPrintFault(stored, visibility));
+    const errors = [stored.error, ...stored.recipients.map(({ error }) => error)];
+    const hidesDocuments = errors.some(printFaultIn) && (await visibility?.showsDocuments(stored)) === false;
+    const inWords = (error: Message): string =>
+      formatMessage(hidesDocuments ? withoutCharacters(error) : error, language);
     listed.push({
-      ...describeCall(stored, showLink),
-      ...(fault && { error: fault }),
+      ...describeCall(stored, showLink, inWords),
       ...(hidesDestination && { to: [], users: [], recipients: [] }),
       ...(hidesContent && { subject: null, body: null }),
       ...(!hidesDestination && !hidesContent && { translations: translationsOf(stored.content, showLink) }),
@@ -125,7 +136,11 @@ function translationsOf(content: CallContent, showLink?: LinkWriter): LoggedCall
 
 export type CallDescription = Omit<LoggedCall, "withheld" | "remedies" | "reply_fields">;
 
-export function describeCall(stored: StoredCall, showLink?: LinkWriter): CallDescription {
+export function describeCall(
+  stored: StoredCall,
+  showLink?: LinkWriter,
+  inWords: (error: Message) => string = formatMessage,
+): CallDescription {
   const { id, name, entity, recordId, content, status, error, attempts, dueAt, createdAt } = stored;
   const addresses = content.kind === "email" ? content.addresses : [];
   const subject = content.kind === "document" ? content.fileName : "subject" in content ? content.subject : null;
@@ -134,7 +149,7 @@ export function describeCall(stored: StoredCall, showLink?: LinkWriter): CallDes
     name,
     kind: content.kind,
     status,
-    error,
+    error: error && inWords(error),
     at: formatInstant(createdAt),
     attempts,
     retry_at: status === "waiting" && error !== null ? formatInstant(dueAt) : null,
@@ -145,7 +160,7 @@ export function describeCall(stored: StoredCall, showLink?: LinkWriter): CallDes
     subject: subject && shown(subject, showLink),
     body: content.kind !== "document" && "body" in content && content.body ? shown(content.body, showLink) : null,
     reply: stored.reply,
-    recipients: stored.recipients,
+    recipients: stored.recipients.map((one) => ({ ...one, error: one.error && inWords(one.error) })),
     outcome_unknown: status === "parked" && stored.outcome === null && content.kind !== "document",
   };
 }

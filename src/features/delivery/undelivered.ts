@@ -4,8 +4,8 @@ import { notFound, Refused } from "../../engine/context/refusal.ts";
 import { readRecord } from "../../engine/read/records.ts";
 import { formatInstant } from "../../expr/time.ts";
 import { USER } from "../../expr/tree.ts";
+import { formatMessage } from "../../messages/format.ts";
 import { textIn } from "../../messages/language.ts";
-import { storedTextIn } from "../../messages/stored-text.ts";
 import { documentLabel } from "../../model/document-calls.ts";
 import type { Entity } from "../../model/entity.ts";
 import { entityNamed } from "../../model/lookup.ts";
@@ -14,7 +14,7 @@ import type { UndeliveredMail } from "../../protocol/logged-call.ts";
 import { columnName, quote, tableName } from "../../sql/names.ts";
 import { isSuperseded } from "../documents/keeping.ts";
 import { declaredCall } from "./available-actions.ts";
-import { shownPrintFault } from "./print-faults.ts";
+import { printFaultIn, withoutCharacters } from "./print-faults.ts";
 import { findCalls, type StoredCall } from "./stored-calls.ts";
 import { CallVisibility } from "./visibility.ts";
 
@@ -49,7 +49,9 @@ export async function undeliveredMail(context: Context, entity: Entity, id: numb
       ...(await userAddresses(context, stored)),
     ]);
     const to = missing.filter((address) => readable.has(address));
-    const cause = storedTextIn(readersLanguage(context.app), await shownPrintFault(stored, visibility));
+    const fault = printFaultIn(stored.error);
+    const shownFault = fault && ((await visibility.showsDocuments(stored)) ? fault : withoutCharacters(fault));
+    const cause = shownFault && formatMessage(shownFault, readersLanguage(context.app));
     const mail = { at: formatInstant(stored.createdAt), status: statusOf(stored), to, ...(cause && { cause }) };
     const label = document && textIn(readersLanguage(context.app), documentLabel(document));
     if (mails.push(label ? { ...mail, status: "failed", document: label } : mail) === MOST_LISTED) break;

@@ -8,6 +8,8 @@ import { takeChoice } from "../../engine/write/execute.ts";
 import { addTimer, stayBegan } from "../../engine/write/timers.ts";
 import { transact } from "../../engine/write/transact.ts";
 import type { WriteTransaction } from "../../engine/write/write-transaction.ts";
+import type { Message } from "../../messages/message.ts";
+import { storedMessage } from "../../messages/stored.ts";
 import { isApplication } from "../../model/application.ts";
 import { ownerNamed } from "../../model/lookup.ts";
 import { nextMoment, recurs, timerPlans } from "../../plan/timers.ts";
@@ -52,14 +54,14 @@ export async function fireTimer(app: Application, waiting: WaitingTimer): Promis
     return undefined;
   } catch (error) {
     if (!isLasting(error)) throw error;
-    await parkTimer(app, waiting, error.message);
+    await parkTimer(app, waiting, error.reason);
     return error;
   }
 }
 
-export async function parkTimer(app: Application, waiting: WaitingTimer, reason: string): Promise<void> {
+export async function parkTimer(app: Application, waiting: WaitingTimer, reason: Message): Promise<void> {
   const locks = [recordLock(waiting.entity, waiting.recordId, true)];
-  await transact(app, FOR_ADMINS, { locks }, (tx) => spend(tx, waiting, reason));
+  await transact(app, FOR_ADMINS, { locks }, (tx) => spend(tx, waiting, storedMessage(reason)));
 }
 
 /** A recurring timer gets its next moment after now, so that all the moments it missed fire as one. */

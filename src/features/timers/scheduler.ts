@@ -2,7 +2,6 @@ import type { Application } from "../../engine/context/application.ts";
 import { asRefusal } from "../../engine/context/refusal.ts";
 import { TOPICS } from "../../engine/context/topics.ts";
 import { startLoop } from "../../engine/outbox/background-loop.ts";
-import { formatMessage } from "../../messages/format.ts";
 import { msg } from "../../messages/message.ts";
 import { timerPlans } from "../../plan/timers.ts";
 import { fireTimer, parkTimer, type WaitingTimer, waitingTimers } from "./fire.ts";
@@ -42,6 +41,6 @@ async function fireOrPark(app: Application, timer: WaitingTimer): Promise<void> 
     if (asRefusal(error)) throw error;
     // Left waiting, it would stay at the head of the queue and hold up all the others.
     app.log.error({ ...facts, err: error }, "A timer failed, so it is parked");
-    await parkTimer(app, timer, formatMessage(msg("timer.bug")));
+    await parkTimer(app, timer, msg("timer.bug"));
   }
 }

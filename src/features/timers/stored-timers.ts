@@ -3,7 +3,10 @@ import { autocommit } from "../../engine/context/ports.ts";
 import { refused } from "../../engine/context/refusal.ts";
 import { TOPICS } from "../../engine/context/topics.ts";
 import { formatInstant } from "../../expr/time.ts";
+import { formatMessage } from "../../messages/format.ts";
+import type { Language } from "../../messages/language.ts";
 import { msg } from "../../messages/message.ts";
+import { messageFrom } from "../../messages/stored.ts";
 import { THE_APPLICATION } from "../../model/application.ts";
 import { workflowOwners } from "../../model/lookup.ts";
 import { timerPlans } from "../../plan/timers.ts";
@@ -20,7 +23,7 @@ const BY_STATUS =
 /** The parked ones first, and then the soonest. */
 export async function listTimers(
   app: Application,
-  wanted: { limit: number; status?: TimerStatus },
+  wanted: { limit: number; status?: TimerStatus; language?: Language },
 ): Promise<LoggedTimer[]> {
   const timers: LoggedTimer[] = [];
   for (const status of wanted.status ? [wanted.status] : TIMER_STATUSES) {
@@ -37,7 +40,7 @@ export async function listTimers(
         action: timerPlan?.rows[0]?.action ?? String(key),
         due_at: formatInstant(Number(dueAt)),
         status,
-        error: typeof error === "string" ? error : null,
+        error: typeof error === "string" ? formatMessage(messageFrom(error), wanted.language) : null,
       });
     }
   }

@@ -29,6 +29,7 @@ export const FEATURES = {
   "call.settledFailed": "An Admin has settled it as failed.",
   "call.signature": "The signature is missing, wrong or too old.",
   "call.tokenLate": "No token came in time.",
+  "call.unclear": "An attempt ended without a clear answer.",
   "call.undeclared": "The specification no longer makes {name}.",
   "example.noAccount": "{name} has no active account.",
   "example.noMatch": "No {entity} fits.",

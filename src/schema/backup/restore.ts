@@ -2,8 +2,8 @@ import type { Readable } from "node:stream";
 import { type Connection, DatabaseUnusable } from "../../engine/context/ports.ts";
 import { insertMany } from "../../engine/storage/insert-many.ts";
 import { META_TABLE, writeMeta } from "../../engine/storage/meta.ts";
-import { formatMessage } from "../../messages/format.ts";
 import { msg } from "../../messages/message.ts";
+import { storedMessage } from "../../messages/stored.ts";
 import type { Dialect } from "../../sql/dialect.ts";
 import { quote, tableName } from "../../sql/names.ts";
 import { createTable, systemTable } from "../../sql/schema/tables.ts";
@@ -45,7 +45,7 @@ export async function restore(
     await requireEmpty(transaction, database.dialect);
     contents = await load({ connection: transaction, dialect: database.dialect }, readArchive(open()));
     const migrated = await migrateWithin(parts, transaction, { allowLoss });
-    await transaction.query(DOUBT_WAITING_CALLS, [formatMessage(msg("call.restored"))]);
+    await transaction.query(DOUBT_WAITING_CALLS, [storedMessage(msg("call.restored"))]);
     return migrated;
   });
   return { ...outcome, ...contents };

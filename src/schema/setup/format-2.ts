@@ -52,7 +52,7 @@ export async function trackUnconfirmedCalls(transaction: Connection, dialect: Di
     WHERE attempts > 0 AND status IN ('waiting', 'failed', 'parked')`);
   // `On failure` has not run for these yet, and must not run on a guess.
   await transaction.query(`
-    UPDATE _calls SET outcome = NULL, error = 'An attempt ended without a clear answer.'
+    UPDATE _calls SET outcome = NULL, error = '{"id":"call.unclear","params":{}}'
     WHERE status = 'parked' AND unconfirmed > 0 AND outcome LIKE '{"failure":%'`);
 }
 

@@ -12,7 +12,6 @@ import { invite, openPasswordLink, setPasswordByLink } from "../../features/acco
 import { askableFields, fieldsToAsk } from "../../features/accounts/registration/required-fields.ts";
 import { signUpFields } from "../../features/accounts/registration/sign-up.ts";
 import { msg } from "../../messages/message.ts";
-import { storedTextIn } from "../../messages/stored-text.ts";
 import type { Field } from "../../model/field.ts";
 import { entityNamed } from "../../model/lookup.ts";
 import { choiceLabelsIn, fieldLabelIn } from "../../model/translated-labels.ts";
@@ -80,11 +79,7 @@ export const readActivity = operation({
   output: itemsOf(accountActivitySchema),
   async run({ app, connection }, { ids = [] }) {
     if (ids.length > MOST_ACTIVITIES) throw badRequest(msg("account.tooManyIds", { most: MOST_ACTIVITIES }));
-    const items = (await activityOf(connection, ids.map(idAt))).map(({ mail, ...activity }) => ({
-      ...activity,
-      mail: mail && { ...mail, error: storedTextIn(readersLanguage(app), mail.error) },
-    }));
-    return { items };
+    return { items: await activityOf(connection, ids.map(idAt), readersLanguage(app)) };
   },
 });
 

@@ -7,7 +7,6 @@ import { CALL_STATUSES, listCalls } from "../../features/delivery/stored-calls.t
 import { undeliveredMail } from "../../features/delivery/undelivered.ts";
 import { CallVisibility } from "../../features/delivery/visibility.ts";
 import { listTimers, retryTimer } from "../../features/timers/stored-timers.ts";
-import { storedTextIn } from "../../messages/stored-text.ts";
 import {
   awaitedAddressSchema,
   loggedCallSchema,
@@ -23,10 +22,10 @@ const limit = z._default(wholeNumber(1), 50);
 
 const requireAdminOrDemo = (context: RequestContext) => (context.site.people ? requireSignIn : requireAdmin)(context);
 
-const withErrorsFor = <Item extends { readonly error: string | null }>(
-  app: Application,
-  items: readonly Item[],
-): Item[] => items.map((item) => ({ ...item, error: storedTextIn(readersLanguage(app), item.error) }));
+const pageFor = (app: Application, limit: number) => ({
+  limit: Math.min(limit, app.model.options.maxPage),
+  language: readersLanguage(app),
+});
 
 export const calls = operation({
   authorize: requireAdminOrDemo,
@@ -37,15 +36,10 @@ export const calls = operation({
     // A demo sends nothing, so this is where its people read their mail.
     const visibility = site.people ? undefined : new CallVisibility(context);
     const showLink = site.people && ((value: string): string => linkAddress(app, value));
-    const wanted = { limit: Math.min(limit, app.model.options.maxPage), status };
-    const listed = await listCalls(app, { ...wanted, attachments: site.people !== undefined }, visibility, showLink);
+    const wanted = { ...pageFor(app, limit), status, attachments: site.people !== undefined };
+    const listed = await listCalls(app, wanted, visibility, showLink);
     const { calls: declared } = readersModel(app);
-    const items = listed.map((call) => ({
-      ...call,
-      label: declared.get(call.name)?.label,
-      recipients: withErrorsFor(app, call.recipients),
-    }));
-    return { items: withErrorsFor(app, items) };
+    return { items: listed.map((call) => ({ ...call, label: declared.get(call.name)?.label })) };
   },
 });
 
@@ -54,7 +48,7 @@ export const timers = operation({
   input: { limit, status: z.optional(loggedTimerSchema.shape.status) },
   output: itemsOf(loggedTimerSchema),
   run: async ({ app }, { limit, status }) => ({
-    items: withErrorsFor(app, await listTimers(app, { limit: Math.min(limit, app.model.options.maxPage), status })),
+    items: await listTimers(app, { ...pageFor(app, limit), status }),
   }),
 });
 

@@ -5,7 +5,7 @@ import { type BackgroundLoop, startLoop } from "../../../engine/outbox/backgroun
 import { requireCurrentModel } from "../../../engine/storage/current-model.ts";
 import { MINUTE_MS } from "../../../expr/zone.ts";
 import { formatMessage } from "../../../messages/format.ts";
-import { msg } from "../../../messages/message.ts";
+import { type Message, msg } from "../../../messages/message.ts";
 import { backOffMs } from "../../delivery/retries.ts";
 import { type Account, findAccountByAddress, withCredentialsLock } from "../account.ts";
 import { credentialsOf } from "../credentials.ts";
@@ -101,13 +101,13 @@ export class AccountMailer {
   async #send(mail: LeasedMail, given: PreparedMail | undefined): Promise<void> {
     const { clock, log } = this.#app;
     const { id, purpose: kind, attempts, expiresAt } = mail;
-    const giveUp = (reason: string): Promise<void> => {
-      log.warn({ kind, reason }, "Could not send a mail about an account");
+    const giveUp = (reason: Message): Promise<void> => {
+      log.warn({ kind, reason: formatMessage(reason) }, "Could not send a mail about an account");
       return endMail(this.#writes, id, reason);
     };
-    if (clock.now() >= expiresAt) return giveUp(formatMessage(msg("mail.expired")));
+    if (clock.now() >= expiresAt) return giveUp(msg("mail.expired"));
     const prepared = given ?? (await prepareMail(this.#app, mail));
-    if (prepared === undefined) return endMail(this.#writes, id, formatMessage(msg("mail.accountChanged")));
+    if (prepared === undefined) return endMail(this.#writes, id, msg("mail.accountChanged"));
 
     const attempt = await this.#attempt(await renderMail(this.#app, prepared.content, mail.language));
     if (attempt.result === "answered") return endMail(this.#writes, id, null);
@@ -116,7 +116,7 @@ export class AccountMailer {
     // A second mail with a link does less harm than none.
     if (result === "failed" && !(unconfirmed && attempts === 1)) return giveUp(reason);
     await postponeMail(this.#writes, id, clock.now() + Math.min(backOffMs(attempts), LONGEST_WAIT_MS), reason);
-    log.warn({ kind, reason, attempts }, "A mail about an account will be tried again");
+    log.warn({ kind, reason: formatMessage(reason), attempts }, "A mail about an account will be tried again");
   }
 
   async #attempt(mail: Mail): Promise<Attempt> {

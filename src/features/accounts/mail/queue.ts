@@ -1,5 +1,9 @@
 import type { Connection, SqlValue } from "../../../engine/context/ports.ts";
 import { DAY_MS } from "../../../expr/zone.ts";
+import { formatMessage } from "../../../messages/format.ts";
+import type { Language } from "../../../messages/language.ts";
+import type { Message } from "../../../messages/message.ts";
+import { messageFrom, storedMessage } from "../../../messages/stored.ts";
 import type { AccountActivity } from "../../../protocol/accounts.ts";
 
 // The mail about accounts that has been asked for. No link is stored with it: each attempt makes its own.
@@ -83,18 +87,30 @@ export async function assignMail(connection: Connection, id: number, user: numbe
   return (await connection.query(update, [id, user])).length > 0;
 }
 
-export async function postponeMail(connection: Connection, id: number, dueAt: number, error: string): Promise<void> {
-  await connection.query("UPDATE _account_mails SET due_at = $2, error = $3 WHERE id = $1", [id, dueAt, error]);
+export async function postponeMail(connection: Connection, id: number, dueAt: number, error: Message): Promise<void> {
+  await connection.query("UPDATE _account_mails SET due_at = $2, error = $3 WHERE id = $1", [
+    id,
+    dueAt,
+    storedMessage(error),
+  ]);
 }
 
 /** A stranger's address is not kept. */
-export async function endMail(connection: Connection, id: number, error: string | null): Promise<void> {
+export async function endMail(connection: Connection, id: number, error: Message | null): Promise<void> {
   const status: MailStatus = error === null ? "sent" : "failed";
   await connection.query("DELETE FROM _account_mails WHERE id = $1 AND user_id IS NULL", [id]);
-  await connection.query("UPDATE _account_mails SET status = $2, error = $3 WHERE id = $1", [id, status, error]);
+  await connection.query("UPDATE _account_mails SET status = $2, error = $3 WHERE id = $1", [
+    id,
+    status,
+    error && storedMessage(error),
+  ]);
 }
 
-export async function activityOf(connection: Connection, users: readonly number[]): Promise<AccountActivity[]> {
+export async function activityOf(
+  connection: Connection,
+  users: readonly number[],
+  language: Language,
+): Promise<AccountActivity[]> {
   if (users.length === 0) return [];
   const among = `user_id IN (${users.map((_, index) => `$${index + 1}`)})`;
   const signIns = await connection.query(`SELECT user_id FROM _last_sign_ins WHERE ${among}`, users);
@@ -107,7 +123,11 @@ export async function activityOf(connection: Connection, users: readonly number[
   const mails = new Map(
     rows.map(([user, purpose, status, error]) => [
       Number(user),
-      { purpose: purpose as MailPurpose, status: status as MailStatus, error: error === null ? null : String(error) },
+      {
+        purpose: purpose as MailPurpose,
+        status: status as MailStatus,
+        error: error === null ? null : formatMessage(messageFrom(String(error)), language),
+      },
     ]),
   );
   return users.map((id) => ({ id, signed_in: signedIn.has(id), mail: mails.get(id) ?? null }));
