@@ -12,6 +12,7 @@ export interface LocaleSettings {
   /** `locale` is a reader's, and not `LOCALE`. */
   readonly isForeign?: boolean;
   translateChoice?(label: string): string;
+  yesOrNo?(truth: boolean): string;
 }
 
 /** Intl's formats are slow to make. Their settings come from specifications, so there are few. */

@@ -14,7 +14,7 @@ const WRITERS: { readonly [K in Kind]: Write<TypeOf<K>, ValueOf<K>> } = {
   text: plain,
   number: (units, type, settings) =>
     numberFormat(settings, type, type.display).format(formatDecimal(units, type.scale) as Intl.StringNumericLiteral),
-  boolean: plain,
+  boolean: (truth, _, { yesOrNo }) => yesOrNo?.(truth) ?? String(truth),
   date: (day, _, settings) => dateText(settings, day),
   datetime: (instant, _, settings) => `${instantText(settings, instant)} ${zoneName(settings, instant)}`,
   time: (minute, _, settings) => timeText(settings, minute),

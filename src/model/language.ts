@@ -1,5 +1,7 @@
 import type { LocaleSettings } from "../expr/locale-formats.ts";
+import { formatMessage } from "../messages/format.ts";
 import { phraseKey, type Sense, type Language as Words } from "../messages/language.ts";
+import { msg } from "../messages/message.ts";
 import type { Template } from "./template.ts";
 
 /** The constant that lists them. */
@@ -44,4 +46,5 @@ export const settingsIn = (language: Language, { locale, timeZone, currency }: L
   currency,
   translateChoice: (label) =>
     language.texts.get(phraseKey(label, "state or choice")) ?? language.texts.get(label) ?? label,
+  yesOrNo: (truth) => formatMessage(msg(truth ? "value.yes" : "value.no"), language),
 });

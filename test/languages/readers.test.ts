@@ -52,6 +52,15 @@ test("a stored cause is read in any language, and plain text from format 1 whole
   for (const text of [...texts, '{"id":"document.pages","params":{}}']) expect(german(messageFrom(text))).toBe(text);
 });
 
+test("a boolean in a mail is a word of its reader's, unless it is asked for plain", async () => {
+  const source = SCHOOL.replace("{title} is {state}", "{fee > 0} {fee < 0} {plain(fee > 0)}");
+  const { signIn, mails } = await openSchool("sqlite", source);
+  const [anna] = [await signIn("anna", "de"), await signIn("ben", "en")];
+  await anna.ok(`POST ${BOOKINGS}`, { title: "Yoga", fee: "1" });
+  await anna.ok(`POST ${BOOKINGS}/1/actions/confirm`);
+  expect((await mails(2)).map(({ subject }) => subject).sort()).toEqual(["Ja Nein true", "Yes No true"]);
+});
+
 test("without LANGUAGES everyone gets LOCALE, whatever they ask for", async () => {
   const { signIn } = await openSchool("sqlite", SCHOOL.replace(/^\| LANGUAGES.*\n/m, ""));
   const anna = await signIn("anna", "de");

@@ -42,4 +42,6 @@ export const VALUES = {
   "value.upload": "{subject} must be a file that you have uploaded.",
   "value.uploadId": "{subject} must be the id of an upload.",
   "value.url": "{subject} must be a web address that starts with https:// or http://.",
+  "value.yes": "Yes",
+  "value.no": "No",
 } as const;
