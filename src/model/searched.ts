@@ -1,4 +1,5 @@
 import { entityOf, itemType } from "../expr/type.ts";
+import { hasTrait } from "../expr/value-types.ts";
 import type { Entity } from "./entity.ts";
 import type { Field } from "./field.ts";
 import { entityNamed, memoize } from "./lookup.ts";
@@ -8,7 +9,7 @@ import { hasEntity } from "./screen.ts";
 /** What a search looks at on a record, as far as the caller may read it. */
 export interface Searched {
   readonly entity: Entity;
-  /** Texts, numbers and choices. */
+  /** Texts, numbers, dates and choices. */
   readonly values: readonly Field[];
   /** Each with what is looked at on the records that it points to. */
   readonly references: ReadonlyMap<Field, Searched>;
@@ -75,6 +76,7 @@ function namingFields(entity: Entity, mayDescribe: boolean): Field[] {
 export function isSearchedValue({ name, type, hidden, origin }: Field): boolean {
   if (hidden) return false;
   if (type.kind === "number") return origin.kind !== "builtIn" || name === "id";
+  if (hasTrait(type, "moment")) return true;
   return type.kind === "text" ? !type.link : itemType(type).kind === "choice";
 }
 

@@ -1,6 +1,16 @@
 import { type LocaleSettings, numberFormat } from "../expr/locale-formats.ts";
 import { simplified } from "../expr/simplified.ts";
-import { cut, DIGIT_GAP, FEWEST_DIGITS, MOST_DIGITS, type Segment, type Sought, segmentsOf } from "./words.ts";
+import { datesAmong, type TypedDays } from "./search-dates.ts";
+import {
+  cut,
+  DIGIT_GAP,
+  FEWEST_DIGITS,
+  MOST_DIGITS,
+  type Segment,
+  type Sought,
+  segmentsOf,
+  withoutApostrophes,
+} from "./words.ts";
 
 /** Without its sign, since a hyphen may be anything. */
 export interface TypedNumber {
@@ -15,12 +25,14 @@ export interface SearchTerm {
   readonly digits: readonly Sought[];
   /** The same, as a number field may. */
   readonly numbers: readonly TypedNumber[];
+  /** Of the date that the word is a part of. */
+  readonly dates: readonly TypedDays[];
 }
 
 const DIGIT_GROUPS = new RegExp(String.raw`\+?\d(?:${DIGIT_GAP}\d)*`, "g");
 
-/** `12 500` may be one number or two. */
-const NUMERALS = [/\d+(?:[.,']\d+)*/g, /(?<![\d.,'])\d{1,3}(?: \d{3})+(?:[.,]\d+)?(?!\d)/g];
+/** `12 500` may be one number or two. `.50` is a half, but `no.50` is not. */
+const NUMERALS = [/(?:(?<![\p{L}\d.,])[.,])?\d+(?:[.,']\d+)*/gu, /(?<![\d.,'])\d{1,3}(?: \d{3})+(?:[.,]\d+)?(?!\d)/g];
 
 /** In threes, or as in India. Whatever starts with a zero is a code. */
 const WHOLE_PART = /^(?:0|[1-9]\d*|[1-9]\d{0,2}(?:\D\d{2,3})*\D\d{3})$/;
@@ -30,7 +42,7 @@ const [LONGEST_CODE, SHORTEST_NUMBER] = [3, 6];
 
 /** A number is read in each of the ways that the application writes one. */
 export function searchTermsOf(q: string, locales: readonly LocaleSettings[]): SearchTerm[] {
-  const simple = simplified(q);
+  const simple = withoutApostrophes(simplified(q));
   const notations = /\d/.test(simple) ? locales.map(notationOf) : [];
   const currencyWords = notations.flatMap((notation) => notation.currencyWords);
   const readings = ([typed]: RegExpExecArray): TypedNumber[] =>
@@ -42,16 +54,31 @@ export function searchTermsOf(q: string, locales: readonly LocaleSettings[]): Se
     if (besides !== "" && !currencyWords.includes(besides)) return [];
     return besides === segment.text ? numerals : numerals.filter(overlapping(segment));
   };
-  const terms = segmentsOf(simple).map((segment): SearchTerm => {
+  const segments = segmentsOf(simple);
+  const dates = datesAmong(simple, segments, locales);
+  const terms = segments.map((segment, at): SearchTerm => {
     const { kind, text } = segment;
+    const before = segments[at - 1];
+    // The Swiss write `CHF-5.00`.
+    const code = before && !currencyWords.includes(before.text) ? codeOf(simple, before, segment) : undefined;
     const around = /^\d+$/.test(text) ? [text, ...groups.filter(overlapping(segment)).map(([typed]) => typed)] : [];
     return {
-      word: { kind, text: kind === "word" ? cut(text) : text },
+      word: code ?? { kind, text: kind === "word" ? cut(text) : text },
       digits: soughtDigits(around),
-      numbers: distinct(numeralsFor(segment).flatMap(readings)),
+      numbers: code ? [] : distinct(numeralsFor(segment).flatMap(readings)),
+      dates: distinct(dates.get(segment) ?? []),
     };
   });
   return distinct(terms);
+}
+
+/** The last number of `R2027-2` is meant to follow the word before it, and not to be the start of 2027 or a quantity. */
+function codeOf(simple: string, word: Segment, number: Segment): Sought | undefined {
+  const isJoined =
+    word.kind === "word" && /^[-/_]\d$/.test(simple.slice(word.start + word.text.length, number.start + 1));
+  return isJoined && cut(word.text) === word.text
+    ? { kind: "code", text: `${word.text}-${cut(number.text)}` }
+    : undefined;
 }
 
 const distinct = <Item>(items: readonly Item[]): Item[] => [
@@ -75,7 +102,7 @@ function notationOf(settings: LocaleSettings): { decimalMark: string; currencyWo
 /** As the locale reads it. What makes no sense there, as `12.5` in German, is read with the other decimal mark. */
 function numberIn(typed: string, decimalMark: string): TypedNumber | undefined {
   for (const mark of [decimalMark, decimalMark === "." ? "," : "."]) {
-    const [whole = "", fraction = "", ...more] = typed.split(mark);
+    const [whole = "", fraction = "", ...more] = (typed.startsWith(mark) ? `0${typed}` : typed).split(mark);
     if (more.length === 0 && WHOLE_PART.test(whole) && /^\d*$/.test(fraction))
       return { whole: whole.replace(/\D/g, ""), fraction };
   }

@@ -12,9 +12,9 @@ import { taggedTokens } from "./words.ts";
 // Each entity has one word index. Every token in it starts with its field's tag, so that a search can leave out,
 // record by record, the fields that its caller may not read.
 
-/** Numbers and single choices change too often to have all of a record's tokens written again. They have ordinary indexes. */
+/** Numbers, dates and single choices change too often to have all of a record's tokens written again. */
 export const isInWordIndex = (field: Field): boolean =>
-  isSearchedValue(field) && !["number", "choice"].includes(field.type.kind) && field.origin.kind !== "builtIn";
+  isSearchedValue(field) && ["text", "list"].includes(field.type.kind) && field.origin.kind !== "builtIn";
 
 /** The fields in the index. Derived text is searched too, but without it. */
 export const searchableFields = (model: Model, entity: Entity): Field[] =>

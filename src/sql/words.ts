@@ -8,11 +8,12 @@ import { LruCache } from "../model/lru-cache.ts";
 
 export interface Sought {
   /**
-   * - `word`: it starts a word, or a number inside one. The zeros that lead a number may be left out.
+   * - `word`: it starts a word, or a number inside one. Apostrophes and leading zeros may be left out.
    * - `run`: of a script without spaces, where a word may start at any character.
    * - `digits`: they are anywhere in a number, however that is grouped.
+   * - `code`: a word, a hyphen, and the start of the number that follows that word, as in `r2027-2`.
    */
-  readonly kind: "word" | "run" | "digits";
+  readonly kind: "word" | "run" | "digits" | "code";
   /** Simplified. */
   readonly text: string;
 }
@@ -22,6 +23,7 @@ export interface Segment extends Sought {
 }
 
 const SEGMENTS = new RegExp(`((?:(?![${UNSPACED}])[${LETTERS}])+)|(?:(?=[${UNSPACED}])[${LETTERS}])+`, "gu");
+const IS_UNSPACED = new RegExp(`[${UNSPACED}]`, "u");
 const ASCII_WORDS = /([a-z0-9]+)/g;
 const NOT_ASCII = /[^\0-\x7f]/;
 
@@ -33,6 +35,9 @@ export const [FEWEST_DIGITS, MOST_DIGITS] = [5, 15];
 
 /** What may stand between two digits of one number. */
 export const DIGIT_GAP = "[ ()./-]{0,3}";
+
+/** What may stand between the parts of a code. */
+const CODE_GAP = "[ ./_#:-]";
 
 /** Starts the tokens for `digits`. It is no letter, so no word finds them. */
 const DIGITS_MARK = "\u00b7";
@@ -76,6 +81,31 @@ function numberTokens({ text }: Sought): string[] {
   return tokens.filter((token) => token !== text).map(cut);
 }
 
+/** Words that apostrophes join, each with those after it: `o'brien` is also `obrien`. */
+function joinedWords(simple: string): Sought[] {
+  const joined: Sought[] = [];
+  let next: Segment | undefined;
+  for (const segment of segmentsOf(simple).toReversed()) {
+    const goesOn = next !== undefined && areJoined(simple, segment, next);
+    next = goesOn ? { ...segment, text: segment.text + cut(next?.text ?? "") } : segment;
+    if (goesOn) joined.push(next);
+  }
+  return joined;
+}
+
+/** Between digits, an apostrophe groups a number. */
+function areJoined(simple: string, { kind, start, text }: Segment, next: Segment): boolean {
+  const end = start + text.length;
+  const areWords = kind === "word" && next.kind === "word";
+  return areWords && next.start === end + 1 && /^\D'\D$/.test(simple.slice(end - 1, end + 2));
+}
+
+/** So that a search finds a name with its apostrophes or without them, however it is typed. */
+export const withoutApostrophes = (simple: string): string =>
+  simple.replace(/(?<=\p{L}\p{M}{0,3})'(?=\p{L})/gu, (sign, at: number) =>
+    IS_UNSPACED.test(simple.slice(at - 1, at + 2)) ? sign : "",
+  );
+
 function digitTokens(simple: string): string[] {
   const numbers = (simple.match(/\d[\d ()./-]{4,}/g) ?? []).flatMap((stretch) => stretch.split(/\D{4,}/));
   return numbers.flatMap((number) => {
@@ -102,38 +132,62 @@ export function taggedTokens(tag: string, text: string, format?: string): string
   const simple = simplified(text);
   const withNumbers = HIDES_NUMBER.test(simple) ? simple.split(" ").filter((part) => HIDES_NUMBER.test(part)) : [];
   const inWords = withNumbers.flatMap((part) => segmentsOf(part).flatMap(numberTokens));
-  return taggedWords(tag, simple) + tagged(tag, [...inWords, ...digitTokens(simple), ...formatWords(text, format)]);
+  const joined = simple.includes("'")
+    ? joinedWords(simple).flatMap((one) => [cut(one.text), ...numberTokens(one)])
+    : [];
+  const others = [...inWords, ...joined, ...digitTokens(simple), ...formatWords(text, format)];
+  return taggedWords(tag, simple) + tagged(tag, others);
 }
+
+function partsOf({ text }: Sought): [word: Sought, number: Sought] {
+  const [word = "", number = ""] = text.split("-");
+  return [
+    { kind: "word", text: word },
+    { kind: "word", text: number },
+  ];
+}
+
+/** What an index is asked for. The start of a code is often the same for all records. */
+export const indexedPart = (sought: Sought): Sought => (sought.kind === "code" ? partsOf(sought)[1] : sought);
 
 /** A text that has what is sought has, for each of these, a token that starts with it. */
 export function prefixesOf(sought: Sought): string[] {
   if (sought.kind === "digits") return [DIGITS_MARK + sought.text];
-  const tokens = tokensOf(sought);
+  const tokens = tokensOf(indexedPart(sought));
   return tokens.length === 1 ? tokens : tokens.slice(0, Math.min(PAIRS_LOOKED_UP, tokens.length - 1));
 }
 
-/** Whether the reverse holds too. Pairs of characters may also lie apart. */
-export const isSettledByIndex = (sought: Sought): boolean => prefixesOf(sought).length === 1;
+/** Whether the reverse holds too. Pairs of characters, and the parts of a code, may also lie apart. */
+export const isSettledByIndex = (sought: Sought): boolean => sought.kind !== "code" && prefixesOf(sought).length === 1;
 
-/** The pieces that an ASCII text must have in this order, though perhaps with something between them. */
-export const piecesOf = ({ kind, text }: Sought): string[] =>
-  kind === "digits" ? [...text] : text.split(/(?<=^\D+)(?=[1-9])/);
+/** The pieces that ASCII text without apostrophes must have in this order, perhaps with something between them. */
+export function piecesOf(sought: Sought): string[] {
+  if (sought.kind === "code") return partsOf(sought).flatMap(piecesOf);
+  return sought.kind === "digits" ? [...sought.text] : sought.text.split(/(?<=^\D+)(?=[1-9])/);
+}
+
+const withApostrophes = (letters: string): string => letters.replace(/\D(?=\D)/gu, "$&'?");
 
 /** For simplified text. JavaScript and PostgreSQL read it alike, and no letter has a meaning of its own in it. */
 export function patternOf(sought: Sought): string {
   const { kind, text } = sought;
   if (kind === "run") return text;
   if (kind === "digits") return piecesOf(sought).join(DIGIT_GAP);
-  if (/^\d/.test(text)) return `(?:^|[^0-9])0*${text}`;
-  return `(?:^|[^${LETTERS}]|[${UNSPACED}])${piecesOf(sought).join("0*")}`;
+  if (kind === "code") {
+    const [word, number] = partsOf(sought);
+    return `${patternOf(word)}${CODE_GAP}{${/\d$/.test(word.text) ? 1 : 0},3}0*${withApostrophes(number.text)}`;
+  }
+  if (/^\d/.test(text)) return `(?:^|[^0-9])0*${withApostrophes(text)}`;
+  return `(?:^|[^${LETTERS}]|[${UNSPACED}])${piecesOf(sought).map(withApostrophes).join("0*")}`;
 }
 
 const patterns = new LruCache<RegExp>(200);
 
 export function hasSought(text: string, sought: Sought, format?: string): boolean {
   const simple = simplified(text);
+  const bare = simple.replaceAll("'", "");
   const isInText =
-    piecesOf(sought).every((piece) => simple.includes(piece)) &&
+    piecesOf(sought).every((piece) => bare.includes(piece)) &&
     patterns.get(`${sought.kind} ${sought.text}`, () => new RegExp(patternOf(sought), "u")).test(simple);
   return isInText || (sought.kind === "word" && formatWords(text, format).some((word) => word.startsWith(sought.text)));
 }

@@ -1,6 +1,7 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { APPLICATION, type Caller } from "../../src/engine/context/caller.ts";
 import type { JsonObject } from "../../src/expr/json.ts";
+import { dateText } from "../../src/expr/locale-formats.ts";
 import { localeText } from "../../src/expr/locale-text.ts";
 import { searchTermsOf } from "../../src/sql/search-terms.ts";
 import { SCHOOL, SCHOOL_PATH } from "../languages/school.ts";
@@ -67,6 +68,10 @@ const BILLING = `# Billing
 | badge | integer | |
 | cost | money | |
 | margin | money | hidden |
+| due | date | |
+| seen_at | datetime | |
+| audited | date | hidden |
+| overdue | = due + 14 days | |
 | urgency | one of Low, VeryHigh | |
 | channels | some of Post, Fax | |
 | lines | Line via invoice | |
@@ -79,6 +84,7 @@ const BILLING = `# Billing
 | invoice | Invoice | parent |
 | amount | money | |
 | buyer | = invoice.customer | |
+| due | = invoice.due | |
 | doubled | = amount * invoice.badge | |
 
 ## States and transitions
@@ -110,6 +116,7 @@ const BILLING = `# Billing
 |---|---|
 | LOCALE | "de-DE" |
 | CURRENCY | "EUR" |
+| TIME_ZONE | "Europe/Berlin" |
 `;
 
 /** A text, what finds it, and what does not. */
@@ -134,6 +141,10 @@ const SPELLINGS: [string, string[], string[]][] = [
   ["한국어 사전", ["한국", "한국".normalize("NFD")], ["하"]],
   ["غرفة ٣٠٩", ["309"], []],
   ["Part AB0075", ["ab75", "75", "075", "0075"], ["5"]],
+  ["Seán O’Brien", ["obrien", "o'brien", "O’Bri", "brien"], ["seano"]],
+  ["D'Angelo Oneil", ["dangelo", "o'neil"], []],
+  ["R2027-0002", ["R2027-2", "r2027/0002", "2027-2"], ["R2027-1"]],
+  ["R2027-0001 for 2", ["R2027-1", "R2027 2"], ["R2027-2", "2027-2"]],
 ];
 
 describe.each(engines)("search on %s", (engine) => {
@@ -152,16 +163,18 @@ describe.each(engines)("search on %s", (engine) => {
     const anonymous = await add("Customer", { name: "Anonymous", anonymous: true });
     const tag = await add("Tag", { name: "Warranty" });
     const first = { subject: "Repair", customer: zeta, tags: [tag], phone: "+49 (0)30 5550 1234", badge: 80412 };
-    await add("Invoice", { ...first, cost: "1234.50", urgency: "VeryHigh", channels: ["Fax"] });
+    await add("Invoice", { ...first, due: "2031-03-04", cost: "1234.50", urgency: "VeryHigh", channels: ["Fax"] });
     await add("Invoice", {
       subject: "Open",
       customer: unlisted,
       phone: "089/7654321",
       cost: "-199.95",
       urgency: "Low",
+      seen_at: "2031-04-02T22:30:00Z",
+      audited: "2031-03-04",
     });
     await add("Invoice", { customer: anonymous, agent: zeta, margin: "77", badge: 3, phone: "(415) 867-5309" });
-    await add("Invoice", { subject: "Zeta" }, await at.person("ada", ["Admin"]));
+    await add("Invoice", { subject: "Zeta", cost: "0.50" }, await at.person("ada", ["Admin"]));
     for (const amount of ["40.25", "20.50"]) await add("Line", { invoice: 1, amount });
     await add("Line", { invoice: 3, amount: "11.11" });
     await at.act(APPLICATION, "Invoice", 2, "send");
@@ -188,6 +201,7 @@ describe.each(engines)("search on %s", (engine) => {
     ["0002", [2]],
     ["2", [2]],
     ["inv-2", [2]],
+    ["inv-199", []],
     // Numbers.
     ["80412", [1]],
     ["80.412", [1]],
@@ -200,6 +214,8 @@ describe.each(engines)("search on %s", (engine) => {
     ["199", [2]],
     ["99,95", []],
     ["60,75 zeta", [1]],
+    [",50", [4]],
+    [".50", [4]],
     ["77", []],
     ["9".repeat(60), []],
     // Telephone numbers, in plain text.
@@ -210,6 +226,18 @@ describe.each(engines)("search on %s", (engine) => {
     ["+49 89 765 43 21", [2]],
     ["+1 415 8675309", [3]],
     ["55501235", []],
+    // Dates.
+    ["04.03.2031", [1]],
+    ["4/3/31 repair", [1]],
+    ["2031-03-04", [1]],
+    ["zeta 4. März 2031", [1]],
+    ["Mar 4, 2031", [1]],
+    ["18.03.2031", [1]],
+    ["märz 2031", [1]],
+    ["2031-04", [2]],
+    ["03.04.2031, 00:30", [2]],
+    ["02.04.2031", []],
+    ["low 4 März 2031", []],
     // Labels.
     ["very high", [1]],
     ["fax", [1]],
@@ -223,6 +251,7 @@ describe.each(engines)("search on %s", (engine) => {
   test("finds by computed references and amounts", async () => {
     expect(await found("Line", "pumps")).toEqual([1, 2]);
     expect(await found("Line", "inv 3")).toEqual([3]);
+    expect(await found("Line", "4.3.2031")).toEqual([1, 2]);
     expect(await found("Line", "33,33")).toEqual([3]);
     expect(await found("Customer", "60,75")).toEqual([1]);
   });
@@ -238,6 +267,7 @@ describe.each(engines)("search on %s", (engine) => {
     ["1234,50", []],
     ["55501234", []],
     ["very", []],
+    ["04.03.2031", []],
     ["draft", []],
   ])("q=%j finds only by what a clerk may read: %j", async (q, expected) => {
     expect(await found("Invoice", q, clerk)).toEqual(expected);
@@ -274,6 +304,18 @@ test("a state is found by its label in each language", async () => {
   await at.create(APPLICATION, "Booking", { title: "Pottery" });
   for (const q of ["open", "offen"]) expect(await at.list(APPLICATION, "Booking", { q }), q).toHaveLength(1);
 });
+
+test.each(["en-US", "en-GB", "de-DE", "fr-FR", "es-ES", "pt-BR", "pl-PL", "cs-CZ", "sv-SE", "ja-JP", "zh-CN", "ko-KR"])(
+  "each word of a date as %s shows it stands for that day",
+  (locale) => {
+    const settings = { locale, currency: "EUR", timeZone: "UTC" };
+    for (const shown of [dateText(settings, "2031-02-04"), dateText(settings, "2031-02-04", {})]) {
+      const dates = searchTermsOf(shown, [settings]).map((term) => term.dates);
+      expect(dates.length).toBeGreaterThan(2);
+      for (const days of dates) expect(days, shown).toEqual([{ from: "2031-02-04", before: "2031-02-05" }]);
+    }
+  },
+);
 
 test.each([
   ["en-US", "USD"],

@@ -10,13 +10,13 @@ import { engines } from "../support/databases.ts";
 
 const SETTINGS = { locale: "en-US", timeZone: "UTC", currency: "USD" };
 
-const PIECES = [..."aZ00717_ \n-.(+é語京", "$&", "(0)", "x".repeat(40), "5550", "ｶ", "ﾞ"];
+const PIECES = [..."aZ00717_ \n-.(+é語京'’a", "$&", "(0)", "x".repeat(40), "5550", "ｶ", "ﾞ"];
 
 const texts = (maxLength: number, seed: number, pieces: readonly string[] = PIECES): string[] =>
   fc.sample(fc.array(fc.constantFrom(...pieces), { maxLength }), { seed, numRuns: 400 }).map((parts) => parts.join(""));
 
 test("a text's tokens find what its pattern finds", () => {
-  const sought = texts(4, 1).flatMap((q) =>
+  const sought = [...texts(4, 1), "a-7", "7-1", "az", "7az"].flatMap((q) =>
     searchTermsOf(q, [SETTINGS]).flatMap(({ word, digits }) => [word, ...digits]),
   );
   const found = new Set<string>();
@@ -32,7 +32,7 @@ test("a text's tokens find what its pattern finds", () => {
     }
   }
   expect(wrong).toEqual([]);
-  expect([...found].sort()).toEqual(["digits", "run", "word"]);
+  expect([...found].sort()).toEqual(["code", "digits", "run", "word"]);
 });
 
 test("every version of Node makes the tokens that stored indexes hold", () => {

@@ -1,3 +1,5 @@
+import { itemType } from "../../expr/type.ts";
+import { hasTrait } from "../../expr/value-types.ts";
 import type { Entity } from "../../model/entity.ts";
 import type { Field } from "../../model/field.ts";
 import { storageOf } from "../../model/storage.ts";
@@ -8,7 +10,7 @@ import type { SearchTerm } from "../search-terms.ts";
 import { isSettledByIndex, prefixesOf, type Sought } from "../words.ts";
 import { Frame, type Row } from "./frame.ts";
 import type { Scope } from "./scope.ts";
-import { choicesWith, hasChoice, hasInIndexed, hasNumber } from "./search-tests.ts";
+import { choicesWith, hasChoice, hasDate, hasInIndexed, hasNumber } from "./search-tests.ts";
 import type { Statement } from "./statement.ts";
 import type { Route, WordSource } from "./word-sources.ts";
 
@@ -37,7 +39,8 @@ export function idsWithValue(scope: Scope, entity: Entity, fields: readonly Fiel
   const { statement } = scope;
   const texts = fields.filter(({ type }) => type.kind === "text");
   const numbers = fields.filter(({ type }) => type.kind === "number");
-  const choices = fields.filter((field) => !texts.includes(field) && !numbers.includes(field));
+  const dates = fields.filter(({ type }) => hasTrait(type, "moment"));
+  const choices = fields.filter(({ type }) => itemType(type).kind === "choice");
   const isSettled = isSettledByIndex(term.word);
   const prefixes = [
     ...[...(isSettled ? [term.word] : []), ...term.digits].flatMap((sought) => clausesFor(texts, sought).flat()),
@@ -45,16 +48,17 @@ export function idsWithValue(scope: Scope, entity: Entity, fields: readonly Fiel
       .filter(isInWordIndex)
       .flatMap((field) => choicesWith(statement.model, entity, field, term).map((name) => choiceToken(field, name))),
   ];
-  const withRun = (inside: Scope, row: Row): Sql => {
-    const withPairs = idsWithTokens(statement, entity, clausesFor(texts, term.word));
+  const withWord = (inside: Scope, row: Row): Sql => {
+    const candidates = idsWithTokens(statement, entity, clausesFor(texts, term.word));
     row.frame.tick(row.id);
-    row.frame.require(amongIds(statement, row.id, [withPairs]));
+    row.frame.require(amongIds(statement, row.id, [candidates]));
     return hasInIndexed(inside, row, texts, term.word);
   };
   return [
     ...(prefixes.length > 0 ? [idsWithTokens(statement, entity, [prefixes])] : []),
-    ...(isSettled || texts.length === 0 ? [] : idsWhere(scope, entity, withRun)),
+    ...(isSettled || texts.length === 0 ? [] : idsWhere(scope, entity, withWord)),
     ...idsWhere(scope, entity, (inside, row) => or(...numbers.map((field) => hasNumber(inside, row, field, term)))),
+    ...idsWhere(scope, entity, (inside, row) => or(...dates.map((field) => hasDate(inside, row, field, term)))),
     ...choices
       .filter((field) => !isInWordIndex(field))
       .flatMap((field) => idsWhere(scope, entity, (inside, row) => hasChoice(inside, row, field, term))),

@@ -1,6 +1,7 @@
-import { anyOf, compare, fieldOf, isIn, literal, thisRecord } from "../../expr/build.ts";
+import { allOf, anyOf, compare, fieldOf, isIn, literal, thisRecord } from "../../expr/build.ts";
 import { powerOfTen } from "../../expr/decimal.ts";
-import { THIS } from "../../expr/tree.ts";
+import { instantAt } from "../../expr/time.ts";
+import { type Expr, THIS } from "../../expr/tree.ts";
 import { itemType, scaleOf } from "../../expr/type.ts";
 import type { Entity } from "../../model/entity.ts";
 import type { Field } from "../../model/field.ts";
@@ -8,7 +9,7 @@ import { keptFields } from "../../model/kept.ts";
 import type { Model } from "../../model/model.ts";
 import { storageOf } from "../../model/storage.ts";
 import { choiceLabelsIn } from "../../model/translated-labels.ts";
-import { and, identifier, or, type Sql, sql } from "../fragment.ts";
+import { and, FALSE, identifier, or, type Sql, sql } from "../fragment.ts";
 import { searchTableName } from "../names.ts";
 import { tagOf } from "../search.ts";
 import type { SearchTerm, TypedNumber } from "../search-terms.ts";
@@ -80,6 +81,18 @@ export function hasChoice(scope: Scope, row: Row, field: Field, term: SearchTerm
   const tests = choicesWith(scope.statement.model, row.entity, field, term)
     .map((name) => literal(itemType(field.type), name))
     .map((choice) => (field.type.kind === "list" ? isIn(choice, value) : compare(value, "=", choice)));
+  return scope.with(THIS, recordAt(row)).condition(anyOf(tests));
+}
+
+export function hasDate(scope: Scope, row: Row, field: Field, { dates }: SearchTerm): Sql {
+  if (dates.length === 0) return FALSE;
+  const value = fieldOf(thisRecord(row.entity.name), field);
+  const { timeZone } = scope.statement.model.options;
+  const startOf = (day: string): Expr =>
+    literal(field.type, field.type.kind === "date" ? day : instantAt(day, 0, timeZone));
+  const tests = dates.map(({ from, before }) =>
+    allOf([compare(value, ">=", startOf(from)), compare(value, "<", startOf(before))]),
+  );
   return scope.with(THIS, recordAt(row)).condition(anyOf(tests));
 }
 

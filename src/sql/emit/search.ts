@@ -1,4 +1,5 @@
 import type { Expr } from "../../expr/tree.ts";
+import { hasTrait } from "../../expr/value-types.ts";
 import { grantsDeciding } from "../../model/access.ts";
 import type { Entity } from "../../model/entity.ts";
 import type { Field } from "../../model/field.ts";
@@ -15,6 +16,7 @@ import { amongIds, idsFromSource, idsLeadingTo, idsWithValue } from "./search-lo
 import {
   choicesWith,
   hasChoice,
+  hasDate,
   hasInIndexed,
   hasInText,
   hasNumber,
@@ -115,6 +117,7 @@ function testedField(scope: Scope, row: Row, searched: Searched, field: Field, t
   const onward = searched.references.get(field);
   if (onward) return testedTarget(scope, row, field, onward, term);
   if (field.type.kind === "number") return hasNumber(scope, row, field, term);
+  if (hasTrait(field.type, "moment")) return hasDate(scope, row, field, term);
   if (field.type.kind !== "text") return hasChoice(scope, row, field, term);
   const text = readOwnField(scope, row, field);
   return or(...soughtInDerived(statement.model, row.entity, field, term).map((one) => hasInText(scope, text, one)));
@@ -187,6 +190,7 @@ function targetsWith(scope: Scope, searched: Searched, term: SearchTerm): Sql | 
 function candidatesByFormula(statement: Statement, entity: Entity, field: Field, term: SearchTerm): Sql[] | undefined {
   const { model } = statement;
   if (field.type.kind === "number") return rangesFor(model, field, term).length === 0 ? [] : undefined;
+  if (hasTrait(field.type, "moment")) return term.dates.length === 0 ? [] : undefined;
   if (field.type.kind !== "text") return choicesWith(model, entity, field, term).length === 0 ? [] : undefined;
   return allOrNone(
     soughtInDerived(model, entity, field, term).map((sought) =>

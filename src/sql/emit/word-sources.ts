@@ -8,7 +8,7 @@ import { entityNamed } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
 import { fieldRead, storageOf } from "../../model/storage.ts";
 import { isInWordIndex } from "../search.ts";
-import { hasSought, type Sought } from "../words.ts";
+import { hasSought, indexedPart, type Sought } from "../words.ts";
 
 // Derived text is in no word index, but its words mostly are: those of `"{product.name}, {name}"` are a product's or
 // the record's own. So the records that may have a word can be found from the indexes, and only those worked out.
@@ -29,7 +29,7 @@ type Sources = WordSource[] | undefined;
 /** One of these has what is sought wherever the field does. */
 export function sourcesOf(model: Model, entity: Entity, field: Field, sought: Sought): Sources {
   if (storageOf(model, field) !== "derived") return isInWordIndex(field) ? [{ route: [], entity, field }] : undefined;
-  return field.origin.kind === "computed" ? sourcesIn(model, field.origin.expr, sought) : undefined;
+  return field.origin.kind === "computed" ? sourcesIn(model, field.origin.expr, indexedPart(sought)) : undefined;
 }
 
 export const allOrNone = <Item>(each: readonly (readonly Item[] | undefined)[]): Item[] | undefined =>
@@ -76,8 +76,11 @@ export function routesAlong(model: Model, entity: Entity, reference: Field): Rou
   return reference.origin.kind === "computed" ? routesTo(model, reference.origin.expr) : undefined;
 }
 
+const IN_WORD = new RegExp(`(?![${UNSPACED}])['${LETTERS}]`, "u");
+
 const PART_OF: Readonly<Record<Sought["kind"], RegExp>> = {
-  word: new RegExp(`(?![${UNSPACED}])[${LETTERS}]`, "u"),
+  word: IN_WORD,
+  code: IN_WORD,
   run: new RegExp(`[${UNSPACED}]`, "u"),
   digits: /[\d ()./-]/,
 };

@@ -74,8 +74,9 @@ const words: WordIndex = {
     const like = parameter(() => pattern);
     const inField = ({ column, format }: RecordSearch["fields"][number]): Sql => {
       if (textFormatOf({ format }).searchWords) return inText(column, sought, format);
-      // A call costs many times as much as `LIKE`, which can rule out ASCII text. A word holds no wildcard.
-      return and(sql`(${column} LIKE ${like} OR length(${column}) < octet_length(${column}))`, inText(column, sought));
+      // A call costs many times as much as `LIKE`, which can rule out plain ASCII. A word holds no wildcard.
+      const needsCall = sql`length(${column}) < octet_length(${column}) OR instr(${column}, '''') > 0`;
+      return and(sql`(${column} LIKE ${like} OR ${needsCall})`, inText(column, sought));
     };
     return or(...fields.map(inField));
   },
