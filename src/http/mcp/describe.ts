@@ -5,6 +5,17 @@ import { msg } from "../../messages/message.ts";
 import type { ActionView, AppView, EntityView, FieldView, StepView } from "../../protocol/app.ts";
 import { quoted } from "../../service/input.ts";
 
+const FILTER_EXAMPLES = [
+  "total > 100 and state in (Open, Closed)",
+  "owner = me",
+  'owner.name contains "ann"',
+  "customer = 7",
+  "due < today + 3 days",
+  "created_at >= 2030-01-31",
+  "exists(l in lines where l.amount > 50)",
+  "count(lines) > 2",
+];
+
 // All of it comes from the view that the caller's browser would get, so it tells no more than that.
 
 /** Beyond this, the entities are only listed, since an assistant pays for every word that it is told. */
@@ -13,13 +24,17 @@ const MOST_CHARACTERS = 20_000;
 const GUIDE = {
   where: [
     "A condition on the record's fields, with = != < <= > >= and or not in, `is empty`, `is not empty`, `contains` and `starts with`.",
-    'Examples, with other fields than yours: total > 100 and state in (Open, Closed) | owner = me | owner.name contains "ann" | customer = 7 | due < today + 3 days | created_at >= 2030-01-31 | exists(l in lines where l.amount > 50) | count(lines) > 2',
+    `Examples, with other fields than yours: ${FILTER_EXAMPLES.join(" | ")}`,
     "Text goes in double quotes, and so does a choice with a space. A reference compares with an id.",
   ],
   values: [
-    'Money and decimals are strings: "89.90". A date is "2030-01-31", a datetime "2030-01-31T09:30:00Z", a time "09:30" and a duration "PT1H30M". An empty field is null.',
+    'Money and decimals are strings: "89.90". ' +
+      'A date is "2030-01-31", a datetime "2030-01-31T09:30:00Z", a time "09:30" and a duration "PT1H30M". ' +
+      "An empty field is null.",
     "A reference is the record's id, which `list_records` finds. When reading, `titles` adds what ids stand for.",
-    'Parts are a list of their values. In a change, one without "id" is added, one with it is changed, {"id": 4, "_delete": true} is deleted, and the others stay.',
+    "Parts are a list of their values. " +
+      'In a change, one without "id" is added, one with it is changed, ' +
+      '{"id": 4, "_delete": true} is deleted, and the others stay.',
     "A record comes without its parts and other lists of records, unless `expand` names them.",
     "A file is the id of an upload to POST /api/files.",
   ],

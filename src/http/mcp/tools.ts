@@ -71,7 +71,9 @@ const DEFINITIONS: Record<string, Tool> = {
   list_records: {
     title: "List records",
     description:
-      "Finds, searches and sorts an entity's records. Gives `{items, next}`; while `next` is not null, pass it as `after` for more. For sums and counts, use `totals`.",
+      "Finds, searches and sorts an entity's records. " +
+      "Gives `{items, next}`; while `next` is not null, pass it as `after` for more. " +
+      "For sums and counts, use `totals`.",
     annotations: READS,
     input: z.strictObject({
       entity,
