@@ -29,6 +29,19 @@ describe("encodings", () => {
     expect([(await intakeOf(model, "Thing", file)).table.encoding, await read(file)]).toEqual([found, [{ name }]]);
   });
 
+  test.each([
+    ["Jiří Dvořák", "windows-1250"],
+    ["Paweł Dąbrowski", "windows-1250"],
+    ["Ana Kovačević", "windows-1250"],
+    ["Ayşe Yılmaz", "windows-1254"],
+  ])("%s in %s is asked about, with what each candidate would say", async (name, encoding) => {
+    const file = iconv.encode(`name\n${name}\n`, encoding);
+    const [fault] = await refusalOf(read(file));
+    expect(fault?.message).toContain(`“${name}” (${encoding})`);
+    expect(fault?.remedy?.values.slice(0, 4)).toContain(encoding);
+    expect(await read(file, { encoding })).toEqual([{ name }]);
+  });
+
   test("UTF-8 is known by one character, wherever it stands among the blocks and pieces of a file", async () => {
     for (const place of [61, 62, 63, 64, 65_534, 65_535, 200_000]) {
       const notes = `${"the and of ".repeat(20_000).slice(0, place - "notes\n".length)}€`;
@@ -110,6 +123,38 @@ describe("where the table starts", () => {
     expect(await notesOn(file, options)).toContain("no header");
     expect(await read("a\nb\n", { columns: ["name"], headerRow: 0 })).toHaveLength(2);
   });
+
+  test("a first row of words that names no field is asked about, however the columns get theirs", async () => {
+    for (const options of [{}, { columns: ["name", "zip"] }, mapped({ "#1": "name", "#2": "zip" })]) {
+      const [fault] = await refusalOf(read("Ann,red\nBob,blue\n", options));
+      expect(fault).toMatchObject({ row: 1, remedy: { option: "headerRow", values: ["0", "1"] } });
+    }
+    expect(await read("Who,Team\nAnn,red\n", mapped({ Who: "name", Team: "zip" }))).toHaveLength(1);
+    expect(await read("Who,Team\nAnn,red\n", { columns: ["name", "zip"], headerRow: 1 })).toHaveLength(1);
+  });
+
+  const DAYS = "2026-03-04,1.5\n2026-03-05,2\n2026-03-06,3\n2026-03-07,4\n";
+  const THINGS = "Ann,1.5\nBob,2\nCy,3\nDi,4\n";
+
+  test.each([
+    [",kg\n", THINGS],
+    ["(text),(EUR)\n", THINGS],
+    ["Currency:,EUR\n", THINGS],
+    ["Unit,Billions\nSource,The office\n", THINGS],
+    ["Series,GDP\nBase year,2015\n", DAYS],
+    ["Opening balance,100.00\n", THINGS],
+  ])("rows below the header that could be notes or records are asked about: %j", async (notes, records) => {
+    const [file, firstRow] = [`name,zip\n${notes}${records}`, 1 + notes.split("\n").length];
+    expect(await refusalOf(read(file))).toMatchObject([
+      { row: 2, remedy: { option: "firstRow", values: [String(firstRow), "2"] } },
+    ]);
+    expect(await read(file, { firstRow })).toHaveLength(4);
+    expect(await read(file, { firstRow: 2 })).toHaveLength(firstRow + 2);
+  });
+
+  test.each(["Eve,unknown", "Eve,", "Eve,NA", "Eve,12b", "Balance,5"])("%s is a first record", async (row) => {
+    expect(await read(`name,zip\n${row}\n${THINGS}`)).toHaveLength(5);
+  });
 });
 
 describe("where the table ends", () => {
@@ -132,6 +177,8 @@ describe("where the table ends", () => {
     [",6,\n", 5],
     ["All in total,6,\n\n* As of March\n", 5],
     ["All in total,6,\n\nAsk Eve,,\n", 5],
+    ["Closing balance,70,x\n", 5],
+    ["Anfangssaldo,64,x\nKontostand am 31.03.2026,70,x\n\n* As of March\n", 5],
     ["\nSupplier,Phone,Town\nAcme,555,Ulm\n", 6],
   ])("rows that could be notes or records are asked about: %j", async (ending, row) => {
     expect(await refusalOf(read(TABLE + ending))).toMatchObject([

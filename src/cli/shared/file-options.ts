@@ -16,6 +16,7 @@ export const addFileOptions = (command: Command): Command =>
     )
     .option("--sheet <name>", "the sheet of a workbook (default: the one that fits best)")
     .option("--header-row <number>", "the row with the headers, or 0 for none (default: found out)", wholeNumber(0, 50))
+    .option("--first-row <number>", "the first row with data", wholeNumber(1, 1_000_000_000))
     .option("--last-row <number>", "the last row with data", wholeNumber(1, 1_000_000_000))
     .option("--empty <text>", "what stands for no number or date, such as NA; repeat it for several", repeated)
     .addOption(new Option("--short-rows <how>", "take the cells that a CSV row lacks for empty").choices(["fill"]));

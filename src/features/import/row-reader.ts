@@ -16,7 +16,14 @@ import { readFile } from "./formats/file.ts";
 import { type Cell, columnLetters, isBlank, type Row, SheetError, shownText } from "./formats/grid.ts";
 import type { Source } from "./formats/source.ts";
 import { Ambiguous, type ImportFault, ImportRefused, importFault, lacksColumn, unreadable } from "./input/faults.ts";
-import { type DateOrder, type DecimalMark, type FileLimits, type ImportOptions, LEAVE_OUT } from "./input/options.ts";
+import {
+  type DateOrder,
+  type DecimalMark,
+  type FileLimits,
+  type ImportOptions,
+  LEAVE_OUT,
+  NO_HEADER,
+} from "./input/options.ts";
 import { refuseMergedCells } from "./merged-cells.ts";
 import { columnName } from "./table/column-names.ts";
 import { findTable, type Table } from "./table/table.ts";
@@ -73,7 +80,7 @@ export class RowReader {
     this.#usualMark = usualMarkIn(table, model.options.locale);
     this.columns = matchColumns(entity, targets, table, options);
     this.matched = this.columns.filter((column): column is MatchedColumn => column.target !== undefined);
-    this.isExport = table.headers[0] === "id" && table.headers.includes("version");
+    this.isExport = table.isExport;
     for (const column of this.matched) {
       const { field } = column.target;
       if (entityOf(field.type) === undefined)
@@ -124,7 +131,16 @@ export class RowReader {
 
   requireMatchedColumns(): void {
     const faults = this.columns.flatMap(({ fault }) => fault ?? []);
-    if (faults.length > 0) throw new ImportRefused(faults);
+    if (faults.length > 0) throw new ImportRefused([...this.#headerDoubts(), ...faults]);
+  }
+
+  /** Columns that are given their fields by position would otherwise lose their first row without a word. */
+  #headerDoubts(): ImportFault[] {
+    const { isHeaderInDoubt, headerRow: row, headers } = this.table;
+    if (!isHeaderInDoubt) return [];
+    const remedy = { option: "headerRow", values: [NO_HEADER, row].map(String) } as const;
+    const message = msg("file.mayBeRecord", { entity: this.entity });
+    return [importFault("BAD_REQUEST", message, { row, value: shownText(headers[0]), remedy })];
   }
 
   /** A fault of the write path, with the place in the file that it is about. */
@@ -161,6 +177,8 @@ export class RowReader {
       yield { submissions, share };
     }
     refuseMergedCells(grid, this.matched, sheetRows);
+    // Last, so that a preview has rows to show beside the question.
+    if (this.table.isHeaderInDoubt) throw new ImportRefused(this.#headerDoubts());
   }
 
   #read(row: Row): Submission {

@@ -35,6 +35,8 @@ export const IMPORT = {
   "draft.decimal":
     "Numbers such as 1.234 and 1,234 can be read in two ways. The command takes a decimal {way, select, point {point} other {comma}}: check its --decimal.",
   "draft.empty": "The command takes “{value}” among numbers and dates for an empty cell.",
+  "draft.firstRow":
+    "What comes before row {row} looks like units, notes or a balance. The command leaves it out: check its --first-row.",
   "draft.lastRow":
     "What follows row {row} looks like totals or notes. The command leaves it out: check its --last-row.",
   "draft.places":
@@ -45,6 +47,7 @@ export const IMPORT = {
   "draft.years": "The command takes years of two digits for {first} to {last}: check its --years-from.",
   "file.binaryWorkbook": "This is a binary workbook (XLSB). Save it as XLSX or CSV.",
   "file.cell": "A cell may have {most, number} MB at most.",
+  "file.closingBalance": "This looks like the balance of an account. If it is, the data ends with row {row}.",
   "file.codeFence": "The file starts with a code fence (```). Remove that line and the last.",
   "file.columns": "A file may have {most} columns at most.",
   "file.compressed": "This file is compressed. Unpack it first.",
@@ -60,6 +63,8 @@ export const IMPORT = {
   "file.jsonTrailing": "More follows the first list of records, and would be left out. Make it one list.",
   "file.keys": "The records have more than {most} different keys.",
   "file.markup": "This is HTML or XML. Save the data as CSV or XLSX.",
+  "file.mayBeRecord":
+    "Nothing in this row names a field of {entity}, so it may be the first record of a file without a header.",
   "file.nested": "The record is nested more than {most} deep.",
   "file.nextTable": "This looks like the header of another table. If it is, the data ends with row {row}.",
   "file.noEncoding": "There is no encoding called “{name}”.",
@@ -70,14 +75,17 @@ export const IMPORT = {
   "file.notesAbove":
     "The table starts in row {row}. {rows, plural, one {The row above it was} other {The # rows above it were}} left out: {texts}.",
   "file.notesBelow": "The notes from row {row} on were left out, which start with “{text}”.",
+  "file.notesUnderHeader": "This looks like units or notes below the header. If it is, the data starts with row {row}.",
   "file.notJson": "The record is not valid JSON: {cause}.",
   "file.notRecords": "The JSON must be a list of records, such as {example}.",
   "file.notWorkbook": "This archive is not an XLSX workbook. Save the data as XLSX or CSV.",
   "file.oldExcel": "This is an old Excel file, or one with a password. Save it as XLSX without a password, or as CSV.",
   "file.openDocument": "This is an OpenDocument file, such as ODS. Save it as XLSX or CSV.",
+  "file.openingBalance": "This looks like the balance of an account. If it is, the data starts with row {row}.",
   "file.openQuote": 'A cell starts with a quote (") that is not closed at its end. Inside quotes, write a quote twice.',
   "file.parts": "A workbook may have {most} parts at most.",
   "file.pdf": "This is a PDF file. Import reads CSV, XLSX and JSON.",
+  "file.reading": "“{text}” ({encoding})",
   "file.record": "A record may have {most, number} MB at most.",
   "file.row": "A row may have {most, number} MB at most.",
   "file.sheetColumns": "A sheet may have {most} columns at most.",
@@ -92,6 +100,8 @@ export const IMPORT = {
   "file.totalsRow": "This looks like a row of totals. If it is, the data ends with row {row}.",
   "file.unknown": "This is not a CSV, XLSX or JSON file.",
   "file.unpacked": "A workbook may unpack to {most, number} MB at most. Save it as CSV.",
+  "file.whichEncoding":
+    "The file's encoding is unclear: it may say {readings}. Name the encoding, or save it as UTF-8.",
   "file.whichSheet": "More than one sheet could be meant.",
   "file.wrongEncoding": "The file is not in the encoding {name}, or only in part.",
   "import.cancelled": "The import was cancelled. Nothing was stored.",

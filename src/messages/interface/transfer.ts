@@ -25,6 +25,7 @@ export const transfer = {
     encoding: "Character encoding",
     sheet: "Sheet",
     header_row: "Header",
+    first_row: "First row with data",
     last_row: "Last row with data",
   },
   noHeader: "None: the first row is a record",

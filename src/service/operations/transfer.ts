@@ -82,6 +82,7 @@ const FILE = {
   delimiter: optionalText(),
   sheet: optionalText(),
   header_row: z.optional(wholeNumber(0)),
+  first_row: z.optional(wholeNumber(1)),
   last_row: z.optional(wholeNumber(1)),
   empty: optionalTexts(),
   short_rows: z.optional(z.enum(["fill"])),
@@ -98,6 +99,7 @@ const PARAMETERS: Readonly<Record<OptionHint["option"], keyof typeof FILE>> = {
   delimiter: "delimiter",
   sheet: "sheet",
   headerRow: "header_row",
+  firstRow: "first_row",
   lastRow: "last_row",
   empty: "empty",
   shortRows: "short_rows",
@@ -113,7 +115,7 @@ function requestOf(
     throw new Refused([mayNot("create", entity)]);
   }
   const { columns, decimal, encoding, delimiter, sheet, update_by: updateBy, date_order: dateOrder } = input;
-  const { years_from: yearsFrom, header_row: headerRow, last_row: lastRow } = input;
+  const { years_from: yearsFrom, header_row: headerRow, first_row: firstRow, last_row: lastRow } = input;
   const options = {
     dryRun,
     columns,
@@ -125,6 +127,7 @@ function requestOf(
     delimiter,
     sheet,
     headerRow,
+    firstRow,
     lastRow,
     createMissing: input.create_missing,
     empty: input.empty,

@@ -79,6 +79,10 @@ async function rehearse(
 ): Promise<boolean> {
   const { sample } = draft;
   const reader = await readerFor(model, draft, all, source);
+  if (reader.table.isHeaderInDoubt) {
+    sample.options = { ...sample.options, headerRow: reader.table.headerRow };
+    return false;
+  }
   reader.requireMatchedColumns();
   const firstFaults = new Map<string, ImportFault>();
   for await (const { submissions } of reader.batches()) {

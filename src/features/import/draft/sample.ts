@@ -1,7 +1,7 @@
 import { QUOTIENT_SCALE } from "../../../expr/decimal.ts";
 import { commaList, type Message, msg } from "../../../messages/message.ts";
 import { readFile } from "../formats/file.ts";
-import { shownText } from "../formats/grid.ts";
+import { type Reading, shownText } from "../formats/grid.ts";
 import type { Source } from "../formats/source.ts";
 import { ImportRefused } from "../input/faults.ts";
 import { COMMAND_LINE_LIMITS, type DecimalMark, type FileOptions, NO_HEADER } from "../input/options.ts";
@@ -45,21 +45,20 @@ export async function samplesIn(
   const sheets = reading.grids.filter(({ sheet, opening }) => sheet !== undefined && opening.length > 0);
   const samples: Sample[] = [];
   for (const grids of sheets.length > 1 ? sheets.map((grid) => [grid]) : [reading.grids]) {
-    const found = await upToEnd(
-      (lastRow) => findTable({ ...reading, grids }, { ...given, lastRow }, () => false),
-      given,
-    );
-    const { table, columns, lastRow } = found;
+    const found = await recordsIn({ ...reading, grids }, given);
+    const { table, columns, firstRow, lastRow } = found;
     const { sheet } = table.grid;
     const { decimal, isAssumed } = decimalMarkIn(table, columns, given);
     const options = {
       ...given,
       sheet: sheets.length > 1 ? sheet : given.sheet,
       headerRow: given.headerRow ?? headerRowFor(table),
+      firstRow,
       lastRow,
       decimal: isAssumed ? decimal : given.decimal,
     };
     const notes = [...table.notes];
+    if (firstRow !== undefined && given.firstRow === undefined) notes.push(msg("draft.firstRow", { row: firstRow }));
     if (lastRow !== undefined && given.lastRow === undefined) notes.push(msg("draft.lastRow", { row: lastRow }));
     if (isAssumed) notes.push(msg("draft.decimal", { way: decimal }));
     const tooFine = columns.filter(({ profile }) => profile.holdsNumbers && profile.numbers.hasTooManyPlaces);
@@ -84,18 +83,18 @@ function headerRowFor({ grid, headerRow, opening }: Table): number | undefined {
   return headerRow !== NO_HEADER || opening[0]?.number === 1 ? headerRow : undefined;
 }
 
-/** Leaves out the totals or notes that an import would ask about. */
-async function upToEnd(
-  tableUpTo: (lastRow: number | undefined) => Table,
-  { lastRow }: FileOptions,
-): Promise<{ table: Table; columns: SampleColumn[]; lastRow?: number }> {
+/** Leaves out the units, totals or notes that an import would ask about. */
+async function recordsIn(
+  reading: Reading,
+  options: FileOptions,
+): Promise<FileOptions & { table: Table; columns: SampleColumn[] }> {
   try {
-    const table = tableUpTo(lastRow);
-    return { table, columns: await profiled(table), lastRow };
+    const table = findTable(reading, options, () => false);
+    return { ...options, table, columns: await profiled(table) };
   } catch (error) {
     const remedy = error instanceof ImportRefused ? error.faults[0]?.remedy : undefined;
-    if (remedy?.option !== "lastRow") throw error;
-    return upToEnd(tableUpTo, { lastRow: Number(remedy.values[0]) });
+    if (remedy?.option !== "firstRow" && remedy?.option !== "lastRow") throw error;
+    return recordsIn(reading, { ...options, [remedy.option]: Number(remedy.values[0]) });
   }
 }
 

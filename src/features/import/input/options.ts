@@ -11,6 +11,7 @@ export interface FileOptions {
   readonly sheet?: string;
   /** Or `NO_HEADER`. */
   readonly headerRow?: number;
+  readonly firstRow?: number;
   readonly lastRow?: number;
   readonly decimal?: DecimalMark;
   readonly dateOrder?: DateOrder;

@@ -2,12 +2,13 @@ import { type Message, msg } from "../../../messages/message.ts";
 import { type Batch, OPENING_ROWS, type Row, shownText } from "../formats/grid.ts";
 import { type ImportRefused, unreadable } from "../input/faults.ts";
 import { columnShapes, filled, firstText, shapeOf, startsAsNote } from "./shapes.ts";
-import { addsUp, isTotals, mayBeTotals } from "./totals.ts";
+import { addsUp, isBalance, isTotals, mayBeTotals } from "./totals.ts";
 
 /** Holds back the rows that may be totals or notes below a table, until it is known whether records follow them. */
 export class Ending {
   readonly #width: number;
   readonly #isCsv: boolean;
+  readonly #isExport: boolean;
   #held: Row[] = [];
   /** The last rows that were passed on as records. */
   #records: readonly Row[] = [];
@@ -15,7 +16,8 @@ export class Ending {
   #nextTable: { readonly header: Row; readonly before: Row } | undefined;
 
   /** `width` is the number of columns. */
-  constructor(width: number, isCsv: boolean) {
+  constructor(width: number, isCsv: boolean, isExport: boolean) {
+    this.#isExport = isExport;
     this.#width = width;
     this.#isCsv = isCsv;
   }
@@ -40,7 +42,11 @@ export class Ending {
     if (this.#nextTable) throw this.#question("file.nextTable", this.#nextTable.header, this.#nextTable.before);
     const end = this.#endOfRecords();
     const [rows, first] = [held.slice(0, end), held[end]];
-    const [last, before] = [...this.#records, ...rows].toReversed();
+    const records = [...this.#records, ...rows];
+    const lastPayment = records.findLastIndex((row) => this.#isExport || !isBalance(row));
+    const [payment, balance] = [records[lastPayment], records[lastPayment + 1]];
+    if (payment && balance) throw this.#question("file.closingBalance", balance, payment);
+    const [last, before] = records.toReversed();
     if (last && before && mayBeTotals(last, before) && (await addsUp(last, again()))) {
       throw this.#question("file.totalsRow", last, before);
     }
@@ -54,7 +60,11 @@ export class Ending {
   }
 
   /** Asks whether the data ends before this row, or goes on to the end of the file. */
-  #question(id: "file.totalsRow" | "file.noteRow" | "file.nextTable", row: Row, before: Row): ImportRefused {
+  #question(
+    id: "file.totalsRow" | "file.closingBalance" | "file.noteRow" | "file.nextTable",
+    row: Row,
+    before: Row,
+  ): ImportRefused {
     const last = this.#held.at(-1) ?? this.#records.at(-1) ?? row;
     const remedy = { option: "lastRow", values: [before, last].map(({ number }) => String(number)) } as const;
     return unreadable(msg(id, { row: before.number }), { row: row.number, value: shownText(firstText(row)), remedy });

@@ -1,11 +1,13 @@
 import { cellText, isBlank, type Row } from "../formats/grid.ts";
-import { columnShapes, filled, type Shape, shapeOf, startsAsNote } from "./shapes.ts";
+import { columnShapes, filled, labelsIn, type Shape, shapeOf, startsAsNote, valuesIn } from "./shapes.ts";
 
 /** Where a table begins. */
 export interface Start {
   readonly row: Row;
   /** Otherwise the row is the first record. */
   readonly isHeader: boolean;
+  /** It is taken for the header only because it comes first, in a table of words alone. */
+  readonly isInDoubt?: boolean;
 }
 
 const isYear = (text: string): boolean => /^(?:1[89]|20)\d\d$/.test(text);
@@ -20,7 +22,7 @@ export function guessStart(rows: readonly Row[]): Start | undefined {
   const shapes = columnShapes(others.slice(others.length >> 1));
   const row = belowNotes(first, others, shapes);
   const below = full.filter(({ number }) => number > row.number);
-  if (!isRecord(row, below, shapes)) return { row, isHeader: true };
+  if (!isRecord(row, below, shapes)) return { row, isHeader: true, isInDoubt: shapes.size === 0 };
 
   // The first records may have few cells, and so may a header.
   const above = rows.findLast((one) => one.number < row.number && valuesIn(one, shapes) === 0);
@@ -34,14 +36,6 @@ const headsSparsely = (above: Row, next: Row): boolean =>
   !startsAsNote(above) &&
   (above.cells.slice(1).some((cell) => !isBlank(cell)) ||
     (above.cells.length === 1 && /^-?[\d.]+,\d+$/.test(next.cells.map(cellText).join())));
-
-/** How many of its cells have the shape that their column has. */
-const valuesIn = ({ cells }: Row, shapes: ReadonlyMap<number, Shape>): number =>
-  [...shapes].filter(([at, shape]) => shapeOf(cells[at]) === shape).length;
-
-/** How many of its cells stand over a column of another shape. */
-const labelsIn = ({ cells }: Row, shapes: ReadonlyMap<number, Shape>): number =>
-  [...shapes].filter(([at, shape]) => (shapeOf(cells[at]) ?? shape) !== shape).length;
 
 /** Notes may fill a row nearly as well as the header does. It is then the fuller row of labels that follows them. */
 function belowNotes(first: Row, others: readonly Row[], shapes: ReadonlyMap<number, Shape>): Row {

@@ -30,12 +30,25 @@ export function columnShapes(rows: readonly Row[]): Map<number, Shape> {
   return shapes;
 }
 
+/** How many of its cells have the shape that their column has. */
+export const valuesIn = ({ cells }: Row, shapes: ReadonlyMap<number, Shape>): number =>
+  [...shapes].filter(([at, shape]) => shapeOf(cells[at]) === shape).length;
+
+/** How many of its cells stand over a column of another shape. */
+export const labelsIn = ({ cells }: Row, shapes: ReadonlyMap<number, Shape>): number =>
+  [...shapes].filter(([at, shape]) => (shapeOf(cells[at]) ?? shape) !== shape).length;
+
 export const filled = ({ cells }: Row): number => cells.reduce<number>((sum, cell) => sum + Number(!isBlank(cell)), 0);
 
 export const firstText = ({ cells }: Row): string => cellText(cells.find((cell) => !isBlank(cell)));
 
-const NOTE =
-  /^(?:[*†‡©¹²³※]|[-_=]{5,}$|#+ |\/\/ |\(\d\) |\d\) |(?:data )?(?:sources?|(?:foot)?not[ae]s?|quellen?|hinweise?|anmerkung(?:en)?|stand|fuente|fonte|remarques?|bron|источник|注|出典) ?[:：]|(?:generated|exported|printed|downloaded|last updated)\b)/iu;
+const NOTE_SIGN = /[*†‡©¹²³※]|[-_=]{5,}$|#+ |\/\/ |\(\d\) |\d\) /u.source;
+const NOTE_LABELS = [
+  ...["sources?", "(?:foot)?not[ae]s?", "quellen?", "hinweise?", "anmerkung(?:en)?", "stand"],
+  ...["fuente", "fonte", "remarques?", "bron", "источник", "注", "出典"],
+].join("|");
+const NOTE_VERB = /(?:generated|exported|printed|downloaded|last updated)\b/u.source;
+const NOTE = new RegExp(`^(?:${NOTE_SIGN}|(?:data )?(?:${NOTE_LABELS}) ?[:：]|${NOTE_VERB})`, "iu");
 
 /** It starts as a comment, a footnote, a credit or a ruled line does. */
 export const startsAsNote = (row: Row): boolean => NOTE.test(firstText(row));

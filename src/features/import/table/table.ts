@@ -2,6 +2,7 @@ import { commaList, type Message, msg } from "../../../messages/message.ts";
 import { type Batch, cellText, type Grid, isBlank, type Reading, type Row, shownText } from "../formats/grid.ts";
 import { tooLarge, unreadable } from "../input/faults.ts";
 import { type ImportOptions, MOST_COLUMNS, NO_HEADER } from "../input/options.ts";
+import { requireClearBeginning } from "./beginning.ts";
 import { positionIn } from "./column-names.ts";
 import { Ending } from "./ending.ts";
 import { guessStart, type Start } from "./header.ts";
@@ -23,7 +24,7 @@ export function findTable(
   recognises: Recogniser,
   isPreferredSheet: Recogniser = () => false,
 ): Table {
-  const candidates = reading.grids.flatMap((grid) => candidateIn(grid, options.headerRow, recognises) ?? []);
+  const candidates = reading.grids.flatMap((grid) => candidateIn(grid, options, recognises) ?? []);
   const preferred = candidates.filter(({ grid }) => grid.sheet !== undefined && isPreferredSheet(grid.sheet));
   const [best, second] = (preferred.length > 0 ? preferred : candidates).toSorted(
     (one, other) => other.recognised - one.recognised || rowsSplit(other) - rowsSplit(one),
@@ -46,11 +47,13 @@ function rowsSplit({ grid, row }: Candidate): number {
   return split.length - (grid.delimiter === "," ? 0.25 : 0);
 }
 
-function candidateIn(grid: Grid, given: number | undefined, recognises: Recogniser): Candidate | undefined {
+function candidateIn(grid: Grid, options: ImportOptions, recognises: Recogniser): Candidate | undefined {
+  const { headerRow: given, firstRow = 0 } = options;
   const wanted = grid.headerRow ?? given;
   const rows = grid.opening.filter((row) => filled(row) > 0 || row.number === wanted);
   if (grid.headerRow === undefined && given === NO_HEADER) {
-    return rows[0] && { grid, row: rows[0], isHeader: false, recognised: 0 };
+    const row = rows.find(({ number }) => number >= firstRow) ?? rows[0];
+    return row && { grid, row, isHeader: false, recognised: 0 };
   }
   const scored = rows
     .filter(({ number }) => number === (wanted ?? number))
@@ -71,6 +74,10 @@ export class Table {
   readonly grid: Grid;
   /** `NO_HEADER` if there is none. */
   readonly headerRow: number;
+  /** Nothing shows that the header is not the first record. */
+  readonly isHeaderInDoubt: boolean;
+  /** Ninefold wrote the file. */
+  readonly isExport: boolean;
   /** Up to the last column that has a header or values. */
   readonly headers: readonly string[];
   /** The first records. */
@@ -79,17 +86,21 @@ export class Table {
   readonly mostCells: number;
   readonly #header: Row | undefined;
   readonly #firstRow: number;
+  readonly #isFirstRowGiven: boolean;
   readonly #lastRow: number | undefined;
   /** By kind, since the rows may be read more than once. */
   readonly #notes = new Map<string, Message>();
 
-  constructor({ format, encoding, notes }: Reading, { grid, row, isHeader }: Candidate, options: ImportOptions) {
+  constructor({ format, encoding, notes }: Reading, start: Candidate, options: ImportOptions) {
+    const { grid, row, isHeader, isInDoubt = false } = start;
     this.format = format;
     this.encoding = encoding;
     this.grid = grid;
     this.#header = isHeader ? row : undefined;
     this.headerRow = this.#header?.number ?? NO_HEADER;
-    this.#firstRow = row.number + Number(isHeader);
+    this.isHeaderInDoubt = isInDoubt;
+    this.#isFirstRowGiven = options.firstRow !== undefined;
+    this.#firstRow = Math.max(row.number + Number(isHeader), options.firstRow ?? 0);
     this.#lastRow = options.lastRow;
     this.opening = grid.opening.filter((one) => this.#isInRange(one) && filled(one) > 0);
     this.mostCells = format === "xlsx" ? MOST_COLUMNS : row.cells.length;
@@ -99,6 +110,7 @@ export class Table {
     const width = Math.min(this.mostCells, Math.max(...used, ...named) + 1);
     if (width > MOST_COLUMNS) throw tooLarge(msg("file.columns", { most: MOST_COLUMNS }));
     this.headers = Array.from({ length: width }, (_, at) => cellText(this.#header?.cells[at]));
+    this.isExport = this.headers[0] === "id" && this.headers.includes("version");
 
     const above = grid.opening.filter((one) => one.number < row.number && filled(one) > 0);
     const texts = commaList(above.slice(0, 3).map((one) => msg("quoted", { text: shownText(firstText(one)) })));
@@ -114,8 +126,11 @@ export class Table {
 
   /** The rows that hold records. */
   async *batches(): AsyncGenerator<Batch> {
+    if (this.grid.headerRow === undefined && !this.#isFirstRowGiven && !this.isExport) {
+      requireClearBeginning(this.opening.filter((row) => !this.#isFiller(row, this.#width)));
+    }
     const isOpenEnded = this.grid.headerRow === undefined && this.#lastRow === undefined;
-    const ending = isOpenEnded ? new Ending(this.#width, this.format === "csv") : undefined;
+    const ending = isOpenEnded ? new Ending(this.#width, this.format === "csv", this.isExport) : undefined;
     for await (const batch of this.#rowsInRange()) {
       const rows = ending?.pass(batch.rows) ?? batch.rows;
       this.#noteTotalsAmong(rows);
@@ -131,9 +146,8 @@ export class Table {
   async *#rowsInRange(): AsyncGenerator<Batch> {
     const { grid } = this;
     const [lastRow, width] = [this.#lastRow, this.#width];
-    const isFiller = (row: Row): boolean =>
-      row.cells.every(isBlank) || (width > 1 && (this.#repeatsHeader(row) || this.#isSubtotal(row)));
-    const isRecord = (row: Row): boolean => this.#isInRange(row) && (grid.headerRow !== undefined || !isFiller(row));
+    const isRecord = (row: Row): boolean =>
+      this.#isInRange(row) && (grid.headerRow !== undefined || !this.#isFiller(row, width));
     for await (const { rows, share } of grid.batches()) {
       yield { rows: rows.filter(isRecord), share };
       // A sheet lists its merged cells after its rows.
@@ -147,6 +161,10 @@ export class Table {
 
   #isInRange({ number }: Row): boolean {
     return number >= this.#firstRow && number <= (this.#lastRow ?? number);
+  }
+
+  #isFiller(row: Row, width: number): boolean {
+    return row.cells.every(isBlank) || (width > 1 && (this.#repeatsHeader(row) || this.#isSubtotal(row)));
   }
 
   /** Files that were joined end to end have the header more than once. */

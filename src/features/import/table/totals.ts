@@ -4,8 +4,11 @@ import { firstText, shapeOf } from "./shapes.ts";
 
 // A row of totals may well pass for a record, and would then double every sum.
 
-const TOTAL =
-  "(?:grand )?totals?|total (?:général|general|geral)|totale|totaal|sum|summe?a?|(?:ins)?gesamt(?:summe|ergebnis|betrag)?|ergebnis|razem|celkem|итого|合計|合计|总计";
+const TOTAL = [
+  "(?:grand )?totals?|total (?:général|general|geral)|totale|totaal",
+  "sum|summe?a?|(?:ins)?gesamt(?:summe|ergebnis|betrag)?|ergebnis",
+  "razem|celkem|итого|合計|合计|总计",
+].join("|");
 
 const TOTAL_ALONE = new RegExp(`^(?:${TOTAL}):?$`, "i");
 const TOTAL_WITHIN = new RegExp(String.raw`(?<!\p{L})(?:${TOTAL})(?!\p{L})`, "iu");
@@ -31,6 +34,21 @@ export const isSubtotal = (row: Row): boolean => hasFiguresUnder(SUBTOTAL, row);
 
 /** Among records it may be one of them, as `Total` is beside `Men` and `Women`. */
 export const mayBeGroupTotals = (row: Row): boolean => hasFiguresUnder(TOTAL_AT_END, row);
+
+const BALANCES = [
+  "(?:opening|closing|beginning|starting|ending|final|previous|old|new|account) balance",
+  "balance(?: (?:brought|carried) (?:forward|down)| forward| [bc]/[fd]|(?=:| on | at | as of ))",
+  "(?:anfangs|end|schluss|eröffnungs)?saldo|(?:alter |neuer |letzter )?kontostand|(?:anfangs|end)bestand",
+  "saldo (?:inicial|iniziale|finale?|anterior)|(?:begin|eind)saldo",
+  "(?:ancien |nouveau )?solde(?: initial| final)?",
+];
+
+/** A date may follow, behind a short word or two. */
+const BALANCE = new RegExp(String.raw`^(?:${BALANCES.join("|")})(?:(?: \p{L}{1,3}){0,2} \d.*)? ?:?$`, "iu");
+
+/** A bank's statement may have one at either end, which is no payment. */
+export const isBalance = ({ cells }: Row): boolean =>
+  cells.some((cell) => BALANCE.test(cellText(cell))) && cells.some((cell) => shapeOf(cell) === "number");
 
 const isLabel = (cell: Cell): boolean => (shapeOf(cell) ?? "number") !== "number";
 

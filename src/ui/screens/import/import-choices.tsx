@@ -95,6 +95,6 @@ function answerLabel(words: Words["transfer"], setting: Setting, value: string):
   if (setting === "date_order") return value === "dmy" ? words.dmy : words.mdy;
   if (setting === "decimal") return value === "point" ? words.point : words.comma;
   if (setting === "header_row" && value === "0") return words.noHeader;
-  if (setting === "header_row" || setting === "last_row") return words.row({ number: Number(value) });
+  if (setting.endsWith("_row")) return words.row({ number: Number(value) });
   return setting === "years_from" ? words.years({ first: value, last: Number(value) + 99 }) : value;
 }

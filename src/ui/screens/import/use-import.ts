@@ -8,7 +8,16 @@ import { type Parameters, request } from "../../data/request.ts";
 export const LEAVE_OUT = "-";
 
 /** The parameters that a person can answer by choosing. */
-export const SETTINGS = ["sheet", "encoding", "header_row", "last_row", "date_order", "years_from", "decimal"] as const;
+export const SETTINGS = [
+  "sheet",
+  "encoding",
+  "header_row",
+  "first_row",
+  "last_row",
+  "date_order",
+  "years_from",
+  "decimal",
+] as const;
 
 export type Setting = (typeof SETTINGS)[number];
 
@@ -62,7 +71,7 @@ interface Choices {
 }
 
 /** Kept for another file, these would cut off its added rows or garble its text, so it is asked about afresh. */
-const ABOUT_ONE_FILE: readonly Setting[] = ["header_row", "last_row", "encoding"];
+const ABOUT_ONE_FILE: readonly Setting[] = ["header_row", "first_row", "last_row", "encoding"];
 
 export const importPath = ({ slug }: EntityView): string => `/import/${encodeURIComponent(slug)}`;
 
