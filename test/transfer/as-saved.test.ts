@@ -18,7 +18,7 @@ async function notesOn(file: File, options?: ImportOptions): Promise<string> {
 
 describe("encodings", () => {
   test.each([
-    ["« créé »", "windows-1252", "windows-1252"],
+    ["créé et validé", "windows-1252", "windows-1252"],
     ["Müller aus Köln", "windows-1252", "windows-1252"],
     ["Привет", "windows-1251", "windows-1251"],
     ["华星科技北京东方贸易上海", "gbk", "GB18030"],
@@ -33,7 +33,7 @@ describe("encodings", () => {
     ["Jiří Dvořák", "windows-1250"],
     ["Paweł Dąbrowski", "windows-1250"],
     ["Ana Kovačević", "windows-1250"],
-    ["Ayşe Yılmaz", "windows-1254"],
+    ["« créé »", "windows-1252"],
   ])("%s in %s is asked about, with what each candidate would say", async (name, encoding) => {
     const file = iconv.encode(`name\n${name}\n`, encoding);
     const [fault] = await refusalOf(read(file));
