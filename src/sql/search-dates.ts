@@ -67,7 +67,11 @@ function daysIn(typed: string, { months, isMonthFirst }: Notation): TypedDays | 
   // What is no date in the locale's order is read in the other.
   const choose = ({ dmy, mdy }: NumericReadings, separator: string): string | undefined =>
     (isMonthFirst && separator !== "." ? [mdy(), dmy()] : [dmy(), mdy()]).find(isDate);
-  const from = readCellDate(firstOfMonth, { months: () => months, fullYear: (digits) => `20${digits}`, choose })?.date;
+  const from = readCellDate(firstOfMonth, {
+    months: () => months,
+    fullYear: (digits) => 2000 + Number(digits),
+    choose,
+  })?.date;
   if (from === undefined || !LIKELY_YEAR.test(from) || !isDate(from)) return undefined;
   return { from, before: shiftDate(from, firstOfMonth === typed ? DAY : MONTH) };
 }

@@ -34,6 +34,7 @@ describe("encodings", () => {
     ["Paweł Dąbrowski", "windows-1250"],
     ["Ana Kovačević", "windows-1250"],
     ["« créé »", "windows-1252"],
+    ["Pipe 5 m²", "windows-1252"],
   ])("%s in %s is asked about, with what each candidate would say", async (name, encoding) => {
     const file = iconv.encode(`name\n${name}\n`, encoding);
     const [fault] = await refusalOf(read(file));

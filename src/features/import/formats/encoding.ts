@@ -29,8 +29,8 @@ const MEANINGS: ReadonlyMap<string, readonly string[]> = new Map([
   ["ISO-8859-9", ["windows-1254"]],
 ]);
 
-/** What gets this share of chardet's highest confidence is often the right one. */
-const RIVAL_SHARE = 0.5;
+/** What gets this share of chardet's highest confidence is often the right one. Less will do for the commonest. */
+const rivalShare = (name: string): number => (name === "windows-1252" ? 1 / 3 : 1 / 2);
 const MOST_READINGS = 4;
 
 /** What a decoder gives for bytes that its encoding does not have. */
@@ -42,8 +42,10 @@ const askEncoding = (message: Message, first: readonly string[] = []): ImportRef
 /** Refuses if chardet has several in mind that give different texts. */
 function encodingOf(sample: Buffer): string {
   const matches = chardet.analyse(sample);
-  const least = RIVAL_SHARE * (matches[0]?.confidence ?? 0);
-  const names = matches.flatMap(({ name, confidence }) => (confidence < least ? [] : (MEANINGS.get(name) ?? name)));
+  const highest = matches[0]?.confidence ?? 0;
+  const names = matches.flatMap(({ name, confidence }) =>
+    (MEANINGS.get(name) ?? [name]).filter((meant) => confidence >= highest * rivalShare(meant)),
+  );
   const [best = ""] = names;
   if (/^(?:utf|ascii)/i.test(best) || !iconv.encodingExists(best)) return best;
   const byText = new Map<string, string>();
