@@ -137,7 +137,7 @@ describe.each(engines)("values on %s", (engine) => {
     expect(plan.losses).toMatchObject([{ hint: "If it was renamed, give moment the option `was day`." }]);
   });
 
-  test("waiting calls that lose their call or entity are told of, and touch no other record", async () => {
+  test("waiting calls that lose their call or entity need consent or are told of, and touch no other record", async () => {
     const source = (entity: string, names: string[]) =>
       specification({
         entities: { Item: ["sent | boolean"], Order: ["sent | boolean"] },
@@ -152,11 +152,13 @@ describe.each(engines)("values on %s", (engine) => {
     const old = await startApplication(source("Item", ["tell", "warn"]), engine);
     const { database } = old.app;
     for (const entity of ["Item", "Order"]) await old.create(APPLICATION, entity, {});
-    expect(findingsOf(await migrateTo(database, source("Order", ["tell"])))).toEqual([
+    expect(await migrateTo(database, source("Item", ["tell", "alert"]))).toMatchObject({ status: "refused" });
+    expect(findingsOf(await migrateTo(database, source("Order", ["tell"]), { allowLoss: true }))).toEqual([
       expect.stringContaining("The call warn is gone, but some are still waiting: 1 call (id 2)."),
       expect.stringContaining("The call tell is now for another entity, but some are still waiting: 1 call (id 1)."),
     ]);
-    const next = await startApplication(source("Order", ["tell"]), database);
+    // What has been given up once stops no later change.
+    const next = await startApplication(source("Order", ["tell", "remind"]), database);
     for (const call of await findCalls(database, "WHERE id = 1", []))
       await applyOutcome(next.app, call, { reply: null });
     expect(await findCalls(database, "ORDER BY id", [])).toMatchObject([{ status: "parked" }, { status: "waiting" }]);

@@ -1,12 +1,16 @@
 import { declaredCall } from "../../features/delivery/available-actions.ts";
 import { fitsItsCall } from "../../features/delivery/outcome.ts";
+import type { Shape } from "../setup/shape.ts";
 import type { Migration } from "./migration.ts";
 import { Tallies } from "./plan.ts";
 
 const WAITING = "SELECT id, name, entity FROM _calls WHERE status = 'waiting' ORDER BY id";
 
-/** Waiting calls stay as they are. The plan tells of those that this specification cannot see through. */
-export async function checkWaitingCalls({ connection, model, plan }: Migration): Promise<void> {
+/**
+ * Waiting calls stay as they are. The plan tells of those that this specification cannot see through. One that would
+ * have been made until now is a loss, since it may be a payment.
+ */
+export async function checkWaitingCalls({ connection, model, plan }: Migration, before: Shape): Promise<void> {
   const [stranded, orphaned] = [new Tallies(), new Tallies()];
   for (const [id, name, entity] of await connection.query(WAITING)) {
     const call = declaredCall(model, String(name));
@@ -15,10 +19,10 @@ export async function checkWaitingCalls({ connection, model, plan }: Migration):
   }
   for (const [name, tally] of stranded) {
     const message = `The call ${name} is gone, but some are still waiting`;
-    tally.report(plan.warnings, {
+    tally.report(before.calls?.includes(name) ? plan.losses : plan.warnings, {
       noun: "call",
       message,
-      hint: "They are made only if a call of that name comes back.",
+      hint: "They are made only under that name, so keep it until they are done.",
     });
   }
   for (const [name, tally] of orphaned) {

@@ -243,7 +243,7 @@ async function carryOut(migration: Migration, transaction: Transaction, schema: 
   await kept.fill(storedShape(before));
   await checkRecords(migration);
   await checkPromises(migration);
-  await checkWaitingCalls(migration);
+  await checkWaitingCalls(migration, storedShape(before));
   if (migration.plan.obstacles.length === 0) await addMissingTotals(migration.context);
 }
 

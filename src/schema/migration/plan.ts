@@ -5,7 +5,7 @@ export interface Plan {
   readonly losses: Finding[];
   /** These stop it in any case. */
   readonly obstacles: Finding[];
-  /** These stop nothing: recomputed values, records that break a new rule, timers that fire at once, stranded calls. */
+  /** These stop nothing: recomputed values, records that break a new rule, timers that fire at once. */
   readonly warnings: Finding[];
 }
 
