@@ -28,3 +28,35 @@ async function finishInTurn<Item>(
     if (next instanceof Promise) await next;
   }
 }
+
+/** Works out each item's result once the one before it is known. */
+export function mapInTurn<Item, Result>(items: readonly Item[], map: (item: Item) => Answer<Result>): Answer<Result[]> {
+  const results: Result[] = [];
+  const keep = (result: Result): number => results.push(result);
+  const pending = inTurn(items, (item) => andThen(map(item), keep));
+  return pending instanceof Promise ? pending.then(() => results) : results;
+}
+
+/** Tests each item in turn, and none after the first that passes. */
+export function someInTurn<Item>(items: readonly Item[], test: (item: Item) => Answer<boolean>): Answer<boolean> {
+  for (let index = 0; index < items.length; index++) {
+    const passes = test(items[index] as Item);
+    if (passes instanceof Promise) return finishSome(passes, items, index + 1, test);
+    if (passes) return true;
+  }
+  return false;
+}
+
+async function finishSome<Item>(
+  pending: Promise<boolean>,
+  items: readonly Item[],
+  start: number,
+  test: (item: Item) => Answer<boolean>,
+): Promise<boolean> {
+  let passes = await pending;
+  for (let index = start; !passes && index < items.length; index++) {
+    const next = test(items[index] as Item);
+    passes = next instanceof Promise ? await next : next;
+  }
+  return passes;
+}

@@ -1,3 +1,4 @@
+import { andThen, inTurn, mapInTurn, someInTurn } from "./answer.ts";
 import { bounded, quotient } from "./decimal.ts";
 import { compareValues, extreme } from "./order.ts";
 import { matchesPattern } from "./pattern.ts";
@@ -10,11 +11,13 @@ import { entityOf, isOrderedList, itemType, scaleOf, type Type } from "./type.ts
 import { emptyValue, isEmpty, isRow, itemsOf, sameValue, type Value } from "./value.ts";
 import type { Answer, Variables, World } from "./world.ts";
 
-/** Stands for an answer where a long loop could let others in. */
-const PAUSE = Symbol("pause");
-
-/** An evaluation, which stops at each of the world's answers and is resumed with its value. */
-type Steps<Result = Value> = Generator<Answer<Value> | typeof PAUSE, Result, Value>;
+/** What a node is worked out in. */
+interface Scope {
+  readonly world: World;
+  readonly variables: Variables;
+  /** Whether a long loop lets others in. */
+  readonly pauses: boolean;
+}
 
 type Of<Kind extends Expr["kind"]> = Expr & { readonly kind: Kind };
 type QueryExpr = Query & { readonly type: Type };
@@ -28,49 +31,18 @@ export const holds = async (condition: Expr | undefined, world: World, variables
   condition === undefined || (await answerOf(condition, world, variables)) === true;
 
 /** Like `evaluate`, but it gives a promise only if the world does. */
-export function answerOf(expr: Expr, world: World, variables: Variables): Answer<Value> {
-  const steps = valueOfNode(expr, world, variables);
-  const answer = advance(steps, world, null);
-  return answer instanceof Waiting ? finish(steps, world, answer) : answer;
-}
-
-class Waiting {
-  readonly answer: Promise<Value>;
-
-  constructor(answer: Promise<Value>) {
-    this.answer = answer;
-  }
-}
-
-/** Goes on to the result, or as far as the world answers at once. */
-function advance(steps: Steps, world: World, given: Value): Value | Waiting {
-  let step = steps.next(given);
-  while (!step.done) {
-    const answer = step.value === PAUSE ? (world.pause?.()?.then(() => null) ?? null) : step.value;
-    if (answer instanceof Promise) return new Waiting(answer);
-    step = steps.next(answer);
-  }
-  return step.value;
-}
-
-async function finish(steps: Steps, world: World, first: Waiting): Promise<Value> {
-  let state: Value | Waiting = first;
-  while (state instanceof Waiting) state = advance(steps, world, await state.answer);
-  return state;
-}
+export const answerOf = (expr: Expr, world: World, variables: Variables): Answer<Value> =>
+  valueOfNode(expr, { world, variables, pauses: true });
 
 /** For a world that answers at once. */
 export function evaluateNow(expr: Expr, world: World, variables: Variables): Value {
-  const steps = valueOfNode(expr, world, variables);
-  let step = steps.next();
-  while (!step.done) {
-    if (step.value instanceof Promise) throw new Error("evaluateNow was given a world that answers later");
-    step = steps.next(step.value === PAUSE ? null : step.value);
-  }
-  return step.value;
+  const answer = valueOfNode(expr, { world, variables, pauses: false });
+  if (answer instanceof Promise) throw new Error("evaluateNow was given a world that answers later");
+  return answer;
 }
 
-function* valueOfNode(expr: Expr, world: World, variables: Variables): Steps {
+function valueOfNode(expr: Expr, scope: Scope): Answer<Value> {
+  const { world, variables } = scope;
   switch (expr.kind) {
     case "literal":
       return expr.value;
@@ -83,67 +55,49 @@ function* valueOfNode(expr: Expr, world: World, variables: Variables): Steps {
     case "setting":
       return world.setting(expr.name) || null;
     case "records":
-      return yield world.records(expr.entity);
-    case "field": {
-      // The commonest node, so it neither descends nor pauses where it need not.
-      const { of } = expr;
-      const id = of.kind === "variable" ? variableNamed(of.name, variables) : yield* valueOfNode(of, world, variables);
-      const answer = typeof id === "number" ? world.field(entityRead(of), id, expr.name) : null;
-      return (answer instanceof Promise ? yield answer : answer) ?? emptyValue(expr.type);
-    }
+      return world.records(expr.entity);
+    case "field":
+      return fieldValue(expr, scope);
     case "chain":
-      return yield* chain(expr, world, variables);
+      return chain(expr, scope);
     case "random":
       world.noteRandom?.();
       return randomText(expr.length);
     case "old":
     case "changed":
-      return yield* history(expr, world, variables);
+      return history(expr, scope);
     case "not":
-      return !(yield* isTrue(expr.operand, world, variables));
+      return isUntrue(expr.operand, scope);
     case "isEmpty":
-      return isEmpty(yield* valueOfNode(expr.operand, world, variables));
+      return andThen(valueOfNode(expr.operand, scope), isEmpty);
     case "and":
-      for (const operand of expr.operands) if (!(yield* isTrue(operand, world, variables))) return false;
-      return true;
+      return andThen(someIs(isUntrue, expr.operands, scope), opposite);
     case "or":
-      for (const operand of expr.operands) if (yield* isTrue(operand, world, variables)) return true;
-      return false;
-    case "if": {
-      const branch = (yield* isTrue(expr.condition, world, variables)) ? expr.whenTrue : expr.whenFalse;
-      return yield* valueOfNode(branch, world, variables);
-    }
+      return someIs(isTrue, expr.operands, scope);
+    case "if":
+      return branch(expr, scope);
     case "compare":
-      return yield* comparison(expr, world, variables);
+      return comparison(expr, scope);
     case "hasRole":
-      return yield* roleTest(expr, world, variables);
-    case "matches": {
-      const text = yield* valueOfNode(expr.text, world, variables);
-      return typeof text === "string" && matchesPattern(text, expr.pattern);
-    }
-    case "can": {
-      const id = yield* valueOfNode(expr.record, world, variables);
-      return typeof id === "number" && (yield world.can(expr.operation, entityRead(expr.record), id, expr.field));
-    }
-    case "holds": {
-      const id = yield* valueOfNode(expr.of, world, variables);
-      return typeof id === "number" && (yield world.holds(entityRead(expr.of), id, expr.name));
-    }
+      return roleTest(expr, scope);
+    case "matches":
+      return patternTest(expr, scope);
+    case "can":
+    case "holds":
+      return rightTest(expr, scope);
     case "call":
-      return yield* application(expr, world, variables);
+      return expr.primitive === "coalesce" ? firstFilled(expr, scope) : application(expr, scope);
     case "invoke":
-      return yield world.invoke(expr.function, yield* valuesOf(expr.args, world, variables));
-    case "member": {
-      const row = yield* valueOfNode(expr.of, world, variables);
-      return isRow(row) ? (row.members[expr.position] ?? null) : null;
-    }
+      return invocation(expr, scope);
+    case "member":
+      return member(expr, scope);
     case "list":
-      return (yield* valuesOf(expr.items, world, variables)).filter((item) => item !== null);
+      return andThen(valuesOf(expr.items, scope), withoutEmpties);
     case "in":
     case "query": {
       const answer = world.shortcut?.(expr, variables);
-      if (answer !== undefined) return yield answer;
-      return yield* expr.kind === "in" ? membership(expr, world, variables) : aggregate(expr, world, variables);
+      if (answer !== undefined) return answer;
+      return expr.kind === "in" ? membership(expr, scope) : aggregate(expr, scope);
     }
   }
 }
@@ -160,139 +114,206 @@ function entityRead(record: Expr): string {
   return entity;
 }
 
-function* isTrue(condition: Expr | undefined, world: World, variables: Variables): Steps<boolean> {
-  return condition === undefined || (yield* valueOfNode(condition, world, variables)) === true;
+const meansTrue = (value: Value): boolean => value === true;
+
+const opposite = (value: Value): boolean => value !== true;
+
+const withoutEmpties = (values: readonly Value[]): Value[] => values.filter((value) => value !== null);
+
+const isTrue = (condition: Expr | undefined, scope: Scope): Answer<boolean> =>
+  condition === undefined || andThen(valueOfNode(condition, scope), meansTrue);
+
+const isUntrue = (condition: Expr | undefined, scope: Scope): Answer<boolean> =>
+  condition !== undefined && andThen(valueOfNode(condition, scope), opposite);
+
+const someIs = (test: typeof isTrue, conditions: readonly Expr[], scope: Scope): Answer<boolean> =>
+  someInTurn(conditions, (condition) => test(condition, scope));
+
+const valuesOf = (exprs: readonly Expr[], scope: Scope): Answer<Value[]> =>
+  mapInTurn(exprs, (expr) => valueOfNode(expr, scope));
+
+/** The commonest node, so it makes no function where it need not wait. */
+function fieldValue(expr: Of<"field">, scope: Scope): Answer<Value> {
+  const id = valueOfNode(expr.of, scope);
+  return id instanceof Promise ? id.then((known) => fieldOfRecord(expr, known, scope)) : fieldOfRecord(expr, id, scope);
 }
 
-function* valuesOf(exprs: readonly Expr[], world: World, variables: Variables): Steps<Value[]> {
-  const values: Value[] = [];
-  for (const expr of exprs) values.push(yield* valueOfNode(expr, world, variables));
-  return values;
+function fieldOfRecord({ of, name, type }: Of<"field">, id: Value, { world }: Scope): Answer<Value> {
+  const answer = typeof id === "number" ? world.field(entityRead(of), id, name) : null;
+  return answer instanceof Promise ? answer.then((value) => value ?? emptyValue(type)) : (answer ?? emptyValue(type));
 }
 
-function* chain({ of, name }: Of<"chain">, world: World, variables: Variables): Steps {
+function chain({ of, name }: Of<"chain">, scope: Scope): Answer<Value> {
   const ids = new Set<number>();
-  let id = yield* valueOfNode(of, world, variables);
-  while (typeof id === "number" && !ids.has(id)) {
-    ids.add(id);
-    id = yield world.field(entityRead(of), id, name);
-  }
-  return [...ids];
+  const follow = (start: Answer<Value>): Answer<Value> => {
+    let id = start;
+    while (typeof id === "number" && !ids.has(id)) {
+      ids.add(id);
+      id = scope.world.field(entityRead(of), id, name);
+    }
+    return id instanceof Promise ? id.then(follow) : [...ids];
+  };
+  return follow(valueOfNode(of, scope));
 }
 
-function* history(expr: Of<"old" | "changed">, world: World, variables: Variables): Steps {
+function history({ kind, entity, name, type }: Of<"old" | "changed">, { world, variables }: Scope): Answer<Value> {
   const id = variableNamed(THIS, variables);
-  const before = typeof id === "number" ? yield world.oldField(expr.entity, id, expr.name) : null;
-  if (expr.kind === "old") return before ?? emptyValue(expr.type);
-  const now = typeof id === "number" ? yield world.field(expr.entity, id, expr.name) : null;
-  return !(sameValue(before, now) || (isEmpty(before) && isEmpty(now)));
+  if (typeof id !== "number") return kind === "old" ? emptyValue(type) : false;
+  return andThen(world.oldField(entity, id, name), (before): Answer<Value> => {
+    if (kind === "old") return before ?? emptyValue(type);
+    const differs = (now: Value): boolean => !(sameValue(before, now) || (isEmpty(before) && isEmpty(now)));
+    return andThen(world.field(entity, id, name), differs);
+  });
 }
+
+const branch = ({ condition, whenTrue, whenFalse }: Of<"if">, scope: Scope): Answer<Value> =>
+  andThen(valueOfNode(condition, scope), (value) => valueOfNode(value === true ? whenTrue : whenFalse, scope));
 
 const HOLDS_FOR: Record<Comparison, readonly number[]> = { "=": [0], "<": [-1], "<=": [-1, 0], ">": [1], ">=": [0, 1] };
 
-function* comparison({ operator, left, right }: Of<"compare">, world: World, variables: Variables): Steps {
-  const ours = yield* valueOfNode(left, world, variables);
-  const theirs = yield* valueOfNode(right, world, variables);
-  if (ours === null || theirs === null) return false;
-  return HOLDS_FOR[operator].includes(compareValues(ours, left.type, theirs, right.type));
+function comparison({ operator, left, right }: Of<"compare">, scope: Scope): Answer<boolean> {
+  return andThen(valueOfNode(left, scope), (ours) =>
+    andThen(valueOfNode(right, scope), (theirs) => {
+      if (ours === null || theirs === null) return false;
+      return HOLDS_FOR[operator].includes(compareValues(ours, left.type, theirs, right.type));
+    }),
+  );
 }
 
-function* membership({ item, list }: Of<"in">, world: World, variables: Variables): Steps {
-  const wanted = yield* valueOfNode(item, world, variables);
-  return wanted !== null && itemsOf(yield* valueOfNode(list, world, variables)).includes(wanted);
-}
+const membership = ({ item, list }: Of<"in">, scope: Scope): Answer<boolean> =>
+  andThen(
+    valueOfNode(item, scope),
+    (wanted) => wanted !== null && andThen(valueOfNode(list, scope), (items) => itemsOf(items).includes(wanted)),
+  );
 
-function* roleTest({ user, role }: Of<"hasRole">, world: World, variables: Variables): Steps {
+function roleTest({ user, role }: Of<"hasRole">, scope: Scope): Answer<boolean> {
   if (role === "Anyone") return true;
-  const id = yield* valueOfNode(user, world, variables);
-  return typeof id === "number" && (role === "Member" || (yield world.hasRole(id, role)));
+  return andThen(
+    valueOfNode(user, scope),
+    (id) => typeof id === "number" && (role === "Member" || scope.world.hasRole(id, role)),
+  );
 }
 
-function* application({ primitive, args, type }: Of<"call">, world: World, variables: Variables): Steps {
-  if (primitive === "coalesce") {
-    for (const argument of args) {
-      const value = yield* valueOfNode(argument, world, variables);
-      if (!isEmpty(value)) return value;
-    }
-    return emptyValue(type);
-  }
+const patternTest = ({ text, pattern }: Of<"matches">, scope: Scope): Answer<boolean> =>
+  andThen(valueOfNode(text, scope), (value) => typeof value === "string" && matchesPattern(value, pattern));
+
+function rightTest(expr: Of<"can" | "holds">, scope: Scope): Answer<boolean> {
+  const record = expr.kind === "can" ? expr.record : expr.of;
+  return andThen(valueOfNode(record, scope), (id) => {
+    if (typeof id !== "number") return false;
+    return expr.kind === "can"
+      ? scope.world.can(expr.operation, entityRead(record), id, expr.field)
+      : scope.world.holds(entityRead(record), id, expr.name);
+  });
+}
+
+const invocation = (expr: Of<"invoke">, scope: Scope): Answer<Value> =>
+  andThen(valuesOf(expr.args, scope), (values) => scope.world.invoke(expr.function, values));
+
+const member = ({ of, position }: Of<"member">, scope: Scope): Answer<Value> =>
+  andThen(valueOfNode(of, scope), (row) => (isRow(row) ? (row.members[position] ?? null) : null));
+
+function firstFilled({ args, type }: Of<"call">, scope: Scope): Answer<Value> {
+  let last: Value = null;
+  const isFilled = (value: Value): boolean => {
+    last = value;
+    return !isEmpty(value);
+  };
+  const searching = someInTurn(args, (argument) => andThen(valueOfNode(argument, scope), isFilled));
+  return andThen(searching, (found) => (found ? last : emptyValue(type)));
+}
+
+function application({ primitive, args, type }: Of<"call">, scope: Scope): Answer<Value> {
+  const { world } = scope;
   const argTypes = args.map((argument) => argument.type);
-  const values = yield* valuesOf(args, world, variables);
-  const [[record], [id]] = [args, values];
-  if (primitive === "idOf" && record && typeof id === "number" && world.tellsId) {
-    if (!(yield world.tellsId(entityRead(record), id))) return null;
-  }
-  return applyPrimitive(primitive, values, argTypes, type, world.timeZone);
+  const apply = (values: readonly Value[]): Value => applyPrimitive(primitive, values, argTypes, type, world.timeZone);
+  if (primitive !== "idOf") return andThen(valuesOf(args, scope), apply);
+  return andThen(valuesOf(args, scope), (values) => {
+    const [[record], [id]] = [args, values];
+    const isTold = record && typeof id === "number" && world.tellsId ? world.tellsId(entityRead(record), id) : true;
+    return andThen(isTold, (told) => (told ? apply(values) : null));
+  });
 }
-
-/** The variables for one item. They hold until the next is bound, so that a long loop makes no map for each round. */
-type Binder = (item: Value) => Variables;
 
 const ROUNDS_PER_PAUSE = 256;
 
 /** Of all loops together, so that short ones inside each other pause too. */
 let rounds = 0;
 
-const isPauseDue = (): boolean => ++rounds % ROUNDS_PER_PAUSE === 0;
+/** Does something with a query's variable bound to one item. The scope holds until the next item is bound. */
+type Round = <Result>(item: Value, visit: (scope: Scope) => Answer<Result>) => Answer<Result>;
 
-function* aggregate(query: QueryExpr, world: World, outer: Variables): Steps {
-  const inner = new Map(outer);
-  const bind: Binder = (item) => inner.set(query.variable, item);
-  const matches: Value[] = [];
-  for (const item of itemsOf(yield* valueOfNode(query.source, world, outer))) {
-    if (isPauseDue()) yield PAUSE;
-    const variables = bind(item);
-    if (!(yield* isTrue(query.where, world, variables))) continue;
-    if (query.aggregate === "exists") return true;
-    if (query.aggregate === "all" && !(yield* isTrue(query.value, world, variables))) return false;
-    matches.push(item);
-  }
-
-  switch (query.aggregate) {
-    case "exists":
-      return false;
-    case "all":
-      return true;
-    case "count":
-      return BigInt(matches.length);
-    case "sum":
-    case "avg":
-      return total(query, yield* valuesFor(query, matches, bind, world));
-    case "min":
-    case "max":
-      return extreme(yield* valuesFor(query, matches, bind, world), query.type, query.aggregate === "min" ? -1 : 1);
-    case "first": {
-      const first = (yield* inOrder(query, matches, bind, world)).slice(0, 1);
-      return (yield* valuesFor(query, first, bind, world))[0] ?? null;
-    }
-    case "collect":
-      return yield* collection(query, yield* inOrder(query, matches, bind, world), bind, world);
-  }
+/** All share one map, so that a long loop makes none for each item. */
+function roundsOf({ variable }: Query, { world, variables: outer, pauses }: Scope): Round {
+  const variables = new Map(outer);
+  const scope: Scope = { world, variables, pauses };
+  return (item, visit) => {
+    variables.set(variable, item);
+    const pause = pauses && ++rounds % ROUNDS_PER_PAUSE === 0 ? world.pause?.() : undefined;
+    return pause ? pause.then(() => visit(scope)) : visit(scope);
+  };
 }
 
+function aggregate(query: QueryExpr, outer: Scope): Answer<Value> {
+  const round = roundsOf(query, outer);
+  const passes = (scope: Scope): Answer<boolean> => isTrue(query.where, scope);
+  const fails = (scope: Scope): Answer<boolean> =>
+    andThen(passes(scope), (counts) => counts && isUntrue(query.value, scope));
+
+  return andThen(valueOfNode(query.source, outer), (source): Answer<Value> => {
+    const items = itemsOf(source);
+    const some = (test: typeof passes): Answer<boolean> => someInTurn(items, (item) => round(item, test));
+    const ofMatches = (result: (matches: Value[]) => Answer<Value>): Answer<Value> =>
+      andThen(
+        mapInTurn(items, (item) => round(item, passes)),
+        (passed) => result(items.filter((_, at) => passed[at])),
+      );
+    const ofValues = (result: (values: Value[]) => Value): Answer<Value> =>
+      ofMatches((matches) => andThen(valuesFor(query, matches, round), result));
+    const ofSorted = (result: (matches: Value[]) => Answer<Value>): Answer<Value> =>
+      ofMatches((matches) => andThen(inOrder(query, matches, round), result));
+
+    switch (query.aggregate) {
+      case "exists":
+        return some(passes);
+      case "all":
+        return andThen(some(fails), opposite);
+      case "count":
+        return ofMatches((matches) => BigInt(matches.length));
+      case "sum":
+      case "avg":
+        return ofValues((values) => total(query, values));
+      case "min":
+      case "max":
+        return ofValues((values) => extreme(values, query.type, query.aggregate === "min" ? -1 : 1));
+      case "first":
+        return ofSorted((sorted) => andThen(valuesFor(query, sorted.slice(0, 1), round), ([first = null]) => first));
+      case "collect":
+        return ofSorted((sorted) => collection(query, sorted, round));
+    }
+  });
+}
+
+const valueFor = ({ value }: Query, item: Value, round: Round): Answer<Value> =>
+  value ? round(item, (scope) => valueOfNode(value, scope)) : item;
+
+const valuesFor = (query: Query, matches: readonly Value[], round: Round): Answer<Value[]> =>
+  mapInTurn(matches, (item) => valueFor(query, item, round));
+
 /** An ordered list is measured as it grows, since it may be made of ranges and built texts instead of stored data. */
-function* collection(query: QueryExpr, matches: readonly Value[], bind: Binder, world: World): Steps {
+function collection(query: QueryExpr, matches: readonly Value[], round: Round): Answer<Value> {
   const items: Value[] = [];
   let characters = 0;
-  for (const item of matches) {
-    if (isPauseDue()) yield PAUSE;
-    for (const each of itemsOf(query.value ? yield* valueOfNode(query.value, world, bind(item)) : item)) {
+  const add = (value: Value): void => {
+    for (const each of itemsOf(value)) {
       items.push(each);
       if (!isOrderedList(query.type)) continue;
       if (itemType(query.type).kind === "text") characters += codePointLength(String(each));
       requireListFits(items.length, characters);
     }
-  }
-  return items;
-}
-
-function* valuesFor({ value }: Query, matches: readonly Value[], bind: Binder, world: World): Steps<Value[]> {
-  const values: Value[] = [];
-  for (const item of matches) {
-    if (isPauseDue()) yield PAUSE;
-    values.push(value ? yield* valueOfNode(value, world, bind(item)) : item);
-  }
-  return values;
+  };
+  const adding = inTurn(matches, (item) => andThen(valueFor(query, item, round), add));
+  return andThen(adding, () => items);
 }
 
 function total(query: QueryExpr, values: readonly Value[]): Value {
@@ -304,23 +325,22 @@ function total(query: QueryExpr, values: readonly Value[]): Value {
   return bounded(quotient(sum, { units: BigInt(numbers.length), scale: 0 }, scaleOf(query.type)));
 }
 
-function* inOrder({ order, source }: Query, matches: readonly Value[], bind: Binder, world: World): Steps<Value[]> {
+function inOrder({ order, source }: Query, matches: readonly Value[], round: Round): Answer<Value[]> {
   const keyExprs = order.map(({ key }) => key);
-  const keyed: { readonly item: Value; readonly keys: readonly Value[] }[] = [];
-  for (const item of matches) {
-    if (isPauseDue()) yield PAUSE;
-    keyed.push({ item, keys: yield* valuesOf(keyExprs, world, bind(item)) });
-  }
-
+  const keying = mapInTurn(matches, (item) =>
+    round(item, (scope) => andThen(valuesOf(keyExprs, scope), (keys) => ({ item, keys }))),
+  );
   const type = itemType(source.type);
-  keyed.sort((left, right) => {
-    for (const [index, { key, descending }] of order.entries()) {
-      const sign = compareKeys(left.keys[index] ?? null, right.keys[index] ?? null, key.type, descending);
-      if (sign !== 0) return sign;
-    }
-    return isOrderedList(source.type) ? 0 : compareValues(left.item, type, right.item, type);
+  return andThen(keying, (keyed) => {
+    keyed.sort((left, right) => {
+      for (const [index, { key, descending }] of order.entries()) {
+        const sign = compareKeys(left.keys[index] ?? null, right.keys[index] ?? null, key.type, descending);
+        if (sign !== 0) return sign;
+      }
+      return isOrderedList(source.type) ? 0 : compareValues(left.item, type, right.item, type);
+    });
+    return keyed.map(({ item }) => item);
   });
-  return keyed.map(({ item }) => item);
 }
 
 /** Empties come last in both directions. */

@@ -29,7 +29,7 @@ export interface World {
    * Offered every `query` and `in` node before the evaluator walks its list, so that a database can answer
    * without handing over each record. `undefined` declines.
    */
-  shortcut?(expr: Expr, variables: Variables): Promise<Value> | undefined;
+  shortcut?(expr: Expr, variables: Variables): Answer<Value> | undefined;
   /** Awaited now and then in a long evaluation, so that a server can answer others meanwhile. */
   pause?(): Promise<void> | undefined;
 }
