@@ -58,12 +58,14 @@ export const cut = (word: string): string =>
   word.length <= WORD_CHARACTERS ? word : [...word.slice(0, 2 * WORD_CHARACTERS)].slice(0, WORD_CHARACTERS).join("");
 
 /** The words and runs of a simplified text. */
-export const segmentsOf = (simple: string): Segment[] =>
-  Array.from(simple.matchAll(NOT_ASCII.test(simple) ? SEGMENTS : ASCII_WORDS), (match) => ({
-    kind: match[1] === undefined ? "run" : "word",
-    text: match[0],
-    start: match.index,
-  }));
+export function segmentsOf(simple: string): Segment[] {
+  const pattern = NOT_ASCII.test(simple) ? SEGMENTS : ASCII_WORDS;
+  const segments: Segment[] = [];
+  // Not `matchAll`, which copies the pattern each time.
+  for (let match = pattern.exec(simple); match; match = pattern.exec(simple))
+    segments.push({ kind: match[1] === undefined ? "run" : "word", text: match[0], start: match.index });
+  return segments;
+}
 
 /** A word is one token. A run gives each character with the next one, and the last alone. */
 function tokensOf({ kind, text }: Sought): string[] {
@@ -74,6 +76,7 @@ function tokensOf({ kind, text }: Sought): string[] {
 
 /** `inv007` is also `inv7`, `007`, `07` and `7`. */
 function numberTokens({ text }: Sought): string[] {
+  if (/^(?:\D*|[1-9]\d*)$/.test(text)) return [];
   const tokens = [text.replace(/^(\D+)0+(?=[1-9])/, "$1")];
   for (const { 0: start, index } of text.matchAll(/(?<!\d)0*\d/g)) {
     for (let skipped = 0; skipped < start.length; skipped++) tokens.push(text.slice(index + skipped));
@@ -107,12 +110,15 @@ export const withoutApostrophes = (simple: string): string =>
   );
 
 function digitTokens(simple: string): string[] {
-  const numbers = (simple.match(/\d[\d ()./-]{4,}/g) ?? []).flatMap((stretch) => stretch.split(/\D{4,}/));
-  return numbers.flatMap((number) => {
-    const digits = number.replace(/\D/g, "");
-    const length = Math.max(0, digits.length - FEWEST_DIGITS + 1);
-    return Array.from({ length }, (_, start) => DIGITS_MARK + digits.slice(start, start + MOST_DIGITS));
-  });
+  const tokens: string[] = [];
+  for (const stretch of simple.match(/\d[\d ()./-]{4,}/g) ?? []) {
+    for (const number of stretch.split(/\D{4,}/)) {
+      const digits = number.replace(/\D/g, "");
+      for (let start = 0; start + FEWEST_DIGITS <= digits.length; start++)
+        tokens.push(DIGITS_MARK + digits.slice(start, start + MOST_DIGITS));
+    }
+  }
+  return tokens;
 }
 
 const tagged = (tag: string, tokens: readonly string[]): string =>
