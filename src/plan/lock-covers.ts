@@ -7,6 +7,7 @@ import type { Model } from "../model/model.ts";
 import { NOWHERE, type Reach, type Step } from "../model/reach.ts";
 import { fieldRead, storageOf } from "../model/storage.ts";
 import { keptRead, pushdownOf } from "./pushdown.ts";
+import { rulePlans } from "./rules.ts";
 import { writeExpressions } from "./write-expressions.ts";
 
 /*
@@ -89,5 +90,9 @@ export const queriedReaches = memoize((model: Model): ReadonlyMap<string, Reach>
     if (kept) keptRead(model)(kept).reaches.forEach(add);
   };
   writeExpressions(model).forEach(visit);
+  for (const { full, groups } of rulePlans(model)) {
+    const tests = [...(groups?.queries.map(({ test }) => test) ?? []), ...(groups?.byReference.values() ?? [])];
+    [full.condition, ...tests].forEach(visit);
+  }
   return families;
 });

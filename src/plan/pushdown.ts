@@ -1,5 +1,6 @@
+import { andThen, inTurn } from "../expr/answer.ts";
 import { fieldOf, thisRecord, variable } from "../expr/build.ts";
-import { evaluate } from "../expr/evaluate.ts";
+import { answerOf } from "../expr/evaluate.ts";
 import type { Expr } from "../expr/tree.ts";
 import type { Value } from "../expr/value.ts";
 import {
@@ -11,7 +12,7 @@ import {
   needsEvaluator,
   someNode,
 } from "../expr/walk.ts";
-import type { Variables, World } from "../expr/world.ts";
+import type { Answer, Variables, World } from "../expr/world.ts";
 import type { KeptField } from "../model/kept.ts";
 import { memoize } from "../model/lookup.ts";
 import type { Model } from "../model/model.ts";
@@ -81,11 +82,15 @@ export const isWorthRemembering = memoize(({ expr }: Pushdown): boolean => {
 
 export const listsEntity = (expr: Expr): boolean => someNode(expr, ({ kind }) => kind === "records");
 
-export async function inputsFor(pushdown: Pushdown, world: World, variables: Variables): Promise<Variables> {
+export function inputsFor(pushdown: Pushdown, world: World, variables: Variables): Answer<Variables> {
   const inputs = new Map<string, Value>();
-  for (const [name, input] of pushdown.inputs) inputs.set(name, await evaluate(input, world, variables));
-  return inputs;
+  const working = inTurn(inputListOf(pushdown), ([name, input]) =>
+    andThen(answerOf(input, world, variables), (value) => inputs.set(name, value)),
+  );
+  return andThen(working, () => inputs);
 }
+
+const inputListOf = memoize(({ inputs }: Pushdown) => [...inputs]);
 
 /** Such a list may be long, so it stays in the database. */
 function listsStoredRecords(model: Model, expr: Expr): boolean {

@@ -1,14 +1,16 @@
-import { anyOf, fieldOf, node, not, thisRecord, variable } from "../expr/build.ts";
+import { anyOf, compare, fieldOf, node, not, thisRecord, variable } from "../expr/build.ts";
 import { type Expr, THIS } from "../expr/tree.ts";
 import { entityOf, scaleOf } from "../expr/type.ts";
-import { conjunctsOf, freeVariables, mapChildren, needsEvaluator } from "../expr/walk.ts";
+import { conjunctsOf, mapChildren, needsEvaluator, someNode } from "../expr/walk.ts";
 import { canonicalPrint } from "../model/canonical.ts";
 import type { Entity } from "../model/entity.ts";
-import { fieldNamed } from "../model/lookup.ts";
+import { entityNamed, fieldNamed } from "../model/lookup.ts";
 import type { Model } from "../model/model.ts";
 import { type Reach, reachesOf, reachOf } from "../model/reach.ts";
+import { isOfGroup, readsThis, testForAll } from "./group-bounds.ts";
+import { dependentsOf, type ItemDependents, looksBack } from "./item-dependents.ts";
 import { type ItemQuery, itemQueryOf } from "./item-query.ts";
-import { pushdownOf } from "./pushdown.ts";
+import { dependsOnCaller, pushdownOf } from "./pushdown.ts";
 
 /*
  * One new loan bears on a rule such as `count(l in Loan where l.branch = branch) <= 100` for every loan of its branch.
@@ -18,6 +20,8 @@ import { pushdownOf } from "./pushdown.ts";
 
 export interface RuleGroups {
   readonly queries: readonly QueryGroup[];
+  /** For the queries that have no such test. */
+  readonly dependents: readonly ItemDependents[];
   /** All that the rule reads outside those queries. */
   readonly reaches: readonly Reach[];
   /** For a reach that starts along a reference, the test for all records that point to `TARGET_OF_GROUP`. */
@@ -33,6 +37,8 @@ export interface QueryGroup {
 
 export const TARGET_OF_GROUP = "$group";
 
+const UNSTEADY: readonly Expr["kind"][] = ["me", "can", "holds", "now", "setting", "old", "changed"];
+
 /** Nothing unless the rule has some group. */
 export function groupsOf(
   model: Model,
@@ -41,12 +47,21 @@ export function groupsOf(
   condition: Expr,
 ): RuleGroups | undefined {
   /** `shared` gives, by variable, the expressions on `this` that have one value for the whole group. */
-  const testFor = (shared: ReadonlyMap<string, Expr>): Expr | undefined => {
+  const testFor = (shared: ReadonlyMap<string, Expr>, byBounds = true): Expr | undefined => {
     const [decided, ...guards] = [condition, ...conjunctsOf(when)].map((part) => withVariables(part, shared));
-    return decided && isOfGroup(decided) ? anyOf([...guards.filter(isOfGroup).map(not), decided]) : undefined;
+    if (decided === undefined || !(byBounds || isOfGroup(decided))) return undefined;
+    const inGroup = [...shared].map(([name, part]) => compare(part, "=", variable(part.type, name)));
+    const narrowing = guards.filter((guard) => readsThis(guard) && isPlain(model, guard));
+    const test = testForAll(model, { entity, conditions: [...inGroup, ...narrowing] }, decided);
+    return test && anyOf([...guards.filter(isOfGroup).map(not), test]);
   };
 
+  // Otherwise a record may have come to break the rule, or break it for this caller, though its answers are the same.
+  const isSteady = ![condition, ...conjunctsOf(when)].some((part) =>
+    someNode(part, ({ kind }) => UNSTEADY.includes(kind)),
+  );
   const queries: QueryGroup[] = [];
+  const dependents: ItemDependents[] = [];
   const withoutGroups = (expr: Expr): Expr => {
     if (expr.kind !== "query") return mapChildren(expr, withoutGroups);
     const pushdown = entityOf(expr.type) === undefined && spreads(model, expr) ? pushdownOf(model, expr) : undefined;
@@ -54,8 +69,10 @@ export function groupsOf(
     if (pushdown === undefined || items === undefined) return expr;
     const isTied = (name: string): boolean => items.ties.some(({ input }) => input === name);
     const test = testFor(new Map([...pushdown.inputs].filter(([name, input]) => isTied(name) && readsThis(input))));
-    if (test === undefined) return expr;
-    queries.push({ items, test });
+    const turned = isSteady && [...pushdown.inputs.values()].some(readsThis) && dependentsOf(entity, pushdown, items);
+    if (test) queries.push({ items, test });
+    else if (turned) dependents.push(turned);
+    else return expr;
     return node(expr.type, { kind: "list", items: [...pushdown.inputs.values()] });
   };
   const reaches = reachOf(model, [...conjunctsOf(when), condition].map(withoutGroups));
@@ -65,16 +82,29 @@ export function groupsOf(
     const [first] = reach.steps;
     if (reach.anchor !== THIS || first?.kind !== "forward" || first.repeats) continue;
     const reference = fieldOf(thisRecord(entity.name), fieldNamed(entity, first.field));
-    const test = reference.type.kind === "record" && testFor(new Map([[TARGET_OF_GROUP, reference]]));
+    // A bound is a query, so it makes the group's writers take turns. Those who move a total do that anyway.
+    const shared = new Map([[TARGET_OF_GROUP, reference]]);
+    const test = reference.type.kind === "record" && testFor(shared, readsTotal(model, reach));
     if (test) byReference.set(reach, test);
   }
-  return queries.length + byReference.size > 0 ? { queries, reaches, byReference } : undefined;
+  return queries.length + dependents.length + byReference.size > 0
+    ? { queries, dependents, reaches, byReference }
+    : undefined;
 }
 
-const readsThis = (expr: Expr): boolean => freeVariables(expr).has(THIS);
+/** It reads only the record and those that it points to, as they are now. */
+const isPlain = (model: Model, expr: Expr): boolean =>
+  !needsEvaluator(expr) &&
+  !looksBack(expr) &&
+  !dependsOnCaller(expr) &&
+  reachesOf(model, expr).every(({ steps }) => steps.every(({ kind }) => kind === "forward"));
 
-/** An own function is not run for a group that may have no record. */
-const isOfGroup = (expr: Expr): boolean => !readsThis(expr) && !needsEvaluator(expr);
+const readsTotal = (model: Model, { entity, fields, steps }: Reach): boolean =>
+  steps.some(({ kind }) => kind !== "forward") ||
+  [...fields].some((name) => {
+    const { origin } = fieldNamed(entityNamed(model, entity), name);
+    return origin.kind === "computed" && !isPlain(model, origin.expr);
+  });
 
 /** Not so a query over a record's own children, each of which bears on one record. */
 const spreads = (model: Model, query: Expr): boolean =>

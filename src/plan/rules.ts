@@ -1,7 +1,7 @@
 import { allOf, fieldOf, isEmpty, isIn, not, thisRecord, variable } from "../expr/build.ts";
 import { type Expr, THIS } from "../expr/tree.ts";
 import { listType, recordType } from "../expr/type.ts";
-import { conjunctsOf, isVariable, mapChildren, needsEvaluator, nodesOf, someNode } from "../expr/walk.ts";
+import { conjunctsOf, isVariable, mapChildren, needsEvaluator, nodesOf } from "../expr/walk.ts";
 import type { Entity, Rule } from "../model/entity.ts";
 import type { Field } from "../model/field.ts";
 import { fieldNamed, memoize } from "../model/lookup.ts";
@@ -10,7 +10,9 @@ import { type Reach, reachesOf, reachOf } from "../model/reach.ts";
 import { neighbourCondition, ruleCondition, ruleInputs } from "../model/rule-condition.ts";
 import { fieldRead, storageOf } from "../model/storage.ts";
 import { recordsWhere, WANTED } from "./finders.ts";
+import { looksBack } from "./item-dependents.ts";
 import { groupsOf, type RuleGroups } from "./rule-groups.ts";
+import { withSharedQueries } from "./shared-queries.ts";
 
 export interface RulePlan {
   readonly entity: Entity;
@@ -50,11 +52,12 @@ function rulePlan(model: Model, entity: Entity, rule: Rule): RulePlan {
       ? part.operands.every(isGate)
       : part.kind === "changed" && storageOf(model, fieldNamed(entity, part.name)) !== "derived";
   const gate = conjunctsOf(rule.when).find(isGate);
-  const full = testOf(model, entity, rule, ruleCondition(entity, rule));
+  const { when, check } = rule;
+  const condition = check.kind === "condition" ? withSharedQueries(model, entity, check.condition) : undefined;
+  const full = testOf(model, entity, rule, condition ?? ruleCondition(entity, rule));
   const neighbour = neighbourCondition(model, entity, rule);
   const quick = neighbour ? testOf(model, entity, rule, neighbour) : full;
-  const { when, check } = rule;
-  const groups = !gate && check.kind === "condition" ? groupsOf(model, entity, when, check.condition) : undefined;
+  const groups = !gate && condition ? groupsOf(model, entity, when, condition) : undefined;
   return { entity, rule, reaches: reachOf(model, gate ? [gate] : ruleInputs(rule)), groups, full, quick };
 }
 
@@ -85,9 +88,6 @@ function leading(parts: readonly Expr[], suits: (part: Expr) => boolean): readon
   const end = parts.findIndex((part) => !suits(part));
   return end < 0 ? parts : parts.slice(0, end);
 }
-
-/** SQL takes `old` for the current value. */
-export const looksBack = (expr: Expr): boolean => someNode(expr, ({ kind }) => kind === "old" || kind === "changed");
 
 /** Whether it goes over records that it shares with others, as SQL would again for each of those. */
 const readsGroup = (model: Model, expr: Expr): boolean =>

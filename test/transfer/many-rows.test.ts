@@ -75,7 +75,7 @@ describe.each(engines)("an import of many rows on %s", (engine) => {
 
   test("leaves a group whose rule a later write checks on one record of each kind", async () => {
     const Job = ["project | Project", "hours | integer", "most | integer"];
-    const rules = ["Job | sum(j.hours for j in Job where j.project = project) <= most"];
+    const rules = ["Job | not (sum(j.hours for j in Job where j.project = project) > most)"];
     const plain = await withProjects(
       engine,
       specification({ entities: { Project: ["name | text", "budget | integer"], Job }, rules }),
@@ -104,6 +104,48 @@ describe.each(engines)("an import of many rows on %s", (engine) => {
     const commands = Array.from({ length: 50 }, () => commandOf(world, ["create", "Entry", { code: "P1", hours: 1 }]));
     await write(world.app, APPLICATION, commands);
     expect(readsOfGroups().length).toBe(2);
+  });
+
+  test.each([
+    "sum(j.hours for j in Job where j.project = project and j != this) + hours <= project.budget * 9",
+    "hours <= 2 * avg(j.hours for j in Job where j.project = project) + 99",
+    "not exists(j in Job where j.project = project and j != this and j.hours = hours)",
+  ])("by a person reads no more for a later row than for an early one, under %s", async (rule) => {
+    const entities = { Project: ["name | text", "budget | integer"], Job: ["project | Project", "hours | integer"] };
+    const { world, statements } = watched(
+      await withProjects(engine, specification({ entities, rules: [`Job | ${rule}`] })),
+    );
+    const charactersRead = async (from: number): Promise<number> => {
+      const file = `project,hours\n${lines(40, (row) => `1,${from + row}`)}`;
+      await importAsCaller(world.app, APPLICATION, await intakeOf(world.model, "Job", file));
+      return statements.splice(0).reduce((sum, [, characters]) => sum + characters, 0);
+    };
+    const [first, , third] = [await charactersRead(0), await charactersRead(40), await charactersRead(80)];
+    expect(third).toBeLessThan(1.5 * first);
+  });
+
+  test("writes a kept total once, however many rows move it", async () => {
+    const source = specification({
+      entities: {
+        Project: [
+          "name | text",
+          "budget | integer",
+          "jobs | Job via project",
+          "cost | integer = sum(j.hours * j.project.budget for j in jobs)",
+        ],
+        Job: ["project | Project", "hours | integer"],
+      },
+    });
+    const { world, statements } = watched(await withProjects(engine, source));
+    const updates = () => statements.splice(0).filter(([text]) => text.startsWith('UPDATE "Project"')).length;
+    const file = (rows: number): string => `project,hours\n${lines(rows, () => "P1,1")}`;
+    await load(world, "Job", file(1));
+    const forOneRow = updates();
+    await load(world, "Job", file(600));
+    expect(updates()).toBe(forOneRow);
+    await importAsCaller(world.app, APPLICATION, await intakeOf(world.model, "Job", file(30)));
+    expect(updates()).toBe(forOneRow);
+    expect((await everyRecord(world, "Project")).find(({ name }) => name === "P1")?.cost).toBe(631 * ROWS);
   });
 
   test("gives no row an answer that an earlier row has outdated", async () => {

@@ -72,7 +72,7 @@ function take({ branches, loans }: Library, { entity }: TestApplication, given: 
   const stored = [...loans].filter(([id]) => id > 0);
   const [id, before] = stored[pick % stored.length] ?? [];
   if (kind === "create" || id === undefined || before === undefined) {
-    loans.set(newId, loan);
+    loans.set(newId, { ...loan });
     return { kind: "create", entity: entity("Loan"), values: { ...loan } };
   }
   if (kind === "delete") {
@@ -95,6 +95,8 @@ function noteIds({ loans }: Library, results: readonly unknown[]): void {
 }
 
 const total = (loans: readonly Loan[]): number => loans.reduce((sum, { days }) => sum + (days ?? 0), 0);
+
+const othersOf = (loan: Loan, peers: readonly Loan[]): Loan[] => peers.filter((peer) => peer !== loan);
 
 const hasTag = (loan: Loan, { tag }: Loan): boolean => tag !== null && loan.tag?.toLowerCase() === tag.toLowerCase();
 
@@ -119,6 +121,46 @@ const RULES: [string, (loan: Loan, peers: Loan[], branch: Branch, all: Loan[]) =
   [
     "exists(l in branch.loans where l.out) or count(l in Loan where l.branch = branch) < 2 | branch is not empty",
     (_loan, peers) => peers.some(({ out }) => out) || peers.length < 2,
+  ],
+  [
+    "sum(l.days for l in branch.loans where l != this and l.out) + days <= branch.most | branch is not empty and out",
+    (loan, peers, { most }) => !loan.out || (loan.days !== null && total(peers.filter(({ out }) => out)) <= most),
+  ],
+  [
+    'count(l in Loan where l.branch = branch and l != this and l.days > 0) - days < 3 | branch is not empty and lower(tag) = "a"',
+    (loan, peers) =>
+      loan.tag?.toLowerCase() !== "a" ||
+      (loan.days !== null && othersOf(loan, peers).filter(({ days }) => Number(days) > 0).length - loan.days < 3),
+  ],
+  [
+    "days <= branch.lent / 2 + branch.most - 2 | out and days is not empty and branch is not empty",
+    ({ out, days }, peers, { most }) => !out || days === null || days <= total(peers) / 2 + most - 2,
+  ],
+  [
+    "count(branch.loans) < 3 or days + 1 >= avg(l.days for l in branch.loans where l != this) | days > -2 and out",
+    (loan, peers) => {
+      const others = othersOf(loan, peers).filter(({ days }) => days !== null);
+      const isCovered = loan.out && loan.days !== null && loan.days > -2 && peers.length >= 3;
+      return !isCovered || (others.length > 0 && Number(loan.days) + 1 >= total(others) / others.length);
+    },
+  ],
+  [
+    "not exists(l in Loan where l.branch = branch and l != this and l.days > days + 3) | out",
+    (loan, peers) =>
+      !loan.out ||
+      !othersOf(loan, peers).some(({ days }) => days !== null && loan.days !== null && days > loan.days + 3),
+  ],
+  [
+    "sum(l.days for l in Loan where l.branch = branch and l.days <= days) > -5 | out",
+    ({ out, days }, peers) =>
+      !out || days === null || total(peers.filter((peer) => peer.days !== null && peer.days <= days)) > -5,
+  ],
+  [
+    "coalesce(first(l.days for l in branch.loans where l.days < days order by l.days desc), days) + 4 > days | days > 0",
+    ({ days }, peers) => {
+      const shorter = peers.flatMap((peer) => (peer.days !== null && peer.days < Number(days) ? peer.days : []));
+      return Number(days) <= 0 || shorter.length === 0 || Math.max(...shorter) + 4 > Number(days);
+    },
   ],
 ];
 

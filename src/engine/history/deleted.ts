@@ -7,12 +7,12 @@ import { APPLICATION } from "../context/caller.ts";
 import { type Context, contextFor } from "../context/context.ts";
 import { rowsThatFit } from "../scheduling/row-size.ts";
 import { yieldIfDue } from "../scheduling/time-slice.ts";
-import type { Values } from "../workspace/record-cache.ts";
+import type { RecordValues } from "../storage/record-values.ts";
 import { Workspace } from "../workspace/workspace.ts";
 import type { StoredChanges } from "./stored-changes.ts";
 
 /** By id, records as they were when they were deleted. */
-export type DeletedRecords = ReadonlyMap<number, Values>;
+export type DeletedRecords = ReadonlyMap<number, RecordValues>;
 
 const IDS_PER_QUERY = 100;
 
@@ -34,7 +34,7 @@ export async function* deletedRecords(
     const wanted = Array.from({ length: IDS_PER_QUERY }, (_, index) => sorted[start + index] ?? null);
     const mostCharacters = LIMITS.pageCharacters;
     const rows = await app.database.query(LAST_VALUES, [entity.name, ...wanted], { mostCharacters });
-    const records = new Map<number, Values>();
+    const records = new Map<number, RecordValues>();
     for (const [id, changes] of rows) {
       if (!records.has(Number(id))) records.set(Number(id), lastValues(workspace, entity, String(changes)));
       await yieldIfDue();
@@ -45,11 +45,12 @@ export async function* deletedRecords(
   }
 }
 
-function lastValues(workspace: Workspace, entity: Entity, changes: string): Values {
-  const values = workspace.blankValues(entity).set("created_by", null);
+function lastValues(workspace: Workspace, entity: Entity, changes: string): RecordValues {
+  let values = workspace.blankValues(entity).withField("created_by", null);
   for (const [name, [last]] of Object.entries(JSON.parse(changes) as StoredChanges)) {
     const field = entity.fields.get(name);
-    if (field) values.set(name, valueFromInput(field.type, last, workspace.timeZone));
+    if (field && values.has(name))
+      values = values.withField(name, valueFromInput(field.type, last, workspace.timeZone));
   }
   return values;
 }

@@ -2,7 +2,7 @@ import { evaluate } from "../../expr/evaluate.ts";
 import { type Expr, THIS } from "../../expr/tree.ts";
 import { itemType } from "../../expr/type.ts";
 import type { Value } from "../../expr/value.ts";
-import type { Variables } from "../../expr/world.ts";
+import type { Answer, Variables } from "../../expr/world.ts";
 import { documentsKeptIn, documentsOf } from "../../model/document-calls.ts";
 import { entityNamed, fieldNamed } from "../../model/lookup.ts";
 import { mentionsOf } from "../storage/mentions.ts";
@@ -56,7 +56,7 @@ export class PendingFiles extends Tracer {
   }
 
   /** The database knows nothing of the stand-ins. */
-  override shortcut(expr: Expr, variables: Variables): Promise<Value> | undefined {
+  override shortcut(expr: Expr, variables: Variables): Answer<Value> | undefined {
     const mayBePending = itemType(expr.type).kind === "file" && documentsOf(this.#workspace.model).length > 0;
     return mayBePending ? undefined : this.#tracer.shortcut(expr, variables);
   }

@@ -1,10 +1,12 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
+import { andThen, inTurn } from "../../expr/answer.ts";
 import type { Answer } from "../../expr/world.ts";
 
 /** A request takes several turns of the event loop, and long work gets a slice in each of them. */
 const SLICE_MS = 0.5;
 
 const ITEMS_PER_CHECK = 32;
+const ROUNDS_PER_CHECK = 8;
 const ITEMS_PER_CHUNK = 256;
 
 let slice: { readonly endsAt: number; readonly over: Promise<void> } | undefined;
@@ -31,6 +33,12 @@ export async function eachInSlices<Item>(items: Iterable<Item>, visit: (item: It
     visit(item);
     if (++count % ITEMS_PER_CHECK === 0) await yieldIfDue();
   }
+}
+
+/** Like `inTurn`, for such a loop whose rounds may have to wait. */
+export function inTurnInSlices<Item>(items: readonly Item[], visit: (item: Item) => Answer<unknown>): Answer<void> {
+  let count = 0;
+  return inTurn(items, (item) => (++count % ROUNDS_PER_CHECK === 0 ? andThen(visit(item), yieldIfDue) : visit(item)));
 }
 
 export function mapInSlices<Item, Result>(items: Iterable<Item>, map: (item: Item) => Result): Answer<Result[]> {

@@ -20,6 +20,8 @@ const MOST_LISTED = 100_000;
 /** If each change reaches more records than this, a smaller request would not make the work small. */
 const MANY_FOR_EACH = 1_000;
 
+const MOST_WAITING = 100_000;
+
 /** Ends a preview, which does better to start again and work from the formulas. */
 export class ReachesFar extends Error {}
 
@@ -42,6 +44,11 @@ export interface RowChange {
  * A formula that fails, as by an overflow, refuses no write. Its failure is kept, for whoever reads the value.
  */
 export class KeptValues {
+  /**
+   * Set by an import, which hands this on from each workspace to the next. A total that all its rows move is then
+   * written once, and not for each. Until it has called `refresh`, kept columns may be read only through a workspace.
+   */
+  waits = false;
   readonly #context: Context;
   readonly #guard: Guard;
   readonly #isNew: (entity: Entity, id: number) => boolean;
@@ -81,6 +88,16 @@ export class KeptValues {
       if (stale.size > 0) this.#stale.set(kept, stale);
       if (kept.kind === "sum" && added.length > 0) await this.#addShares(kept, added, -1n);
     }
+  }
+
+  get isStale(): boolean {
+    return this.#stale.size > 0;
+  }
+
+  /** Whether to refresh at the end of a write. Waiting takes memory for each stale record. */
+  get isDue(): boolean {
+    if (!this.waits) return true;
+    return [...this.#stale.values()].reduce((sum, ids) => sum + (ids === "all" ? 0 : ids.size), 0) > MOST_WAITING;
   }
 
   /** Once the database has all the changes. */

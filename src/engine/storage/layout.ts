@@ -3,10 +3,10 @@ import { listType, recordType } from "../../expr/type.ts";
 import type { Value } from "../../expr/value.ts";
 import type { Entity } from "../../model/entity.ts";
 import type { Field } from "../../model/field.ts";
-import { memoize } from "../../model/lookup.ts";
+import { fieldNamed, memoize } from "../../model/lookup.ts";
 import { LruCache } from "../../model/lru-cache.ts";
 import type { Model } from "../../model/model.ts";
-import { storageOf, storedFields } from "../../model/storage.ts";
+import { storageOf } from "../../model/storage.ts";
 import { amongText } from "../../sql/among.ts";
 import { anyShape, columnShape } from "../../sql/bounds.ts";
 import type { Dialect, Shape } from "../../sql/dialect.ts";
@@ -25,6 +25,7 @@ import { orderColumnsOf } from "../../sql/order-column.ts";
 import { searchableFields } from "../../sql/search.ts";
 import type { Context } from "../context/context.ts";
 import { insertion, RowStatement } from "./insert-many.ts";
+import { type Slots, slotsOf } from "./record-values.ts";
 
 export interface Column {
   /** Quoted, as are the tables. */
@@ -43,8 +44,9 @@ export interface LinkTable {
 export interface Layout {
   readonly dialect: Dialect;
   readonly table: string;
+  readonly slots: Slots;
   /** Those that hold the fields' own values, without `id`. */
-  readonly valueColumns: readonly (Column & { decode(cell: SqlValue): Value })[];
+  readonly valueColumns: readonly (Column & { readonly slot: number; decode(cell: SqlValue): Value })[];
   /** Those, the folded ones and the sort keys. */
   readonly columns: readonly Column[];
   readonly linkTables: readonly LinkTable[];
@@ -70,12 +72,14 @@ const layouts = memoize((model: Model) =>
 export const layoutOf = ({ app }: Context, entity: Entity): Layout => layouts(app.model)(app.database.dialect)(entity);
 
 function layOut(model: Model, dialect: Dialect, entity: Entity): Layout {
-  const stored = storedFields(model, entity).filter(({ name }) => name !== "id");
+  const slots = slotsOf(model, entity);
+  const stored = slots.fields.map(({ name }) => fieldNamed(entity, name));
   const inColumns = stored.filter((field) => storageOf(model, field) === "column");
   const valueColumns = inColumns.map((field) => ({
     name: quote(columnName(field)),
     field,
     cell: dialect.encoder(columnShape(model, field)),
+    slot: slots.positionOf(field.name),
     decode: dialect.decoder(field.type),
   }));
   const foldedColumns = inColumns
@@ -97,6 +101,7 @@ function layOut(model: Model, dialect: Dialect, entity: Entity): Layout {
   return {
     dialect,
     table,
+    slots,
     valueColumns,
     columns,
     linkTables: stored

@@ -8,6 +8,7 @@ import { type Connection, READ_ONLY } from "../context/ports.ts";
 import { mapInSlices } from "../scheduling/time-slice.ts";
 import { execute, insertMany } from "./insert-many.ts";
 import { type Column, type Layout, type LinkTable, layoutOf } from "./layout.ts";
+import { RecordValues } from "./record-values.ts";
 
 // Stored records, with no regard for permissions. Link tables, folded columns and the word index follow each change.
 
@@ -15,6 +16,10 @@ export interface Row {
   readonly id: number;
   /** Every stored field but `id`. */
   readonly values: ReadonlyMap<string, Value>;
+}
+
+export interface LoadedRow extends Row {
+  readonly values: RecordValues;
 }
 
 const valueIn = (row: Row, field: Field): Value => row.values.get(field.name) ?? null;
@@ -28,25 +33,25 @@ function withIds(layout: Layout, column: string, ids: readonly number[]): [strin
 }
 
 /** Those that exist, in order of id. */
-export async function loadRows(context: Context, entity: Entity, ids: readonly number[]): Promise<Row[]> {
+export async function loadRows(context: Context, entity: Entity, ids: readonly number[]): Promise<LoadedRow[]> {
   if (ids.length === 0) return [];
   const layout = layoutOf(context, entity);
-  const { dialect, selects, valueColumns, linkTables } = layout;
+  const { dialect, selects, slots, valueColumns, linkTables } = layout;
   const found = await (ids.length === 1
     ? context.connection.query(selects.one, ids, READ_ONLY)
     : context.connection.query(selects.many, [dialect.encoder(layout.ids)(ids)], READ_ONLY));
   const rows = found.map((cells) => {
-    const values = new Map<string, Value>();
-    valueColumns.forEach(({ field, decode }, index) => {
-      values.set(field.name, decode(cells[index + 1] ?? null));
+    const values = slots.fields.map((): Value => null);
+    valueColumns.forEach(({ slot, decode }, index) => {
+      values[slot] = decode(cells[index + 1] ?? null);
     });
     return { id: Number(cells[0]), values };
   });
   for (const links of rows.length > 0 ? linkTables : []) {
     const targets = await loadLinks(context.connection, layout, links, ids);
-    for (const { id, values } of rows) values.set(links.field.name, targets.get(id) ?? []);
+    for (const { id, values } of rows) values[slots.positionOf(links.field.name)] = targets.get(id) ?? [];
   }
-  return rows;
+  return rows.map(({ id, values }) => ({ id, values: new RecordValues(slots, values) }));
 }
 
 /** Of the records that agree in these columns, only one. */
@@ -83,7 +88,11 @@ async function loadLinks(
 export async function insertRows(context: Context, entity: Entity, rows: readonly Row[]): Promise<void> {
   const layout = layoutOf(context, entity);
   const { connection } = context;
-  const cells = await mapInSlices(rows, (row) => [row.id, ...layout.columns.map((column) => cellOf(row, column))]);
+  const cells = await mapInSlices(rows, (row) => {
+    const own: SqlValue[] = [row.id];
+    for (const column of layout.columns) own.push(cellOf(row, column));
+    return own;
+  });
   await layout.addRows.run(connection, cells);
   for (const links of layout.linkTables) {
     const pairs = rows.flatMap((row) =>

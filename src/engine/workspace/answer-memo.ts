@@ -1,7 +1,7 @@
 import { bounded } from "../../expr/decimal.ts";
 import { extreme } from "../../expr/order.ts";
-import { InvalidValue, isList, type Value } from "../../expr/value.ts";
-import type { Variables } from "../../expr/world.ts";
+import { InvalidValue, isList, sameValue, type Value } from "../../expr/value.ts";
+import type { Answer, Variables } from "../../expr/world.ts";
 import { append } from "../../model/lookup.ts";
 import { type ItemQuery, itemQueryOf } from "../../plan/item-query.ts";
 import { isWorthRemembering, type Pushdown } from "../../plan/pushdown.ts";
@@ -29,7 +29,7 @@ export class AnswerMemo {
   readonly #queries = new Map<Pushdown, Answers>();
 
   /** The stored computed fields that the query reads must be up to date. */
-  answer(source: RecordSource, query: Pushdown, inputs: Variables, ask: () => Promise<Value>): Promise<Value> {
+  answer(source: RecordSource, query: Pushdown, inputs: Variables, ask: () => Promise<Value>): Answer<Value> {
     if (!isWorthRemembering(query)) return ask();
     const answers = this.#queries.get(query) ?? new Answers(itemQueryOf(source.model, query), [...inputs.keys()]);
     this.#queries.set(query, answers);
@@ -52,7 +52,8 @@ interface Known {
   readonly key: string;
   /** In the order of their names. A map for each answer would take several times the memory. */
   readonly inputs: readonly Value[];
-  value: Promise<Value>;
+  /** A promise until the database has answered. */
+  value: Answer<Value>;
 }
 
 /** Those of one query. */
@@ -80,7 +81,7 @@ class Answers {
     return this.#pending.set(change.entry, { from, to: change.to }).size <= MOST_PENDING;
   }
 
-  answer(source: RecordSource, given: Variables, ask: () => Promise<Value>): Promise<Value> {
+  answer(source: RecordSource, given: Variables, ask: () => Promise<Value>): Answer<Value> {
     if (this.#items && this.#pending.size > 0) {
       this.#catchingUp ??= this.#catchUp(source, this.#items).finally(() => {
         this.#catchingUp = undefined;
@@ -90,10 +91,18 @@ class Answers {
     const inputs = this.#names.map((name) => given.get(name) ?? null);
     const key = keyOf(inputs);
     if (key.length > LONGEST_KEY) return ask();
-    return (this.#known.get(key) ?? this.#remember({ key, inputs, value: ask() })).value;
+    return (this.#known.get(key) ?? this.#remember(key, inputs, ask())).value;
   }
 
-  #remember(known: Known): Known {
+  #remember(key: string, inputs: readonly Value[], asking: Promise<Value>): Known {
+    const known: Known = {
+      key,
+      inputs,
+      value: asking.then((value) => {
+        known.value = value;
+        return value;
+      }),
+    };
     if (this.#known.size >= MOST_ANSWERS) this.#forget();
     this.#known.set(known.key, known);
     if (this.#groups) append(this.#groups, this.#groupOf(known), known);
@@ -139,7 +148,7 @@ class Answers {
       const moved = group.length > MOST_MOVED ? undefined : await this.#moved(item, items, move, known);
       if (moved === undefined) this.#known.delete(known.key);
       else {
-        known.value = Promise.resolve(moved);
+        known.value = moved;
         append(groups, tied, known);
       }
     }
@@ -174,8 +183,10 @@ const withAdded: Move = ({ query: { aggregate, type }, value }, answer, share) =
   }
 };
 
-const without: Move = ({ query: { aggregate } }, answer, share) =>
-  aggregate === "count" || aggregate === "sum" ? plus(answer, share, -1n) : undefined;
+const without: Move = ({ query: { aggregate } }, answer, share) => {
+  if (aggregate === "count" || aggregate === "sum") return plus(answer, share, -1n);
+  return (aggregate === "min" || aggregate === "max") && !sameValue(share, answer) ? answer : undefined;
+};
 
 function plus(total: Value, share: Value, sign: bigint): Value | undefined {
   if (share === null) return total;
@@ -185,6 +196,6 @@ function plus(total: Value, share: Value, sign: bigint): Value | undefined {
 /** No text holds a NUL, and only a text's key starts with a quote. */
 export function keyOf(value: Value): string {
   if (typeof value === "string") return `"${value}\0`;
-  if (isList(value)) return `[${value.map(keyOf)}]`;
+  if (isList(value)) return `[${value.reduce<string>((keys, item) => `${keys}${keyOf(item)},`, "")}]`;
   return typeof value === "object" ? JSON.stringify(value) : String(value);
 }

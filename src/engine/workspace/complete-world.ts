@@ -4,7 +4,7 @@ import type { Expr, Query } from "../../expr/tree.ts";
 import { entityOf, isLinkType, itemType, listType } from "../../expr/type.ts";
 import { InvalidValue, idsOf, type Value } from "../../expr/value.ts";
 import { nodesOf } from "../../expr/walk.ts";
-import type { Variables } from "../../expr/world.ts";
+import type { Answer, Variables } from "../../expr/world.ts";
 import { msg } from "../../messages/message.ts";
 import { grantsDeciding, isGranted } from "../../model/access.ts";
 import { entityNamed, fieldNamed, memoize } from "../../model/lookup.ts";
@@ -58,7 +58,7 @@ export class CompleteWorld extends MaskedWorld {
     return ids;
   }
 
-  override shortcut(expr: Expr, variables: Variables): Promise<Value> | undefined {
+  override shortcut(expr: Expr, variables: Variables): Answer<Value> | undefined {
     if (this.#hidesNothingFrom(expr)) return super.shortcut(expr, variables);
     if (expr.kind !== "query" || expr.where === undefined || entityOf(expr.source.type) === undefined) return undefined;
     const isStored = expr.source.kind === "records" || expr.source.kind === "field";

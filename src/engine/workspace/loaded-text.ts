@@ -1,4 +1,3 @@
-import type { Value } from "../../expr/value.ts";
 import { msg } from "../../messages/message.ts";
 import type { Entity } from "../../model/entity.ts";
 import { LIMITS } from "../../model/limits.ts";
@@ -6,6 +5,7 @@ import { memoize } from "../../model/lookup.ts";
 import type { Context } from "../context/context.ts";
 import type { Connection } from "../context/ports.ts";
 import { refused } from "../context/refusal.ts";
+import type { RecordValues } from "../storage/record-values.ts";
 
 /** Smaller records are bounded by their number. */
 const LEAST_COUNTED = 1_000;
@@ -14,15 +14,9 @@ const LEAST_COUNTED = 1_000;
 const loadedThrough = memoize((_: Connection) => ({ records: new Set<string>(), characters: 0 }));
 
 /** Bounds the memory of a request, which can name many large records in a few bytes. Commands have no such limit. */
-export function countLoaded(
-  { app, connection }: Context,
-  entity: Entity,
-  id: number,
-  values: ReadonlyMap<string, Value>,
-): void {
+export function countLoaded({ app, connection }: Context, entity: Entity, id: number, values: RecordValues): void {
   if (app.requester === undefined) return;
-  let characters = 0;
-  for (const value of values.values()) if (typeof value === "string") characters += value.length;
+  const { characters } = values;
   if (characters < LEAST_COUNTED) return;
   const [loaded, record] = [loadedThrough(connection), `${entity.name} ${id}`];
   if (!loaded.records.has(record)) loaded.characters += characters;

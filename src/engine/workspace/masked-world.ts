@@ -119,7 +119,7 @@ export class MaskedWorld implements World {
     return this.workspace.setting(name);
   }
 
-  shortcut(expr: Expr, variables: Variables): Promise<Value> | undefined {
+  shortcut(expr: Expr, variables: Variables): Answer<Value> | undefined {
     const { model, provenance } = this.workspace;
     const pushdown = pushdownOf(model, expr);
     // SQL would judge by the rights that the write gives, so short lists are walked record by record.

@@ -1,10 +1,11 @@
+import { andThen } from "../../expr/answer.ts";
 import { variable } from "../../expr/build.ts";
 import { evaluate } from "../../expr/evaluate.ts";
 import { type Expr, type Query, THIS } from "../../expr/tree.ts";
 import { itemType, listType } from "../../expr/type.ts";
 import { isEmpty, itemsOf, type Value } from "../../expr/value.ts";
 import { someNode } from "../../expr/walk.ts";
-import type { Variables } from "../../expr/world.ts";
+import type { Answer, Variables } from "../../expr/world.ts";
 import type { Entity } from "../../model/entity.ts";
 import type { Field } from "../../model/field.ts";
 import { entityNamed, fieldNamed, memoize } from "../../model/lookup.ts";
@@ -72,10 +73,10 @@ export class MentionTracer extends Tracer {
   }
 
   /** The database does not say which records gave the result, so it is asked for them as well. */
-  override shortcut(expr: Expr, variables: Variables): Promise<Value> | undefined {
+  override shortcut(expr: Expr, variables: Variables): Answer<Value> | undefined {
     const result = super.shortcut(expr, variables);
     if (result === undefined || expr.kind !== "query" || !QUOTES_ITEMS[expr.aggregate]) return result;
-    return result.then(async (value) => {
+    return andThen(result, async (value) => {
       if (!isEmpty(value)) await this.#traceItems(expr, variables);
       return value;
     });

@@ -1,3 +1,4 @@
+import { andThen } from "../../expr/answer.ts";
 import type { OwnFunction } from "../../expr/own-function.ts";
 import { type Expr, type Operation, USER } from "../../expr/tree.ts";
 import type { Value } from "../../expr/value.ts";
@@ -162,10 +163,10 @@ export class Tracer implements World {
     return this.#workspace.setting(name);
   }
 
-  shortcut(expr: Expr, variables: Variables): Promise<Value> | undefined {
+  shortcut(expr: Expr, variables: Variables): Answer<Value> | undefined {
     const pushdown = pushdownOf(this.#workspace.model, expr);
     if (pushdown === undefined) return undefined;
-    return inputsFor(pushdown, this, variables).then((inputs) => {
+    return andThen(inputsFor(pushdown, this, variables), (inputs) => {
       this.#note({ kind: "query", pushdown, inputs });
       return this.#workspace.query(pushdown, inputs);
     });

@@ -10,7 +10,9 @@ import { type Guard, recordLock } from "../context/ports.ts";
 import { refused } from "../context/refusal.ts";
 import { eachChunk, eachInSlices, yieldIfDue } from "../scheduling/time-slice.ts";
 import { KeptValues, type RowChange } from "../storage/kept-values.ts";
+import type { RecordValues } from "../storage/record-values.ts";
 import { deleteRows, insertRows, loadRows, updateRow } from "../storage/rows.ts";
+import { KnownRows } from "./known-rows.ts";
 import { countLoaded } from "./loaded-text.ts";
 
 /** Keeps one statement short, and what it gives small. */
@@ -18,7 +20,7 @@ const IDS_PER_LOAD = 128;
 
 const ENTRIES_PER_YIELD = 64;
 
-/** A record's stored fields at one moment. A change makes a new map, so an earlier one can be kept. */
+/** Some of a record's stored fields, or all. */
 export type Values = ReadonlyMap<string, Value>;
 
 /** A record as one transaction sees it. */
@@ -26,25 +28,29 @@ export interface Entry {
   readonly entity: Entity;
   readonly id: number;
   /** Absent for a record that this transaction creates. */
-  readonly before: Values | undefined;
+  readonly before: RecordValues | undefined;
   /** A deleted record keeps its last values, so that later effects can still read them. */
-  values: Values;
+  values: RecordValues;
   /** A draft is still being admitted: no query finds it, and it may yet be dropped. */
   phase: "draft" | "live" | "deleted";
 }
 
 /** The fields that differ between two moments. Coming into being, or ceasing to, changes all of them. */
-export function changedFields(before: Values | undefined, after: Values | undefined): string[] {
-  if (before === undefined || after === undefined) return ["id", ...((before ?? after)?.keys() ?? [])];
-  const changed: string[] = [];
-  after.forEach((value, name) => {
-    if (!sameValue(before.get(name) ?? null, value)) changed.push(name);
+export const changedFields = (before: RecordValues | undefined, after: RecordValues | undefined): readonly string[] =>
+  before && after ? before.differences(after) : ((before ?? after)?.slots.namesWithId ?? []);
+
+/** Those of the given fields that the record has other values in. */
+export function fieldsAltered(values: RecordValues, changes: Values): string[] {
+  const altered: string[] = [];
+  changes.forEach((value, name) => {
+    if (!sameValue(values.get(name) ?? null, value)) altered.push(name);
   });
-  return changed;
+  return altered;
 }
 
 /** The record's values, unless it does not exist (any more). */
-export const liveValues = (entry: Entry): Values | undefined => (entry.phase === "live" ? entry.values : undefined);
+export const liveValues = (entry: Entry): RecordValues | undefined =>
+  entry.phase === "live" ? entry.values : undefined;
 
 /**
  * The records that a transaction has met. Each is locked before it is read, and read once. Changes stay here until
@@ -56,13 +62,13 @@ export class RecordCache {
   /** How many it may touch: what the transaction has left of MAX_TOUCHED. An import on the command line lifts it. */
   mostTouched: number;
   /** Absent where there are no kept columns to attend to. */
-  readonly kept: KeptValues | undefined;
+  kept: KeptValues | undefined;
   readonly #context: Context;
   readonly #guard: Guard;
   readonly #entries = new Map<Entity, Map<number, Entry | null>>();
-  #earlier: ReadonlyMap<Entity, ReadonlyMap<number, Entry | null>> | undefined;
+  #knownRows: KnownRows | undefined;
   /** What the database holds for each record that it is behind on. */
-  readonly #unwritten = new Map<Entry, Values | undefined>();
+  readonly #unwritten = new Map<Entry, RecordValues | undefined>();
   /** Kept from when it is first asked for. Until then it is all that were touched. */
   #recent: Set<Entry> | undefined;
 
@@ -74,40 +80,66 @@ export class RecordCache {
     this.kept = keeps ? new KeptValues(context, guard, (entity, id) => this.isNew(entity, id)) : undefined;
   }
 
-  /** Spares reading again what the transaction's previous write read and left as it was. It is still locked. */
+  /**
+   * Goes on from the transaction's previous cache, which must have stored its changes and must make no more.
+   * That spares reading again what has been read and left as it was.
+   */
   follow(previous: RecordCache): void {
-    this.#earlier = previous.#entries;
+    this.#knownRows = previous.#knownRows ?? previous.#unchangedRows();
+    if (previous.kept?.waits) this.kept = previous.kept;
+  }
+
+  #unchangedRows(): KnownRows {
+    const rows = new KnownRows();
+    for (const entries of this.#entries.values()) {
+      for (const entry of entries.values()) {
+        if (entry?.before && !this.touched.has(entry)) rows.add(entry.entity, entry.id, entry.before);
+      }
+    }
+    return rows;
   }
 
   /** Deleted records and drafts too. */
   find(entity: Entity, id: number): Answer<Entry | undefined> {
-    const known = this.#of(entity).get(id);
+    const known = this.#atHand(entity, id);
     if (known !== undefined) return known ?? undefined;
-    return this.load(entity, [id]).then(([entry]) => entry);
+    return this.#fetch(entity, [id]).then(() => this.known(entity, id));
   }
 
-  async load(entity: Entity, ids: readonly number[]): Promise<Entry[]> {
+  load(entity: Entity, ids: readonly number[]): Answer<Entry[]> {
+    const missing = ids.filter((id) => this.#atHand(entity, id) === undefined);
     const entries = this.#of(entity);
-    const unknown = ids.filter((id) => !entries.has(id) && !this.#takeOver(entity, id));
-    const missing = unknown.length > 1 ? [...new Set(unknown)] : unknown;
-    for (let start = 0; start < missing.length; start += IDS_PER_LOAD) {
-      const some = missing.slice(start, start + IDS_PER_LOAD);
+    const found = (): Entry[] =>
+      ids.map((id) => entries.get(id)).filter((entry) => entry !== null && entry !== undefined);
+    return missing.length === 0 ? found() : this.#fetch(entity, [...new Set(missing)]).then(found);
+  }
+
+  /** `null` if it is known not to exist. */
+  #atHand(entity: Entity, id: number): Entry | null | undefined {
+    const entry = this.#of(entity).get(id);
+    const values = entry === undefined ? this.#knownRows?.get(entity, id) : undefined;
+    return values ? this.#addStored(entity, id, values) : entry;
+  }
+
+  async #fetch(entity: Entity, ids: readonly number[]): Promise<void> {
+    const entries = this.#of(entity);
+    for (let start = 0; start < ids.length; start += IDS_PER_LOAD) {
+      const some = ids.slice(start, start + IDS_PER_LOAD);
       if (this.#guard.lock) await this.#guard.lock(some.map((id) => recordLock(entity.name, id, false)));
       const rows = await loadRows(this.#context, entity, some);
       for (const id of some) entries.set(id, null);
       for (const { id, values } of rows) {
         countLoaded(this.#context, entity, id, values);
-        entries.set(id, { entity, id, before: values, values, phase: "live" });
+        this.#knownRows?.add(entity, id, values);
+        this.#addStored(entity, id, values);
       }
     }
-    return ids.map((id) => entries.get(id)).filter((entry) => entry !== null && entry !== undefined);
   }
 
-  #takeOver(entity: Entity, id: number): boolean {
-    const entry = this.#earlier?.get(entity)?.get(id);
-    if (entry?.phase !== "live" || entry.values !== entry.before) return false;
-    this.#of(entity).set(id, { entity, id, before: entry.values, values: entry.values, phase: "live" });
-    return true;
+  #addStored(entity: Entity, id: number, values: RecordValues): Entry {
+    const entry: Entry = { entity, id, before: values, values, phase: "live" };
+    this.#of(entity).set(id, entry);
+    return entry;
   }
 
   /** The record, if it is at hand. */
@@ -127,16 +159,17 @@ export class RecordCache {
   }
 
   /** Makes a record known that the database does not hold. */
-  addDraft(entity: Entity, id: number, values: Values): Entry {
+  addDraft(entity: Entity, id: number, values: RecordValues): Entry {
     const entry: Entry = { entity, id, before: undefined, values, phase: "draft" };
     this.#of(entity).set(id, entry);
     return entry;
   }
 
   /** Gives a record its next values, or with none deletes it. */
-  put(entry: Entry, values: Values | undefined): Answer<void> {
+  put(entry: Entry, values: RecordValues | undefined): Answer<void> {
     return andThen(this.touched.has(entry) ? undefined : this.#claim(entry), () => {
       this.touched.add(entry);
+      this.#knownRows?.forget(entry.entity, entry.id);
       if (!this.#unwritten.has(entry)) this.#unwritten.set(entry, liveValues(entry));
       this.#recent?.add(entry);
       entry.values = values ?? entry.values;
@@ -160,12 +193,22 @@ export class RecordCache {
   }
 
   /** Brings the database up to date: for the named entities, or for all and then the kept columns too. */
-  async flush(only?: ReadonlySet<string>): Promise<void> {
-    if (this.#unwritten.size > 0) {
-      if (this.kept) await this.kept.beforeWriting(await this.#rowChanges(only));
-      await this.#write(only);
-    }
-    if (this.kept && !only) await this.kept.refresh();
+  flush(only?: ReadonlySet<string>): Answer<void> {
+    return andThen(this.#writeRows(only), () => (only ? undefined : this.kept?.refresh()));
+  }
+
+  /** At the end of a write. It is a flush, except that the kept columns may wait. */
+  store(): Answer<void> {
+    return andThen(this.#writeRows(undefined), () => (this.kept?.isDue ? this.kept.refresh() : undefined));
+  }
+
+  #writeRows(only: ReadonlySet<string> | undefined): Answer<void> {
+    const { kept } = this;
+    if (this.#unwritten.size === 0) return;
+    if (kept === undefined) return this.#write(only);
+    return this.#rowChanges(only)
+      .then((changes) => kept.beforeWriting(changes))
+      .then(() => this.#write(only));
   }
 
   async #rowChanges(only: ReadonlySet<string> | undefined): Promise<RowChange[]> {
@@ -181,8 +224,9 @@ export class RecordCache {
   async #write(only: ReadonlySet<string> | undefined): Promise<void> {
     const inserts = new Map<Entity, Entry[]>();
     const deletes = new Map<Entity, number[]>();
+    let passed = 0;
     for (const [entry, stored] of this.#unwritten) {
-      if (this.#unwritten.size % ENTRIES_PER_YIELD === ENTRIES_PER_YIELD - 1) await yieldIfDue();
+      if (++passed % ENTRIES_PER_YIELD === 0) await yieldIfDue();
       const { entity, id } = entry;
       if (only && !only.has(entity.name)) continue;
       this.#unwritten.delete(entry);

@@ -13,7 +13,7 @@ export interface RecordSource extends World {
   readonly model: Model;
   readonly cache: RecordCache;
   lookUp(expr: Expr, variables: Variables): Promise<Value>;
-  query(pushdown: Pushdown, inputs: Variables): Promise<Value>;
+  query(pushdown: Pushdown, inputs: Variables): Answer<Value>;
   pointingAt(entity: Entity, field: Field, targets: readonly number[]): Promise<number[]>;
   valueFor(entry: Entry, expr: Expr): Answer<Value>;
   assign(entry: Entry, changes: Values): Answer<void>;

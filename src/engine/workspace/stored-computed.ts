@@ -1,7 +1,9 @@
+import { andThen } from "../../expr/answer.ts";
+import type { Value } from "../../expr/value.ts";
 import type { Field } from "../../model/field.ts";
 import { append } from "../../model/lookup.ts";
 import { type Formula, formulasReading, storedFormulas } from "../../plan/formulas.ts";
-import { yieldIfDue } from "../scheduling/time-slice.ts";
+import { inTurnInSlices } from "../scheduling/time-slice.ts";
 import { recordsAffected } from "./affected-records.ts";
 import { type Change, disturbs } from "./change.ts";
 import type { RecordSource } from "./record-source.ts";
@@ -52,16 +54,15 @@ export class StoredComputed {
     const ids = differences ? new Set(differences.keys()) : await recordsAffected(workspace, reaches, changes);
     if (ids === "all") throw new Error(`${entity.name}.${field.name} is stored, yet reads a whole entity`);
     for (const { entry, from } of changes) if (from === undefined && entry.entity === entity) ids.add(entry.id);
-    for (const entry of await workspace.cache.load(entity, [...ids])) {
-      await yieldIfDue();
-      if (entry.phase !== "live") continue;
+    await inTurnInSlices(await workspace.cache.load(entity, [...ids]), (entry) => {
+      if (entry.phase !== "live") return;
       const stored = entry.values.get(field.name);
       const value =
         // A total of durations is a number of minutes.
         total && (typeof stored === "bigint" || typeof stored === "number")
           ? movedTotal(workspace, total, BigInt(stored), differences?.get(entry.id) ?? 0n)
-          : await workspace.valueFor(entry, expr);
-      await workspace.assign(entry, new Map([[field.name, value]]));
-    }
+          : workspace.valueFor(entry, expr);
+      return andThen(value, (result) => workspace.assign(entry, new Map<string, Value>().set(field.name, result)));
+    });
   }
 }

@@ -10,11 +10,11 @@ import type { Entity } from "../../model/entity.ts";
 import type { Field } from "../../model/field.ts";
 import { keptFields, readsKept } from "../../model/kept.ts";
 import { linksOf } from "../../model/links.ts";
-import { entityNamed, fieldNamed, memoize, rolesHeld } from "../../model/lookup.ts";
+import { entityNamed, fieldNamed, rolesHeld } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
 import type { Grant } from "../../model/permissions.ts";
 import { type Reach, reachesOf } from "../../model/reach.ts";
-import { storageOf, storedFields } from "../../model/storage.ts";
+import { storageOf } from "../../model/storage.ts";
 import { everyRecord, referrers, WANTED } from "../../plan/finders.ts";
 import type { Footprint } from "../../plan/footprint.ts";
 import { childrenReach, entityReach } from "../../plan/lock-covers.ts";
@@ -24,12 +24,13 @@ import { heldValue, newLinkValue } from "../context/links.ts";
 import type { Guard, Lock } from "../context/ports.ts";
 import { yieldIfDue } from "../scheduling/time-slice.ts";
 import { compute } from "../storage/compute.ts";
+import { type RecordValues, slotsOf } from "../storage/record-values.ts";
 import type { AnswerMemo } from "./answer-memo.ts";
 import { type Change, changeOf } from "./change.ts";
 import { locksToChange, locksToRead } from "./locks.ts";
 import { OldValues } from "./old-values.ts";
 import { type Provenance, Tracer } from "./provenance.ts";
-import { changedFields, type Entry, liveValues, RecordCache, type Values } from "./record-cache.ts";
+import { type Entry, fieldsAltered, liveValues, RecordCache, type Values } from "./record-cache.ts";
 import type { RecordSource } from "./record-source.ts";
 import { StoredComputed } from "./stored-computed.ts";
 
@@ -56,6 +57,8 @@ export class Workspace implements RecordSource {
   readonly provenance: Provenance | undefined;
   /** Set by whoever asks the same queries for many records. */
   answers: AnswerMemo | undefined;
+  /** What all new records of an entity start with. */
+  readonly #blanks = new Map<Entity, RecordValues>();
   readonly #guard: Guard;
   readonly #steps: StepBudget;
   #stepsAtYield: number;
@@ -115,18 +118,23 @@ export class Workspace implements RecordSource {
   // Changing
 
   /** A record before anything is known about it. */
-  blankValues(entity: Entity): Map<string, Value> {
-    const values = merged(emptyRecords(this.model)(entity), NO_VARIABLES);
-    values.set("created_by", this.me).set("created_at", this.now).set("updated_at", this.now);
-    for (const { name } of linksOf(entity)) values.set(name, newLinkValue(this.now));
-    return entity.states.length > 0 ? values.set("state_since", this.now) : values;
+  blankValues(entity: Entity): RecordValues {
+    let shared = this.#blanks.get(entity);
+    if (shared === undefined) {
+      const stamps = new Map<string, Value>().set("version", 1n).set("created_by", this.me);
+      stamps.set("created_at", this.now).set("updated_at", this.now);
+      if (entity.states.length > 0) stamps.set("state_since", this.now);
+      shared = slotsOf(this.model, entity).empty.with(stamps);
+      this.#blanks.set(entity, shared);
+    }
+    return linksOf(entity).reduce((values, { name }) => values.withField(name, newLinkValue(this.now)), shared);
   }
 
   assign(entry: Entry, changes: Values): Answer<void> {
     if (entry.phase !== "draft") this.provenance?.noteAssignment(entry, changes.keys());
-    if (changedFields(entry.values, changes).length === 0) return;
-    if (entry.phase !== "draft") return this.#change(entry, () => this.#stamped(entry, merged(entry.values, changes)));
-    entry.values = merged(entry.values, changes);
+    if (fieldsAltered(entry.values, changes).length === 0) return;
+    if (entry.phase !== "draft") return this.#change(entry, () => this.#stamped(entry, entry.values.with(changes)));
+    entry.values = entry.values.with(changes);
   }
 
   /** Claims a record for this transaction, though its values may stay as they are. */
@@ -146,7 +154,7 @@ export class Workspace implements RecordSource {
   }
 
   /** `next` is asked twice, since taking old values can bring the record's own computed fields up to date. */
-  #change(entry: Entry, next: () => Values | undefined): Answer<void> {
+  #change(entry: Entry, next: () => RecordValues | undefined): Answer<void> {
     const coming = (): Change => changeOf(entry, liveValues(entry), next());
     return andThen(this.oldValues.areNeeded ? this.oldValues.takeBefore(coming()) : undefined, () => {
       const change = coming();
@@ -158,13 +166,13 @@ export class Workspace implements RecordSource {
   }
 
   /** One transaction makes one version, and none if it leaves the record's own fields as they were. */
-  #stamped({ entity, before }: Entry, values: Map<string, Value>): Values {
+  #stamped({ entity, before }: Entry, values: RecordValues): RecordValues {
     if (before === undefined) return values;
-    values.set("version", before.get("version") ?? null).set("updated_at", before.get("updated_at") ?? null);
-    const edited = changedFields(before, values).some((name) => fieldNamed(entity, name).origin.kind !== "computed");
-    return edited
-      ? values.set("version", BigInt(Number(before.get("version")) + 1)).set("updated_at", this.now)
-      : values;
+    const stamp = (version: Value, moment: Value): RecordValues =>
+      values.withField("version", version).withField("updated_at", moment);
+    const unstamped = stamp(before.get("version") ?? null, before.get("updated_at") ?? null);
+    const edited = before.differences(unstamped).some((name) => fieldNamed(entity, name).origin.kind !== "computed");
+    return edited ? stamp(BigInt(Number(before.get("version")) + 1), this.now) : unstamped;
   }
 
   // Querying
@@ -188,7 +196,11 @@ export class Workspace implements RecordSource {
     return compute(this.context, expr, variables, visibility);
   }
 
-  async #settle(reaches: readonly Reach[]): Promise<void> {
+  #settle(reaches: readonly Reach[]): Answer<void> {
+    if (!this.computed.isSettled) return this.#settleFields(reaches);
+  }
+
+  async #settleFields(reaches: readonly Reach[]): Promise<void> {
     for (const reach of reaches) {
       const entity = entityNamed(this.model, reach.entity);
       for (const name of reach.fields) {
@@ -203,25 +215,27 @@ export class Workspace implements RecordSource {
     return idsOf(await this.lookUp(referrers(entity, field).list, new Map([[WANTED, targets]])));
   }
 
-  async #lockReads(reaches: readonly Reach[], anchors: Variables): Promise<void> {
-    if (this.#guard.lock) await this.lock(locksToRead(this, reaches, anchors));
+  #lockReads(reaches: readonly Reach[], anchors: Variables): Answer<void> {
+    if (this.#guard.lock) return this.lock(locksToRead(this, reaches, anchors));
   }
 
-  async query(pushdown: Pushdown, inputs: Variables): Promise<Value> {
-    await this.#lockReads(pushdown.reaches, inputs);
-    if (this.answers === undefined) return this.lookUp(pushdown.expr, inputs);
-    // First, since a computed field that changes takes the answers that read it along.
-    await this.#settle(pushdown.reaches);
-    return this.answers.answer(this, pushdown, inputs, () => this.lookUp(pushdown.expr, inputs));
+  query(pushdown: Pushdown, inputs: Variables): Answer<Value> {
+    const { answers } = this;
+    const ask = (): Promise<Value> => this.lookUp(pushdown.expr, inputs);
+    return andThen(this.#lockReads(pushdown.reaches, inputs), () => {
+      if (answers === undefined) return ask();
+      // First, since a computed field that changes takes the answers that read it along.
+      return andThen(this.#settle(pushdown.reaches), () => answers.answer(this, pushdown, inputs, ask));
+    });
   }
 
   // The World
 
   readonly pause = yieldIfDue;
 
-  shortcut(expr: Expr, variables: Variables): Promise<Value> | undefined {
+  shortcut(expr: Expr, variables: Variables): Answer<Value> | undefined {
     const pushdown = pushdownOf(this.model, expr);
-    return pushdown && inputsFor(pushdown, this, variables).then((inputs) => this.query(pushdown, inputs));
+    return pushdown && andThen(inputsFor(pushdown, this, variables), (inputs) => this.query(pushdown, inputs));
   }
 
   async invoke(own: OwnFunction, args: readonly Value[]): Promise<Value> {
@@ -248,7 +262,8 @@ export class Workspace implements RecordSource {
   field(entityName: string, id: number, name: string): Answer<Value> {
     const entity = entityNamed(this.model, entityName);
     const field = fieldNamed(entity, name);
-    return andThen(this.cache.find(entity, id), (entry) => this.#read(entry, field));
+    const entry = this.cache.find(entity, id);
+    return entry instanceof Promise ? entry.then((found) => this.#read(found, field)) : this.#read(entry, field);
   }
 
   #read(entry: Entry | undefined, field: Field): Answer<Value> {
@@ -312,22 +327,7 @@ export class Workspace implements RecordSource {
   }
 }
 
-const about = ({ id }: Entry, variables: Variables | undefined): Variables => new Map(variables).set(THIS, id);
+const about = ({ id }: Entry, variables: Variables | undefined): Variables =>
+  (variables ? new Map(variables) : new Map<string, Value>()).set(THIS, id);
 
 const isTrue = (value: Value): boolean => value === true;
-
-function merged(values: Values, changes: Values): Map<string, Value> {
-  const all = new Map<string, Value>();
-  const add = (value: Value, name: string): unknown => all.set(name, value);
-  // Several times as quick as the constructor, which goes through an iterator.
-  values.forEach(add);
-  changes.forEach(add);
-  return all;
-}
-
-const emptyRecords = memoize((model: Model) =>
-  memoize((entity: Entity): Values => {
-    const fields = storedFields(model, entity).filter(({ name }) => name !== "id");
-    return new Map<string, Value>(fields.map(({ name, type }) => [name, emptyValue(type)])).set("version", 1n);
-  }),
-);

@@ -24,12 +24,13 @@ const activeAdmins = memoize((model: Model): Expr => {
 });
 
 export async function accountFaults(workspace: Workspace, changes: readonly Change[]): Promise<Fault[]> {
-  return [...changes.flatMap(missingAddress), ...(await lastAdminFaults(workspace, changes))];
+  const own = changes.filter(({ entry }) => entry.entity.name === USER);
+  return [...own.flatMap(missingAddress), ...(await lastAdminFaults(workspace, own))];
 }
 
 /** An account whose address was forgotten stays deactivated until it is given another. */
 function missingAddress({ entry: { entity }, from, to }: Change): Fault[] {
-  const isReactivated = entity.name === USER && from?.get("active") === false && to?.get("active") === true;
+  const isReactivated = from?.get("active") === false && to?.get("active") === true;
   return isReactivated && to.get("email") === null ? [required(fieldNamed(entity, "email"))] : [];
 }
 
@@ -38,9 +39,7 @@ async function lastAdminFaults(workspace: Workspace, changes: readonly Change[])
   const { model, context } = workspace;
   const isAdmin = (values: Values | undefined): boolean =>
     values?.get("active") === true && rolesHeld(model, itemsOf(values.get("roles") ?? null).map(String)).has(ADMIN);
-  const leaving = changes.flatMap(({ entry, from, to }) =>
-    entry.entity.name === USER && isAdmin(from) && !isAdmin(to) ? entry.id : [],
-  );
+  const leaving = changes.flatMap(({ entry, from, to }) => (isAdmin(from) && !isAdmin(to) ? entry.id : []));
   if (leaving.length === 0) return [];
   await workspace.lock([{ key: "last Admin", exclusive: true }]);
   const staying = idsOf(await workspace.lookUp(activeAdmins(model), new Map()));

@@ -70,7 +70,7 @@ const STORES: readonly ((conclusion: Conclusion) => Answer<unknown>)[] = [
   ({ tx }) => tx.journal.store(tx.context),
   ({ tx, workspace, changes }) => workspace.model.languages.length > 1 && keepVisitorLanguages(tx.context, changes),
   ({ tx }) => !tx.calls.isEmpty && tx.calls.store().then(() => tx.topics.add(TOPICS.calls)),
-  ({ workspace }) => workspace.cache.flush(),
+  ({ workspace }) => workspace.cache.store(),
   ({ workspace, changes }) => settleAttachments(workspace, changes),
   ({ tx }) => tx.forgotten.size > 0 && eraseForgotten(tx),
   ({ workspace, changes }) => changes.some(isOfAccount) && settleAccounts(workspace, changes),

@@ -12,7 +12,7 @@ import { planOf, type WritePlan } from "../../plan/write-plan.ts";
 import { Refused, refuseAny, refused } from "../context/refusal.ts";
 import { answersToKeep } from "../history/stored-changes.ts";
 import { storableOrRefuse } from "../storage/field-values.ts";
-import { changedFields, type Entry } from "../workspace/record-cache.ts";
+import { type Entry, fieldsAltered } from "../workspace/record-cache.ts";
 import { type Choice, chooseAction, chooseFirstRow, reactionsTo } from "./actions.ts";
 import { readValues, sortInput } from "./input.ts";
 import { openingRow } from "./opening.ts";
@@ -73,7 +73,7 @@ const FIRST_CHANGES: ReadonlySet<StepKind> = new Set(["admit", "beginUpdate", "b
 function tellObserver({ tx, plan: { action }, entry, request, fields, values }: RecordWrite): Answer<void> {
   const { observer } = tx.context.app;
   if (observer?.requested === undefined || request.policy !== BY_CALLER) return;
-  const set = action === "create" ? fields.map(({ name }) => name) : changedFields(entry.values, values);
+  const set = action === "create" ? fields.map(({ name }) => name) : fieldsAltered(entry.values, values);
   return observer.requested({ world: tx.workspace, entity: entry.entity.name, id: entry.id, action, fields: set });
 }
 
@@ -118,14 +118,14 @@ const STEPS: { readonly [Kind in StepKind]: (write: RecordWrite, step: StepOf<Ki
     });
   },
 
-  async draft(write) {
+  draft(write) {
     const { tx, plan, request } = write;
-    const id = request.id ?? (await (write.newId ?? tx.transaction.nextId(plan.entity.name)));
-    tx.workspace.provenance?.noteNewId(plan.entity, id);
-    const values = tx.workspace.blankValues(plan.entity);
-    for (const [name, value] of write.values) values.set(name, value);
-    write.entry = tx.workspace.cache.addDraft(plan.entity, id, values);
-    if (request.unchecked) tx.mayStayEmpty.set(write.entry, [...request.unchecked]);
+    return andThen(request.id ?? write.newId ?? tx.transaction.nextId(plan.entity.name), (id: number) => {
+      tx.workspace.provenance?.noteNewId(plan.entity, id);
+      const values = tx.workspace.blankValues(plan.entity).with(write.values);
+      write.entry = tx.workspace.cache.addDraft(plan.entity, id, values);
+      if (request.unchecked) tx.mayStayEmpty.set(write.entry, [...request.unchecked]);
+    });
   },
 
   default({ tx: { workspace }, entry, values }, { field, value, serials, writes }) {
@@ -149,10 +149,12 @@ const STEPS: { readonly [Kind in StepKind]: (write: RecordWrite, step: StepOf<Ki
     write.refuseIncomplete(missing.filter(({ field = "" }) => !request.unchecked?.includes(field)));
   },
 
-  async chooseFirstRow(write) {
+  chooseFirstRow(write) {
     // Only an import can give a state.
-    if (write.values.has("state")) return;
-    write.firstRow = await chooseFirstRow(write.tx.workspace, write.entry, write.plan.rows);
+    if (write.values.has("state") || write.plan.rows.length === 0) return;
+    return chooseFirstRow(write.tx.workspace, write.entry, write.plan.rows).then((firstRow) => {
+      write.firstRow = firstRow;
+    });
   },
 
   async chooseAction(write) {

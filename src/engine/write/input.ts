@@ -105,7 +105,8 @@ function loadNewTargets(
     const isId = type.kind === "record" && typeof input === "number" && Number.isSafeInteger(input);
     if (isId && current?.values.get(name) !== input) append(targets, entityNamed(model, type.entity), input);
   }
-  return targets.size > 0 && Promise.all([...targets].map(([entity, ids]) => cache.load(entity, ids)));
+  const loads = [...targets].map(([entity, ids]) => cache.load(entity, ids));
+  return loads.some((load) => load instanceof Promise) && Promise.all(loads);
 }
 
 const isPointer = ({ type }: Field): boolean => hasTrait(itemType(type), "pointer");

@@ -35,13 +35,15 @@ export interface WriteRequest {
 
 const NO_VALUES: Values = new Map();
 
+const NO_SUBMISSION: Submission = { given: new Map(), parts: [] };
+
 /** One record on its way through a plan: what each step leaves for the next. */
 export class RecordWrite {
   readonly tx: WriteTransaction;
   readonly plan: WritePlan;
   readonly request: WriteRequest;
   readonly frame: Frame;
-  submission: Submission = { given: new Map(), parts: [] };
+  submission = NO_SUBMISSION;
   /** The fields that the caller sets. */
   fields: readonly Field[] = [];
   values: Values;

@@ -106,7 +106,8 @@ function allExist(workspace: Workspace, entity: Entity, ids: readonly number[]):
   // No transaction commits without having made sure of its caller's account, so that need not be read.
   if (isCaller && !workspace.cache.has(entity, user))
     return andThen(workspace.lock([recordLock(USER, user, false)]), () => true);
-  return workspace.cache
-    .load(entity, ids)
-    .then((found) => found.length === ids.length && found.every(({ phase }) => phase !== "deleted"));
+  return andThen(
+    workspace.cache.load(entity, ids),
+    (found) => found.length === ids.length && found.every(({ phase }) => phase !== "deleted"),
+  );
 }

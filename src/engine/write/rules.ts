@@ -1,5 +1,6 @@
 import type { Expr } from "../../expr/tree.ts";
 import { idsOf } from "../../expr/value.ts";
+import type { Answer } from "../../expr/world.ts";
 import { commaList, msg } from "../../messages/message.ts";
 import type { Entity } from "../../model/entity.ts";
 import type { Field } from "../../model/field.ts";
@@ -15,7 +16,7 @@ import type { Entry } from "../workspace/record-cache.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { wordedFault } from "./error-messages.ts";
 import { required } from "./required.ts";
-import { reachesInDoubt } from "./rule-groups.ts";
+import { doubtAfter } from "./rule-groups.ts";
 import { placed, type WriteTransaction } from "./write-transaction.ts";
 
 /** Past this many records, one query finds those that break a rule faster than the evaluator can. */
@@ -65,11 +66,12 @@ export async function breachOf(workspace: Workspace, plan: RulePlan, entry: Entr
 async function suspectsOf(workspace: Workspace, plan: RulePlan, changes: readonly Change[]): Promise<Entry[]> {
   const { entity } = plan;
   const { sweep, decidedBy } = testOf(workspace, plan);
-  const inDoubt = plan.groups && (await reachesInDoubt(workspace, plan.groups, changes));
-  const affected = await recordsAffected(workspace, inDoubt ?? plan.reaches, changes);
+  const doubt = plan.groups && (await doubtAfter(workspace, plan.groups, changes));
+  const affected = await recordsAffected(workspace, doubt?.reaches ?? plan.reaches, changes);
+  if (affected !== "all") for (const id of doubt?.ids ?? []) affected.add(id);
   const own = changes.filter(({ entry }) => entry.entity === entity);
   const created = own.filter(({ from }) => from === undefined).map(({ entry }) => entry.id);
-  const load = (ids: readonly number[]): Promise<Entry[]> => workspace.cache.load(entity, [...new Set(ids)]);
+  const load = (ids: readonly number[]): Answer<Entry[]> => workspace.cache.load(entity, [...new Set(ids)]);
   if (affected !== "all" && (affected.size <= MOST_CHECKED_SINGLY || !sweep)) return load([...created, ...affected]);
 
   await workspace.lock("everything");

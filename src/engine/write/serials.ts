@@ -7,6 +7,7 @@ import type { Entity } from "../../model/entity.ts";
 import { type Field, serialOf } from "../../model/field.ts";
 import { memoize } from "../../model/lookup.ts";
 import { ruleCondition } from "../../model/rule-condition.ts";
+import type { Template } from "../../model/template.ts";
 import { footprintOfField } from "../../plan/footprint.ts";
 import { serialsOn } from "../../plan/transitions.ts";
 import type { Lock } from "../context/ports.ts";
@@ -57,10 +58,11 @@ export async function assignSerials(workspace: Workspace, entry: Entry, fields: 
   for (const field of fields) {
     const pattern = serialOf(field);
     if (pattern === undefined || entry.values.get(field.name) !== null) continue;
-    const variables = new Map([[THIS, entry.id]]);
     const world = workspace.deciding(footprintOfField(field));
-    const prefix = await fillPlain(pattern.prefix, world, variables, workspace.model.options);
-    const suffix = await fillPlain(pattern.suffix, world, variables, workspace.model.options);
+    const filled = (part: Template): Promise<string> =>
+      fillPlain(part, world, new Map([[THIS, entry.id]]), workspace.model.options);
+    const prefix = fixedText(pattern.prefix) ?? (await filled(pattern.prefix));
+    const suffix = fixedText(pattern.suffix) ?? (await filled(pattern.suffix));
     if (prefix.length + suffix.length > LONGEST_PREFIX) {
       throw refused("INVALID_VALUE", msg("write.serialTooLong", { field, most: LONGEST_PREFIX }));
     }
@@ -74,6 +76,11 @@ export async function assignSerials(workspace: Workspace, entry: Entry, fields: 
     } while (isFree && !(await workspace.holdsFor(entry, isFree, undefined, world)));
   }
 }
+
+/** Nothing if the template has a hole. */
+const fixedText = memoize((template: Template): string | undefined =>
+  template.every((part) => part.kind === "text") ? template.map(({ text }) => text).join("") : undefined,
+);
 
 async function nextNumber(workspace: Workspace, key: readonly string[]): Promise<number> {
   const counters = countersOf.get(workspace) ?? new Map<string, Counter>();

@@ -71,6 +71,7 @@ export async function transact<Result>(
     if (tx.workspace.cache.touched.size > 0 && !tx.concluded) {
       throw new Error("Records were changed, but the rules were not checked");
     }
+    if (tx.workspace.cache.kept?.isStale) throw new Error("Records were stored, but not their kept values");
     if (!(outcome instanceof LastRead)) return { result: outcome, tx };
     transaction.commitAfterNext?.();
     return { result: await outcome.read(), tx };

@@ -132,7 +132,7 @@ export class WriteTransaction {
     if (context !== this.context) answers?.clear();
     const { workspace } = this.#open(this.calls.count);
     workspace.answers = answers;
-    if (this.concluded) workspace.cache.follow(cache);
+    if (this.concluded || cache.touched.size === 0) workspace.cache.follow(cache);
     for (const collection of [this.newStays, this.leaving, this.places, this.referencesChecked, this.mayStayEmpty])
       collection.clear();
     this.forgotten.clear();

@@ -13,7 +13,7 @@ import { type Expr, THIS } from "../../expr/tree.ts";
 import { emptyValue, InvalidValue, idsOf, isEmpty, unlessInvalid, type Value } from "../../expr/value.ts";
 import { valueFromInput } from "../../expr/value-types.ts";
 import { someNode } from "../../expr/walk.ts";
-import type { Variables } from "../../expr/world.ts";
+import type { Answer, Variables } from "../../expr/world.ts";
 import type { Entity } from "../../model/entity.ts";
 import type { Field } from "../../model/field.ts";
 import { append, entityNamed, fieldNamed } from "../../model/lookup.ts";
@@ -128,7 +128,7 @@ export class FormWorld extends MaskedWorld {
     const { workspace } = this;
     const { id: _id, _version, _delete, ...values } = input;
     const id = existing === undefined ? --this.#lastNewId : (await findVisible(workspace, entity, existing)).id;
-    const typed = existing === undefined ? workspace.blankValues(entity) : new Map<string, Value>();
+    const typed = new Map<string, Value>(existing === undefined ? workspace.blankValues(entity) : []);
     const record: FormRecord = { entity, id, path, typed, deleted: _delete === true, parts: new Map() };
     this.#laid.set(`${entity.name}#${id}`, record);
 
@@ -219,7 +219,7 @@ export class FormWorld extends MaskedWorld {
   }
 
   /** The database knows nothing of the form, so a query that goes through its parts is walked here. */
-  override shortcut(expr: Expr, variables: Variables): Promise<Value> | undefined {
+  override shortcut(expr: Expr, variables: Variables): Answer<Value> | undefined {
     const { model } = this.workspace;
     const throughParts = (part: Expr): boolean => {
       if (part.kind !== "field") return false;

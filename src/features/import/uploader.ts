@@ -74,6 +74,9 @@ export class Uploader {
     });
     for (const column of this.#links) await missing.link(column, submissions);
 
+    // What waits could not be undone with a row.
+    const { kept } = this.#tx.workspace.cache;
+    if (kept) kept.waits = !this.#handling.undoesRows;
     const faults = new FaultList();
     for (const [index, submission] of submissions.entries()) {
       onProgress(index);
@@ -84,6 +87,7 @@ export class Uploader {
     if (faults.isEmpty) await this.#linkLaterRows();
     for (const found of submissions.flatMap((submission) => submission.faults)) faults.add(found);
     faults.refuseAny();
+    await this.#tx.workspace.cache.flush();
     const updated = this.#updated.size;
     return {
       created: submissions.length - existing.size,
@@ -157,8 +161,9 @@ export class Uploader {
   }
 
   /** Earlier rows may have lent the caller the right to a record, which must then not be found. */
-  #lookUp(column: LinkColumn, names: readonly string[]): Promise<void> {
+  async #lookUp(column: LinkColumn, names: readonly string[]): Promise<void> {
     const { workspace, context } = this.#tx;
+    await workspace.cache.flush();
     const masked = new MaskedWorld(workspace);
     return column.lookUp(context, names, (id, key) => masked.mayRead(this.#rowReader.entity.name, id, key.name));
   }

@@ -3,7 +3,7 @@ import { APPLICATION } from "../../../engine/context/caller.ts";
 import { asRefusal, fault, Refused } from "../../../engine/context/refusal.ts";
 import { TOPICS } from "../../../engine/context/topics.ts";
 import { NO_VARIABLES } from "../../../engine/storage/plans.ts";
-import { netChange } from "../../../engine/workspace/change.ts";
+import { type Change, netChange } from "../../../engine/workspace/change.ts";
 import type { Entry } from "../../../engine/workspace/record-cache.ts";
 import { accountFaults } from "../../../engine/write/accounts.ts";
 import { announceChanges, ChangeLog } from "../../../engine/write/changes.ts";
@@ -71,13 +71,15 @@ export async function importInBulk(
   });
   if (dryRun) return outcome;
   // One batch is enough to make open lists load again. Who may read the rest is then found out afresh.
-  announceChanges(app, lastTouched.values());
+  const log = new ChangeLog();
+  for (const change of lastTouched) log.add(change);
+  announceChanges(app, log.values());
   app.database.announce(TOPICS.imported);
   return outcome;
 }
 
 class Loader {
-  lastTouched = new ChangeLog();
+  lastTouched: readonly Change[] = [];
   readonly #job: Job;
   readonly #counters: Counters;
   readonly #rules: RuleCheck;
@@ -141,13 +143,14 @@ class Loader {
       for (const found of submission.faults) job.faults.add(found);
     }
     await this.#conclude(tx, fresh);
-    if (job.created.size >= 2 * this.#createdAtStatistics) await this.#refreshStatistics();
+    if (job.created.size >= 4 * this.#createdAtStatistics) await this.#refreshStatistics();
   }
 
   /** All that had to wait for the last row. Throws if any row was at fault. */
   async check(): Promise<void> {
     await this.#refreshStatistics();
     await this.#laterLinks.settle((tx) => this.#conclude(tx, []));
+    await this.#job.refreshKept();
     await this.#rules.atEnd();
     await this.#counters.reportRepeatedSerials();
     this.#job.faults.refuseAny();
@@ -165,7 +168,7 @@ class Loader {
   async #write(tx: WriteTransaction, submission: Submission, existing: number | undefined): Promise<Entry | undefined> {
     const { workspace } = tx;
     const { rowReader, created, matched } = this.#job;
-    const open = await this.#laterLinks.link(workspace, submission);
+    const open = this.#laterLinks.areNeeded ? await this.#laterLinks.link(workspace, submission) : undefined;
     if (submission.faults.length > 0) return undefined;
     const openFields = this.#laterLinks.fieldsOf(open);
 
@@ -177,7 +180,7 @@ class Loader {
       return undefined;
     }
 
-    const given = new Map(submission.values);
+    const given = submission.values.has("id") ? new Map(submission.values) : submission.values;
     const id = Number(given.get("id") ?? this.#counters.nextId());
     given.delete("id");
     const record = await createRecord(tx, rowReader.entity, id, given, openFields);
@@ -219,7 +222,6 @@ class Loader {
     await this.#rules.afterBatch(workspace, changes, fresh);
     for (const found of await accountFaults(workspace, changes)) this.#job.faults.add(found);
     await storeChanges(tx, changes, this.#job.affected);
-    if (changes.length > 0) this.lastTouched = new ChangeLog();
-    for (const change of changes) this.lastTouched.add(change);
+    if (changes.length > 0) this.lastTouched = changes;
   }
 }

@@ -1,11 +1,17 @@
 import type { Transaction } from "../../../engine/context/ports.ts";
 import { loadRows } from "../../../engine/storage/rows.ts";
 import { AnswerMemo } from "../../../engine/workspace/answer-memo.ts";
-import type { Entry } from "../../../engine/workspace/record-cache.ts";
+import type { Entry, RecordCache } from "../../../engine/workspace/record-cache.ts";
 import type { Workspace } from "../../../engine/workspace/workspace.ts";
 import { runEffects } from "../../../engine/write/effects.ts";
 import { WriteTransaction } from "../../../engine/write/write-transaction.ts";
+import { fieldOf, thisRecord } from "../../../expr/build.ts";
+import { entityOf } from "../../../expr/type.ts";
+import { readsKept } from "../../../model/kept.ts";
+import { entityNamed } from "../../../model/lookup.ts";
+import type { Model } from "../../../model/model.ts";
 import { type Affected, affectedByAll, planOf } from "../../../plan/write-plan.ts";
+import { namingFields } from "../columns.ts";
 import type { FinderContext } from "../finder.ts";
 import { FaultList } from "../input/faults.ts";
 import type { RowReader } from "../row-reader.ts";
@@ -27,8 +33,12 @@ export class Job {
   readonly affected: Affected;
   readonly #transaction: Transaction;
   readonly #answers = new AnswerMemo();
+  readonly #keptWait: boolean;
+  /** That of the latest batch. */
+  #cache: RecordCache | undefined;
 
   constructor({ context, transaction }: WriteTransaction, rowReader: RowReader, beganEmpty: boolean) {
+    this.#keptWait = !findsByKeptValue(context.app.model, rowReader);
     this.keyIndexes = new KeyIndexes(context);
     this.context = { ...context, indexFor: (entity, key) => this.keyIndexes.serve(entity, key) };
     this.beganEmpty = beganEmpty;
@@ -39,12 +49,21 @@ export class Job {
     this.#transaction = { query: transaction.query.bind(transaction), nextId: transaction.nextId.bind(transaction) };
   }
 
-  /** A Workspace keeps every record that it has met, so each batch has one of its own. */
+  /** A Workspace keeps every record that it has met, so each batch has one of its own. The last one ends here. */
   beginBatch(): WriteTransaction {
     const tx = new WriteTransaction(this.context, this.#transaction, runEffects);
-    tx.workspace.cache.mostTouched = Number.POSITIVE_INFINITY;
+    const { cache } = tx.workspace;
+    cache.mostTouched = Number.POSITIVE_INFINITY;
+    if (this.#cache) cache.follow(this.#cache);
+    if (cache.kept) cache.kept.waits = this.#keptWait;
+    this.#cache = cache;
     tx.workspace.answers = this.#answers;
     return tx;
+  }
+
+  /** Call it once all rows are in, before anything reads the database but a batch. */
+  async refreshKept(): Promise<void> {
+    await this.#cache?.kept?.refresh();
   }
 
   rowOf(id: number): number | undefined {
@@ -65,3 +84,11 @@ export class Job {
     }
   }
 }
+
+/** References are looked up in the database as it is, so a title such as a running total must not be stale there. */
+const findsByKeptValue = (model: Model, { matched }: RowReader): boolean =>
+  matched.some(({ target }) => {
+    const name = entityOf(target.field.type);
+    if (name === undefined) return false;
+    return namingFields(entityNamed(model, name)).some((key) => readsKept(model)(fieldOf(thisRecord(name), key)));
+  });

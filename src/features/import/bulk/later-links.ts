@@ -39,6 +39,10 @@ export class LaterLinks {
     this.#urgent = columns.filter(({ field }) => isReadAtCreation(job.context.app.model, job.rowReader.entity, field));
   }
 
+  get areNeeded(): boolean {
+    return this.#columns.length > 0;
+  }
+
   async lookUp(submissions: readonly Submission[]): Promise<void> {
     for (const column of this.#columns) await column.lookUp(this.#job.context, column.namesInAll(submissions));
   }

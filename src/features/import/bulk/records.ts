@@ -8,9 +8,12 @@ import { conclude } from "../../../engine/write/conclusion.ts";
 import { executePlan } from "../../../engine/write/execute.ts";
 import { outdatedReferences } from "../../../engine/write/references.ts";
 import type { WriteTransaction } from "../../../engine/write/write-transaction.ts";
+import { andThen, inTurn } from "../../../expr/answer.ts";
 import { isEmpty, sameValue, type Value } from "../../../expr/value.ts";
+import type { Answer } from "../../../expr/world.ts";
 import type { Entity } from "../../../model/entity.ts";
 import type { Field } from "../../../model/field.ts";
+import { memoize } from "../../../model/lookup.ts";
 import { IN_BULK } from "../../../plan/policies.ts";
 import { referenceFields } from "../../../plan/references.ts";
 import { planOf } from "../../../plan/write-plan.ts";
@@ -18,16 +21,18 @@ import { planOf } from "../../../plan/write-plan.ts";
 // A row goes through the entity's write plan under the bulk policy. Each of these throws `Refused`.
 
 /** `open` names the fields whose values are settled only at the end of the import. */
-export async function createRecord(
+export function createRecord(
   tx: WriteTransaction,
   entity: Entity,
   id: number,
   values: Values,
   open: readonly string[],
-): Promise<Entry> {
-  const faults = await fileFaults(tx.context, entity, values);
-  const request = { policy: IN_BULK, id, values, faults, unchecked: uncheckedIn(entity, values, open) };
-  return (await executePlan(tx, planOf(tx.workspace.model, entity, "create"), request)).entry;
+): Answer<Entry> {
+  const writing = andThen(fileFaults(tx.context, entity, values), (faults) => {
+    const request = { policy: IN_BULK, id, values, faults, unchecked: uncheckedIn(entity, values, open) };
+    return executePlan(tx, planOf(tx.workspace.model, entity, "create"), request);
+  });
+  return andThen(writing, ({ entry }) => entry);
 }
 
 /** A record of another entity than the file's, whose rules are checked at once. Gives its id. */
@@ -66,16 +71,21 @@ export async function changeRecord(
 
 /** The references that the file gave have been looked up, so only their conditions are left to check. */
 function uncheckedIn(entity: Entity, values: Values, open: readonly string[]): string[] {
-  const found = referenceFields(entity).filter(({ name, limit }) => !limit && !isEmpty(values.get(name) ?? null));
-  return [...open, ...found.map(({ name }) => name)];
+  const unchecked = [...open];
+  for (const { name, limit } of referenceFields(entity)) {
+    if (!limit && !isEmpty(values.get(name) ?? null)) unchecked.push(name);
+  }
+  return unchecked;
 }
 
-async function fileFaults(context: Context, entity: Entity, values: Values): Promise<Fault[]> {
+const fileFields = memoize(({ fields }: Entity) => [...fields.values()].filter(({ type }) => type.kind === "file"));
+
+function fileFaults(context: Context, entity: Entity, values: Values): Answer<Fault[]> {
   const faults: Fault[] = [];
-  for (const field of entity.fields.values()) {
-    const file = field.type.kind === "file" ? values.get(field.name) : undefined;
+  const checking = inTurn(fileFields(entity), async (field) => {
+    const file = values.get(field.name);
     const problem = typeof file === "string" && (await attachmentFault(context, field, file));
     if (problem) faults.push(invalidValue(field, problem));
-  }
-  return faults;
+  });
+  return andThen(checking, () => faults);
 }

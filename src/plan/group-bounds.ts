@@ -1,0 +1,97 @@
+import { allOf, anyOf, call, compare, isEmpty, literal, not, query, variable } from "../expr/build.ts";
+import { type Comparison, type Expr, THIS } from "../expr/tree.ts";
+import { booleanType, integerType, recordType, scaleOf, type Type } from "../expr/type.ts";
+import { freeVariables, needsEvaluator } from "../expr/walk.ts";
+import type { Entity } from "../model/entity.ts";
+import { replaced } from "../model/kept-sum.ts";
+import type { Model } from "../model/model.ts";
+import { recordsOf } from "./finders.ts";
+import { itemQueryOf } from "./item-query.ts";
+import { pushdownOf } from "./pushdown.ts";
+
+/*
+ * `days <= sum(branch.loans.days) / 2` differs from one loan of a branch to the next. But it holds for all of them if
+ * it holds for the longest, and a greatest value can be kept up to date just as a sum can.
+ */
+
+export const readsThis = (expr: Expr): boolean => freeVariables(expr).has(THIS);
+
+/** An own function is not run for a group that may have no record. */
+export const isOfGroup = (expr: Expr): boolean => !readsThis(expr) && !needsEvaluator(expr);
+
+/** The records of the entity for which these conditions on `this` hold. */
+export interface Members {
+  readonly entity: Entity;
+  readonly conditions: readonly Expr[];
+}
+
+/** A test without `this`, which holds only if the condition does for every member. Nothing where none is found. */
+export function testForAll(model: Model, members: Members, condition: Expr): Expr | undefined {
+  if (isOfGroup(condition)) return condition;
+  if (condition.kind === "compare") return boundTest(model, members, condition);
+  if (condition.kind !== "and" && condition.kind !== "or") return undefined;
+  const tests = condition.operands.flatMap((operand) => testForAll(model, members, operand) ?? []);
+  if (condition.kind === "or") return tests.length > 0 ? anyOf(tests) : undefined;
+  return tests.length === condition.operands.length ? allOf(tests) : undefined;
+}
+
+const MEMBER = "$member";
+
+function boundTest(model: Model, members: Members, comparison: Expr & { kind: "compare" }): Expr | undefined {
+  const sides = comparison.operator === "=" ? undefined : separated(comparison);
+  if (sides === undefined) return undefined;
+  const { own, operator, shared } = sides;
+  const ofMember = (expr: Expr): Expr => replaced(expr, THIS, variable(recordType(members.entity.name), MEMBER));
+  const [value, conditions] = [ofMember(own), members.conditions.map(ofMember)];
+  const among = { variable: MEMBER, source: recordsOf(members.entity.name) };
+  const aggregate = operator.startsWith("<") ? "max" : "min";
+  const extreme = query(own.type, { ...among, aggregate, where: allOf(conditions), value });
+  const pushdown = isOfGroup(extreme) ? pushdownOf(model, extreme) : undefined;
+  if (pushdown === undefined || itemQueryOf(model, pushdown) === undefined) return undefined;
+  // An empty value fails every comparison, and the extreme passes over it.
+  const lacking = query(booleanType, { ...among, aggregate: "exists", where: allOf([...conditions, isEmpty(value)]) });
+  return allOf([not(lacking), anyOf([compare(extreme, operator, shared), isEmpty(extreme)])]);
+}
+
+interface Sides {
+  readonly own: Expr;
+  readonly operator: Comparison;
+  readonly shared: Expr;
+}
+
+const MIRRORED: Record<Comparison, Comparison> = { "=": "=", "<": ">", "<=": ">=", ">": "<", ">=": "<=" };
+
+/** The same comparison, with all that reads `this` on the left. */
+function separated({ left, operator, right }: Expr & { kind: "compare" }): Sides | undefined {
+  if (left.type.kind === "number") {
+    const terms = [...termsOf(left, false), ...termsOf(right, true)];
+    const moved = terms.filter(({ expr }) => isOfGroup(expr)).map((term) => ({ ...term, negative: !term.negative }));
+    return { own: sumOf(terms.filter(({ expr }) => !isOfGroup(expr))), operator, shared: sumOf(moved) };
+  }
+  if (!["date", "datetime", "elapsed"].includes(left.type.kind)) return undefined;
+  if (isOfGroup(right)) return { own: left, operator, shared: right };
+  return isOfGroup(left) ? { own: right, operator: MIRRORED[operator], shared: left } : undefined;
+}
+
+interface Term {
+  readonly expr: Expr;
+  readonly negative: boolean;
+}
+
+/** It takes apart only what loses no digit. */
+function termsOf(expr: Expr, negative: boolean): Term[] {
+  const isExact = expr.kind === "call" && expr.args.every(({ type }) => scaleOf(type) <= scaleOf(expr.type));
+  if (!isExact || !["add", "subtract", "rescale"].includes(expr.primitive)) return [{ expr, negative }];
+  return expr.args.flatMap((part, at) => termsOf(part, expr.primitive === "subtract" && at > 0 ? !negative : negative));
+}
+
+function sumOf(terms: readonly Term[]): Expr {
+  return terms.reduce(
+    (sum, { expr, negative }) => {
+      const scale = Math.max(scaleOf(sum.type), scaleOf(expr.type));
+      const type: Type = scale === 0 ? integerType : { kind: "number", scale, style: "decimal" };
+      return call(type, negative ? "subtract" : "add", sum, expr);
+    },
+    literal(integerType, 0n),
+  );
+}
