@@ -157,10 +157,12 @@ export class Reloader {
 
   async #start(model: Model, diagnostics: readonly string[], allowLoss?: MigrationOptions["allowLoss"]): Promise<void> {
     const previous = this.#instance;
-    this.#instance = await this.#parts.instances.start(model, previous, allowLoss);
-    this.#hasProgramChanged = false;
-    this.#components = undefined;
-    this.#serve(diagnostics);
+    await this.#parts.server.betweenWrites(async () => {
+      this.#instance = await this.#parts.instances.start(model, previous, allowLoss);
+      this.#hasProgramChanged = false;
+      this.#components = undefined;
+      this.#serve(diagnostics);
+    });
     this.#instance.sendCalls(this.#parts.publicUrl);
     await previous.stop();
   }

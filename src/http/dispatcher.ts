@@ -11,11 +11,14 @@ import { UnsentAnswers } from "./limits/unsent-answers.ts";
 import { BodyMemory } from "./request/body-memory.ts";
 import { withBody } from "./request/request-body.ts";
 import { type Exchange, JSON_TYPE, type Route } from "./request/route.ts";
+import { WriteGate } from "./write-gate.ts";
 
 const MOST_ATTEMPTS = 5;
 
 /** Takes a request to its route and the answer back, both within the caller's share of memory. */
 export class Dispatcher {
+  /** Writes pass it only under `--watch`. */
+  readonly gate = new WriteGate();
   readonly #site: () => Site;
   readonly #admission: Admission;
   readonly #stallMs: number;
@@ -62,10 +65,11 @@ export class Dispatcher {
     catchUp: () => Promise<void>,
   ): Promise<{ caller: string; body: unknown }> {
     await catchUp();
+    if (route.method !== "GET") return this.gate.pass(() => this.#answer(route, request, reply, 1));
     try {
       return await this.#answer(route, request, reply, 1);
     } catch (error) {
-      if (route.method !== "GET" || !(error instanceof StaleInstance)) throw error;
+      if (!(error instanceof StaleInstance)) throw error;
       await catchUp();
       return this.#answer(route, request, reply, 2);
     }

@@ -45,6 +45,8 @@ export interface Server {
   readonly url: string;
   /** Requests that have begun finish with the site that they began with. */
   replace(site: Site): void;
+  /** Writes that have begun finish first, and those that come meanwhile wait for the site that `change` leaves. */
+  betweenWrites(change: () => Promise<void>): Promise<void>;
   /** Takes no more requests, and resolves when those under way have been answered. */
   close(): Promise<void>;
 }
@@ -63,7 +65,8 @@ export async function startServer(initial: Site, options: ServerOptions): Promis
   const streams = new EventStreams(site.app);
   const admission = new Admission(site, options.publicUrl, () => url);
   if (options.editor) (await import("./editor-gate.ts")).serveEditor(server, () => site, admission, options.editor);
-  serveApi(server, new Dispatcher(() => site, admission, options.stallMs ?? STALL_MS), apiRoutes(streams));
+  const dispatcher = new Dispatcher(() => site, admission, options.stallMs ?? STALL_MS);
+  serveApi(server, dispatcher, apiRoutes(streams));
   servePages(server, () => site.app.model);
   serveMonitors(server, () => site, streams, monitoring);
   await server.listen({ host: options.host, port: options.port });
@@ -74,6 +77,7 @@ export async function startServer(initial: Site, options: ServerOptions): Promis
       site = next;
       streams.follow(next.app);
     },
+    betweenWrites: (change) => dispatcher.gate.closeFor(change),
     close: () => closeGently(server, streams),
   };
 }
