@@ -20,6 +20,7 @@ import { pathToFileURL } from "node:url";
 import { root } from "./project.mjs";
 
 const MOST_MEGABYTES = 120;
+const EXAMPLES = readdirSync(join(root, "examples")).filter((name) => name.endsWith(".md"));
 const COMPILERS = ["cc", "c++", "gcc", "g++", "clang", "clang++", "make", "python", "python3"];
 
 const CONSUMER = `
@@ -65,44 +66,83 @@ async function fetchOk(url, options) {
   return response;
 }
 
-/** It touches each part that is not in the bundle proper: the pages, argon2, SQLite and its reader thread. */
+async function post(url, body, token) {
+  const headers = { "content-type": "application/json", ...(token && { authorization: `Bearer ${token}` }) };
+  return (await fetchOk(url, { method: "POST", headers, body: JSON.stringify(body) })).json();
+}
+
+/** It touches each part that is not in the bundle proper: the pages, the editor's page, argon2, SQLite and its reader thread. */
 async function useServer({ url, setup }) {
   const page = await (await fetchOk(url)).text();
   await fetchOk(url + /\/assets\/[^"]+\.js/.exec(page)[0]);
   const account = { email: "ada@example.com", password: "correct horse battery" };
-  const post = async (path, body, token) => {
-    const headers = { "content-type": "application/json", ...(token && { authorization: `Bearer ${token}` }) };
-    return (await fetchOk(url + path, { method: "POST", headers, body: JSON.stringify(body) })).json();
-  };
-  await post("/api/auth/setup", { ...account, name: "Ada", token: setup.split("#")[1] });
-  const { token } = await post("/api/auth/sign-in", account);
-  await post("/api/records/task", { title: "Installed" }, token);
+  await post(`${url}/api/auth/setup`, { ...account, name: "Ada", token: setup.split("#")[1] });
+  const { token } = await post(`${url}/api/auth/sign-in`, account);
+  await post(`${url}/api/records/task`, { title: "Installed" }, token);
   const query = new URLSearchParams({ where: 'title contains "stall"' });
   const found = await fetchOk(`${url}/api/records/task?${query}`, { headers: { authorization: `Bearer ${token}` } });
   assert.equal((await found.json()).items.length, 1);
+  const signIn = { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(account) };
+  const [cookie] = (await fetchOk(`${url}/api/auth/sign-in`, signIn)).headers.get("set-cookie").split(";");
+  assert.match(await (await fetchOk(`${url}/_/edit`, { headers: { cookie } })).text(), /<title>Editor/);
 }
 
-async function useCommand(place, ninefold) {
-  output(place, ninefold, "init");
-  const args = ["run", "app.md", "--port", "0", "--json"];
+/** Everyone signs in, and fetches their page, their components and a PDF of each kind that they may have. */
+async function useDemo({ url }, specification) {
+  const documents = [...specification.matchAll(/^### (\w+)\n\n(?:\|.*\n)*?\| Document /gm)].map(([, name]) => name);
+  const [unprinted, scripts] = [new Set(documents), new Set()];
+  const { demoPeople } = await (await fetchOk(`${url}/api/app`)).json();
+  assert.ok(demoPeople.length > 0);
+  for (const { name: person } of demoPeople) {
+    const { token } = await post(`${url}/api/auth/demo`, { person });
+    const headers = { authorization: `Bearer ${token}` };
+    const { components } = await (await fetchOk(`${url}/api/app`, { headers })).json();
+    for (const { script } of components) scripts.add(await (await fetchOk(url + script, { headers })).text());
+    for (const name of unprinted) {
+      const answer = await fetch(`${url}/api/documents/${name}?limit=1`, { headers });
+      if ((await answer.text()).startsWith("%PDF-")) unprinted.delete(name);
+    }
+  }
+  assert.deepEqual([...unprinted], [], "Nobody got these documents");
+  assert.equal(scripts.size > 0, /\| component /.test(specification));
+  return { documents: documents.length, components: scripts.size };
+}
+
+async function whileRunning(place, ninefold, args, use) {
   const env = { ...place.env, LOG_LEVEL: "warn" };
-  const server = spawn(ninefold, args, { ...place, env, stdio: ["ignore", "pipe", "inherit"], timeout: 120_000 });
+  const options = { ...place, env, stdio: ["ignore", "pipe", "inherit"], timeout: 300_000 };
+  const server = spawn(ninefold, ["run", ...args, "--port", "0", "--json"], options);
   const ended = once(server, "close");
+  let result;
   try {
     const { value } = await createInterface(server.stdout)[Symbol.asyncIterator]().next();
-    await useServer(JSON.parse(value ?? assert.fail("ninefold run printed no URL")));
+    result = await use(JSON.parse(value ?? assert.fail("ninefold run printed no URL")));
   } finally {
     server.kill();
   }
   assert.deepEqual(await ended, [0, null]);
-  output(place, ninefold, "init", "--from", "expenses");
+  return result;
+}
+
+async function useCommand(place, ninefold) {
+  output(place, ninefold, "init");
+  await whileRunning(place, ninefold, ["app.md", "--watch"], useServer);
+  assert.match(output(place, ninefold, "guide"), /^# /m);
+  const seen = { documents: 0, components: 0 };
+  // Own code is bundled, which after a global install is with no node_modules beside it.
+  for (const file of EXAMPLES) {
+    output(place, ninefold, "init", "--from", file);
+    assert.match(output(place, ninefold, "test", file), /[1-9]\d* passed, 0 failed$/);
+    const specification = readFileSync(join(place.cwd, file), "utf8");
+    const used = await whileRunning(place, ninefold, [file, "--demo"], (started) => useDemo(started, specification));
+    seen.documents += used.documents;
+    seen.components += used.components;
+  }
+  assert.ok(seen.documents > 0 && seen.components > 0);
   assert.match(output(place, ninefold, "check", "expenses.md"), /is proven/);
-  assert.match(output(place, ninefold, "test", "expenses.md"), /[1-9]\d* passed, 0 failed$/);
-  // Its components are bundled, which after a global install is with no node_modules beside them.
-  output(place, ninefold, "init", "--from", "timesheets");
-  assert.match(output(place, ninefold, "test", "timesheets.md"), /[1-9]\d* passed, 0 failed$/);
   output(place, ninefold, "types", "timesheets.md");
   assert.ok(existsSync(join(place.cwd, ".ninefold-types/react/index.d.ts")));
+  return `${EXAMPLES.length} examples with ${seen.documents} documents and ${seen.components} components`;
 }
 
 async function tryInstall(node, source, isGlobal) {
@@ -117,13 +157,13 @@ async function tryInstall(node, source, isGlobal) {
   assert.match(readFileSync(join(modules, "ninefold/dist/server.LICENSES.txt"), "utf8"), /^fastify /m);
   assert.match(readFileSync(join(modules, "ninefold/dist/ui/LICENSES.txt"), "utf8"), /^react /m);
   assert.ok(existsSync(join(modules, "ninefold/dist/types/index.d.ts")));
-  await useCommand(place, join(place.cwd, isGlobal ? "bin" : "node_modules/.bin", "ninefold"));
+  const used = await useCommand(place, join(place.cwd, isGlobal ? "bin" : "node_modules/.bin", "ninefold"));
   if (!isGlobal) {
     writeFileSync(join(place.cwd, "consumer.mjs"), CONSUMER);
     assert.equal(output(place, "node", "consumer.mjs"), "true 0 200");
   }
   rmSync(place.cwd, { recursive: true });
-  return `ok, ${Math.round(megabytes)} MB`;
+  return `ok, ${Math.round(megabytes)} MB, ${used}`;
 }
 
 try {
