@@ -3,7 +3,7 @@ import { headingOf, type Layout, type SectionKind } from "../compiler/markdown/l
 import { isTable, saysSomething } from "../compiler/markdown/section.ts";
 import type { Span } from "../expr/tree.ts";
 import { type Grid, gridOf, tableText, withRow } from "./grid.ts";
-import { layoutOf, type OutlineSection, outlineOf } from "./outline.ts";
+import { groupNameOf, layoutOf, type OutlineSection, outlineOf } from "./outline.ts";
 
 export type Cells<Column extends string> = Partial<Record<Column, string>>;
 
@@ -67,11 +67,9 @@ export class Amendment {
   }
 }
 
-/** With its heading, which may go on after the name, as in `Claim (was Expense)`. */
+/** With its heading. */
 function groupIn(blocks: readonly Block[], name: string): readonly Block[] {
-  const nameOf = (block: Block): string | undefined =>
-    block.kind === "heading" && block.level === 3 ? block.title.split(/[\s(]/, 1)[0] : undefined;
-  const start = blocks.findIndex((block) => nameOf(block) === name);
-  const end = blocks.findIndex((block, at) => at > start && nameOf(block) !== undefined);
+  const start = blocks.findIndex((block) => groupNameOf(block) === name);
+  const end = blocks.findIndex((block, at) => at > start && groupNameOf(block) !== undefined);
   return start < 0 ? [] : blocks.slice(start, end < 0 ? undefined : end);
 }

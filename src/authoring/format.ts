@@ -37,6 +37,10 @@ export function formatted(text: string): string {
   return isTooLarge(result) ? text : result;
 }
 
+/** A changed text, aligned if the one before it was. */
+export const keptAligned = (before: string, after: string): string =>
+  formatted(before) === before ? formatted(after) : after;
+
 /** Section 1 is shown and translated as it is written. A table with a flaw is none to Markdown. */
 function tablesToAlign(source: Source): TableBlock[] {
   let isPurpose = false;

@@ -26,9 +26,11 @@ export class Growth extends Amendment {
     return name;
   }
 
-  /** For an entity or a role. */
+  /** For an entity or a role. A former name is taken too. */
   unusedTitle(wanted: string): string {
-    return this.unused(wanted, [...this.model.entities.keys(), ...this.model.roles.keys()], "");
+    const named = [...this.model.entities.values(), ...this.model.roles.values()];
+    const taken = named.flatMap(({ name, was }) => [name, ...was]);
+    return this.unused(wanted, taken, "");
   }
 
   /** For a constant or an error. */

@@ -52,3 +52,7 @@ export function layoutOf(source: Source, { rows: [header] }: TableBlock, section
     .filter((layout) => layout.required.every((column) => names.includes(column.toLowerCase())))
     .sort((one, other) => other.required.length - one.required.length)[0];
 }
+
+/** The name in a `###` heading, which may go on after it, as in `Claim (was Expense)`. */
+export const groupNameOf = (block: Block): string | undefined =>
+  block.kind === "heading" && block.level === 3 ? block.title.split(/[\s(]/, 1)[0] : undefined;

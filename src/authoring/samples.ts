@@ -193,7 +193,7 @@ export function sampleFor(
   if (subjects.length > 0 && ["purpose", "screens", "examples"].includes(section)) return undefined;
 
   const growth = new Growth(model);
-  const name = growth.unusedTitle("Task");
+  const name = ["Task", "Chore", "Errand"].find((one) => growth.unusedTitle(one) === one) ?? growth.unusedTitle("Task");
   growth.addEntity(name, [
     { Field: "title", Type: "text", Options: "required" },
     { Field: "details", Type: "long text" },

@@ -6,7 +6,7 @@ import type { SectionName } from "../authoring/outline.ts";
 import { sampleFor } from "../authoring/samples.ts";
 import { SECTIONS } from "../compiler/markdown/layouts.ts";
 import { DatabaseUnusable, type Log } from "../engine/context/ports.ts";
-import { sourceOf } from "../features/import/formats/source.ts";
+import { type Source, sourceOf } from "../features/import/formats/source.ts";
 import { exampleResults } from "../host/examples.ts";
 import { CommandFailure } from "../host/failure.ts";
 import type { Reloader } from "../host/reloader.ts";
@@ -23,6 +23,7 @@ import { withLineFeeds } from "../model/source.ts";
 import { EDITOR_PATH, type EditorState, type ExampleView } from "../protocol/editor.ts";
 import { parseInput } from "../service/input.ts";
 import { LanguageClient } from "./language.ts";
+import { withNewEntity } from "./new-entity.ts";
 import { sendEditorAsset, sendEditorPage } from "./page.ts";
 import { save } from "./saving.ts";
 import { draftSpreadsheet, importSpreadsheet, type Spreadsheet } from "./spreadsheet.ts";
@@ -88,6 +89,9 @@ export async function openEditor(reloader: Reloader, log: Log): Promise<Editor> 
       const compilation = compileFile(input.text, path);
       return compilation.ok && sampleFor(compilation.model, input.section, (grown) => compileFile(grown, path));
     }),
+    "POST /api/entity": taking({ text, name: z.string() }, async (input) =>
+      withNewEntity(input.text, path, input.name),
+    ),
     "POST /api/spreadsheet/draft": (request) => draftSpreadsheet(path, spreadsheetIn(request)),
     "POST /api/spreadsheet": (request) =>
       reloader.alone((reload) => importSpreadsheet(reloader, reload, spreadsheetIn(request))),
@@ -131,7 +135,17 @@ function taking<Shape extends z.core.$ZodShape>(
   };
 }
 
+/** The body has the files one after another. `names` and `sizes` tell them apart by `/`, which no file's name has. */
 function spreadsheetIn(request: FastifyRequest): Spreadsheet {
-  const query = parseQuery(request.url, ["name", "base"]);
-  return { name: query.get("name") ?? "", base: query.get("base") ?? "", source: sourceOf(rawBody(request)) };
+  const query = parseQuery(request.url, ["names", "sizes", "base"]);
+  const [names = [], sizes = []] = ["names", "sizes"].map((list) => (query.get(list) ?? "").split("/"));
+  const files = new Map<string, Source>();
+  let rest = rawBody(request);
+  for (const [at, name] of names.entries()) {
+    if (files.has(name)) throw new CommandFailure(`Two of the files are called ${name}.`);
+    const size = Number(sizes[at]);
+    files.set(name, sourceOf(rest.subarray(0, size)));
+    rest = rest.subarray(size);
+  }
+  return { files, base: query.get("base") ?? "" };
 }

@@ -1,9 +1,12 @@
 import { createHash } from "node:crypto";
+import { pathToFileURL } from "node:url";
 import { CommandFailure } from "../host/failure.ts";
 import type { Reload, Reloader } from "../host/reloader.ts";
 import { SpecificationFile } from "../host/saved-file.ts";
 import { compileFile } from "../host/specification.ts";
 import { unstartedFunctions } from "../host/specification-file.ts";
+import { outdatedFiles } from "../lsp/node/outdated-files.ts";
+import type { Model } from "../model/model.ts";
 import type { PlanView, SaveOutcome } from "../protocol/editor.ts";
 import { migrate } from "../schema/migration/migrate.ts";
 import { describeFinding, type Plan } from "../schema/migration/plan.ts";
@@ -42,8 +45,22 @@ export async function save(reloader: Reloader, reload: Reload, { text, base, con
   const written = text === file.saved.text ? file : await file.replaceWith(text);
   if (written === undefined) return { status: "conflict", file: (await SpecificationFile.read(path)).saved };
   await reload(allowLoss);
-  return { status: "saved", file: written.saved, plan: reloader.site.diagnostics?.length ? undefined : plan };
+  return {
+    status: "saved",
+    file: written.saved,
+    plan: reloader.site.diagnostics?.length ? undefined : plan,
+    outdated: outdatedFiles(pathToFileURL(path).href, site.app.model, text),
+    moved: movedSlugs(site.app.model, reloader.site.app.model),
+  };
 }
+
+const movedSlugs = (before: Model, after: Model): [string, string][] =>
+  [...after.entities.values()].flatMap(({ slug, was }) =>
+    was.flatMap((name): [string, string][] => {
+      const former = after.entities.has(name) ? undefined : before.entities.get(name);
+      return former ? [[former.slug, slug]] : [];
+    }),
+  );
 
 const viewOf = ({ steps, losses, obstacles, warnings }: Plan, consent: string): PlanView => ({
   steps,

@@ -5,23 +5,23 @@ import { importInBulk } from "../features/import/bulk/import.ts";
 import { type DraftEntity, rowOf } from "../features/import/draft/draft.ts";
 import { readerFor, settleDraft } from "../features/import/draft/rehearsal.ts";
 import { samplesIn } from "../features/import/draft/sample.ts";
-import type { Source } from "../features/import/formats/source.ts";
+import { type Source, sourceOf } from "../features/import/formats/source.ts";
 import { ImportRefused, placeOf } from "../features/import/input/faults.ts";
 import { CommandFailure } from "../host/failure.ts";
 import type { Reload, Reloader } from "../host/reloader.ts";
 import { SpecificationFile } from "../host/saved-file.ts";
-import { compileFile } from "../host/specification.ts";
 import { formatMessage } from "../messages/format.ts";
 import { entityNamed } from "../model/lookup.ts";
 import type { Model } from "../model/model.ts";
 import type { SpreadsheetDraft, SpreadsheetOutcome } from "../protocol/editor.ts";
+import { modelOf } from "./new-entity.ts";
 import { save } from "./saving.ts";
 
+/** Tables that are dropped together may point to each other. */
 export interface Spreadsheet {
-  /** The file's name, which may name the entity. */
-  readonly name: string;
-  readonly source: Source;
-  /** The version of the specification that it joins. */
+  /** By name, which may name the entity. */
+  readonly files: ReadonlyMap<string, Source>;
+  /** The version of the specification that they join. */
   readonly base: string;
 }
 
@@ -54,7 +54,7 @@ export async function importSpreadsheet(
   if (diagnostics.length > 0) throw new CommandFailure(`No rows were imported. ${diagnostics.join("\n")}`);
   const imported = [];
   for (const draft of entities) {
-    const { created } = await readerFor(app.model, draft, entities, spreadsheet.source)
+    const { created } = await readerFor(app.model, draft, entities, sourceNamed(spreadsheet, draft.sample.file))
       .then((reader) => importInBulk(app, reader))
       .catch(refusing(`${draft.entity} was added, but without its rows.`));
     imported.push({ entity: draft.entity, slug: entityNamed(app.model, draft.entity).slug, rows: created });
@@ -62,9 +62,9 @@ export async function importSpreadsheet(
   return { file: outcome.file, imported };
 }
 
-async function drafted(path: string, { name, source, base }: Spreadsheet): ReturnType<typeof settleDraft> {
+async function drafted(path: string, spreadsheet: Spreadsheet): ReturnType<typeof settleDraft> {
   const { saved } = await SpecificationFile.read(path);
-  if (saved.version !== base) throw new CommandFailure(CHANGED);
+  if (saved.version !== spreadsheet.base) throw new CommandFailure(CHANGED);
   const before = modelOf(saved.text, path, "The specification has an error");
   const hasCurrency =
     (before.constants.get("CURRENCY")?.line ?? 0) > 0 ||
@@ -84,18 +84,16 @@ async function drafted(path: string, { name, source, base }: Spreadsheet): Retur
     names: [...before.entities.keys(), ...before.roles.keys()],
     currency: hasCurrency ? before.options.currency : undefined,
   };
-  return samplesIn(name, parse(name).name, source)
-    .then((samples) => settleDraft(samples, { surroundings, modelWith, withSource: (_file, work) => work(source) }))
-    .catch(refusing(`${name} cannot be read as a table.`));
+  const reading = <Result>(name: string, work: (source: Source) => Promise<Result>): Promise<Result> =>
+    work(sourceNamed(spreadsheet, name)).catch(refusing(`${name} cannot be read as a table.`));
+  const samples = [];
+  for (const name of spreadsheet.files.keys()) {
+    samples.push(...(await reading(name, (source) => samplesIn(name, parse(name).name, source))));
+  }
+  return settleDraft(samples, { surroundings, modelWith, withSource: reading });
 }
 
-function modelOf(text: string, path: string, otherwise: string): Model {
-  const compilation = compileFile(text, path);
-  if (compilation.ok) return compilation.model;
-  throw new CommandFailure(
-    `${otherwise}: ${compilation.diagnostics.find(({ severity }) => severity === "error")?.message}.`,
-  );
-}
+const sourceNamed = ({ files }: Spreadsheet, name: string): Source => files.get(name) ?? sourceOf(new Uint8Array());
 
 const refusing =
   (lead: string) =>

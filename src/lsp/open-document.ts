@@ -35,9 +35,9 @@ export class OpenDocument {
   }
 
   get notices(): readonly Notice[] {
-    const { model, source } = this.revision;
+    const { model, source, compilation, folder } = this.revision;
     const earlier = [this.#asSaved, this.#asOpened].filter((version) => version !== undefined);
-    this.#notices ??= model?.source === source.text ? renameNotices(earlier, model) : [];
+    this.#notices ??= model?.source === source.text ? renameNotices(earlier, model, !compilation.ok, folder) : [];
     return this.#notices;
   }
 

@@ -6,8 +6,10 @@ import {
   type Diagnostic as EditorDiagnostic,
   LSPErrorCodes,
   MarkupKind,
+  MessageType,
   type Range,
   ResponseError,
+  ShowMessageNotification,
   type TextDocumentPositionParams,
   TextDocumentSyncKind,
   TextDocuments,
@@ -15,13 +17,14 @@ import {
 } from "vscode-languageserver";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import manifest from "../../package.json" with { type: "json" };
-import { formatted } from "../authoring/format.ts";
+import { formatted, keptAligned } from "../authoring/format.ts";
 import type { Diagnostic } from "../compiler/compile.ts";
 import { allDiagnostics } from "../compiler/markdown/suppressions.ts";
 import { describeFault } from "../expr/own-function.ts";
 import type { Problem } from "../expr/problem.ts";
 import type { Span } from "../expr/tree.ts";
 import type { Folder } from "../model/folder.ts";
+import type { Model } from "../model/model.ts";
 import { editsBetween } from "./changes/edits.ts";
 import { type Fix, fixesFor } from "./changes/fixes.ts";
 import { type Renameable, RenameRefused, renameableAt, renamed } from "./changes/rename.ts";
@@ -36,11 +39,19 @@ export interface Checker {
   forget(uri: string): void;
 }
 
+/** In sentences, which files beside the specification at `uri` are left behind when it becomes `text`. */
+export type OutdatedFiles = (uri: string, before: Model, text: string) => string[];
+
 /** Keystrokes that come closer together than this, or while one is compiled, are compiled as one. */
 const PAUSE_MS = 50;
 
 /** Speaks the Language Server Protocol until the editor leaves. Only `node/` knows of streams and threads. */
-export function serve(connection: Connection, checker: Checker, folderFor: (uri: string) => Folder | undefined): void {
+export function serve(
+  connection: Connection,
+  checker: Checker,
+  folderFor: (uri: string) => Folder | undefined,
+  outdatedFiles?: OutdatedFiles,
+): void {
   const documents = new TextDocuments(TextDocument);
   const opened = new Map<string, OpenDocument>();
   const pauses = new Map<string, ReturnType<typeof setTimeout>>();
@@ -140,7 +151,12 @@ export function serve(connection: Connection, checker: Checker, folderFor: (uri:
   connection.onRenameRequest(
     at((revision, offset, document, { newName }) => {
       const found = renameable(revision, offset);
-      return found && changeTo(document, renamed(found, newName));
+      if (found === undefined) return undefined;
+      const text = renamed(found, newName);
+      const message = found.folder && outdatedFiles?.(document.uri, found.model, text).join("\n");
+      if (message)
+        void connection.sendNotification(ShowMessageNotification.type, { type: MessageType.Warning, message });
+      return changeTo(document, text);
     }),
   );
   connection.onCodeAction(({ textDocument: { uri }, range }) => {
@@ -169,7 +185,7 @@ function actionsIn(document: TextDocument, { revision, notices }: OpenDocument, 
       kind: CodeActionKind.QuickFix,
       diagnostics: [forEditor(document, problem)],
       isPreferred: position === 0,
-      edit: changeTo(document, text),
+      edit: changeTo(document, keptAligned(source.text, text)),
     }));
   return [
     ...compilation.diagnostics

@@ -34,7 +34,15 @@ export interface PlanView {
 
 /** Only `saved` has changed anything. */
 export type SaveOutcome =
-  | { readonly status: "saved"; readonly file: SavedFile; readonly plan?: PlanView }
+  | {
+      readonly status: "saved";
+      readonly file: SavedFile;
+      readonly plan?: PlanView;
+      /** Own code and translations that still have a name which this save has changed, in sentences. */
+      readonly outdated: readonly string[];
+      /** The slugs of renamed entities, as they were and as they are. */
+      readonly moved: readonly (readonly [string, string])[];
+    }
   | { readonly status: "conflict"; readonly file: SavedFile }
   | { readonly status: "errors" }
   | { readonly status: "plan"; readonly plan: PlanView };

@@ -12,8 +12,8 @@ const SLOW = { timeout: 240_000 };
 /** Sets up the first Admin, and follows the home page to the editor. */
 async function openEditor(source: string): Promise<{ page: Page; app: FrameLocator; path: string }> {
   const path = await specificationFile(source);
-  // The application may ask for a field in the instant in which a save renames it.
-  const page = await visit((await run(path, "--watch")).setup, { refusals: [OFFLINE, 400, 422] });
+  // The application may ask for a field or an entity in the instant in which a save renames it.
+  const page = await visit((await run(path, "--watch")).setup, { refusals: [OFFLINE, 400, 404, 422] });
   page.setDefaultTimeout(30_000);
   await field(page, "Name").fill(ADA.name);
   await field(page, "Email").fill(ADA.email);
@@ -73,7 +73,17 @@ test(
     await app.getByRole("button", { name: "Remind", exact: true }).click();
     await app.getByRole("button", { name: /^Notifications.*1/ }).click();
     await expectInApp(app, "Please look at Mend the roof");
-    await goTo(page, "/records/task/new");
+
+    await button(page, "Task").click();
+    await page.keyboard.press("End");
+    await page.keyboard.press("F2");
+    await field(page, "New name").fill("Job");
+    await button(page, "Rename").click();
+    await saveState(page, "Not saved");
+    await save(page);
+    await expect.poll(() => page.frames()[1]?.url(), { timeout: 30_000 }).toContain("/records/job/1");
+    await app.getByRole("heading", { name: "Mend the roof" }).waitFor();
+    await goTo(page, "/records/job/new");
     await app.getByLabel("Title").fill("long ".repeat(20));
     await app.getByRole("button", { name: "Create" }).click();
     await expectInApp(app, "Keep it to 80 characters.");
@@ -119,7 +129,7 @@ test(
   "the author is offered the role that they lack, sees results and completions, and drops a spreadsheet",
   SLOW,
   async () => {
-    const { page, app } = await openEditor(NOTES);
+    const { page, app, path } = await openEditor(NOTES);
     await expectInApp(app, "you lack the role Writer");
     await button(results(page), "Promises 1/1").click();
     await expectText(results(page), "Proven: never delete · Note");
@@ -140,6 +150,14 @@ test(
     await field(page, "Default, row 2").fill("USUAL_SIZE");
     await button(results(page), /^Add the constant USUAL_SIZE/).click();
     await results(page).getByText("Nothing is wrong.").waitFor();
+    await field(page, "Name of a new entity").fill("tag");
+    await button(page, "Add entity").click();
+    await button(page, "Tag").waitFor();
+    await choose(page, "Rules");
+    await field(page, "Add table").selectOption("Rules");
+    await page.keyboard.type("Tag");
+    await field(page, "Rule, row 1").fill("length(name) < 20");
+    await choose(page, "Entities");
     await button(page, "Text").click();
     await page.getByText("| kept ").click({ position: { x: 30, y: 10 } });
     await page.keyboard.press("F2");
@@ -163,6 +181,7 @@ test(
     await page.getByText("Added Author, with 2 rows.").waitFor();
     await expectInApp(app, "Alan");
     await expectText(field(page, "Specification"), "### Author", "| due | datetime |", "was kept");
+    expect(await readFile(path, "utf8")).toMatch(/\| Tag +\| length\(name\) < 20 \|/);
   },
 );
 
@@ -174,6 +193,11 @@ test(
     await page.request.post("/api/records/note", { data: { body: "Hello", size: 3 } });
     await writeFile(path, (await readFile(path, "utf8")).replace("# Notes", "# Jottings"));
     await heading(page, "Jottings").waitFor();
+
+    await button(page, "Remove row 1").dblclick();
+    expect(await field(page, "Field, row 1").inputValue()).toBe("size");
+    await button(page, "Undo").click();
+    await saveState(page, "Saved");
 
     await page.context().setOffline(true);
     await button(page, "Remove row 2").click();

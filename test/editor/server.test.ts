@@ -1,5 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
+import { networkInterfaces } from "node:os";
+import { dirname, join } from "node:path";
 import type { FastifyRequest } from "fastify";
 import { expect, test, vi } from "vitest";
 import { SECTIONS } from "../../src/compiler/markdown/layouts.ts";
@@ -60,6 +62,16 @@ test("the editor exists for an Admin's own page on this machine, and for nobody 
     expect(JSON.parse((await admin.send("GET /api/app", { headers })).text)).toMatchObject({ mayEdit: false });
   }
   expect((await admin.send("POST /_/edit/api/save", { headers: { origin: undefined } })).status).toBe(404);
+
+  // The same request to the same socket, but from this machine's address on its network, where it has one.
+  admin.localAddress = Object.values(networkInterfaces())
+    .flat()
+    .find((one) => one?.family === "IPv4" && !one.internal)?.address;
+  if (admin.localAddress) {
+    await expectNoEditor(admin);
+    expect(await admin.ok("GET /api/app")).toMatchObject({ isAdmin: true, mayEdit: false });
+  }
+  admin.localAddress = undefined;
 
   const other = new Visitor(admin.url);
   await expectNoEditor(other);
@@ -152,6 +164,23 @@ test.each(engines)(
     expect(await admin.save(WITHOUT_COLOUR, again.plan.consent)).toMatchObject({ status: "saved" });
     expect(await readFile(path, "utf8")).toBe(WITHOUT_COLOUR);
     expect(await admin.ok("GET /api/records/item/1")).not.toHaveProperty("colour");
+
+    // Writes that meet a migration wait for it, and each is stored once.
+    const unlimited = "## Constants\n\n| Name | Value |\n|---|---|\n| REQUESTS_PER_MINUTE | 0 |\n";
+    const withSize = (type: string): string => `${WITHOUT_COLOUR}| size | ${type} |\n\n${unlimited}`;
+    await admin.save(withSize("boolean"));
+    let isSaving = true;
+    const statuses: (number | undefined)[] = [];
+    const writers = [1, 2, 3, 4].map(async () => {
+      while (isSaving) statuses.push((await admin.send("POST /api/records/item", { body: { name: "Mug" } })).status);
+    });
+    for (const type of ["integer", "decimal(2)", "text"]) {
+      expect(await admin.save(withSize(type))).toMatchObject({ status: "saved" });
+    }
+    isSaving = false;
+    await Promise.all(writers);
+    expect([...new Set(statuses)]).toEqual([201]);
+    expect((await admin.ok("GET /api/records/item?count=true")).count).toBe(2 + statuses.length);
   },
 );
 
@@ -178,11 +207,39 @@ test.each(engines)(
   },
 );
 
-test("a file with only a title is checked as a specification", async () => {
-  const admin = await runAsAdmin(await specificationFile("# Blank\n"), "--watch");
+test("a title alone is checked as a specification, gains an entity, and a rename names the files left behind", async () => {
+  const path = await specificationFile("# Blank\n");
+  const admin = await runAsAdmin(path, "--watch");
   const text = "# Blank\n\n## Constants\n\n| Name | Value |\n|---|---|\n| A | B |\n";
   expect(await admin.ok("POST /_/edit/api/diagnostics", { text })).toMatchObject([{ severity: 1 }]);
   expect(await admin.ok("POST /_/edit/api/check", { text: "# Blank\n" })).toEqual({ diagnostics: [], promises: [] });
+
+  const add = (text: string, name: string) => admin.ok("POST /_/edit/api/entity", { text, name });
+  await expect(add("# Blank\n", "user")).rejects.toThrow("is or was called User");
+  await expect(add("# Blank\n", "| 7")).rejects.toThrow("starts with a letter");
+  const grown = `${await add("# Blank\n", "purchase order")}
+## Screens
+
+| Route | Shows |
+|---|---|
+| /own | component ./own.tsx |
+
+## Constants
+
+| Name | Value |
+|---|---|
+| LANGUAGES | ("en", "de") |
+`;
+  await writeFile(join(dirname(path), "own.tsx"), 'export default () =>\n"purchase-order: name";\n');
+  await writeFile(join(dirname(path), "app.de.po"), 'msgid "Purchase order"\nmsgstr "Bestellung"\n');
+  expect(await admin.save(grown)).toMatchObject({ outdated: [], moved: [] });
+  expect(await admin.save(grown.replace("### PurchaseOrder", "### Purchase (was PurchaseOrder)"))).toMatchObject({
+    moved: [["purchase-order", "purchase"]],
+    outdated: [
+      "own.tsx still mentions `purchase-order`, on line 2.",
+      "app.de.po still translates “Purchase order”. Run `ninefold translations`.",
+    ],
+  });
 });
 
 test("each sample saves without a question, the author keeps their record, and a spreadsheet joins them", async () => {
@@ -199,9 +256,11 @@ test("each sample saves without a question, the author keeps their record, and a
     { name: "A visitor cannot list Task", line: expect.any(Number) },
   ]);
 
-  const drop = async (route: string, name: string, bytes: string) => {
+  const drop = async (route: string, names: string, ...texts: string[]) => {
     const { file } = await admin.ok("GET /_/edit/api/state");
-    return admin.ok(`POST /_/edit/api/${route}?name=${name}&base=${file.version}`, Buffer.from(bytes));
+    const sizes = texts.map((one) => Buffer.byteLength(one)).join("/");
+    const query = new URLSearchParams({ names, sizes, base: file.version });
+    return admin.ok(`POST /_/edit/api/${route}?${query}`, Buffer.from(texts.join("")));
   };
   const csv = "Name;Price;Due\nRoof;1.200,50 €;31.01.2027\nDoor;80,00 €;01.02.2027\n";
   expect(await drop("spreadsheet/draft", "tasks.csv", csv)).toMatchObject({
@@ -216,4 +275,10 @@ test("each sample saves without a question, the author keeps their record, and a
     due: "2027-01-31",
   });
   expect(await admin.ok("GET /api/app")).toMatchObject({ currency: "EUR" });
+
+  const together = ["AlbumId,Title,ArtistId\n4,Début,9\n", "ArtistId,Name\n7,Abba\n9,Björk\n"];
+  await expect(drop("spreadsheet", "a.csv/a.csv", ...together)).rejects.toThrow("Two of the files are called a.csv");
+  await drop("spreadsheet", "Album.csv/Artist.csv", ...together);
+  expect(await admin.ok("GET /api/records/album/4")).toMatchObject({ title: "Début", artist: 9 });
+  expect(await admin.ok("GET /api/records/artist/9")).toMatchObject({ name: "Björk" });
 });

@@ -16,6 +16,8 @@ export interface Sending {
 export class Visitor {
   readonly url: string;
   cookie: string | undefined;
+  /** The address that its requests come from. */
+  localAddress: string | undefined;
 
   constructor(url: string) {
     this.url = url;
@@ -26,7 +28,8 @@ export class Visitor {
     const all = { origin: this.url, cookie: this.cookie, "content-type": "application/json", ...headers };
     const given = Object.fromEntries(Object.entries(all).filter(([, value]) => value !== undefined));
     return new Promise((resolve, reject) => {
-      const sent = request(this.url + path, { method, headers: given, agent: false }, async (response) => {
+      const options = { method, headers: given, agent: false, localAddress: this.localAddress };
+      const sent = request(this.url + path, options, async (response) => {
         this.cookie = response.headers["set-cookie"]?.[0]?.split(";")[0] ?? this.cookie;
         const text = Buffer.concat(await response.toArray()).toString();
         resolve({ status: response.statusCode, headers: response.headers, text });

@@ -1,6 +1,7 @@
 import { chmod, lstat, readdir, readFile, stat, symlink, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
+import { formatted } from "../../src/authoring/format.ts";
 import { SpecificationFile } from "../../src/host/saved-file.ts";
 import { combined } from "../../src/ui/editor/changes.ts";
 import { specificationFile } from "../support/command-line.ts";
@@ -54,4 +55,11 @@ test.each([
 ])("changes that are %s are combined, and none is lost", (_, theirs, ours, both) => {
   const lines = (words: string): string => words.replaceAll(" ", "\n");
   expect(combined(lines("a b c d e"), lines(theirs), lines(ours))).toBe(lines(both));
+});
+
+test("a table that both have padded anew is combined row by row", () => {
+  const table = (...cells: string[]): string =>
+    formatted(["|Field|", "|-|", ...cells.map((cell) => `|${cell}|`)].join("\n"));
+  const both = combined(table("a", "b", "c"), table("a longer one", "b", "c"), table("a", "b", "the longest of all"));
+  expect(formatted(both)).toBe(table("a longer one", "b", "the longest of all"));
 });

@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { formatted } from "../../src/authoring/format.ts";
 import { compile } from "../../src/compiler/compile.ts";
@@ -263,6 +264,13 @@ describe("quick fixes", () => {
     expect((await fixesOf(fixed, DEPOT)).size).toBe(0);
   });
 
+  test("carry a name that was changed by hand to its uses, and keep the tables aligned", async () => {
+    const before = formatted(DEPOT);
+    const fixes = await fixesOf(formatted(changed("| Clerk | |", "| Assistant | |")), before);
+    const fixed = fixes.get("Rename `Clerk` to `Assistant` everywhere, and keep its data");
+    expect(fixed).toBe(formatted(await editor.rename(pointingAt("| C‸lerk | |"), "Assistant")));
+  });
+
   test("know the names of the last save too, and mark the new name", async () => {
     const uri = "file:///saved.md";
     await editor.write(uri, DEPOT);
@@ -274,6 +282,12 @@ describe("quick fixes", () => {
       .poll(() => editor.published.findLast((one) => one.uri === uri)?.diagnostics)
       .toContainEqual(expect.objectContaining({ code: "possible-rename", severity: 3 }));
   });
+});
+
+test("a rename says which translations it leaves behind", async () => {
+  const path = "examples/expenses.md";
+  await editor.rename(pointingAt("### Cl‸aim", readFileSync(path, "utf8")), "Refund", pathToFileURL(path).href);
+  expect(editor.shown).toEqual([expect.stringMatching(/^expenses\.de\.po still translates “Claims”/)]);
 });
 
 test("formatting aligns a specification, and no other Markdown", async () => {

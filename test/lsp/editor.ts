@@ -28,6 +28,7 @@ const edited = (text: string, edits: TextEdit[] = []): string =>
 /** An editor's side of the protocol, joined to the built `ninefold lsp`. */
 export class Editor {
   readonly published: PublishDiagnosticsParams[] = [];
+  readonly shown: string[] = [];
   readonly #server = spawn(process.execPath, [CLI, "lsp", "--stdio"], { stdio: ["pipe", "pipe", "inherit"] });
   readonly #ended = new Promise<number | null>((resolve) => this.#server.once("exit", resolve));
   readonly #versions = new Map<string, number>();
@@ -38,6 +39,7 @@ export class Editor {
 
   async start(): Promise<void> {
     this.#connection.onNotification("textDocument/publishDiagnostics", (params) => void this.published.push(params));
+    this.#connection.onNotification("window/showMessage", ({ message }) => void this.shown.push(message));
     this.#connection.listen();
     await this.#connection.sendRequest("initialize", { processId: process.pid, rootUri: null, capabilities: {} });
     await this.#connection.sendNotification("initialized", {});
@@ -80,9 +82,9 @@ export class Editor {
     return edited(text, await this.#connection.sendRequest("textDocument/formatting", params));
   }
 
-  async rename(marked: string, newName: string): Promise<string> {
-    const { changes } = await this.#ask<WorkspaceEdit>("rename", marked, { newName });
-    return edited(marked.replace(CURSOR, ""), changes?.[ASKED]);
+  async rename(marked: string, newName: string, uri = ASKED): Promise<string> {
+    const { changes } = await this.#ask<WorkspaceEdit>("rename", marked, { newName }, uri);
+    return edited(marked.replace(CURSOR, ""), changes?.[uri]);
   }
 
   /** By title, the text that each quick fix leaves. */
@@ -99,8 +101,8 @@ export class Editor {
   hover = (marked: string) => this.#ask<Hover | null>("hover", marked);
   definition = (marked: string) => this.#ask<Location | null>("definition", marked);
 
-  async #ask<Answer>(method: string, marked: string, more = {}): Promise<Answer> {
-    const [uri, text] = [ASKED, marked.replace(CURSOR, "")];
+  async #ask<Answer>(method: string, marked: string, more = {}, uri = ASKED): Promise<Answer> {
+    const text = marked.replace(CURSOR, "");
     await this.write(uri, text);
     const position = TextDocument.create(uri, "markdown", 0, text).positionAt(marked.indexOf(CURSOR));
     return this.#connection.sendRequest(`textDocument/${method}`, { textDocument: { uri }, position, ...more });

@@ -10,8 +10,9 @@ import type { Folder } from "../../model/folder.ts";
 import type { Model } from "../../model/model.ts";
 import { ADMIN } from "../../model/permissions.ts";
 import { withLineFeeds } from "../../model/source.ts";
-import { declaring } from "./declarations.ts";
+import { type Declaration, declaring } from "./declarations.ts";
 import { possibleRenames, spelt, withFormerName } from "./former-names.ts";
+import { withUsesRenamed } from "./rename.ts";
 
 export interface Fix {
   readonly title: string;
@@ -91,10 +92,20 @@ export interface Notice extends Problem {
 
 const MOST_FORMER_NAMES = 5;
 
-export function renameNotices(earlier: readonly Model[], model: Model): Notice[] {
+export function renameNotices(earlier: readonly Model[], model: Model, hasErrors: boolean, folder?: Folder): Notice[] {
   const renames = earlier.flatMap((version) => (version === model ? [] : possibleRenames(version, model)));
   if (renames.length === 0) return [];
   const page = new Page(model.source);
+  function fixFor(declaration: Declaration, former: string): Fix {
+    // The errors may be uses of the former name, which `was` alone would not mend.
+    const text = hasErrors ? withUsesRenamed(model.source, declaration, former, folder) : undefined;
+    if (text !== undefined)
+      return { title: `Rename ${quoted(former)} to ${quoted(declaration.name)} everywhere, and keep its data`, text };
+    return {
+      title: `Add ${quoted(`was ${spelt(former)}`)}, to keep its data`,
+      text: withFormerName(model.source, declaration, former),
+    };
+  }
   const notices = new Map<number, Notice>();
   for (const { declaration, gone } of renames) {
     const [span] = declaring(page, declaration);
@@ -104,11 +115,7 @@ export function renameNotices(earlier: readonly Model[], model: Model): Notice[]
       message: `The ${declaration.kind} ${quoted(declaration.name)} is new, and ${quoted(gone[0] ?? "")} is gone`,
       hint: "If it was renamed, add `was` to keep its stored data.",
       span,
-      fixes: () =>
-        gone.slice(0, MOST_FORMER_NAMES).map((former) => ({
-          title: `Add ${quoted(`was ${spelt(former)}`)}, to keep its data`,
-          text: withFormerName(model.source, declaration, former),
-        })),
+      fixes: () => gone.slice(0, MOST_FORMER_NAMES).map((former) => fixFor(declaration, former)),
     });
   }
   return [...notices.values()];

@@ -85,6 +85,20 @@ export function possibleRenames(earlier: Model, model: Model): PossibleRename[] 
     });
 }
 
+/** What has been renamed or removed since an earlier version. What went with its entity or field is left out. */
+export function goneSince(earlier: Model, model: Model): Declaration[] {
+  const keyOf = ({ kind, entity, field, name }: Declaration): string => JSON.stringify([kind, entity, field, name]);
+  const present = new Set(declarationsOf(model).map(keyOf));
+  const hasOwner = ({ entity, field }: Declaration): boolean => {
+    if (entity === undefined || entity === model.application.name) return true;
+    const owner = model.entities.get(entity);
+    return field === undefined ? owner !== undefined : !!owner?.fields.has(field);
+  };
+  return declarationsOf(earlier)
+    .map((old) => inPresentOwner(old, model))
+    .filter((old) => !old.builtIn && hasOwner(old) && !present.has(keyOf(old)));
+}
+
 /** Its entity and field may have been renamed too. */
 function inPresentOwner(old: Declaration, { entities }: Model): Declaration {
   const heirOf = <Item extends { readonly was: readonly string[] }>(items: ReadonlyMap<string, Item>, name = "") =>

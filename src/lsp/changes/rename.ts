@@ -1,4 +1,4 @@
-import { formatted } from "../../authoring/format.ts";
+import { keptAligned } from "../../authoring/format.ts";
 import { Page } from "../../authoring/page.ts";
 import { replaced } from "../../authoring/replacements.ts";
 import { attempt } from "../../compiler/compile.ts";
@@ -102,7 +102,29 @@ export function renamed({ model, folder, declaration, spans, standIn, probe }: R
     meaningOf(result.model) !== meaningOf(probe.model).replaceAll(standIn, () => name)
   )
     refuse("That name already means something else where this one is used.");
-  return formatted(source) === source ? formatted(text) : text;
+  return keptAligned(source, text);
+}
+
+/** Where only the declaration has its new name: the text in which the uses have it too, if that can be told. */
+export function withUsesRenamed(
+  text: string,
+  declaration: Declaration,
+  former: string,
+  folder?: Folder,
+): string | undefined {
+  const spans = declaring(new Page(text), declaration);
+  const undone = replaced(
+    text,
+    spans.map((span) => ({ span, text: spelt(former) })),
+  );
+  const { model, errors } = attempt(undone, folder);
+  if (model === undefined || errors.length > 0 || spans[0] === undefined) return undefined;
+  try {
+    return renamed(renameableAt(model, spans[0].start, folder), declaration.name);
+  } catch (error) {
+    if (error instanceof RenameRefused) return undefined;
+    throw error;
+  }
 }
 
 const said = (text: string, { span, message, hint, place }: Problem): string =>

@@ -2,6 +2,7 @@ import { createConnection } from "vscode-languageserver/node";
 import { serve } from "../server.ts";
 import { ThreadedChecker } from "./checker.ts";
 import { folderFor } from "./folder.ts";
+import { outdatedFiles } from "./outdated-files.ts";
 
 export function serveOnStdio(): void {
   const connection = createConnection(process.stdin, process.stdout);
@@ -9,5 +10,6 @@ export function serveOnStdio(): void {
     connection,
     new ThreadedChecker((error) => connection.console.error(`The checker failed: ${error}`)),
     folderFor,
+    outdatedFiles,
   );
 }

@@ -20,8 +20,10 @@ export function useLiveUpdates(): { readonly offline: boolean } {
   const visible = useSyncExternalStore(onVisibilityChange, () => document.visibilityState === "visible");
   const connected = useSyncExternalStore(onConnectivityChange, () => navigator.onLine);
   const [broken, setBroken] = useState(false);
-  const wanted = useApp().live && visible && connected;
-  const paused = useRef(false);
+  const { live, mayEdit } = useApp();
+  const wanted = live && visible && connected;
+  // An author's save may fall between the page's first answer and the opening of its stream, as if in a pause.
+  const paused = useRef(mayEdit);
   const open = useContext(OpenEventStream);
   useEffect(() => {
     paused.current ||= !wanted;

@@ -14,10 +14,13 @@ interface CellProps {
 }
 
 const MOST_OFFERED = 8;
+/** The server compiles the whole text to answer, so it is not asked at every key. */
+const PAUSE_MS = 120;
 
 export function Cell({ label, text, problem, onChange, complete, onLeave }: CellProps): ReactNode {
   const listId = useId();
   const input = useRef<HTMLInputElement>(null);
+  const pause = useRef<number>(undefined);
   // The table keeps no space at a cell's end, and escapes its pipes. Whoever is typing should see neither happen.
   const [typed, setTyped] = useState<string>();
   const [offered, setOffered] = useState<readonly CompletionItem[]>([]);
@@ -32,6 +35,7 @@ export function Cell({ label, text, problem, onChange, complete, onLeave }: Cell
   }
 
   async function offer(element: HTMLInputElement): Promise<void> {
+    if (document.activeElement !== element) return;
     const { value: asked, selectionStart } = element;
     const before = asked.slice(0, selectionStart ?? undefined).trimStart();
     const word = WORD_BEFORE.exec(before)?.[0] ?? "";
@@ -80,7 +84,8 @@ export function Cell({ label, text, problem, onChange, complete, onLeave }: Cell
         aria-activedescendant={offered[active] && `${listId}-${active}`}
         onChange={({ currentTarget }) => {
           change(currentTarget.value);
-          void offer(currentTarget);
+          clearTimeout(pause.current);
+          pause.current = window.setTimeout(() => void offer(currentTarget), PAUSE_MS);
         }}
         onBlur={() => {
           setTyped(undefined);

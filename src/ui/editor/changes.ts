@@ -24,12 +24,17 @@ export interface LineChange {
   readonly lines: readonly string[];
 }
 
+/** One longer cell pads every row of its table, which changes none of the others. */
+const unpadded = (line: string): string =>
+  line.startsWith("|") ? line.replace(/ *(?<!\\)\| */g, "|").replace(/(?<=\|:?)-+(?=:?\|)/g, "-") : line;
+
 /** Each distinct line stands for one character, so that they are compared as wholes. */
-export function lineChanges(before: string, after: string): LineChange[] {
+export function lineChanges(before: string, after: string, keyOf = (line: string): string => line): LineChange[] {
   const codes = new Map<string, string>();
   const codeOf = (line: string): string => {
-    const code = codes.get(line) ?? String.fromCharCode(codes.size < 0xd800 ? codes.size : codes.size + 0x800);
-    codes.set(line, code);
+    const key = keyOf(line);
+    const code = codes.get(key) ?? String.fromCharCode(codes.size < 0xd800 ? codes.size : codes.size + 0x800);
+    codes.set(key, code);
     return code;
   };
   const lines = after.split("\n");
@@ -40,8 +45,10 @@ export function lineChanges(before: string, after: string): LineChange[] {
 /** Has the changes of both. Where both changed a line, it has both results. */
 export function combined(base: string, theirs: string, ours: string): string {
   const lines = base.split("\n");
-  const both = [...lineChanges(base, theirs), ...lineChanges(base, ours)];
-  const distinct = new Map(both.map((change) => [JSON.stringify(change), change]));
+  const both = [...lineChanges(base, theirs, unpadded), ...lineChanges(base, ours, unpadded)];
+  const distinct = new Map(
+    both.map((change) => [JSON.stringify({ ...change, lines: change.lines.map(unpadded) }), change]),
+  );
   const parts: (readonly string[])[] = [];
   let at = 0;
   for (const change of [...distinct.values()].sort((one, other) => one.from - other.from)) {

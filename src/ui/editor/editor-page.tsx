@@ -1,6 +1,15 @@
 import { redo, undo } from "@codemirror/commands";
 import { EditorView } from "@codemirror/view";
-import { AlignJustify, ExternalLink, FileSpreadsheet, PenLine, Redo2, Undo2 } from "lucide-react";
+import {
+  ExternalLink,
+  FileSpreadsheet,
+  PanelRightClose,
+  PanelRightOpen,
+  PenLine,
+  Redo2,
+  Table2,
+  Undo2,
+} from "lucide-react";
 import {
   type ReactNode,
   useCallback,
@@ -36,11 +45,12 @@ const VIEWS = [
 export function EditorPage({ workbench }: { readonly workbench: Workbench }): ReactNode {
   const { view } = workbench;
   const snapshot = useSyncExternalStore(workbench.subscribe, workbench.snapshot);
-  const { server, doc, text, base, conflict, findings, asking, isSaving, isUnkept } = snapshot;
+  const { server, doc, text, base, conflict, findings, asking, moved, isSaving, isUnkept } = snapshot;
   const outline = useMemo(() => outlineOf(text), [text]);
   const [chosen, setChosen] = useState<SectionName>("entities");
   const [shown, setShown] = useState<"grids" | "text">("grids");
-  const [spreadsheet, setSpreadsheet] = useState<File>();
+  const [spreadsheet, setSpreadsheet] = useState<readonly File[]>();
+  const [isWide, setIsWide] = useState(false);
   const [isRenaming, setIsRenaming] = useState(false);
   const application = useRef<HTMLIFrameElement>(null);
   const picker = useRef<HTMLInputElement>(null);
@@ -50,9 +60,10 @@ export function EditorPage({ workbench }: { readonly workbench: Workbench }): Re
   const maySave = !isSaving && !conflict && (isUnsaved || server.unserved.length > 0);
 
   const takeSpreadsheet = useCallback(
-    (file: File | undefined) => {
+    (files: readonly File[]) => {
+      if (files.length === 0) return;
       const now = workbench.snapshot();
-      if (now.text === now.base.text) setSpreadsheet(file);
+      if (now.text === now.base.text) setSpreadsheet(files);
       else workbench.fail("Save your changes first: adding a spreadsheet saves the specification.");
     },
     [workbench],
@@ -74,6 +85,14 @@ export function EditorPage({ workbench }: { readonly workbench: Workbench }): Re
     window.addEventListener("keydown", onKeyDown);
     return () => window.removeEventListener("keydown", onKeyDown);
   }, []);
+
+  // The record that was open would otherwise seem to have gone with its entity's name.
+  useEffect(() => {
+    const frame = application.current?.contentDocument?.location;
+    const [, root, slug = "", ...rest] = frame?.pathname.split("/") ?? [];
+    const [, next] = moved?.find(([former]) => encodeURIComponent(former) === slug) ?? [];
+    if (root === "records" && next) frame?.replace(["/records", encodeURIComponent(next), ...rest].join("/"));
+  }, [moved]);
 
   function moveTo(offset: number, y: "start" | "center"): void {
     view.dispatch({ selection: { anchor: offset }, effects: EditorView.scrollIntoView(offset, { y }) });
@@ -100,23 +119,29 @@ export function EditorPage({ workbench }: { readonly workbench: Workbench }): Re
   }
 
   function showImported({ imported }: SpreadsheetOutcome): void {
-    const lines = imported.map(
-      ({ entity, rows }) => `Added ${entity}, with ${rows.toLocaleString("en")} ${rows === 1 ? "row" : "rows"}.`,
-    );
+    const rows = imported.reduce((sum, one) => sum + one.rows, 0);
+    const entities = new Intl.ListFormat("en-GB").format(imported.map(({ entity }) => entity));
     setSpreadsheet(undefined);
     setChosen("entities");
-    workbench.tell({ tone: "green", lines: [lines.join(" ")] });
+    workbench.tell({
+      tone: "green",
+      lines: [`Added ${entities}, with ${rows.toLocaleString("en")} ${rows === 1 ? "row" : "rows"}.`],
+    });
     application.current?.contentWindow?.location.assign(`/records/${encodeURIComponent(imported[0]?.slug ?? "")}`);
   }
 
   const format = (): Promise<void> => formatting(doc).then((changes) => workbench.apply(doc, changes), workbench.fail);
 
   return (
-    <div className="editor" data-dropping={isDropping || undefined}>
+    <div className="editor" data-dropping={isDropping || undefined} data-wide={isWide || undefined}>
       <title>{`${isUnsaved ? "• " : ""}${server.name} · Editor`}</title>
       <aside className="outline">
         <header>
-          <h1 className="truncate">{server.name}</h1>
+          <h1>
+            <button type="button" className="truncate" title="Edit the title" onClick={() => showText(0)}>
+              {server.name}
+            </button>
+          </h1>
           <p className="caption truncate" title={server.path}>
             {server.path.split(/[\\/]/).at(-1)}
           </p>
@@ -130,9 +155,10 @@ export function EditorPage({ workbench }: { readonly workbench: Workbench }): Re
           ref={picker}
           type="file"
           accept=".csv,.tsv,.txt,.xlsx,.json"
+          multiple
           hidden
           onChange={({ target }) => {
-            takeSpreadsheet(target.files?.[0]);
+            takeSpreadsheet([...(target.files ?? [])]);
             target.value = "";
           }}
         />
@@ -142,7 +168,7 @@ export function EditorPage({ workbench }: { readonly workbench: Workbench }): Re
           <Segments label="View" options={VIEWS} value={shown} onChange={switchTo} />
           <Button variant="quiet" icon={Undo2} aria-label="Undo" onClick={() => undo(view)} />
           <Button variant="quiet" icon={Redo2} aria-label="Redo" onClick={() => redo(view)} />
-          <Button variant="quiet" icon={AlignJustify} aria-label="Align the tables" onClick={format} />
+          <Button variant="quiet" icon={Table2} aria-label="Align the tables" onClick={format} />
           {shown === "text" && (
             <Button variant="quiet" icon={PenLine} aria-label="Rename (F2)" onClick={() => setIsRenaming(true)} />
           )}
@@ -157,6 +183,12 @@ export function EditorPage({ workbench }: { readonly workbench: Workbench }): Re
           >
             Save
           </Button>
+          <Button
+            variant="quiet"
+            icon={isWide ? PanelRightOpen : PanelRightClose}
+            aria-label={isWide ? "Show the application" : "Hide the application"}
+            onClick={() => setIsWide(!isWide)}
+          />
         </div>
         <Notices {...{ workbench, snapshot }} />
         {conflict && <Conflict workbench={workbench} onDisk={conflict.text} text={text} />}
@@ -178,7 +210,7 @@ export function EditorPage({ workbench }: { readonly workbench: Workbench }): Re
           />
         </div>
       </main>
-      <section className="preview" aria-label="The running application">
+      <section className="preview" aria-label="The running application" hidden={isWide}>
         <div className="toolbar row">
           <span className="dot" data-tone={snapshot.trouble || server.unserved.length > 0 ? "amber" : "green"} />
           <h2>{server.isDemo ? "Demo" : "Application"}</h2>
@@ -194,7 +226,7 @@ export function EditorPage({ workbench }: { readonly workbench: Workbench }): Re
       {spreadsheet && (
         <SpreadsheetDialog
           workbench={workbench}
-          file={spreadsheet}
+          files={spreadsheet}
           onImported={showImported}
           onClose={() => setSpreadsheet(undefined)}
         />

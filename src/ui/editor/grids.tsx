@@ -14,6 +14,7 @@ import {
 } from "../../authoring/grid.ts";
 import { layoutOf, type Outline, type OutlineSection } from "../../authoring/outline.ts";
 import { Button } from "../kit/button.tsx";
+import { Additions } from "./additions.tsx";
 import { Cell } from "./cell.tsx";
 import { changesBetween } from "./changes.ts";
 import { completionsAt, type Findings, type Problem } from "./language.ts";
@@ -28,7 +29,8 @@ interface GridsProps {
 }
 
 /** One section, with its tables as grids. Whatever else it holds leads to the text. */
-export function Grids({ workbench, outline: { source }, section, findings, onShowText }: GridsProps): ReactNode {
+export function Grids({ workbench, outline, section, findings, onShowText }: GridsProps): ReactNode {
+  const { source } = outline;
   const { kind, blocks } = section;
   return (
     <div className="grids stack" data-open={section.isOpen || undefined}>
@@ -68,6 +70,7 @@ export function Grids({ workbench, outline: { source }, section, findings, onSho
           />
         );
       })}
+      <Additions {...{ workbench, outline, section }} />
     </div>
   );
 }
@@ -137,7 +140,8 @@ function Table({ name, grid, firstRow, columns, workbench, findings, write }: Ta
                   variant="quiet"
                   icon={X}
                   aria-label={`Remove row ${row + 1}`}
-                  onClick={() => write({ ...grid, rows: rows.toSpliced(row, 1) })}
+                  // The next row moves under the pointer, where a double click would take it too.
+                  onClick={({ detail }) => detail < 2 && write({ ...grid, rows: rows.toSpliced(row, 1) })}
                 />
               </td>
             </tr>
@@ -150,7 +154,7 @@ function Table({ name, grid, firstRow, columns, workbench, findings, write }: Ta
         </Button>
         {further.length > 0 && (
           <select
-            className="input"
+            className="input quiet-select"
             aria-label="Add column"
             value=""
             onChange={({ target }) => write(withColumn(grid, target.value))}

@@ -23,6 +23,10 @@ export function Notices({
             The application is not running what the file says. <strong>Save</strong> tries again, and shows the plan
             first if data would be lost.
           </p>
+          <details>
+            <summary>Why</summary>
+            <pre className="paragraphs">{server.unserved.join("\n\n")}</pre>
+          </details>
         </Notice>
       )}
       {notice && (

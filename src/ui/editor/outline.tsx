@@ -11,14 +11,14 @@ import type { Problem } from "./language.ts";
 
 const PURPOSES: Record<SectionName, string> = {
   purpose: "What it is for, and for whom",
-  screens: "Lists, boards, calendars and figures",
+  screens: "Lists, boards and charts",
   entities: "What is stored, field by field",
-  states: "The steps a record goes through",
+  states: "The steps that records take",
   rules: "What must always hold",
-  permissions: "Who may read and change what",
-  calls: "Mail, notifications and requests",
-  errors: "What people are told when refused",
-  constants: "Numbers that the business may change",
+  permissions: "Who may do what",
+  calls: "Mail, notices and requests",
+  errors: "What a refusal says",
+  constants: "Numbers that may change",
   examples: "Stories that run as tests",
 };
 

@@ -5,7 +5,7 @@ import type { ExampleView, PromiseView } from "../../protocol/editor.ts";
 import { Button } from "../kit/button.tsx";
 import { Segments } from "../kit/segments.tsx";
 import { ask } from "./api.ts";
-import type { Findings, Fix } from "./language.ts";
+import type { Findings, Fix, Problem } from "./language.ts";
 import { Sentence } from "./parts.tsx";
 import type { Snapshot, Workbench } from "./workbench.ts";
 
@@ -64,9 +64,11 @@ export function Results({ workbench, snapshot: { findings, doc, server }, onShow
     queryKey: ["examples", server.served],
     queryFn: async () => (await ask<ExampleView[]>("examples")).map(exampleResult),
   });
-  const problems = findings?.problems.map(
-    ({ severity, line, message, fixes }): Result => ({ mark: severity, line, text: message, fixes }),
-  );
+  // A name that was changed by hand is the cause of the errors at its uses, and its fix mends them all.
+  const isRename = ({ severity }: Problem): number => Number(severity === "info");
+  const problems = findings?.problems
+    .toSorted((one, other) => isRename(other) - isRename(one))
+    .map(({ severity, line, message, fixes }): Result => ({ mark: severity, line, text: message, fixes }));
   const promises = findings?.promises?.map((promise) => promiseResult(findings, promise));
   const hasErrors = problems?.some(({ mark }) => mark === "error");
   const { results, none, waiting } = {

@@ -1,13 +1,13 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { type ReactNode, useEffect, useState } from "react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
 import type { SpreadsheetDraft, SpreadsheetOutcome } from "../../protocol/editor.ts";
 import { Button } from "../kit/button.tsx";
 import { ask } from "./api.ts";
 import { Modal, Notice, Sentences } from "./parts.tsx";
 import type { Workbench } from "./workbench.ts";
 
-/** Hears of a file that is dropped on the page, and says whether one is being held over it. */
-export function useFileDrop(onDrop: (file: File) => void): boolean {
+/** Hears of files that are dropped on the page, and says whether any is being held over it. */
+export function useFileDrop(onDrop: (files: readonly File[]) => void): boolean {
   const [isOver, setIsOver] = useState(false);
   useEffect(() => {
     const listening = new AbortController();
@@ -17,8 +17,7 @@ export function useFileDrop(onDrop: (file: File) => void): boolean {
       event.preventDefault();
       event.stopPropagation();
       setIsOver(event.type === "dragover" || (event.type === "dragleave" && event.relatedTarget !== null));
-      const [file] = event.dataTransfer.files;
-      if (event.type === "drop" && file) onDrop(file);
+      if (event.type === "drop") onDrop([...event.dataTransfer.files]);
     }
     for (const type of ["dragover", "dragleave", "drop"] as const) {
       window.addEventListener(type, follow, { capture: true, signal: listening.signal });
@@ -30,24 +29,31 @@ export function useFileDrop(onDrop: (file: File) => void): boolean {
 
 interface SpreadsheetDialogProps {
   readonly workbench: Workbench;
-  readonly file: File;
+  readonly files: readonly File[];
   readonly onImported: (outcome: SpreadsheetOutcome) => void;
   readonly onClose: () => void;
 }
 
-export function SpreadsheetDialog({ workbench, file, onImported, onClose }: SpreadsheetDialogProps): ReactNode {
+export function SpreadsheetDialog({ workbench, files, onImported, onClose }: SpreadsheetDialogProps): ReactNode {
   const [{ base, server }] = useState(workbench.snapshot);
-  const query = new URLSearchParams({ name: file.name, base: base.version });
+  const [names, sizes] = [files.map(({ name }) => name).join("/"), files.map(({ size }) => size).join("/")];
+  const [query, body] = [new URLSearchParams({ names, sizes, base: base.version }), new Blob([...files])];
   const draft = useQuery({
     queryKey: ["spreadsheet", String(query)],
-    queryFn: () => ask<SpreadsheetDraft>(`spreadsheet/draft?${query}`, file),
+    queryFn: () => ask<SpreadsheetDraft>(`spreadsheet/draft?${query}`, body),
     staleTime: Number.POSITIVE_INFINITY,
     gcTime: 0,
   });
-  const adding = useMutation({ mutationFn: () => workbench.importSpreadsheet(query, file), onSuccess: onImported });
+  const adding = useMutation({ mutationFn: () => workbench.importSpreadsheet(query, body), onSuccess: onImported });
+  // Until the next render, a second click would still find the button enabled.
+  const isSent = useRef(false);
+  function add(): void {
+    if (!isSent.current) adding.mutate();
+    isSent.current = true;
+  }
   const error = adding.error ?? draft.error;
   return (
-    <Modal title={`Add ${file.name}`} onClose={onClose}>
+    <Modal title={`Add ${files.length === 1 ? names : `${files.length} files`}`} onClose={onClose}>
       {draft.isPending && <p className="muted">Reading…</p>}
       {draft.data?.entities.map(({ name, fields }) => (
         <div key={name} className="grid drafted">
@@ -81,8 +87,8 @@ export function SpreadsheetDialog({ workbench, file, onImported, onClose }: Spre
       )}
       <div className="button-row">
         <Button onClick={onClose}>Cancel</Button>
-        <Button variant="primary" disabled={!draft.data || !adding.isIdle} onClick={() => adding.mutate()}>
-          Add with its rows
+        <Button variant="primary" disabled={!draft.data || !adding.isIdle} onClick={add}>
+          {adding.isPending ? "Adding…" : `Add with ${draft.data?.entities[1] ? "their" : "its"} rows`}
         </Button>
       </div>
     </Modal>

@@ -2,6 +2,7 @@ import { isolateHistory } from "@codemirror/commands";
 import { setDiagnostics } from "@codemirror/lint";
 import type { Text } from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
+import { keptAligned } from "../../authoring/format.ts";
 import type { EditorState, PlanView, SavedFile, SaveOutcome, SpreadsheetOutcome } from "../../protocol/editor.ts";
 import { ask, messageOf } from "./api.ts";
 import { type Change, changesBetween, combined } from "./changes.ts";
@@ -28,6 +29,8 @@ export interface Snapshot {
   /** Why the server does not answer. */
   readonly trouble?: string;
   readonly notice?: { readonly tone: "red" | "green" | "amber"; readonly lines: readonly string[] };
+  /** The entities that the last save renamed. */
+  readonly moved?: Extract<SaveOutcome, { status: "saved" }>["moved"];
   readonly isSaving?: boolean;
   /** A reload would lose the text. */
   readonly isUnkept?: boolean;
@@ -104,12 +107,15 @@ export class Workbench {
   resolve(how: "combine" | "take"): void {
     const { conflict, base, text } = this.#snapshot;
     if (conflict === undefined) return;
-    this.#rebase(conflict, how === "take" ? conflict.text : combined(base.text, conflict.text, text));
+    this.#rebase(
+      conflict,
+      how === "take" ? conflict.text : keptAligned(text, combined(base.text, conflict.text, text)),
+    );
   }
 
-  importSpreadsheet(query: URLSearchParams, file: File): Promise<SpreadsheetOutcome> {
+  importSpreadsheet(query: URLSearchParams, files: Blob): Promise<SpreadsheetOutcome> {
     return this.#inTurn(async () => {
-      const outcome = await ask<SpreadsheetOutcome>(`spreadsheet?${query}`, file);
+      const outcome = await ask<SpreadsheetOutcome>(`spreadsheet?${query}`, files);
       this.#meet(outcome.file);
       return outcome;
     });
@@ -121,13 +127,13 @@ export class Workbench {
     if (outcome.status === "errors") this.fail("Not saved, because the text has errors. It is kept in this browser.");
     if (outcome.status !== "saved") return;
     this.#rebase(outcome.file, this.#snapshot.text);
+    this.#set({ moved: outcome.moved });
     const { steps = [], warnings = [] } = outcome.plan ?? {};
-    const lines = [...warnings, ...steps];
+    const lines = [...outcome.outdated, ...warnings, ...steps];
+    const isOutdated = outcome.outdated.length > 0;
+    const lead = isOutdated ? "Saved, but other files need a look:" : "Saved, and the data has followed:";
     if (lines.length > 0)
-      this.tell({
-        tone: warnings.length > 0 ? "amber" : "green",
-        lines: ["Saved, and the data has followed:", ...lines],
-      });
+      this.tell({ tone: isOutdated || warnings.length > 0 ? "amber" : "green", lines: [lead, ...lines] });
   }
 
   /** Takes note of the file as it is now. */
