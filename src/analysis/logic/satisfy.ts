@@ -33,10 +33,15 @@ export async function satisfiable(formulas: readonly Term[], expected: Verdict =
   if (expected === "sat" && isEasilySatisfied(all)) return "sat";
   if (expected === "sat" && isEasilyRefuted(formulas)) return "unsat";
   const text = assertionOf(all);
-  const verdict = verdicts.get(text) ?? within(await loadZ3(), text, check);
+  const verdict = verdicts.get(text) ?? (await verdictOn(text));
   if (verdicts.size >= MOST_REMEMBERED) verdicts.clear();
   verdicts.set(text, verdict);
   return verdict;
+}
+
+async function verdictOn(text: string): Promise<Verdict> {
+  const quick = within(await loadZ3("older"), text, (z3) => check(z3, "", MOST_FRESH_STEPS));
+  return quick === "unknown" ? within(await loadZ3("newer"), text, check) : quick;
 }
 
 /**
@@ -53,7 +58,7 @@ export async function satisfy(
   const [optional, narrower] = [preferences.filter(isOpen), narrowings.filter(isOpen)];
   const mentioned = [...optional, ...narrower];
   const script = scriptFor(grounded(formulas, mentioned), mentioned);
-  return within(await loadZ3(), script.text, (z3) => {
+  return within(await loadZ3("newer"), script.text, (z3) => {
     const usual = (assumption = "", steps = MOST_QUICK_STEPS): Outcome =>
       outcomeOf(z3, script, check(z3, assumption, steps));
     const first = usual("", narrower.length > 0 ? MOST_QUICK_STEPS : MOST_STEPS);

@@ -22,7 +22,7 @@ export class Budget {
   /** Within the formulas that the text asserts. */
   async asking<Result>(text: string, work: (z3: Z3) => Result): Promise<Result> {
     this.left -= Math.ceil(text.length / CHARACTERS_PER_STEP);
-    return within(await loadZ3(), text, work);
+    return within(await loadZ3("older"), text, work);
   }
 
   check(z3: Z3, command: string, most: number): Verdict {
@@ -37,8 +37,6 @@ export class Budget {
 const stepsTaken = (z3: Z3): number => Number(/\d+/.exec(z3("(get-info :rlimit)"))?.[0]);
 
 const MOST_STEPS = 1_000_000;
-/** Z3's older arithmetic is many times as quick on these questions, and its steps are a fair measure of its time. */
-const CHECK = "(check-sat-using (using-params smt :arith.solver 2 :auto_config false))";
 
 /** Those of the `cases` that may hold together with the formulas. One search finds several at a time. */
 export async function possibleAmong(
@@ -53,24 +51,19 @@ export async function possibleAmong(
   const meanings = [...flags].map(([part, flag]) => ite(flag, part, not(part)));
   const { text, nameOf } = assertionNaming(withoutLargeDivisions([...formulas, ...meanings]));
   const names = new Map([...flags].map(([part, flag]) => [part, nameOf(flag)]));
+  const nameFor = (part: Term): string | undefined => names.get(part);
   return budget.asking(text, (z3) => {
     let open = cases;
-    for (let verdict: Verdict = "sat"; verdict === "sat" && open.length > 0; ) {
-      const any = open.map(
-        (one) =>
-          `(and true ${partsOf(one)
-            .map((part) => names.get(part))
-            .join(" ")})`,
-      );
-      verdict = within(z3, `(assert (or false ${any.join(" ")}))`, () => {
-        const answer = budget.check(z3, CHECK, MOST_STEPS);
-        if (answer === "unknown") open = [];
-        if (answer !== "sat") return answer;
-        const values = valuesIn(z3(`(get-value (${[...names.values()].join(" ")}))`));
-        const holding = new Set([...names.keys()].filter((_, at) => values[at] !== 0n));
-        open = open.filter((one) => !partsOf(one).every((part) => holding.has(part)));
-        return answer;
-      });
+    while (open.length > 0) {
+      const any = open.map((one) => `(and true ${partsOf(one).map(nameFor).join(" ")})`);
+      // Each narrows the one before, so what Z3 has learnt stays true.
+      z3(`(assert (or false ${any.join(" ")}))`);
+      const verdict = budget.check(z3, "(check-sat)", MOST_STEPS);
+      if (verdict === "unsat") break;
+      if (verdict === "unknown") return new Set(cases);
+      const values = valuesIn(z3(`(get-value (${[...names.values()].join(" ")}))`));
+      const holding = new Set([...names.keys()].filter((_, at) => values[at] !== 0n));
+      open = open.filter((one) => !partsOf(one).every((part) => holding.has(part)));
     }
     const ruledOut = new Set(open);
     return new Set(cases.filter((one) => !ruledOut.has(one)));

@@ -1,5 +1,17 @@
+import { readFile } from "node:fs/promises";
+import { createRequire } from "node:module";
+import { withGuardedCalls } from "../../wasm/guarded-calls.ts";
+
 /** Runs SMT-LIB commands, and gives what they print. */
 export type Z3 = (commands: string) => string;
+
+/** Z3 has two. The older is several times as quick on most questions here, and the newer settles more of the hard ones. */
+export type Arithmetic = "older" | "newer";
+
+const OPTIONS: Readonly<Record<Arithmetic, string>> = {
+  older: "(set-option :smt.arith.solver 2)(set-option :smt.auto_config false)",
+  newer: "(set-option :smt.arith.solver 6)(set-option :smt.auto_config true)",
+};
 
 /** The part of Emscripten's module that is used here. */
 interface Native {
@@ -10,35 +22,51 @@ interface Native {
   UTF8ToString(pointer: number): string;
 }
 
-let loading: Promise<Z3> | undefined;
+let loading: Promise<Record<Arithmetic, Z3>> | undefined;
 
-/** Loading takes about half a second, so it waits for the first question that needs it. */
-export function loadZ3(): Promise<Z3> {
+/** Loading takes a third of a second, so it waits for the first question that needs it. */
+export async function loadZ3(arithmetic: Arithmetic): Promise<Z3> {
   loading ??= start();
-  return loading;
+  return (await loading)[arithmetic];
+}
+
+async function start(): Promise<Record<Arithmetic, Z3>> {
+  const { init } = await import("z3-solver");
+  const path = createRequire(import.meta.url).resolve("z3-solver/build/z3-built.wasm");
+  const module = await WebAssembly.compile(await readFile(path));
+  const { Z3, em } = await init({
+    instantiateWasm(imports: WebAssembly.Imports, receive: (...made: object[]) => object) {
+      return receive(withGuardedCalls(module, imports.env ?? {}), module);
+    },
+  });
+  let current: Arithmetic | undefined;
+  const solverWith = (arithmetic: Arithmetic): Z3 => {
+    const context = Z3.mk_context(Z3.mk_config());
+    const run: Z3 = (commands) => {
+      // All contexts share their options.
+      const options = current === arithmetic ? "" : OPTIONS[arithmetic];
+      current = arithmetic;
+      return evaluate(em, context, options + commands);
+    };
+    run("(set-logic QF_UFLIA)");
+    return run;
+  };
+  return { older: solverWith("older"), newer: solverWith("newer") };
 }
 
 /**
  * The package's own wrapper starts a thread for each call, and passes the text on a stack that it has already given
  * up. Calling directly is quicker, and leaves no thread to keep the process alive.
  */
-async function start(): Promise<Z3> {
-  const { init } = await import("z3-solver");
-  const { Z3, em } = await init();
-  const native: Native = em;
-  const context = Z3.mk_context(Z3.mk_config());
-  const run: Z3 = (commands) => {
-    const bytes = new TextEncoder().encode(`${commands}\0`);
-    const pointer = native._malloc(bytes.length);
-    try {
-      native.HEAPU8.set(bytes, pointer);
-      const answer = native.UTF8ToString(native._Z3_eval_smtlib2_string(context, pointer));
-      if (answer.includes("(error")) throw new Error(`Z3 refused a question: ${answer}`);
-      return answer;
-    } finally {
-      native._free(pointer);
-    }
-  };
-  run("(set-logic QF_UFLIA)");
-  return run;
+function evaluate(native: Native, context: unknown, commands: string): string {
+  const bytes = new TextEncoder().encode(`${commands}\0`);
+  const pointer = native._malloc(bytes.length);
+  try {
+    native.HEAPU8.set(bytes, pointer);
+    const answer = native.UTF8ToString(native._Z3_eval_smtlib2_string(context, pointer));
+    if (answer.includes("(error")) throw new Error(`Z3 refused a question: ${answer}`);
+    return answer;
+  } finally {
+    native._free(pointer);
+  }
 }
