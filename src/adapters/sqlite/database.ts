@@ -15,7 +15,10 @@ import { Writer } from "./writer.ts";
 const LOOK_EVERY_MS = 1000;
 
 export interface SqliteOptions extends Partial<Limits> {
-  /** The data need not outlast a power cut, so commits do not wait for the disk. */
+  /**
+   * The data need not outlast a power cut, so commits do not wait for the disk. It is also so little that starting a
+   * thread would take longer than all its scans.
+   */
   readonly throwaway?: boolean;
 }
 
@@ -40,13 +43,15 @@ export async function openSqlite(path: string, options: SqliteOptions = {}): Pro
     await writer.close();
   }
 
+  const query: Database["query"] = async (text, parameters, given) => {
+    if (closed !== undefined) throw closing();
+    return reads.run(text, parameters, given?.mostCharacters);
+  };
+
   return {
     dialect: sqliteDialect,
-    scans,
-    async query(text, parameters, options) {
-      if (closed !== undefined) throw closing();
-      return reads.run(text, parameters, options?.mostCharacters);
-    },
+    scans: options.throwaway ? { query } : scans,
+    query,
     transaction: (work, locks, requester) => writer.write(work, requester, locks === "everything"),
     snapshot: (work) => inSnapshot(file, limits, work),
     keepCopy: (label) => keepCopy(file, limits, label),

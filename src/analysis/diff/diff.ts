@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Model } from "../../model/model.ts";
 import { startFunctions } from "../../model/own-functions.ts";
 import type { Replayer } from "../scenarios/search.ts";
@@ -38,7 +39,6 @@ export async function diff(
   const versions = new Versions({ old: before, new: after });
   const equivalence = new Equivalence(versions);
   const rights = await accessChanges(versions);
-  const promises = [...(await weakenedPromises(equivalence)), ...(await lostInvariants(equivalence, replayer))];
   const gains = [
     ...linkGains(versions),
     ...(await newOutcomes(equivalence)),
@@ -49,9 +49,17 @@ export async function diff(
   ];
   const rightsThat = (change: AccessChange["change"]): AccessChange[] => rights.filter((one) => one.change === change);
   const written = unmoved === after ? equivalence : new Equivalence(new Versions({ old: before, new: unmoved }));
+  const data = [...(await dataChanges(written)), ...valueChanges(versions.models)];
+  const workflow = await workflowChanges(written);
+  const behavesAlike =
+    [rights, gains, data, workflow].every(({ length }) => length === 0) && isDeepStrictEqual(before.options, after.options);
+  const promises = [
+    ...(await weakenedPromises(equivalence)),
+    ...(await lostInvariants(equivalence, { replayer, behavesAlike })),
+  ];
   return {
-    data: [...(await dataChanges(written)), ...valueChanges(versions.models)],
-    workflow: await workflowChanges(written),
+    data,
+    workflow,
     access: [...rightsThat("gains"), ...gains, ...promises, ...rightsThat("loses")],
     promises: promises.map(({ summary }) => `${summary}.`),
   };

@@ -1,7 +1,6 @@
-import { Assignment } from "./assignment.ts";
 import { run, type Verdict, within } from "./satisfy.ts";
 import { assertionNaming, valuesIn } from "./smt-lib.ts";
-import { apply, atMost, declare, equal, FALSE, integer, ite, not, substituted, type Term, visitTerms } from "./term.ts";
+import { apply, atMost, declare, FALSE, integer, ite, not, substituted, type Term, visitTerms } from "./term.ts";
 import { loadZ3, type Z3 } from "./z3.ts";
 
 /** Reading this many characters takes Z3 about as long as one of its steps. */
@@ -19,10 +18,8 @@ export class Budget {
     return this.left <= 0;
   }
 
-  /** Within the formulas that the text asserts. */
-  async asking<Result>(text: string, work: (z3: Z3) => Result): Promise<Result> {
+  read(text: string): void {
     this.left -= Math.ceil(text.length / CHARACTERS_PER_STEP);
-    return within(await loadZ3("older"), text, work);
   }
 
   check(z3: Z3, command: string, most: number): Verdict {
@@ -52,7 +49,8 @@ export async function possibleAmong(
   const { text, nameOf } = assertionNaming(withoutLargeDivisions([...formulas, ...meanings]));
   const names = new Map([...flags].map(([part, flag]) => [part, nameOf(flag)]));
   const nameFor = (part: Term): string | undefined => names.get(part);
-  return budget.asking(text, (z3) => {
+  budget.read(text);
+  return within(await loadZ3("older"), text, (z3) => {
     let open = cases;
     while (open.length > 0) {
       const any = open.map((one) => `(and true ${partsOf(one).map(nameFor).join(" ")})`);
@@ -93,43 +91,4 @@ function withoutLargeDivisions(formulas: readonly Term[]): Term[] {
     }
   });
   return signs.length === 0 ? [...formulas] : [...formulas.map((one) => substituted(one, replacements)), ...signs];
-}
-
-/** The same arithmetic, after substituting all that is settled. */
-const SEARCH = "(check-sat-using (then simplify propagate-values solve-eqs (using-params smt :arith.solver 2)))";
-const MOST_SEARCH_STEPS = 1_000_000;
-const MOST_PREFERENCE_STEPS = 300_000;
-
-/** An assignment under which the formulas hold, and the preference too if that is quickly found. */
-export async function assignmentFor(
-  formulas: readonly Term[],
-  preference: Term,
-  budget: Budget,
-): Promise<Assignment | undefined> {
-  if (formulas.includes(FALSE)) return undefined;
-  // Only an unknown without arguments can be asked for by name.
-  const standIns = new Map<Term, Term>();
-  visitTerms([...formulas, preference], new Set(), (term) => {
-    if (term.unknown) standIns.set(term, term.args.length === 0 ? term : apply(declare({ sort: term.sort })));
-  });
-  const isPreferred = apply(declare({ sort: "Bool" }));
-  const meanings = [...standIns, [preference, isPreferred] as const].map(([term, standIn]) =>
-    term.sort === "Int" ? equal(term, standIn) : ite(standIn, term, not(term)),
-  );
-  const { text, nameOf } = assertionNaming([...formulas, ...meanings], [...standIns.values()]);
-  return budget.asking(text, (z3) => {
-    const search = (steps: number): Assignment | Verdict => {
-      const verdict = budget.check(z3, SEARCH, steps);
-      if (verdict !== "sat") return verdict;
-      const values =
-        standIns.size === 0 ? [] : valuesIn(z3(`(get-value (${[...standIns.values()].map(nameOf).join(" ")}))`));
-      return new Assignment([...standIns.keys()].map((application, at) => [application, values[at] ?? 0n]));
-    };
-    const any = search(MOST_SEARCH_STEPS);
-    if (any === "unsat") return undefined;
-    if (any instanceof Assignment && any.holds(preference)) return any;
-    // Narrower values also make a search quicker that has run out of time.
-    z3(`(assert ${nameOf(isPreferred)})`);
-    return [search(MOST_PREFERENCE_STEPS), any].find((found) => found instanceof Assignment);
-  });
 }

@@ -19,12 +19,12 @@ export function scriptFor(formulas: readonly Term[], mentioned: readonly Term[])
 /** Asserts the formulas without leaving names to ask about, which Z3 reads far more quickly. */
 export const assertionOf = (formulas: readonly Term[]): string => assertionNaming(formulas).text;
 
-/** The same, in which only unknowns without arguments keep their names. */
+/** The same, in which only unknowns without arguments keep their names. It adds to those that are `declared`. */
 export function assertionNaming(
   formulas: readonly Term[],
-  mentioned: readonly Term[] = [],
+  declared?: Map<Unknown, string>,
 ): Omit<Script, "applications"> {
-  const { declarations, definitions, nameOf } = named([...formulas, ...mentioned]);
+  const { declarations, definitions, nameOf } = named(formulas, declared);
   const bindings = definitions.map(({ name, body }) => `(let ((${name} ${body}))`);
   const all = `(and true ${formulas.map(nameOf).join(" ")})`;
   return { text: [...declarations, "(assert", ...bindings, all, ")".repeat(bindings.length + 1)].join("\n"), nameOf };
@@ -35,10 +35,9 @@ interface Naming extends Omit<Script, "text"> {
   readonly definitions: { readonly name: string; readonly sort: Sort; readonly body: string }[];
 }
 
-function named(roots: readonly Term[]): Naming {
+function named(roots: readonly Term[], functions = new Map<Unknown, string>()): Naming {
   const declarations: string[] = [];
   const definitions: Naming["definitions"] = [];
-  const functions = new Map<Unknown, string>();
   const names = new Map<Term, string>();
   const applications: Term[] = [];
   const nameOf = (term: Term): string => names.get(term) ?? constantText(term);

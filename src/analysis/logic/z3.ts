@@ -22,15 +22,33 @@ interface Native {
   UTF8ToString(pointer: number): string;
 }
 
-let loading: Promise<Record<Arithmetic, Z3>> | undefined;
-
-/** Loading takes a third of a second, so it waits for the first question that needs it. */
-export async function loadZ3(arithmetic: Arithmetic): Promise<Z3> {
-  loading ??= start();
-  return (await loading)[arithmetic];
+interface Solver {
+  readonly z3: Z3;
+  close(): void;
 }
 
-async function start(): Promise<Record<Arithmetic, Z3>> {
+let loading: Promise<(arithmetic: Arithmetic) => Solver> | undefined;
+const shared: Partial<Record<Arithmetic, Z3>> = {};
+
+/** Loading takes a third of a second, so it waits for the first question that needs it. */
+function load(): ReturnType<typeof start> {
+  loading ??= start();
+  return loading;
+}
+
+/** Others use it too, so whatever is asserted must be taken back before the next `await`. */
+export async function loadZ3(arithmetic: Arithmetic): Promise<Z3> {
+  const open = await load();
+  shared[arithmetic] ??= open(arithmetic).z3;
+  return shared[arithmetic];
+}
+
+export async function withOwnZ3<Result>(work: (z3: Z3) => Promise<Result>): Promise<Result> {
+  const { z3, close } = (await load())("older");
+  return work(z3).finally(close);
+}
+
+async function start(): Promise<(arithmetic: Arithmetic) => Solver> {
   const { init } = await import("z3-solver");
   const path = createRequire(import.meta.url).resolve("z3-solver/build/z3-built.wasm");
   const module = await WebAssembly.compile(await readFile(path));
@@ -40,8 +58,10 @@ async function start(): Promise<Record<Arithmetic, Z3>> {
     },
   });
   let current: Arithmetic | undefined;
-  const solverWith = (arithmetic: Arithmetic): Z3 => {
-    const context = Z3.mk_context(Z3.mk_config());
+  return (arithmetic) => {
+    const config = Z3.mk_config();
+    const context = Z3.mk_context(config);
+    Z3.del_config(config);
     const run: Z3 = (commands) => {
       // All contexts share their options.
       const options = current === arithmetic ? "" : OPTIONS[arithmetic];
@@ -49,9 +69,8 @@ async function start(): Promise<Record<Arithmetic, Z3>> {
       return evaluate(em, context, options + commands);
     };
     run("(set-logic QF_UFLIA)");
-    return run;
+    return { z3: run, close: () => Z3.del_context(context) };
   };
-  return { older: solverWith("older"), newer: solverWith("newer") };
 }
 
 /**

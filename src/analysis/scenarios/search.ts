@@ -3,9 +3,9 @@ import type { Invariant } from "../../model/permissions.ts";
 import type { Counterexample, Scenario } from "../../model/scenario.ts";
 import { onceTriggersOf } from "../encoding/triggers.ts";
 import { type Fact, factOf } from "../invariants/facts.ts";
-import { grounded } from "../logic/grounding.ts";
-import { assignmentFor, Budget } from "../logic/session.ts";
-import { below, FALSE, integer, not, type Term, TRUE } from "../logic/term.ts";
+import { Inquiry } from "../logic/inquiry.ts";
+import { Budget } from "../logic/session.ts";
+import { and, below, FALSE, integer, not, type Term, TRUE } from "../logic/term.ts";
 import { type Repertoire, repertoireFor } from "./repertoire.ts";
 import { Timeline } from "./timeline.ts";
 
@@ -59,10 +59,10 @@ export async function shortestScenario(
   for (const bounds of SEARCHES.filter(({ movesClock }) => hasTime || !movesClock)) {
     const budget = new Budget(best ? bounds.budget * SHARE_FOR_SHORTER : bounds.budget);
     const replay = (scenario: Scenario) => replayer.confirm(model, scenario, invariant.line, { shrinks: false });
-    best = await improved(
-      { model, goal, repertoire, bounds, budget, replay, begins: await replayer.begins(model) },
-      best,
-    );
+    const search = { model, goal, repertoire, bounds, budget, replay, begins: await replayer.begins(model) };
+    best = await Inquiry.hold(budget, (inquiry) => improved(search, inquiry, best));
+    // The next would be larger, and have less time.
+    if (best && budget.isSpent) break;
   }
   return best && ((await replayer.confirm(model, best.scenario, invariant.line, { shrinks: true })) ?? best);
 }
@@ -77,7 +77,7 @@ interface Search {
   readonly replay: (scenario: Scenario) => Promise<Counterexample | undefined>;
 }
 
-async function improved(search: Search, known: Counterexample | undefined): Promise<Counterexample | undefined> {
+async function improved(search: Search, inquiry: Inquiry, known: Counterexample | undefined): Promise<Counterexample | undefined> {
   const { model, goal, repertoire, bounds, budget, begins, replay } = search;
   const triggers = repertoire.triggers.filter(({ kind }) => bounds.movesClock || kind !== "timer");
   const timers = bounds.movesClock ? triggers.filter((trigger) => trigger.kind === "timer") : undefined;
@@ -97,7 +97,7 @@ async function improved(search: Search, known: Counterexample | undefined): Prom
     if (steps > 0) timeline.addStep(triggers, { timers });
     const wanted: Term[] = [timeline.breaks(goal)];
     while (goesOn(steps) && !wanted.includes(FALSE)) {
-      const found = await leastSetUp(timeline, wanted, best?.scenario.steps.length, budget);
+      const found = leastSetUp(inquiry, timeline, wanted, best?.scenario.steps.length);
       if (found === undefined) break;
       const { scenario, moves } = found;
       const confirmed = await replay(scenario);
@@ -113,15 +113,15 @@ async function improved(search: Search, known: Counterexample | undefined): Prom
 }
 
 /** Of the scenarios of this length that have fewer steps than `limit` in all, one with the fewest that set up records. */
-async function leastSetUp(
+function leastSetUp(
+  inquiry: Inquiry,
   timeline: Timeline,
   wanted: readonly Term[],
   limit: number | undefined,
-  budget: Budget,
-): Promise<ReturnType<Timeline["scenarioIn"]> | undefined> {
+): ReturnType<Timeline["scenarioIn"]> | undefined {
   const isShorter = limit === undefined ? TRUE : below(timeline.length, integer(limit));
-  const formulas = grounded([...timeline.formulas, ...wanted, isShorter]);
-  const assignment = await assignmentFor(formulas, timeline.plainValues, budget);
-  const found = assignment && timeline.scenarioIn(assignment);
-  return found && ((await leastSetUp(timeline, wanted, found.scenario.steps.length, budget)) ?? found);
+  const answer = inquiry.assignmentFor([...timeline.formulas], and(...wanted, isShorter), () => timeline.plainValues);
+  if (typeof answer === "string") return undefined;
+  const found = timeline.scenarioIn(answer);
+  return leastSetUp(inquiry, timeline, wanted, found.scenario.steps.length) ?? found;
 }
