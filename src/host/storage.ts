@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { mkdtemp, rm, stat } from "node:fs/promises";
+import { mkdtemp, readFile, rm, stat, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, parse } from "node:path";
 import type { Limits } from "../adapters/limits.ts";
@@ -65,14 +65,35 @@ const isMissing = (file: string): Promise<boolean> =>
     (error: NodeJS.ErrnoException) => error.code === "ENOENT",
   );
 
+interface ThrowawayOptions extends Pick<StorageOptions, "database"> {
+  /** A SQLite file to start from. */
+  readonly copyOf?: Uint8Array;
+}
+
 /** An empty database beside whatever else is stored, of which `close` leaves nothing. */
-export async function openThrowawayStorage({ database }: Pick<StorageOptions, "database"> = {}): Promise<Database> {
+export async function openThrowawayStorage({ database, copyOf }: ThrowawayOptions = {}): Promise<Database> {
   if (database !== undefined)
     return openServer(database, { schema: `ninefold_throwaway_${randomBytes(8).toString("hex")}` });
-  const directory = await mkdtemp(join(tmpdir(), "ninefold-"));
+  const directory = await newDirectory();
+  if (copyOf) await writeFile(join(directory, DATABASE_FILE), copyOf);
   const opened = await openDirectory(directory, { throwaway: true });
-  return { ...opened, close: () => opened.close().finally(() => rm(directory, { recursive: true, force: true })) };
+  return { ...opened, close: () => opened.close().finally(() => remove(directory)) };
 }
+
+/** The file of a new SQLite database, as the work leaves it. */
+export async function throwawayFileAfter(work: (database: Database) => Promise<unknown>): Promise<Uint8Array> {
+  const directory = await newDirectory();
+  try {
+    const database = await openDirectory(directory, { throwaway: true });
+    await work(database).finally(() => database.close());
+    return await readFile(join(directory, DATABASE_FILE));
+  } finally {
+    await remove(directory);
+  }
+}
+
+const newDirectory = (): Promise<string> => mkdtemp(join(tmpdir(), "ninefold-"));
+const remove = (directory: string): Promise<void> => rm(directory, { recursive: true, force: true });
 
 async function openServer(url: string, options?: Partial<Limits> & { schema?: string }): Promise<Database> {
   const { openPostgres } = await import("../adapters/postgres/database.ts");

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { unprovenInvariants } from "../../src/analysis/invariants/proofs.ts";
-import { shortestScenario } from "../../src/analysis/scenarios/search.ts";
+import { ScenarioSearch } from "../../src/analysis/scenarios/search.ts";
 import { REPLAYER } from "../../src/cli/shared/replayer.ts";
 import { exploreModel } from "../../src/host/scenarios.ts";
 import { startFunctions } from "../../src/model/own-functions.ts";
@@ -91,8 +91,8 @@ test("no mutation that makes a row false is proven, and nine in ten get a scenar
     await startFunctions(model);
     const [invariant] = (await unprovenInvariants(model)).keys();
     if (invariant === undefined) throw new Error(`\`${row}\` is proven in ${file} with \`${to}\``);
-    const explored = async () => (await exploreModel(model, { line: invariant.line })).counterexamples[0];
-    const solved = await shortestScenario(model, invariant, REPLAYER);
+    const explored = async () => (await exploreModel(model, { lines: [invariant.line] })).counterexamples[0];
+    const solved = await new ScenarioSearch(model, invariant, REPLAYER).shortest();
     const found = solved ?? (await explored());
     if (RUNS > 1)
       console.info(file, row, solved ? "check" : found ? "explore" : "missed", found?.scenario.steps.length);

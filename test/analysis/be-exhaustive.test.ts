@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { unprovenInvariants } from "../../src/analysis/invariants/proofs.ts";
-import { type Replayer, shortestScenario } from "../../src/analysis/scenarios/search.ts";
+import { type Replayer, ScenarioSearch } from "../../src/analysis/scenarios/search.ts";
 import { REPLAYER } from "../../src/cli/shared/replayer.ts";
 import { replayScenario, scenarioParts } from "../../src/host/scenarios.ts";
 import { compiled } from "../support/application.ts";
@@ -45,7 +45,7 @@ test("exhaustive search on the real engine never reaches what is proven, and eve
       },
     };
     for (const invariant of model.invariants.filter(({ line }) => reached.has(line)).slice(0, 2)) {
-      const found = await shortestScenario(model, invariant, strict);
+      const found = await new ScenarioSearch(model, invariant, strict).shortest();
       expect(found?.scenario.steps.length, `Line ${invariant.line} of\n${source}`).toBeLessThanOrEqual(MOST_STEPS + 1);
     }
   }

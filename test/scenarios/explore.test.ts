@@ -12,7 +12,7 @@ const MENDED = CLAIMS.replace("| after 3 days | | |", "| after 3 days | | set ap
 
 async function brokenIn(source: string) {
   const model = compiled(source);
-  const [found] = (await exploreModel(model, { line: onlyPromise(model) })).counterexamples;
+  const [found] = (await exploreModel(model, { lines: [onlyPromise(model)] })).counterexamples;
   if (found === undefined) throw new Error("Nothing was found");
   expect(await failuresWhenPasted(source, found.markdown)).toEqual([]);
   return found;

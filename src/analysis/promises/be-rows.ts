@@ -1,10 +1,12 @@
+import { memoize } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
 import type { Invariant } from "../../model/permissions.ts";
 import type { Counterexample } from "../../model/scenario.ts";
 import { unprovenInvariants } from "../invariants/proofs.ts";
+import { filterAsync } from "../logic/async-lists.ts";
 import { type Finding, finding, rowSpan } from "../reporting/finding.ts";
 import { withArticle } from "../reporting/wording.ts";
-import { type Replayer, shortestScenario } from "../scenarios/search.ts";
+import { type Replayer, ScenarioSearch } from "../scenarios/search.ts";
 
 /** What can be said of a `be` row, for one of its entities. */
 export type Standing =
@@ -16,11 +18,24 @@ export type Standing =
 /** Without the real engine to confirm a scenario, none is looked for. */
 export async function standingsOf(model: Model, replayer?: Replayer): Promise<Map<Invariant, Standing>> {
   const broken = new Map<Invariant, Counterexample>();
-  const doubts = await unprovenInvariants(model, async (invariant) => {
-    const counterexample = replayer && (await shortestScenario(model, invariant, replayer));
+  const searchFor = memoize((invariant: Invariant) => replayer && new ScenarioSearch(model, invariant, replayer));
+  async function isRefuted(invariant: Invariant, mostRecords?: number): Promise<boolean> {
+    const counterexample = broken.get(invariant) ?? (await searchFor(invariant)?.shortest(mostRecords));
     if (counterexample) broken.set(invariant, counterexample);
     return counterexample !== undefined;
-  });
+  }
+  // Most faults take one record of each entity. The longer searches wait until the last attempt at a proof has failed.
+  const doubts = await unprovenInvariants(model, (invariant) => isRefuted(invariant, 1));
+  const unsettled = await filterAsync(
+    [...doubts.keys()],
+    async (invariant) => !(await isRefuted(invariant)) && searchFor(invariant)?.wasCutShort === true,
+  );
+  const lines = unsettled.map(({ line }) => line);
+  for (const found of replayer && lines.length > 0 ? await replayer.explore(model, lines) : []) {
+    const { line, record } = found.breach;
+    const invariant = unsettled.find((one) => one.line === line && one.entity === record.entity);
+    if (invariant) broken.set(invariant, found);
+  }
   const standingOf = (invariant: Invariant): Standing => {
     const counterexample = broken.get(invariant);
     if (counterexample) return { result: "broken", counterexample };

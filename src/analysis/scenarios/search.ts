@@ -20,6 +20,8 @@ export interface Replayer {
     line: number,
     options: { readonly shrinks: boolean },
   ): Promise<Counterexample | undefined>;
+  /** Takes random steps for a few seconds, always the same, to break the promises on those lines. */
+  explore(model: Model, lines: readonly number[]): Promise<readonly Counterexample[]>;
 }
 
 /** Besides those that set up records for the others to point to. */
@@ -47,24 +49,41 @@ const SEARCHES: readonly Bounds[] = [
 const SHARE_FOR_SHORTER = 0.25;
 
 /** Tries all scenarios of one step, then of two, and so on. Only one that the real engine has confirmed is returned. */
-export async function shortestScenario(
-  model: Model,
-  invariant: Invariant,
-  replayer: Replayer,
-): Promise<Counterexample | undefined> {
-  const goal = factOf(model, invariant);
-  const repertoire = repertoireFor(model, goal);
-  const hasTime = repertoire.readsClock || repertoire.triggers.some(({ kind }) => kind === "timer");
-  let best: Counterexample | undefined;
-  for (const bounds of SEARCHES.filter(({ movesClock }) => hasTime || !movesClock)) {
-    const budget = new Budget(best ? bounds.budget * SHARE_FOR_SHORTER : bounds.budget);
-    const replay = (scenario: Scenario) => replayer.confirm(model, scenario, invariant.line, { shrinks: false });
-    const search = { model, goal, repertoire, bounds, budget, replay, begins: await replayer.begins(model) };
-    best = await Inquiry.hold(budget, (inquiry) => improved(search, inquiry, best));
-    // The next would be larger, and have less time.
-    if (best && budget.isSpent) break;
+export class ScenarioSearch {
+  /** It has run out of time with at most two records of each entity, so even a plain fault may have been missed. */
+  wasCutShort = false;
+  readonly #model: Model;
+  readonly #invariant: Invariant;
+  readonly #replayer: Replayer;
+  #left = SEARCHES;
+
+  constructor(model: Model, invariant: Invariant, replayer: Replayer) {
+    this.#model = model;
+    this.#invariant = invariant;
+    this.#replayer = replayer;
   }
-  return best && ((await replayer.confirm(model, best.scenario, invariant.line, { shrinks: true })) ?? best);
+
+  /** Gives up before it needs more than `most` records of an entity. The next call goes on from there. */
+  async shortest(most = Number.POSITIVE_INFINITY): Promise<Counterexample | undefined> {
+    const [model, replayer, { line }] = [this.#model, this.#replayer, this.#invariant];
+    const goal = factOf(model, this.#invariant);
+    const repertoire = repertoireFor(model, goal);
+    const hasTime = repertoire.readsClock || repertoire.triggers.some(({ kind }) => kind === "timer");
+    const replay = (scenario: Scenario) => replayer.confirm(model, scenario, line, { shrinks: false });
+    const begins = await replayer.begins(model);
+    let best: Counterexample | undefined;
+    for (const bounds of this.#left.filter(({ movesClock }) => hasTime || !movesClock)) {
+      if (bounds.size > most && best === undefined) break;
+      const budget = new Budget(best ? bounds.budget * SHARE_FOR_SHORTER : bounds.budget);
+      const search = { model, goal, repertoire, bounds, budget, replay, begins };
+      best = await Inquiry.hold(budget, (inquiry) => improved(search, inquiry, best));
+      this.wasCutShort ||= budget.isSpent && bounds.size <= 2;
+      // The next would be larger, and have less time.
+      if (best && budget.isSpent) break;
+    }
+    this.#left = this.#left.filter(({ size }) => size > most);
+    return best && ((await replayer.confirm(model, best.scenario, line, { shrinks: true })) ?? best);
+  }
 }
 
 interface Search {

@@ -16,7 +16,7 @@ import { itemsOf, type Value } from "../../expr/value.ts";
 import { freeVariables } from "../../expr/walk.ts";
 import { msg } from "../../messages/message.ts";
 import type { Person, Step } from "../../model/examples.ts";
-import { entityNamed } from "../../model/lookup.ts";
+import { entityNamed, memoize } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
 import { askableFields, requiredFields } from "../accounts/registration/required-fields.ts";
 import { inputFrom } from "./given.ts";
@@ -49,6 +49,9 @@ export interface RunnerParts {
     parts: Pick<Application, "model" | "database" | "log" | "clock" | "observer" | "settings" | "printer">,
   ) => Promise<Application>;
 }
+
+/** An exploration asks for the same few expressions after each step. */
+const namesIn = memoize((expr: Expr): string[] => [...freeVariables(expr)]);
 
 /** An application on which examples are played, and the names that they have given. */
 export class ExampleRunner {
@@ -92,7 +95,7 @@ export class ExampleRunner {
 
   /** A name whose creation was refused is empty. */
   variablesFor(expr: Expr): Map<string, Value> {
-    return new Map([...freeVariables(expr)].map((name) => [name, this.names.get(name) ?? null]));
+    return new Map(namesIn(expr).map((name) => [name, this.names.get(name) ?? null]));
   }
 
   /** Looked up for each step, since an earlier one may have changed the person's roles. */

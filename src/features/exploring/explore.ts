@@ -24,8 +24,8 @@ export interface ExploreOptions {
   readonly seed?: number;
   /** How many steps to try. One that changes many records counts for more. */
   readonly steps?: number;
-  /** Ends it at the first broken promise. */
-  readonly stopsEarly?: boolean;
+  /** Only the promises on these lines are checked, and it ends once all are broken. */
+  readonly lines?: readonly number[];
 }
 
 export interface Exploration extends ReachReport {
@@ -70,7 +70,7 @@ class Explorer implements Expedition {
   readonly random: Random;
   readonly experience: Experience;
   readonly #parts: ScenarioParts;
-  readonly #options: Required<ExploreOptions>;
+  readonly #options: ExploreOptions & { readonly seed: number; readonly steps: number };
   readonly #reach = new Reach();
   readonly #found = new Map<number, Counterexample>();
   readonly #trails: Way[] = [];
@@ -81,18 +81,18 @@ class Explorer implements Expedition {
 
   constructor(
     parts: ScenarioParts,
-    { seed = DEFAULT_SEED, steps = DEFAULT_STEPS, stopsEarly = false }: ExploreOptions,
+    { seed = DEFAULT_SEED, steps = DEFAULT_STEPS, lines }: ExploreOptions,
   ) {
     this.model = parts.model;
     this.random = new Random(seed);
     this.experience = new Experience(parts.model);
     this.#parts = parts;
-    this.#options = { seed, steps, stopsEarly };
+    this.#options = { seed, steps, lines };
   }
 
   async run(): Promise<Exploration> {
-    const { seed, steps, stopsEarly } = this.#options;
-    while (this.#spent < steps && !(stopsEarly && this.#found.size > 0)) await this.#visit();
+    const { seed, steps, lines } = this.#options;
+    while (this.#spent < steps && !lines?.every((line) => this.#found.has(line))) await this.#visit();
     if (this.#counts.databases === 0) this.#notes.add("The rules for User refused every account that was tried.");
     const counterexamples = [...this.#found.values()].sort((one, other) => one.breach.line - other.breach.line);
     return { seed, ...this.#counts, counterexamples, ...this.#reach.report(this.model), notes: [...this.#notes] };
@@ -128,7 +128,7 @@ class Explorer implements Expedition {
         : undefined;
     if (way) way.uses++;
 
-    const watches = (line: number): boolean => !this.#found.has(line) && (this.#parts.watches?.(line) ?? true);
+    const watches = (line: number): boolean => !this.#found.has(line) && (this.#options.lines?.includes(line) ?? true);
     const parts = { ...this.#parts, watches, printer: BLANK_PRINTER };
     this.#spent += COST_OF_A_DATABASE;
     const player = await this.#open({ ...parts, observer: this.#reach }, way?.trail.people, example !== undefined);
