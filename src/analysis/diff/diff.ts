@@ -52,7 +52,8 @@ export async function diff(
   const data = [...(await dataChanges(written)), ...valueChanges(versions.models)];
   const workflow = await workflowChanges(written);
   const behavesAlike =
-    [rights, gains, data, workflow].every(({ length }) => length === 0) && isDeepStrictEqual(before.options, after.options);
+    [rights, gains, data, workflow].every(({ length }) => length === 0) &&
+    isDeepStrictEqual(before.options, after.options);
   const promises = [
     ...(await weakenedPromises(equivalence)),
     ...(await lostInvariants(equivalence, { replayer, behavesAlike })),

@@ -96,7 +96,11 @@ interface Search {
   readonly replay: (scenario: Scenario) => Promise<Counterexample | undefined>;
 }
 
-async function improved(search: Search, inquiry: Inquiry, known: Counterexample | undefined): Promise<Counterexample | undefined> {
+async function improved(
+  search: Search,
+  inquiry: Inquiry,
+  known: Counterexample | undefined,
+): Promise<Counterexample | undefined> {
   const { model, goal, repertoire, bounds, budget, begins, replay } = search;
   const triggers = repertoire.triggers.filter(({ kind }) => bounds.movesClock || kind !== "timer");
   const timers = bounds.movesClock ? triggers.filter((trigger) => trigger.kind === "timer") : undefined;

@@ -79,10 +79,7 @@ class Explorer implements Expedition {
   #examples: Example[] = [];
   #spent = 0;
 
-  constructor(
-    parts: ScenarioParts,
-    { seed = DEFAULT_SEED, steps = DEFAULT_STEPS, lines }: ExploreOptions,
-  ) {
+  constructor(parts: ScenarioParts, { seed = DEFAULT_SEED, steps = DEFAULT_STEPS, lines }: ExploreOptions) {
     this.model = parts.model;
     this.random = new Random(seed);
     this.experience = new Experience(parts.model);
