@@ -1,3 +1,4 @@
+import { printExpr } from "../../expr/print.ts";
 import type { Expr } from "../../expr/tree.ts";
 import { isLinkType, itemType } from "../../expr/type.ts";
 import { freeVariables, someNode } from "../../expr/walk.ts";
@@ -50,7 +51,10 @@ function piecesOf(expr: Expr): Expr[] {
 const notAmong = (equivalence: Equivalence, exprs: Both<readonly Expr[]>): Promise<Expr[]> =>
   filterAsync(exprs.new, async (next) => {
     const field = next.kind === "field" ? fieldRead(equivalence.versions.model, next) : undefined;
-    return !(await someAsync(exprs.old, (old) => equivalence.sameValue({ old, new: next }, field)));
+    // Telling two values apart takes the solver far longer than seeing that they are one, so the likeliest come first.
+    const text = printExpr(next);
+    const olds = new Set([...exprs.old.filter((old) => printExpr(old) === text), ...exprs.old]);
+    return !(await someAsync([...olds], (old) => equivalence.sameValue({ old, new: next }, field)));
   });
 
 const newPieces = (equivalence: Equivalence, exprs: Both<readonly Expr[]>): Promise<Expr[]> =>

@@ -19,13 +19,12 @@ export type Standing =
 export async function standingsOf(model: Model, replayer?: Replayer): Promise<Map<Invariant, Standing>> {
   const broken = new Map<Invariant, Counterexample>();
   const searchFor = memoize((invariant: Invariant) => replayer && new ScenarioSearch(model, invariant, replayer));
-  async function isRefuted(invariant: Invariant, mostRecords?: number): Promise<boolean> {
-    const counterexample = broken.get(invariant) ?? (await searchFor(invariant)?.shortest(mostRecords));
+  async function isRefuted(invariant: Invariant, options?: { isEarly: boolean }): Promise<boolean> {
+    const counterexample = broken.get(invariant) ?? (await searchFor(invariant)?.shortest(options));
     if (counterexample) broken.set(invariant, counterexample);
     return counterexample !== undefined;
   }
-  // Most faults take one record of each entity. The longer searches wait until the last attempt at a proof has failed.
-  const doubts = await unprovenInvariants(model, (invariant) => isRefuted(invariant, 1));
+  const doubts = await unprovenInvariants(model, (invariant) => isRefuted(invariant, { isEarly: true }));
   const unsettled = await filterAsync(
     [...doubts.keys()],
     async (invariant) => !(await isRefuted(invariant)) && searchFor(invariant)?.wasCutShort === true,

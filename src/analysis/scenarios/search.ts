@@ -34,12 +34,15 @@ interface Bounds {
   readonly movesClock: boolean;
   /** In Z3's steps, of which a million take about a second. */
   readonly budget: number;
+  /** It finds most faults, so it comes before the costly attempts at a proof. */
+  readonly isEarly?: boolean;
 }
 
 /** The quickest to search come first. */
 const SEARCHES: readonly Bounds[] = [
-  { size: 1, movesClock: false, budget: 2_000_000 },
-  { size: 1, movesClock: true, budget: 1_500_000 },
+  { size: 1, movesClock: false, budget: 2_000_000, isEarly: true },
+  { size: 1, movesClock: true, budget: 1_500_000, isEarly: true },
+  { size: 2, movesClock: false, budget: 500_000, isEarly: true },
   { size: 2, movesClock: false, budget: 2_000_000 },
   { size: 2, movesClock: true, budget: 700_000 },
   { size: 3, movesClock: false, budget: 700_000 },
@@ -63,8 +66,8 @@ export class ScenarioSearch {
     this.#replayer = replayer;
   }
 
-  /** Gives up before it needs more than `most` records of an entity. The next call goes on from there. */
-  async shortest(most = Number.POSITIVE_INFINITY): Promise<Counterexample | undefined> {
+  /** If the early searches alone find nothing, the next call goes on with the others. */
+  async shortest({ isEarly = false } = {}): Promise<Counterexample | undefined> {
     const [model, replayer, { line }] = [this.#model, this.#replayer, this.#invariant];
     const goal = factOf(model, this.#invariant);
     const repertoire = repertoireFor(model, goal);
@@ -73,15 +76,15 @@ export class ScenarioSearch {
     const begins = await replayer.begins(model);
     let best: Counterexample | undefined;
     for (const bounds of this.#left.filter(({ movesClock }) => hasTime || !movesClock)) {
-      if (bounds.size > most && best === undefined) break;
+      if (isEarly && !bounds.isEarly && best === undefined) break;
       const budget = new Budget(best ? bounds.budget * SHARE_FOR_SHORTER : bounds.budget);
       const search = { model, goal, repertoire, bounds, budget, replay, begins };
       best = await Inquiry.hold(budget, (inquiry) => improved(search, inquiry, best));
-      this.wasCutShort ||= budget.isSpent && bounds.size <= 2;
+      this.wasCutShort ||= budget.isSpent && bounds.size <= 2 && !bounds.isEarly;
       // The next would be larger, and have less time.
       if (best && budget.isSpent) break;
     }
-    this.#left = this.#left.filter(({ size }) => size > most);
+    this.#left = this.#left.filter((bounds) => isEarly && !bounds.isEarly);
     return best && ((await replayer.confirm(model, best.scenario, line, { shrinks: true })) ?? best);
   }
 }

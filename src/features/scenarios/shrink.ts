@@ -24,6 +24,7 @@ export async function shrink(parts: ScenarioParts, failure: Failure): Promise<Fa
   for (const depth of [0, 1])
     if (await shrinker.attempt(trailTo(parts.model, shrinker.best, shrinker.best.breach.record, depth))) break;
   await shrinker.dropSteps();
+  await shrinker.simplify(withUpdatesFolded);
   await shrinker.simplify((best) => withFewerValues(parts.model, best));
   await shrinker.dropSteps();
   await shrinker.simplify((best) => withFewerPeople(parts.model, best));
@@ -71,6 +72,18 @@ class Shrinker {
       if (!(await this.attempt(next))) failed++;
     }
   }
+}
+
+/** In each, a record is created with the values that an update gave it. */
+function withUpdatesFolded({ people, played }: Failure): Candidate[] {
+  return played.flatMap(({ step }, position) => {
+    if (step.kind !== "update") return [];
+    const at = played.findIndex(({ subject }) => subject && keyOf(subject) === keyOf(step.record));
+    const first = played[at];
+    if (first?.step.kind !== "create") return [];
+    const folded = { ...first, step: { ...first.step, values: { ...first.step.values, ...step.values } } };
+    return { people, played: played.with(at, folded).toSpliced(position, 1) };
+  });
 }
 
 function withFewerValues(model: Model, { people, played }: Failure): Candidate[] {
