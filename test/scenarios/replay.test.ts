@@ -61,6 +61,15 @@ async function confirmed(source: string, scenario: Scenario) {
 }
 
 describe("a scenario that breaks a `be` row", () => {
+  test("creates a record with the values that a later update gave it", async () => {
+    const renaming: ScenarioStep = { kind: "update", as: employee, record: claim(1), values: { title: "Yacht" } };
+    const found = await confirmed(claimsPromising('| be | Claim | | title = "Yacht" |'), {
+      people,
+      steps: [claimOf(100n), renaming],
+    });
+    expect(found?.scenario.steps).toMatchObject([{ kind: "create", values: { title: "Yacht" } }]);
+  });
+
   test("is shrunk, told, and written as an example that passes", async () => {
     const found = await confirmed(CLAIMS, RAISED);
     expect(found?.story.join("\n")).toMatchInlineSnapshot(`
