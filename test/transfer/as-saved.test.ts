@@ -144,6 +144,7 @@ describe("where the table starts", () => {
     ["Unit,Billions\nSource,The office\n", THINGS],
     ["Series,GDP\nBase year,2015\n", DAYS],
     ["Opening balance,100.00\n", THINGS],
+    [",EUR\nOpening balance,100.00\n", THINGS],
   ])("rows below the header that could be notes or records are asked about: %j", async (notes, records) => {
     const [file, firstRow] = [`name,zip\n${notes}${records}`, 1 + notes.split("\n").length];
     expect(await refusalOf(read(file))).toMatchObject([

@@ -1,6 +1,6 @@
 import { msg } from "../../../messages/message.ts";
 import { cellText, type Row, shownText } from "../formats/grid.ts";
-import { type ImportRefused, unreadable } from "../input/faults.ts";
+import { unreadable } from "../input/faults.ts";
 import { columnShapes, filled, firstText, labelsIn, type Shape, shapeOf, startsAsNote, valuesIn } from "./shapes.ts";
 import { isBalance } from "./totals.ts";
 
@@ -11,30 +11,25 @@ const UNIT = /^(?:\(.*\)|\[.*\])$/;
 
 /** Refuses where the rows right below the header may be units, facts about the table or a balance, and not records. */
 export function requireClearBeginning(rows: readonly Row[]): void {
-  const [first] = rows;
-  if (first === undefined) return;
-  const afterNotes = firstAfterNotes(rows);
-  if (afterNotes) throw question("file.notesUnderHeader", first, afterNotes);
-  const afterBalances = isBalance(first) ? rows.find((row) => !isBalance(row)) : undefined;
-  if (afterBalances) throw question("file.openingBalance", first, afterBalances);
-}
-
-function question(id: "file.notesUnderHeader" | "file.openingBalance", first: Row, record: Row): ImportRefused {
+  const notes = countNotes(rows);
+  const [first, record] = [rows[0], rows.slice(notes).find((row) => !isBalance(row))];
+  if (!first || !record || record === first) return;
+  const id = notes > 0 ? "file.notesUnderHeader" : "file.openingBalance";
   const remedy = { option: "firstRow", values: [record, first].map(({ number }) => String(number)) } as const;
-  return unreadable(msg(id, { row: record.number }), { row: first.number, value: shownText(firstText(first)), remedy });
+  throw unreadable(msg(id, { row: record.number }), { row: first.number, value: shownText(firstText(first)), remedy });
 }
 
-/** The first record, if the rows before it have words where the records have none. */
-function firstAfterNotes(rows: readonly Row[]): Row | undefined {
+/** How many of the first rows have words where the records have none. */
+function countNotes(rows: readonly Row[]): number {
   const shapes = columnShapes(rows.slice(rows.length >> 1));
   const start = rows.findIndex((row) => !mayBeNote(row, shapes));
-  if (start < 1 || shapes.size === 0) return undefined;
+  if (start < 1 || shapes.size === 0) return 0;
   const [notes, records] = [rows.slice(0, start), rows.slice(start, start + WITNESSES)];
   // The last may be a note below the table.
-  if (records.some((row) => row !== rows.at(-1) && labelsIn(row, shapes) > 0)) return undefined;
+  if (records.some((row) => row !== rows.at(-1) && labelsIn(row, shapes) > 0)) return 0;
   // One word among figures may be a record's `unknown`, and what starts with a digit a mistyped figure.
   const words = notes.flatMap(({ cells }) => [...shapes.keys()].filter((at) => isWord(cells[at])));
-  return words.length > 1 || notes.some((row) => isMarked(row, shapes)) ? records[0] : undefined;
+  return words.length > 1 || notes.some((row) => isMarked(row, shapes)) ? start : 0;
 }
 
 const isWord = (cell: Row["cells"][number] | undefined): boolean =>
