@@ -13,7 +13,7 @@ import type { Expr } from "../../expr/tree.ts";
 import { entityOf, recordType } from "../../expr/type.ts";
 import { valueFromInput } from "../../expr/value-types.ts";
 import type { Variables } from "../../expr/world.ts";
-import { msg, verbatim } from "../../messages/message.ts";
+import { msg } from "../../messages/message.ts";
 import { grantsFor } from "../../model/access.ts";
 import type { Entity } from "../../model/entity.ts";
 import { ANSWER, answerVariables, type Step, type StepCommand } from "../../model/examples.ts";
@@ -261,6 +261,6 @@ async function playCall(
   const { content } = oldest;
   const reply =
     does.kind === "reply" && content.kind === "document" ? await renderToKeep(app, content, PRINTING) : payload;
-  const outcome = does.kind === "fail" ? { failure: verbatim("An example made it fail.") } : { reply };
+  const outcome = does.kind === "fail" ? { failure: msg("call.failedByExample") } : { reply };
   played.parked.push(...((await applyOutcome(app, oldest, outcome))?.faults ?? []));
 }

@@ -9,6 +9,7 @@ export const FEATURES = {
   "call.cannotDismiss": "Only a failed or parked call can be dismissed.",
   "call.cannotSettle": "Only a parked call whose outcome is unknown can be settled.",
   "call.dismissed": "This call has been dismissed.",
+  "call.failedByExample": "An example made it fail.",
   "call.inboundRefused": "The application refused this call.",
   "call.inboundType": "Send the body as application/json or application/x-www-form-urlencoded.",
   "call.misfit":
