@@ -19,9 +19,13 @@ export async function lookAhead(tx: WriteTransaction, entity: Entity, rows: read
   if (!rehearses || context.app.database.dialect.name !== "postgres") return;
   // The defaults of drafts that are then dropped. Their queries share round trips, and the answers are remembered.
   const plan = planOf(workspace.model, entity, "create");
-  await Promise.allSettled(
-    rows.map((values, index) => executePlan(tx, plan, { policy: DEFAULTS_ONLY, id: -1 - index, values })),
-  );
+  // Whatever refuses a row here does so again when it is written, and is reported then.
+  const rehearse = async (given: Values, index: number): Promise<unknown> => {
+    const values = new Map(given);
+    values.delete("id");
+    return executePlan(tx, plan, { policy: DEFAULTS_ONLY, id: -1 - index, values });
+  };
+  await Promise.allSettled(rows.map(rehearse));
 }
 
 const creationOf = memoize((model: Model) =>
