@@ -65,6 +65,21 @@ describe.each(engines)("an import of many rows on %s", (engine) => {
     expect(await world.create(APPLICATION, "Entry", { code: "P2" })).toMatchObject({ number: "E-1502", project: 2 });
   });
 
+  test("takes ids beside a default that queries, and names the row whose default does not fit", async () => {
+    const Job = [
+      "hours | integer",
+      "square | integer | hours * hours",
+      "code | text",
+      "project | Project | first(p for p in Project where p.name = code order by p.id)",
+    ];
+    const entities = { Project: ["name | text", "budget | integer"], Job };
+    const world = await withProjects(engine, specification({ entities }));
+    const places = await placesOf(load(world, "Job", "hours,code\n1,P1\n4000000000000000,P2\n"));
+    expect(places.map((place) => place.split(" ")[0])).toEqual(["3"]);
+    await load(world, "Job", "id,hours,code\n7,3,P2\n");
+    expect(await everyRecord(world, "Job")).toMatchObject([{ id: 7, square: 9, project: 2 }]);
+  });
+
   test("blames the earlier records of a group too, whichever batch breaks its rule", async () => {
     const world = await withProjects(engine);
     await load(world, "Entry", "code,hours\nP3,1\n");

@@ -54,6 +54,14 @@ const SPECIFICATION = `
 |---|---|
 | within | Unit |
 
+### Share
+| Field | Type | Default |
+|---|---|---|
+| pool | integer | 1 |
+| amount | integer | 1 |
+| cap | integer | 99 |
+| rank | integer | 5 |
+
 ## Rules
 | Entity | Rule | When |
 |---|---|---|
@@ -63,6 +71,8 @@ const SPECIFICATION = `
 | Site | count(b in Booking where b.room.site = this) <= 3 | |
 | Booking | not exists(h in Holiday where h.day = day) | |
 | Unit | this not in chain(within) | |
+| Share | sum(s.amount for s in Share where s.pool = pool) <= cap | |
+| Share | not exists(s in Share where s.pool = pool and s.rank > rank + 5) | |
 | Badge | count(Badge) <= 1 | |
 | User | count(r in Room where this in r.keepers) <= 1 | |
 `;
@@ -87,12 +97,13 @@ async function start(): Promise<TestApplication> {
     ["Unit", { within: 1 }],
     ["Unit", {}],
     ["Unit", { within: 3 }],
+    ["Share", {}],
   ];
   for (const [entity, values] of records) await world.create(APPLICATION, entity, { ...values });
   return world;
 }
 
-const TABLES = ["User", "Site", "Room", "Dish", "Booking", "Holiday", "Badge", "Unit"];
+const TABLES = ["User", "Site", "Room", "Dish", "Booking", "Holiday", "Badge", "Unit", "Share"];
 
 /** Returns the function that puts the records back as they are now. */
 async function snapshot({ app: { database }, entity }: TestApplication): Promise<() => Promise<unknown>> {
@@ -128,6 +139,8 @@ const CLASHES: [string, Step, Step][] = [
   ["two records of a counted entity", ["create", "Badge", {}], ["create", "Badge", {}]],
   ["two lists with one member", ["update", "Room", 1, { keepers: [1] }], ["update", "Room", 3, { keepers: [1] }]],
   ["two links that close a cycle", ["update", "Unit", 1, { within: 4 }], ["update", "Unit", 3, { within: 2 }]],
+  ["a group's total and one record's limit", ["create", "Share", { amount: 5 }], ["update", "Share", 1, { cap: 4 }]],
+  ["a new item and a query that comes to it", ["create", "Share", { rank: 9 }], ["update", "Share", 1, { rank: 1 }]],
   ["a deletion and a new reference", ["delete", "Room", 4], ["create", "Booking", { room: 4 }]],
 ];
 
@@ -160,6 +173,7 @@ describe.runIf(withPostgres)("writes side by side on PostgreSQL", () => {
     ["bookings on different sites", ["update", "Booking", 1, { people: 2 }], ["update", "Booking", 3, { people: 2 }]],
     ["new bookings on different sites", ["create", "Booking", { room: 2 }], ["create", "Booking", { room: 3 }]],
     ["different unique values", ["update", "Booking", 1, { code: "A" }], ["update", "Booking", 3, { code: "B" }]],
+    ["shares in different pools", ["create", "Share", { pool: 2 }], ["update", "Share", 1, { amount: 2 }]],
     ["readers of one record", ["update", "Booking", 2, { dish: 2 }], ["update", "Booking", 3, { dish: 2 }]],
   ])("one write finishes while another waits to commit: %s", async (_, first, second) => {
     await restore();

@@ -64,7 +64,8 @@ export function install(app: Application, records: readonly WitnessRecord[]): Pr
       values,
     } of records) {
       const entity = entityNamed(app.model, name);
-      const all = new Map([...workspace.blankValues(entity), ...values]);
+      const blank = workspace.blankValues(entity);
+      const all = blank.with(new Map([...values].filter(([field]) => blank.has(field))));
       await workspace.admit(workspace.cache.addDraft(entity, await transaction.nextId(name), all));
     }
     await workspace.computed.settle();
