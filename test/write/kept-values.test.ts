@@ -259,6 +259,28 @@ describe.each(engines)("kept values on %s", (engine) => {
     await expectFormulasToHold(world);
   });
 
+  test("they follow a person's roles, what those include, and the time and number of an item's edits", async () => {
+    const Team = [
+      "tasks | Task via team",
+      "led | = count(t in tasks where t.owner is Lead)",
+      "edits | = sum(t.version for t in tasks where t.owner.active)",
+      "latest | = max(t.updated_at for t in tasks where t.owner.active)",
+    ];
+    const entities = { Team, Task: ["team | Team", "owner | User", "note | text"] };
+    const withBoss = (includes: string) => specification({ entities, roles: ["Lead", `Boss | ${includes}`] });
+    let world = await startApplication(withBoss(""), engine);
+    const { user } = await world.person("bo", ["Lead"]);
+    await world.create(APPLICATION, "Team");
+    await world.create(APPLICATION, "Task", { team: 1, owner: user });
+    world.clock.time = world.clock.now() + 60_000;
+    await world.update(APPLICATION, "Task", 1, { note: "Soon" });
+    await world.update(APPLICATION, "User", user, { roles: ["Boss"] });
+    expect(await world.read(APPLICATION, "Team", 1)).toMatchObject({ led: 0, edits: 2 });
+    await expectFormulasToHold(world);
+    world = await startApplication(withBoss("Lead"), world.app.database);
+    expect(await world.read(APPLICATION, "Team", 1)).toMatchObject({ led: 1 });
+  });
+
   test("a rate reaches more records than a write may touch, and is no edit of them", async () => {
     const entities = { ...ENTITIES, Order: ENTITIES.Order.filter((row) => !row.startsWith("levy")) };
     const world = await start(engine, specification({ entities, constants: ["MAX_TOUCHED | 100"] }));

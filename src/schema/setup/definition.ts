@@ -1,8 +1,9 @@
 import { PRIMITIVES } from "../../expr/primitives.ts";
 import { printExpr } from "../../expr/print.ts";
 import type { Expr } from "../../expr/tree.ts";
-import { childrenOf, someNode } from "../../expr/walk.ts";
+import { childrenOf, nodesOf, someNode } from "../../expr/walk.ts";
 import type { Field } from "../../model/field.ts";
+import { rolesIncluding } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
 import { fieldRead, storageOf } from "../../model/storage.ts";
 
@@ -11,6 +12,8 @@ export interface Definition {
   readonly text: string;
   /** Where the result depends on it. */
   readonly timeZone?: string;
+  /** For each role that it asks about, those that include it. */
+  readonly roles?: string;
 }
 
 /** It takes in the derived fields that the expressions read, since nothing else records those. */
@@ -27,14 +30,16 @@ export function definitionOf(model: Model, expressions: readonly Expr[]): Defini
     if (field.origin.kind === "computed") formulas.push(field.origin.expr);
   };
   for (const formula of formulas) visit(formula);
+  const roles = formulas.flatMap(nodesOf).flatMap((node) => (node.kind === "hasRole" ? node.role : []));
   return {
     text: [...formulas.map((formula) => printExpr(formula)), ...lists].join(" "),
     timeZone: formulas.some(followsZone) ? model.options.timeZone : undefined,
+    roles: roles.map((role) => rolesIncluding(model, role).sort()).join(" ") || undefined,
   };
 }
 
 export const sameDefinition = (one: Definition | undefined, other: Definition | undefined): boolean =>
-  one?.text === other?.text && one?.timeZone === other?.timeZone;
+  one?.text === other?.text && one?.timeZone === other?.timeZone && one?.roles === other?.roles;
 
 const followsZone = (expr: Expr): boolean =>
   someNode(
