@@ -8,21 +8,38 @@ import { openPostgres } from "../../src/adapters/postgres/database.ts";
 import { openSqlite } from "../../src/adapters/sqlite/database.ts";
 import { APPLICATION } from "../../src/engine/context/caller.ts";
 import { KeptValues } from "../../src/engine/storage/kept-values.ts";
-import { readMeta } from "../../src/engine/storage/meta.ts";
 import { insertRows, loadRows } from "../../src/engine/storage/rows.ts";
-import { foldSome } from "../../src/engine/summaries/folding.ts";
 import { entityOf } from "../../src/expr/type.ts";
 import { loadModel } from "../../src/host/specification-file.ts";
 import { keptFields } from "../../src/model/kept.ts";
+import { addMissingTotals } from "../../src/schema/migration/kept-totals.ts";
 import { quote, tableName } from "../../src/sql/names.ts";
+import { summaryWords } from "../../src/sql/summary/dialects.ts";
 
 const WEEK_MS = 7 * 86_400_000;
 const ROWS_AT_A_TIME = 5000;
+const HOUR_MS = 3_600_000;
+
+/** What makes each database load quickly, the name and definition of each index, and what follows their creation. */
+const LOADING = {
+  sqlite: {
+    settings: ["PRAGMA cache_size = -1000000"],
+    indexes: "SELECT name, sql FROM sqlite_schema WHERE type = 'index' AND sql IS NOT NULL",
+    afterwards: [],
+  },
+  postgres: {
+    // A replica checks no foreign keys.
+    settings: ["SET LOCAL session_replication_role = replica", "SET LOCAL maintenance_work_mem = '512MB'"],
+    indexes: "SELECT indexname, indexdef FROM pg_indexes WHERE schemaname = current_schema() AND indexdef !~ 'UNIQUE'",
+    afterwards: ["ANALYZE"],
+  },
+};
 
 const [spec, records, officesText, target] = process.argv.slice(2);
 const offices = Number(officesText);
 const model = await loadModel(spec);
-const database = await (target.startsWith("postgres://") ? openPostgres : openSqlite)(target);
+const open = target.startsWith("postgres://") ? openPostgres : openSqlite;
+const database = await open(target, { queryMs: HOUR_MS, throwaway: true });
 const app = { model, database, settings: new Map() };
 
 function growingEntities() {
@@ -79,17 +96,27 @@ function* copiesOf(entity) {
   }
 }
 
+// Indexes and kept totals are built at the end, which takes a fraction of the time that keeping them up would.
 await database.transaction(async (connection) => {
+  const context = { app, connection, caller: APPLICATION, now: Date.now() };
+  const loading = LOADING[database.dialect.name];
+  const runAll = async (statements) => {
+    for (const statement of statements) await connection.query(statement);
+  };
+  await runAll(loading.settings);
+  await runAll((await connection.query(summaryWords(database.dialect).existing)).map(([, drop]) => drop));
+  const indexes = await connection.query(loading.indexes);
+  await runAll(indexes.map(([name]) => `DROP INDEX ${quote(name)}`));
   for (const entity of model.entities.values()) {
     const rows = [];
     for (const row of copiesOf(entity)) {
-      if (rows.push(row) === ROWS_AT_A_TIME) await insertRows({ app, connection }, entity, rows.splice(0));
+      if (rows.push(row) === ROWS_AT_A_TIME) await insertRows(context, entity, rows.splice(0));
     }
-    await insertRows({ app, connection }, entity, rows);
+    await insertRows(context, entity, rows);
   }
-  const values = new KeptValues({ app, connection, caller: APPLICATION, now: Date.now() });
+  await runAll([...indexes.map(([, definition]) => definition), ...loading.afterwards]);
+  const values = new KeptValues(context);
   for (const kept of keptFields(model).values()) await values.fill(kept);
+  await addMissingTotals(context);
 }, "everything");
-const generation = Number((await readMeta(database)).get("generation"));
-while (await foldSome({ ...app, clock: Date, generation }));
 await database.close();

@@ -33,6 +33,12 @@ export function report(measure, unit, pairs, bar) {
   return bar.holds(ratio);
 }
 
+/** Prints a row that has no figures, since a request failed. */
+export function reportFailure(measure, bar) {
+  console.log(`| ${measure} | | | failed | ${bar.text}, missed |`);
+  process.exitCode = 1;
+}
+
 /** Prints a row of figures, each of which may come with a bar. */
 export function reportFigures(measure, ...figures) {
   const cells = figures.map(([figure, bar]) => {

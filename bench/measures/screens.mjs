@@ -10,7 +10,7 @@ import { ERRANDS } from "../harness/errands.mjs";
 import { withPostgres } from "../harness/postgres.mjs";
 import { call, withServers } from "../harness/processes.mjs";
 import { recordScreens, signIn } from "../harness/recording.mjs";
-import { atMost, beginTable, inTurns, report } from "../harness/report.mjs";
+import { atMost, beginTable, inTurns, report, reportFailure } from "../harness/report.mjs";
 import { settings } from "../harness/settings.mjs";
 
 const BAR = atMost(1.5);
@@ -54,12 +54,16 @@ async function replayer(server, { person, requests }) {
 
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 
-/** By the quickest time at each size, which noise affects least. */
-function worstRequest({ requests }, rounds) {
+/** By the quickest time at each size, which noise affects least. An answer that is itself longer says so. */
+async function worstRequest(servers, { person, requests }, rounds) {
   const quickest = (side, index) => Math.min(...rounds.map((pair) => pair[side][index]));
   const growth = requests.map((_, index) => quickest(0, index) - quickest(1, index));
-  const { path } = requests[growth.indexOf(Math.max(...growth))];
-  return `+${Math.max(...growth).toFixed(1)} ms in ${decodeURIComponent(path)}`;
+  const { method, path, body } = requests[growth.indexOf(Math.max(...growth))];
+  const itemsAt = async (server) =>
+    (await call(server, person && (await signIn(server, person)), method, path, body))?.items?.length;
+  const [many, few] = await Promise.all(servers.map(itemsAt));
+  const lengths = many > few ? `, which gives ${many} items against ${few}` : "";
+  return `+${Math.max(...growth).toFixed(1)} ms in ${decodeURIComponent(path)}${lengths}`;
 }
 
 /**
@@ -82,10 +86,16 @@ async function recordsAlone(small, screen) {
 async function compareScreens(servers, screens) {
   const causes = [];
   async function holds(screen) {
-    const rounds = await inTurns(...(await Promise.all(servers.map((server) => replayer(server, screen)))));
+    const replayers = await Promise.all(servers.map((server) => replayer(server, screen)));
+    const rounds = await inTurns(...replayers).catch((error) => {
+      // Such as a pivot with more cells than an answer may have.
+      reportFailure(screen.title, BAR);
+      causes.push(`- ${screen.title}: ${error.message}`);
+    });
+    if (rounds === undefined) return false;
     const pairs = rounds.map((pair) => pair.map(sum));
     if (report(screen.title, "ms", pairs, BAR)) return true;
-    causes.push(`- ${screen.title}: ${worstRequest(screen, rounds)}`);
+    causes.push(`- ${screen.title}: ${await worstRequest(servers, screen, rounds)}`);
     return false;
   }
   for (const screen of screens) {
