@@ -26,12 +26,21 @@ const STORE = `# Store
 | quantity | integer |
 | cost     | integer |
 
+### Bin
+
+| Field | Type                  | Options |
+| ----- | --------------------- | ------- |
+| label | = "{item.name} {row}" | title   |
+| item  | Item                  |         |
+| row   | text                  |         |
+
 ### Pick
 
 | Field | Type |
 | ----- | ---- |
 | item  | Item |
 | lot   | Lot  |
+| bin   | Bin  |
 
 ## Permissions
 
@@ -45,6 +54,7 @@ const STORE = `# Store
 | Boss   | all    | Item, Lot |             |            |
 | Picker | read   | Item   | name, sku      | not secret |
 | Picker | read   | Lot    | item, quantity |            |
+| Member | all    | Bin    |                |            |
 | Picker | create | Pick   |                |            |
 `;
 
@@ -75,6 +85,16 @@ describe.each(engines)("a picker's choices on %s", (engine) => {
     expect(scanned[0]?.id).toBe(washer);
     expect(await ids("item", String(washer))).not.toContain(washer);
     expect((await ask("item", `#${washer}`)).items[0]).toMatchObject({ id: washer, exact: true });
+  });
+
+  test("a title that is worked out from another record names its record too", async () => {
+    const { ask, add } = await openStore();
+    const item = await add("Item", { name: "Maß" });
+    const [longer, named] = [await add("Bin", { item, row: "2b" }), await add("Bin", { item, row: "2" })];
+    expect((await ask("bin", "MASS 2")).items).toEqual([
+      { id: named, title: "Maß 2", exact: true },
+      { id: longer, title: "Maß 2b" },
+    ]);
   });
 
   test("are found by what names them, but never by what the caller may not read", async () => {

@@ -7,6 +7,7 @@ import { hasTrait } from "../../expr/value-types.ts";
 import type { Entity } from "../../model/entity.ts";
 import { memoize } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
+import { hasFoldedColumn } from "../../sql/names.ts";
 
 /** How a picker finds an entity's records. Each expression is on `this`, and is run with the caller's rights. */
 export interface ChoiceSearch {
@@ -14,6 +15,8 @@ export interface ChoiceSearch {
   readonly texts: readonly Expr[];
   /** `TYPED` is the whole of its title, its serial or a unique text. */
   readonly isNamed: Expr;
+  /** Indexes find the records for which `isNamed` holds. */
+  readonly areNamesIndexed: boolean;
   /** `NUMBER` is its id. */
   readonly hasNumber: Expr;
   /** The same, for one that has no title and goes by that number. */
@@ -47,16 +50,17 @@ function searchOf(model: Model, entity: Entity): ChoiceSearch {
       const label = field.type.kind === "number" ? [literal(textType, field.label)] : [];
       return [...label, ...asText(titleOf(model, fieldOf(record, field)))];
     });
-  const hasTextTitle = fields.some(({ name, type }) => name === entity.titleField && type.kind === "text");
-  const keys = fields
-    .filter(({ type, unique, origin }) => type.kind === "text" && (unique || origin.kind === "serial"))
-    .map((field) => fieldOf(record, field));
+  const textTitle = fields.find(({ name, type }) => name === entity.titleField && type.kind === "text");
+  const keys = fields.filter(
+    ({ type, unique, origin }) => type.kind === "text" && (unique || origin.kind === "serial"),
+  );
   const isTyped = (text: Expr): Expr => compare(call(textType, "fold", text), "=", variable(textType, TYPED));
   const hasText = (text: Expr): Expr => compare(call(integerType, "length", text), ">", literal(integerType, 0n));
   const hasNumber = compare(call(integerType, "idOf", record), "=", variable(integerType, NUMBER));
   return {
-    texts: hasTextTitle ? [] : [...title, ...values],
-    isNamed: anyOf([...title, ...keys].map(isTyped)),
+    texts: textTitle ? [] : [...title, ...values],
+    isNamed: anyOf([...title, ...keys.map((field) => fieldOf(record, field))].map(isTyped)),
+    areNamesIndexed: textTitle !== undefined && [textTitle, ...keys].every(hasFoldedColumn),
     hasNumber,
     goesByNumber: allOf([hasNumber, ...title.map((text) => not(hasText(text)))]),
   };

@@ -3,7 +3,7 @@ import { readersLanguage } from "../../engine/context/application.ts";
 import type { Caller } from "../../engine/context/caller.ts";
 import { type Context, contextFor } from "../../engine/context/context.ts";
 import { refused } from "../../engine/context/refusal.ts";
-import type { Criteria } from "../../engine/read/criteria.ts";
+import { type Criteria, termsOf } from "../../engine/read/criteria.ts";
 import { type ListQuery, listRecords, type RecordPage } from "../../engine/read/records.ts";
 import { applicationCommand } from "../../engine/write/command.ts";
 import { requireSignIn } from "../../engine/write/permission.ts";
@@ -103,8 +103,8 @@ async function searchChoices(
       const conditions = [number.marked ? search.hasNumber : search.goesByNumber];
       found.unshift(...choicesIn(await find({ conditions }, [[NUMBER, number.id]]), number.marked));
     }
-    // A title of text has an index, which finds the few that are named without going through all that have the words.
-    const narrowed = search.texts.length > 0 ? matching : {};
+    // Whatever is named has the words, so their index serves where the names have none.
+    const narrowed = search.areNamesIndexed || termsOf(model, q).length === 0 ? {} : matching;
     found.unshift(...choicesIn(await find({ ...narrowed, conditions: [search.isNamed] }, [[TYPED, typed]]), true));
   }
   const items = found.filter(({ id }, index) => found.findIndex((other) => other.id === id) === index);
