@@ -106,6 +106,8 @@ export interface IdCounter {
 
 /** The table in which each record's tokens are kept; see `search.ts`. Tables come quoted. */
 export interface WordIndex {
+  /** Testing one record for a word, with the titles that it points to, costs about as much as looking up this many. */
+  readonly lookUpsPerTest: number;
   create(table: string, indexName: (column: string) => string): string[];
   /** Each tuple names two parameters, by default `$1` and `$2`: a record's id, and one of its `entries`. */
   insert(table: string, tuples?: readonly (readonly string[])[]): string;

@@ -28,6 +28,8 @@ export interface Sql {
   readonly raises: boolean;
   /** Of an `AND` that can raise, so that the conditions that cannot need not wait behind its guard. */
   readonly conjuncts?: readonly Sql[];
+  /** Of a value that says whether a condition holds: that condition, which a planner can see into. */
+  readonly condition?: Sql;
 }
 
 export interface Plan {

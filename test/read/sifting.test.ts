@@ -1,9 +1,10 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import type { Caller } from "../../src/engine/context/caller.ts";
 import { signedIn } from "../../src/engine/context/caller.ts";
-import { contextFor } from "../../src/engine/context/context.ts";
+import { type Context, contextFor } from "../../src/engine/context/context.ts";
 import type { Connection } from "../../src/engine/context/ports.ts";
 import { type ListQuery, listRecords } from "../../src/engine/read/records.ts";
+import { readTotals } from "../../src/engine/read/totals.ts";
 import { entityNamed } from "../../src/model/lookup.ts";
 import { startApplication, type TestApplication } from "../support/application.ts";
 import { engines } from "../support/databases.ts";
@@ -25,6 +26,7 @@ const SPECIFICATION = `# Jobs
 |---|---|
 | name | text |
 | lead | User |
+| crew | Crew |
 
 ### Crew
 
@@ -32,6 +34,7 @@ const SPECIFICATION = `# Jobs
 |---|---|
 | name | text |
 | leaving | boolean |
+| sites | Site via crew |
 
 ### Job
 
@@ -54,24 +57,33 @@ const SPECIFICATION = `# Jobs
 | job | Job |
 | label | = join((job.place, "visit"), ": ") |
 
+### Photo
+
+| Field | Type |
+|---|---|
+| job | Job |
+
 ## Permissions
 
 | Role | Includes |
 |---|---|
 | Lead | |
+| Scout | |
 
 | Role | May | Entity | Fields | Where |
 |---|---|---|---|---|
 | Lead | read | Job | name, phone, place, crew, hours, kind | site.lead = me |
 | Lead | read | Job | notes | site.lead = me and site.name = "Harbour" |
+| Scout | read | Job | name, kind | site.lead = me or (hours = 37.5 and kind = Routine) |
+| Scout | read | Job | name, hours | me in crew.sites.lead |
+| Scout | read | Photo | | can(read, job) |
 | Lead | read | Visit | | |
 | Lead | read | Crew | | not leaving |
 `;
 
 const JOBS = 1_200;
-const SITES = ["Harbour", "Quarry", "Mill", "Orchard"];
 
-/** The first two sites are the lead's. The last has one job. */
+/** The first two sites are the lead's. The last has one job, and so has its crew. */
 const jobs = Array.from({ length: JOBS }, (_, index) => {
   const id = index + 1;
   return {
@@ -93,17 +105,17 @@ describe.each(engines)("on %s", (engine) => {
 
   beforeAll(async () => {
     world = await startApplication(SPECIFICATION, engine);
-    await load(world, "User", "id,name,email\n1,Lee,lee@example.com\n");
-    await load(world, "Site", `name,lead\n${SITES.map((name, at) => `${name},${at < 2 ? 1 : ""}`).join("\n")}\n`);
+    await load(world, "User", "id,name,email\n1,Lee,lee@example.com\n2,Sam,sam@example.com\n");
     await load(world, "Crew", "name,leaving\nÉquipe bleue,false\nÉquipe rouge,true\nDivers,false\n");
+    await load(world, "Site", "name,lead,crew\nHarbour,1,\nQuarry,1,\nMill,,\nOrchard,2,3\n");
     const rows = jobs.map(({ id, ...values }) => Object.values(values).join());
     await load(world, "Job", `name,notes,phone,site,crew,hours,kind\n${rows.join("\n")}\n`);
     await load(world, "Visit", `job\n${lines(9, (row) => String(row))}`);
+    await load(world, "Photo", `job\n${lines(500, (row) => String(row))}`);
     lead = signedIn(world.model, 1, ["Lead"]);
   });
 
-  /** All pages, and the statement of the last. */
-  async function read(entity: string, query: ListQuery): Promise<{ ids: number[]; statement: string }> {
+  function watching(caller: Caller): { context: Context; statements: string[] } {
     const statements: string[] = [];
     const connection: Connection = {
       query(text, parameters, options) {
@@ -111,7 +123,12 @@ describe.each(engines)("on %s", (engine) => {
         return world.app.database.query(text, parameters, options);
       },
     };
-    const context = { ...contextFor(world.app, lead), connection };
+    return { context: { ...contextFor(world.app, caller), connection }, statements };
+  }
+
+  /** All pages, and the statement of the last. */
+  async function read(entity: string, query: ListQuery, caller = lead): Promise<{ ids: number[]; statement: string }> {
+    const { context, statements } = watching(caller);
     const ids: number[] = [];
     let after: string | undefined;
     do {
@@ -173,6 +190,37 @@ describe.each(engines)("on %s", (engine) => {
     ["zinc", []],
   ])("q=%j finds derived text by the words of the records that it reads", async (q, expected) => {
     expect((await read("Visit", { q, sort: ["id"] })).ids).toEqual(expected);
+  });
+
+  test.each<[string, string | undefined, number[]]>([
+    ["Job", undefined, [12, 9, 7]],
+    ["Job", "fix", [12, 9, 7]],
+    ["Job", "paint", [12]],
+    ["Photo", undefined, [12, 9, 7]],
+  ])("the few of %s that several grants give are listed grant by grant, with q=%j", async (name, q, expected) => {
+    const scout = signedIn(world.model, 2, ["Scout"]);
+    const { ids, statement } = await read(name, { q, limit: 2 }, scout);
+    const { context, statements } = watching(scout);
+    const { items } = await readTotals(context, entityNamed(world.model, name), { q, value: "count", by: "version" });
+    expect([ids, items[0]?.value]).toEqual([expected, expected.length]);
+    for (const text of [statement, statements.at(-1)]) {
+      expect(text).toMatch(/UNION ALL SELECT t\d+\.id FROM/);
+      expect(text).not.toMatch(/MATCH|FROM "_words.Job.index" WHERE/);
+    }
+  });
+
+  test("a field that only one of those grants shows stays hidden on the other records", async () => {
+    const scout = signedIn(world.model, 2, ["Scout"]);
+    expect((await read("Job", { where: "hours > 0" }, scout)).ids).toEqual([9]);
+    expect((await read("Job", {}, signedIn(world.model, 99, ["Scout"]))).ids).toEqual([12]);
+  });
+
+  test("a common word is tested on the few records that a filter leaves, also for their count", async () => {
+    const { context, statements } = watching({ ...lead, trusted: true });
+    const query = { q: "fix", where: "site = 4 or crew = 3", sort: ["kind"], limit: 1, count: true };
+    const { items, count } = await listRecords(context, entityNamed(world.model, "Job"), query);
+    expect([items[0]?.id, count]).toEqual([7, 2]);
+    expect(statements.at(-1)).toMatch(SIFTED);
   });
 
   test("words that a formula glues together are found too", async () => {

@@ -19,6 +19,10 @@ const SPECIFICATION = `# Visits
 | /board | Board | board of Visit by stage | | -created_at |
 | /calendar | Calendar | calendar of Visit from starts to ends | | |
 | /plans | Plans | calendar of Visit from starts to ends | stage = Planned | |
+| /late | Late | list of Visit | late | ends |
+| /unpaid | Unpaid | list of Visit | not paid | starts |
+| /urgent | Urgent | list of Visit | urgent | |
+| /new | New | count of Visit | updated_at >= today | |
 | /patients/:id | Patient | record of Patient | | |
 | /patients/:id | Visits | list of visits | | -created_at |
 
@@ -39,6 +43,9 @@ const SPECIFICATION = `# Visits
 | stage | one of Planned, Done |
 | starts | datetime |
 | ends | datetime |
+| paid | boolean |
+| urgent | boolean |
+| late | = stage = Planned and ends < now |
 
 ## Permissions
 
@@ -59,8 +66,9 @@ beforeAll(async () => {
   app = await openPlayground("sqlite", SPECIFICATION);
 });
 
-/** Of the first statement. */
-async function planOf(role: string, work: (context: Context) => Promise<unknown>): Promise<string> {
+type Work = (context: Context) => Promise<unknown>;
+
+async function plansOf(role: string, work: Work): Promise<string[]> {
   const plans: string[] = [];
   const connection: Connection = {
     async query(text, parameters) {
@@ -70,8 +78,11 @@ async function planOf(role: string, work: (context: Context) => Promise<unknown>
     },
   };
   await work({ ...contextFor(app, signedIn(app.model, 7, [role])), connection });
-  return plans[0] ?? "";
+  return plans;
 }
+
+/** Of the first statement. */
+const planOf = async (role: string, work: Work): Promise<string> => (await plansOf(role, work))[0] ?? "";
 
 const planOfList = (role: string, query: ListQuery): Promise<string> =>
   planOf(role, (context) => listRecords(context, entityNamed(app.model, "Visit"), query));
@@ -98,6 +109,33 @@ test.each([
   ["ends >= 2027-03-01 and ends < 2027-03-08", "ends>? AND ends<?"],
 ])("nor does one person's list of %s", async (where, range) => {
   expect(await planOfList("Nurse", { where, sort: ["starts"] })).toContain(range);
+});
+
+test.each([
+  ["Office", "late", ["ends"], "stage.ends"],
+  ["Office", "not paid", ["starts"], "starts.id.paid"],
+  ["Nurse", "not paid", ["starts"], "nurse.starts.id.paid"],
+  ["Office", "urgent", [], "id.urgent"],
+])("%s finds those that are %s without reading the others", async (role, where, sort, key) => {
+  expect(await planOfList(role, { where, sort })).toContain(`INDEX _index.Visit.${key}.`);
+});
+
+test("a count since some day reads only those records", async () => {
+  const where = "updated_at >= today";
+  const plan = await planOf("Office", (context) => readTotals(context, entityNamed(app.model, "Visit"), { where }));
+  expect(plan).toContain("(updated_at>?)");
+});
+
+test.each([
+  ["starts < 2027-03-08", 1],
+  ["ends < 2027-03-08", 2],
+  ["not (starts < 2027-03-08)", 2],
+  ["starts < 2027-03-08 or paid", 2],
+])("a list of %s looks for records without a start only if it can have any", async (where, expected) => {
+  const plans = await plansOf("Office", (context) =>
+    listRecords(context, entityNamed(app.model, "Visit"), { where, sort: ["starts"] }),
+  );
+  expect(plans).toHaveLength(expected);
 });
 
 test("the lanes of a board are counted from a summary, and read records only by id", async () => {

@@ -1,3 +1,4 @@
+import { printExpr } from "../../expr/print.ts";
 import { type Expr, THIS } from "../../expr/tree.ts";
 import { conjunctsOf, nodesOf, someNode } from "../../expr/walk.ts";
 import type { Variables } from "../../expr/world.ts";
@@ -5,20 +6,24 @@ import { msg } from "../../messages/message.ts";
 import { grantsFor, isGranted } from "../../model/access.ts";
 import type { Entity } from "../../model/entity.ts";
 import type { Model } from "../../model/model.ts";
+import { waysToRead } from "../../model/ways-to-read.ts";
 import { emitCondition } from "../../sql/emit/conditions.ts";
 import { Frame, type Row } from "../../sql/emit/frame.ts";
 import type { Scope } from "../../sql/emit/scope.ts";
 import { emitSearch, isIndexedSearch } from "../../sql/emit/search.ts";
+import { amongIds, idsWhere } from "../../sql/emit/search-look-ups.ts";
 import type { ChainWalk, Reader, Statement } from "../../sql/emit/statement.ts";
 import { recordAt } from "../../sql/emit/term.ts";
 import { scopeFor } from "../../sql/emit/values.ts";
 import { addVisibleRecords } from "../../sql/emit/visibility.ts";
-import { FALSE, opaque, type Sql, sql } from "../../sql/fragment.ts";
+import { FALSE, joined, NOTHING, opaque, type Sql, sql } from "../../sql/fragment.ts";
+import { requiredFields } from "../../sql/schema/lookups.ts";
 import { type SearchTerm, searchTermsOf } from "../../sql/search-terms.ts";
 import type { Context } from "../context/context.ts";
 import { refused } from "../context/refusal.ts";
+import { prepare } from "../storage/plans.ts";
 import { compileFilter, requireShort } from "./filter.ts";
-import { seekPeriod, withPeriodHint } from "./periods.ts";
+import { isSince, seekPeriod, withPeriodHint } from "./periods.ts";
 import { identityOf } from "./plan-cache.ts";
 
 /** Which of the records that the caller may read are wanted. */
@@ -77,8 +82,10 @@ export function openMatches(
   statement.seeksPeriod = seekPeriod(filters);
   const terms = termsOf(statement.model, q);
   const isListed = alsoSearched.length === 0 && isIndexedSearch(statement, entity, terms);
-  const records = openRecords(statement, entity, { source: criteria.source, isListed });
+  const records = openRecords(statement, entity, { source: criteria.source, isListed: isListed || statement.gathers });
   const { frame, row, scope } = records;
+  // The grants are still tested on each, so this can only leave records out.
+  if (statement.gathers) frame.require(amongIds(statement, row.id, idsByGrant(statement, entity) ?? []));
   const emitted = (condition: Expr, within: Scope): Sql =>
     frame.sifts && leavesRow(condition) ? opaque(emitCondition(condition, within)) : emitCondition(condition, within);
   const wanted = [
@@ -113,6 +120,49 @@ export const reachesBeyondRow = ({ app, caller }: Context, entity: Entity, crite
   !isFoundDirectly(caller, entity) ||
   [...filtersOf(app.model, entity, criteria), ...(criteria.limits ?? [])].some(leavesRow);
 
+/** For each way in which the caller may come to read a record, selects those records. */
+function idsByGrant(statement: Statement, entity: Entity): Sql[] | undefined {
+  return waysToRead(statement.model, entity, statement.reader.roles)?.flatMap((way) =>
+    idsWhere(scopeFor(statement, "all"), entity, (inside, row) => {
+      row.frame.tick(row.id);
+      return inside.condition(way);
+    }),
+  );
+}
+
+/** Whether a planner would read the whole table, for want of an index that serves all the grants or some filter. */
+export function lacksStart(context: Context, entity: Entity, criteria: Criteria): boolean {
+  const { model } = context.app;
+  if (isFoundDirectly(context.caller, entity)) return false;
+  const conditions = [...filtersOf(model, entity, criteria), ...(criteria.limits ?? [])];
+  const isPicking = (condition: Expr): boolean =>
+    requiredFields(model, condition, THIS).some(({ type }) => type.kind !== "boolean") ||
+    (condition.kind === "in" && condition.item.type.kind === "record");
+  if (conditions.some(isSince) || conditions.some(isPicking)) return false;
+  const ways = waysToRead(model, entity, context.caller.roles) ?? [];
+  if (!ways.some(leavesRow)) return false;
+  return prepare(context, (statement) => {
+    const selects = idsByGrant(statement, entity) ?? [];
+    // A single path is a join, which a planner can follow from either end.
+    const isHard = selects.length > 1 || ways.flatMap(conjunctsOf).some(isAmongQueried);
+    return { sql: NOTHING, isWorthIt: isHard && statement.descents.length === 0 && !joined(selects).raises };
+  }).isWorthIt;
+}
+
+const isAmongQueried = (part: Expr): boolean => part.kind === "in" && part.list.kind === "query";
+
+/** Whether anything but the search leaves records out. */
+export const isNarrowed = ({ app, caller }: Context, entity: Entity, criteria: Criteria): boolean =>
+  !readsAll(caller, entity) || filtersOf(app.model, entity, criteria).length + (criteria.limits?.length ?? 0) > 0;
+
+/** Whether a filter sets this value a bound, which an empty one never meets. */
+export function isBounded(model: Model, entity: Entity, criteria: Criteria, value: Expr): boolean {
+  const isValue = (side: Expr): boolean => printExpr(side) === printExpr(value);
+  return filtersOf(model, entity, criteria).some(
+    (filter) => filter.kind === "compare" && filter.operator !== "=" && [filter.left, filter.right].some(isValue),
+  );
+}
+
 /** The same records afresh, but only those that `ending` leaves, so that nothing more is worked out for the others. */
 export function openChosen(matches: Records, ending: Sql): Records {
   const { statement } = matches.scope;
@@ -137,9 +187,11 @@ export function termsOf({ options, languages }: Model, q: string): SearchTerm[] 
 /** Whether the caller may read all the records, or just those that one index lists as theirs. */
 function isFoundDirectly(reader: Reader, entity: Entity): boolean {
   const grants = grantsFor(entity, reader.roles, "read");
-  if (reader.trusted || grants.some(({ where }) => where === undefined)) return true;
-  return grants.length === 1 && isOwnership(grants[0]?.where);
+  return readsAll(reader, entity) || (grants.length === 1 && isOwnership(grants[0]?.where));
 }
+
+const readsAll = ({ trusted, roles }: Reader, entity: Entity): boolean =>
+  trusted || grantsFor(entity, roles, "read").some(({ where }) => where === undefined);
 
 function isOwnership(where: Expr | undefined): boolean {
   if (where?.kind === "holds") return where.of.kind === "variable";

@@ -51,6 +51,8 @@ export interface Grouping {
   readonly having: Sql;
   readonly total: Sql;
   readonly valueType: Type;
+  /** It reads a summary. */
+  readonly isKept?: boolean;
 }
 
 export interface Group {

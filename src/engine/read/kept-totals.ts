@@ -54,7 +54,8 @@ function groupingOver(statement: Statement, question: Question, kept: SummaryMat
   const [{ figure }, { measure, tallies }] = [question, kept];
   const count = countIn(sql`matches.n`);
   // A group whose records have all left it since the last fold still has rows, which cancel out.
-  const groups = { matches, keys: groupsOf(statement, kept.keys), having: sql` HAVING ${count} > 0` };
+  const having = sql` HAVING ${count} > 0`;
+  const groups = { matches, keys: groupsOf(statement, kept.keys), having, isKept: true };
   if (!figure || !measure || !tallies) return { ...groups, total: count, valueType: COUNT.type };
   const values = { type: figure.of.type, bound: measure.bound, sql: NOTHING };
   const { sql: total } = aggregated(statement, figure.aggregate, values, figure.type, {

@@ -19,7 +19,7 @@ import type { Context } from "../context/context.ts";
 import { rowsThatFit } from "../scheduling/row-size.ts";
 import { type Prepared, prepare, run } from "../storage/plans.ts";
 import { ChainWalkChooser } from "./chain-walk.ts";
-import { type Criteria, openChosen, openMatches, openRecords, type Records } from "./criteria.ts";
+import { type Criteria, isBounded, openChosen, openMatches, openRecords, type Records } from "./criteria.ts";
 import { badCursor, openCursor, sealCursor } from "./cursor.ts";
 import { keptCountPlan } from "./kept-totals.ts";
 import { LookUp } from "./look-up.ts";
@@ -39,7 +39,8 @@ import { readPageText, recordText, selectPageText } from "./page-text.ts";
 import { type PackedPosition, type Position, pack, unpack } from "./position.ts";
 import { type Cells, type Draft, Projection } from "./projection.ts";
 import { type Outline, outlineOf, type Selection } from "./selection.ts";
-import { type Sampled, SiftingChooser } from "./sifting.ts";
+import { type Sampled, SiftingChooser, sampledKey } from "./sifting.ts";
+import { WholePlans } from "./whole-plans.ts";
 
 export interface ListShape extends Selection, Criteria {
   readonly sort?: readonly string[];
@@ -72,7 +73,7 @@ interface Tactics extends Sampled {
   readonly chains?: ChainWalk;
 }
 
-const keyOf = ({ chains, sifting, termsByRarity }: Tactics): string => `${chains} ${sifting} ${termsByRarity}`;
+const keyOf = (tactics: Tactics): string => `${tactics.chains} ${sampledKey(tactics)}`;
 
 interface Choosers {
   readonly chains?: ChainWalkChooser;
@@ -99,6 +100,8 @@ export class Listing {
   readonly #entity: Entity;
   readonly #criteria: Criteria;
   readonly #order: Order;
+  /** Some of the records may have an empty first key. */
+  readonly #hasEmpties: boolean;
   readonly #limit: number;
   readonly #purpose: string;
   readonly #drafts: Form<Draft> = { plans: new Map(), project: (projection) => projection.record(this.outline) };
@@ -115,7 +118,7 @@ export class Listing {
   #choosers: Choosers | undefined;
   /** `null` where no summary answers it. */
   #keptCount: Prepared | null | undefined;
-  #countPlans: { readonly few: Prepared; readonly all: Prepared } | undefined;
+  #countPlans: { readonly few: Prepared; readonly all: WholePlans<{ sql: Sql }> } | undefined;
 
   constructor(model: Model, entity: Entity, shape: ListShape, limit: number) {
     const { where, conditions, limits, q, alsoSearched, sort = [], group = [] } = shape;
@@ -123,6 +126,8 @@ export class Listing {
     this.#entity = entity;
     this.#criteria = { where, conditions, limits, q, alsoSearched };
     this.#order = orderOf(model, entity, sort, group);
+    const [first] = this.#order.fields;
+    this.#hasEmpties = first !== undefined && !isBounded(model, entity, this.#criteria, first.expr);
     this.#limit = limit;
     const keys = [...group, sort.join() || "-id"].join(";").replace(/\s/g, "");
     this.#purpose = `list ${versionOf(model)} ${entity.name} ${keys}`;
@@ -138,14 +143,14 @@ export class Listing {
       few: prepare(context, (statement) => ({
         sql: sql`SELECT ${COUNT.sql} FROM (${matches(statement).select([sql`1`], sql` LIMIT ${COUNTED_AT_ONCE}`)}) AS few`,
       })),
-      all: prepare(context, (statement) => {
+      all: new WholePlans(context, this.#entity, this.#criteria, (statement) => {
         statement.mayScan = true;
         return { sql: matches(statement).select([COUNT.sql]) };
       }),
     };
     const { few, all } = this.#countPlans;
     const found = few.mayScan ? COUNTED_AT_ONCE : await countBy(few);
-    return found < COUNTED_AT_ONCE ? found : countBy(all);
+    return found < COUNTED_AT_ONCE ? found : countBy(await all.choose(context, variables));
   }
 
   /** The ids of the whole list. One statement gives them, so that no write can move a record in between. */
@@ -180,7 +185,7 @@ export class Listing {
     const plan = this.#pagePlan(context, form, { empties: inEmpties, resumed: from !== undefined }, tactics);
     const rows = await run(context, plan, variables, ONE_PAGE);
     const fitting = (): number => Math.min(this.#limit, rowsThatFit(rows, LIMITS.pageCharacters));
-    if (rows.length === fitting() && this.#order.fields.length > 0 && !inEmpties) {
+    if (rows.length === fitting() && this.#hasEmpties && !inEmpties) {
       // A record whose key was emptied in between is in both answers.
       const seen = new Set(rows.map(([id]) => id));
       const emptiesPlan = this.#pagePlan(context, form, { empties: true, resumed: false }, tactics);
@@ -233,8 +238,8 @@ export class Listing {
       return { sql: NOTHING, descents: statement.descents };
     });
     if (descents.length > 0) return { chains: new ChainWalkChooser(this.#entity, descents, this.#limit) };
-    const list = { entity: this.#entity, criteria: this.#criteria, order: this.#order, pageLength: this.#limit + 1 };
-    return { sifting: SiftingChooser.of(context, list) };
+    const page = { order: this.#order, length: this.#limit + 1 };
+    return { sifting: SiftingChooser.of(context, { entity: this.#entity, criteria: this.#criteria, page }) };
   }
 
   #purposeFor({ caller: { link } }: Context): string {
@@ -292,11 +297,10 @@ export class Listing {
   #openStretch(
     statement: Statement,
     stretch: Stretch,
-    { chains, sifting, termsByRarity }: Tactics,
+    { chains, ...sampled }: Tactics,
   ): { records: Records; keys: Key[]; ending: Sql } {
     const order = this.#order;
-    statement.sifting = sifting;
-    statement.termsByRarity = termsByRarity;
+    Object.assign(statement, sampled);
     const records = openMatches(statement, this.#entity, this.#criteria, order.fields.length > 0, chains);
     const keys = keysOf(records, order);
     records.frame.require(isInStretch(records, order, keys, stretch));

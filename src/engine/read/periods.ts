@@ -20,6 +20,9 @@ function isOneOfTwoBounds(condition: Expr, all: readonly Expr[]): boolean {
   return !!bound && all.map(boundIn).some((other) => other?.field === bound.field && other.isLower !== bound.isLower);
 }
 
+/** Such as `created_at >= start_of(month, today)`. */
+export const isSince = (filter: Expr): boolean => isRecent(filter) || boundIn(filter)?.isLower === true;
+
 export const seekPeriod = (filters: readonly Expr[]): boolean =>
   filters.some((filter) => isRecent(filter) || isOneOfTwoBounds(filter, filters));
 

@@ -10,12 +10,13 @@ import { joined, keyword, NOTHING, type Sql, type SqlValue, sql } from "../../sq
 import { inTextOrder } from "../../sql/order-column.ts";
 import type { Context } from "../context/context.ts";
 import { refused } from "../context/refusal.ts";
-import { type Prepared, prepare, run } from "../storage/plans.ts";
+import { run } from "../storage/plans.ts";
 import { AnswerBudget, requireAllRows, WHOLE_ANSWER } from "./answer-budget.ts";
 import { requireReadGrant, shapeOf } from "./criteria.ts";
 import { type Group, jsonReader, type TotalsQuery, titlesOfKeys } from "./grouping.ts";
 import { groupingFor } from "./kept-totals.ts";
 import { PlanCache } from "./plan-cache.ts";
+import { WholePlans } from "./whole-plans.ts";
 
 export interface PivotQuery extends TotalsQuery {
   readonly subtotals?: boolean;
@@ -41,15 +42,17 @@ const MAX_CELLS = 50_000;
 /** The parts of the statement's answer, by the number in their first column. */
 const PARTS = { cells: 0, rows: 1, columns: 2, total: 3 } as const;
 
-const plans = new PlanCache<Prepared & PivotTypes>();
+type PivotStatement = PivotTypes & { readonly sql: Sql; readonly isKept?: boolean };
+
+const plans = new PlanCache<WholePlans<PivotStatement>>();
 
 /** Totals by two keys. One statement gives the subtotals too, so they agree with the cells whatever is being written. */
 export async function readPivot(context: Context, entity: Entity, query: PivotQuery): Promise<Pivot> {
   requireReadGrant(context, entity);
   const shape = JSON.stringify([entity.name, query.value, query.by, query.subtotals, shapeOf(query)]);
-  const plan = plans.get(context, shape, () =>
-    prepare(context, (statement) => pivotStatement(statement, entity, query)),
-  );
+  const make = (statement: Statement): PivotStatement => pivotStatement(statement, entity, query);
+  const forms = plans.get(context, shape, () => new WholePlans(context, entity, query, make));
+  const plan = await forms.choose(context, query.variables);
   const found = await run(context, plan, query.variables, WHOLE_ANSWER);
   requireAllRows(found, msg("read.groupShorter"));
   const { rowType, columnType, valueType } = plan;
@@ -99,8 +102,8 @@ export function pivotAnswer({ cells, rows, columns, total, titles }: Pivot, quer
   return query.subtotals ? { items, rows, columns, total } : { items };
 }
 
-function pivotStatement(statement: Statement, entity: Entity, query: PivotQuery): PivotTypes & { sql: Sql } {
-  const { matches, keys, having, total, valueType } = groupingFor(statement, entity, query);
+function pivotStatement(statement: Statement, entity: Entity, query: PivotQuery): PivotStatement {
+  const { matches, keys, having, total, valueType, isKept } = groupingFor(statement, entity, query);
   const [row, column] = keys;
   if (row === undefined || column === undefined) throw refused("BAD_REQUEST", msg("read.twoKeys"));
 
@@ -118,6 +121,7 @@ function pivotStatement(statement: Statement, entity: Entity, query: PivotQuery)
     rowType: row.type,
     columnType: column.type,
     valueType,
+    isKept,
     sql: sql`WITH matches AS (${matches}) ${parts} ORDER BY 1, 2 LIMIT ${most}`,
   };
 }

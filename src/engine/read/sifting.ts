@@ -15,7 +15,15 @@ import type { SearchTerm } from "../../sql/search-terms.ts";
 import type { Context } from "../context/context.ts";
 import { type Prepared, prepare, run } from "../storage/plans.ts";
 import { CALLERS_REMEMBERED, PAGES_PER_LOOK, selectHighestId } from "./chain-walk.ts";
-import { type Criteria, openMatches, type Records, reachesBeyondRow, termsOf } from "./criteria.ts";
+import {
+  type Criteria,
+  isNarrowed,
+  lacksStart,
+  openMatches,
+  type Records,
+  reachesBeyondRow,
+  termsOf,
+} from "./criteria.ts";
 import { followsIndex, type Order, wholeOrderTerms } from "./order.ts";
 
 const SAMPLE_SIZE = 200;
@@ -23,7 +31,7 @@ const SAMPLE_SIZE = 200;
 /** One may be chance. */
 const FEWEST_HITS = 2;
 
-/** Where every word has more, it is quicker to look all of them up than to test the records that have one. */
+/** Up to this many hits, it pays to list the records that a word or the grants leave, and to test only those. */
 const RARE_HITS = SAMPLE_SIZE / 10;
 
 /** Fractions of the highest id: one in each stretch, at places that fall in step with no pattern in the data. */
@@ -39,24 +47,20 @@ const MOST_GAPS = 5;
 export interface SiftedList {
   readonly entity: Entity;
   readonly criteria: Criteria;
-  readonly order: Order;
-  readonly pageLength: number;
+  /** Absent where all that match are wanted, as for a count. */
+  readonly page?: { readonly order: Order; readonly length: number };
 }
 
 /** What a sample has told of a list. */
-export interface Sampled {
-  readonly sifting?: Sifting;
-  readonly termsByRarity?: readonly number[];
-}
+export type Sampled = Partial<Pick<Statement, "sifting" | "termsByRarity" | "gathers">>;
 
-/** A planner with statistics sees to that itself. Of words, it knows too little. */
-const maySiftAll = (context: Context, { entity, criteria }: SiftedList): boolean =>
-  !context.app.database.dialect.hasStatistics && reachesBeyondRow(context, entity, criteria);
+export const sampledKey = ({ sifting, termsByRarity, gathers = false }: Sampled): string =>
+  `${sifting} ${termsByRarity} ${gathers}`;
 
 /** The ids of those sampled records that `open` gives, in the list's order. */
 function prepareSample(
   context: Context,
-  { order }: SiftedList,
+  order: Order | undefined,
   sifting: Sifting,
   open: (statement: Statement) => Records,
 ): Prepared {
@@ -67,7 +71,7 @@ function prepareSample(
     const { frame, row, scope } = records;
     const { name } = row.entity;
     frame.admit(scope.condition(isIn(thisRecord(name), variable(listType(recordType(name)), SAMPLE))));
-    return { sql: frame.select([row.id], orderBy(wholeOrderTerms(records, order))) };
+    return { sql: frame.select([row.id], orderBy(order ? wholeOrderTerms(records, order) : [])) };
   });
 }
 
@@ -80,44 +84,68 @@ function openAll(statement: Statement, entity: Entity, words: readonly SearchTer
   return { frame, row, scope };
 }
 
+/** Each selects the sampled records that pass something. Those whose answer could change no plan are absent. */
+interface Probes {
+  /** All of them, if the page could be filled by going through an index in order. */
+  readonly inOrder?: Prepared;
+  readonly matching?: Prepared;
+  readonly withWords?: Prepared;
+  /** They pass all but the search. */
+  readonly narrowed?: Prepared;
+  readonly readable?: Prepared;
+  /** For each of a search's terms, if it has several. */
+  readonly terms: readonly { readonly length: number; readonly plan: Prepared }[];
+}
+
+function probesFor(context: Context, { entity, criteria, page }: SiftedList): Probes | undefined {
+  const { model, database } = context.app;
+  const words = termsOf(model, criteria.q ?? "");
+  const order = page && followsIndex(model, entity, page.order) ? page.order : undefined;
+  const mayGather = lacksStart(context, entity, criteria);
+  // A planner with statistics knows the share that a filter or a single path leaves. Of words, it knows too little.
+  const isBlind = !database.dialect.hasStatistics || words.length > 0;
+  const maySiftAll = mayGather || (isBlind && reachesBeyondRow(context, entity, criteria));
+  const mayNarrow = words.length > 0 && isNarrowed(context, entity, criteria);
+  const [mayWalk, hasTerms] = [order !== undefined && (maySiftAll || words.length > 0), words.length > 1];
+  if (!mayWalk && !mayGather && !mayNarrow && !hasTerms) return undefined;
+
+  const passing = (some: Criteria): Prepared =>
+    prepareSample(context, undefined, "all", (statement) => openMatches(statement, entity, some, true));
+  const having = (terms: readonly SearchTerm[], by?: Order): Prepared =>
+    prepareSample(context, by, "words", (statement) => openAll(statement, entity, terms));
+  return {
+    inOrder: mayWalk ? having([], order) : undefined,
+    matching: mayWalk && maySiftAll ? passing(criteria) : undefined,
+    withWords: words.length > 0 && (mayWalk || mayNarrow) ? having(words) : undefined,
+    narrowed: mayNarrow ? passing({ ...criteria, q: "" }) : undefined,
+    readable: mayGather ? passing({}) : undefined,
+    terms: (hasTerms ? words : []).map((term) => ({ length: term.word.text.length, plan: having([term]) })),
+  };
+}
+
 /**
  * Where one record in ten passes a list's criteria, the first 500 in its order fill a page of 50, however many there
  * are. A planner that does not know the share would gather all that pass, and sort them. This tries a sample now and then, and
  * picks the plan for one list. Any plan gives the same answer.
  */
 export class SiftingChooser {
-  readonly #pageLength: number;
+  readonly #list: SiftedList;
+  readonly #reachesBeyondRow: boolean;
   readonly #size: Prepared;
-  readonly #sample: Prepared;
-  /** For each way of sifting, the sampled records that pass what it would test. */
-  readonly #hits = new Map<Sifting, Prepared>();
-  /** For each of a search's terms, if it has several, the sampled records that have it. */
-  readonly #termHits: readonly { readonly length: number; readonly plan: Prepared }[];
+  readonly #probes: Probes;
   readonly #choices = new LruCache<{ sampled: Sampled; pages: number }>(CALLERS_REMEMBERED);
 
   /** Nothing where the list's own indexes serve it whatever the data. */
   static of(context: Context, list: SiftedList): SiftingChooser | undefined {
-    const { entity, criteria, order } = list;
-    const maySift = followsIndex(context.app.model, entity, order) && maySiftAll(context, list);
-    return criteria.q || maySift ? new SiftingChooser(context, list) : undefined;
+    const probes = probesFor(context, list);
+    return probes && new SiftingChooser(context, list, probes);
   }
 
-  private constructor(context: Context, list: SiftedList) {
-    const { entity, criteria } = list;
-    const words = termsOf(context.app.model, criteria.q ?? "");
-    const add = (sifting: Sifting, open: (statement: Statement) => Records): unknown =>
-      this.#hits.set(sifting, prepareSample(context, list, sifting, open));
-    this.#pageLength = list.pageLength;
-    this.#size = prepare(context, () => ({ sql: selectHighestId(entity) }));
-    this.#sample = prepareSample(context, list, "all", (statement) => openAll(statement, entity, []));
-    if (followsIndex(context.app.model, entity, list.order)) {
-      if (maySiftAll(context, list)) add("all", (one) => openMatches(one, entity, criteria, true));
-      if (words.length > 0) add("words", (statement) => openAll(statement, entity, words));
-    }
-    this.#termHits = (words.length > 1 ? words : []).map((term) => ({
-      length: term.word.text.length,
-      plan: prepareSample(context, list, "words", (statement) => openAll(statement, entity, [term])),
-    }));
+  private constructor(context: Context, list: SiftedList, probes: Probes) {
+    this.#list = list;
+    this.#reachesBeyondRow = reachesBeyondRow(context, list.entity, list.criteria);
+    this.#size = prepare(context, () => ({ sql: selectHighestId(list.entity) }));
+    this.#probes = probes;
   }
 
   async choose(context: Context, variables: Variables | undefined): Promise<Sampled> {
@@ -136,20 +164,31 @@ export class SiftingChooser {
   }
 
   async #cheapest(context: Context, variables: Variables | undefined): Promise<Sampled> {
-    if (this.#hits.size + this.#termHits.length === 0) return {};
     const records = Number((await run(context, this.#size))[0]?.[0] ?? 0);
     if (records < 2 * SAMPLE_SIZE) return {};
     const ids = PLACES.map((place) => 1 + Math.floor(place * records));
-    const idsBy = async (plan: Prepared): Promise<number[]> =>
-      (await run(context, plan, new Map(variables).set(SAMPLE, ids))).map(([id]) => Number(id));
-    for (const [sifting, plan] of this.#hits) {
-      const hits = await idsBy(plan);
-      const share = hits.length / SAMPLE_SIZE;
-      if (hits.length < FEWEST_HITS || this.#pageLength / share >= records * share) continue;
-      if (beginEarly(await idsBy(this.#sample), new Set(hits))) return { sifting };
-    }
+    const idsBy = async (plan: Prepared | undefined): Promise<number[]> =>
+      plan ? (await run(context, plan, new Map(variables).set(SAMPLE, ids))).map(([id]) => Number(id)) : [];
+    const { inOrder, matching, withWords, narrowed, readable } = this.#probes;
+    const fillPageSoon = async (hits: readonly number[]): Promise<boolean> => {
+      const [share, { page }] = [hits.length / SAMPLE_SIZE, this.#list];
+      if (!inOrder || !page || hits.length < FEWEST_HITS || page.length / share >= records * share) return false;
+      return beginEarly(await idsBy(inOrder), new Set(hits));
+    };
+    const gathers = async (): Promise<boolean> => !!readable && (await idsBy(readable)).length <= RARE_HITS;
+
+    if (await fillPageSoon(await idsBy(matching))) return { sifting: "all" };
+    const hits = await idsBy(withWords);
+    const toTest = narrowed && hits.length >= FEWEST_HITS ? (await idsBy(narrowed)).length : SAMPLE_SIZE;
+    // A sample without a hit shows only that there are few.
+    if (Math.max(toTest, 0.5) * context.app.database.dialect.words.lookUpsPerTest <= hits.length)
+      return { sifting: "words", gathers: await gathers() };
+    // Of a small share that a reference leads to, a planner would test all before it sorts.
+    const comesInOrder = toTest > RARE_HITS || !this.#reachesBeyondRow;
+    if (comesInOrder && (await fillPageSoon(hits))) return { sifting: "words" };
+    if (!this.#list.criteria.q) return { gathers: await gathers() };
     const terms: { at: number; length: number; hits: number }[] = [];
-    for (const { length, plan } of this.#termHits)
+    for (const { length, plan } of this.#probes.terms)
       terms.push({ at: terms.length, length, hits: (await idsBy(plan)).length });
     terms.sort((one, other) => one.hits - other.hits || other.length - one.length);
     return terms.some(({ hits }) => hits <= RARE_HITS) ? { termsByRarity: terms.map(({ at }) => at) } : {};

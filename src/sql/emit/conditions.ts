@@ -88,7 +88,7 @@ function emitLeaf(expr: Expr, scope: Scope): Sql {
     return and(...args.map(({ when }) => when), computed(statement, expr.primitive, args, booleanType).sql);
   }
   const flag = scope.value(expr);
-  return and(flag.when, flag.sql);
+  return and(flag.when, flag.sql.raises ? flag.sql : (flag.sql.condition ?? flag.sql));
 }
 
 function emitComparison(expr: Extract<Expr, { kind: "compare" }>, scope: Scope): Sql {

@@ -26,7 +26,7 @@ const idsWithTokens = ({ dialect }: Statement, entity: Entity, clauses: readonly
 const clausesFor = (fields: readonly Field[], sought: Sought): string[][] =>
   prefixesOf(sought).map((prefix) => fields.map((field) => tagOf(field) + prefix));
 
-function idsWhere(scope: Scope, entity: Entity, test: (inside: Scope, row: Row) => Sql): Sql[] {
+export function idsWhere(scope: Scope, entity: Entity, test: (inside: Scope, row: Row) => Sql): Sql[] {
   const frame = new Frame(scope.statement);
   const row = frame.addRecords(entity);
   const condition = test(scope.inside(row), row);

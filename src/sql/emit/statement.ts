@@ -53,6 +53,8 @@ export class Statement {
   sifting: Sifting | undefined;
   /** The positions of a search's terms, the rarest first, if a sample has told. */
   termsByRarity: readonly number[] | undefined;
+  /** It starts from the records that each grant lets the caller read, since those are few. */
+  gathers = false;
   /** It wants the records of some days, which are few beside all that one person has. */
   seeksPeriod = false;
   /** The walks down a chain that it has made so far. */

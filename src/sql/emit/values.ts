@@ -29,7 +29,11 @@ export function emitValue(expr: Expr, scope: Scope): Term {
   });
 }
 
-export const truthOf = (condition: Sql): Term => ({ sql: sql`(${condition} IS TRUE)`, type: booleanType, bound: 0n });
+export const truthOf = (condition: Sql): Term => ({
+  sql: { ...sql`(${condition} IS TRUE)`, condition },
+  type: booleanType,
+  bound: 0n,
+});
 
 function emitVarying(expr: Expr, scope: Scope): Term {
   const { statement } = scope;

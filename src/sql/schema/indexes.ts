@@ -29,7 +29,7 @@ import {
   lookedUpRanges,
   requiredFields,
 } from "./lookups.ts";
-import { isPicked, screenKeys } from "./screen-keys.ts";
+import { type FlagTest, isPicked, type ScreenKey, screenKeys } from "./screen-keys.ts";
 import { columnFields, linkFields } from "./tables.ts";
 
 /** Marks the indexes that Ninefold manages. Those that an operator adds are left alone. */
@@ -50,6 +50,8 @@ export interface Index {
   readonly bySize?: boolean;
   /** It leaves out the rows whose last column is empty. */
   readonly sparse?: boolean;
+  /** It has only the rows in which the flag in its last column is set, or only the others. */
+  readonly flagged?: "set" | "unset";
 }
 
 /** The same definition always gives the same name, so indexes can be compared by name. */
@@ -59,9 +61,11 @@ const indexName = (index: Index): string =>
 export const createIndex = (dialect: Dialect, index: Index): string =>
   `CREATE INDEX ${quote(indexName(index))} ON ${quote(index.table)} ${keyOf(dialect, index)}`;
 
-function keyOf(dialect: Dialect, { columns, hashed, bySize, sparse }: Index): string {
+function keyOf(dialect: Dialect, { columns, hashed, bySize, sparse, flagged }: Index): string {
   const names = columns.map(quote).join(", ");
   if (sparse) return `(${names}) WHERE ${columns.map(quote).at(-1)} IS NOT NULL`;
+  // Spelt as a query spells it, or SQLite would not know that the index serves.
+  if (flagged) return `(${names}) WHERE ${columns.map(quote).at(-1)}${flagged === "set" ? "" : " IS NOT TRUE"}`;
   if (!bySize) return `${hashed ? "USING hash " : ""}(${names})`;
   // With the bare column, by which a migration finds the index in the catalogue.
   return dialect.name === "sqlite" ? `(abs(${names}), ${names})` : `(abs(${names})) INCLUDE (${names})`;
@@ -75,7 +79,9 @@ export function indexesOf(dialect: Dialect, model: Model, systemTables: readonly
   const indexes = [
     ...[...model.entities.values()].flatMap((entity) => [
       ...lookUpKeys(model, entity, lookedUp, pairs).map((key) => indexOn(dialect, model, entity, key, "lookUp")),
-      ...orderKeys(model, entity).map((key) => indexOn(dialect, model, entity, key, "order")),
+      ...orderKeys(model, entity).map(({ fields, flag }) =>
+        withFlag(indexOn(dialect, model, entity, fields, "order"), flag),
+      ),
       ...searchedNumbers(model, entity).map((field) => ({
         table: tableName(entity),
         columns: [columnName(field)],
@@ -146,13 +152,24 @@ function lookUpKeys(model: Model, entity: Entity, lookedUp: ReadonlySet<Field>, 
 }
 
 /** Each ends in the field whose order it gives. */
-function orderKeys(model: Model, entity: Entity): Field[][] {
+function orderKeys(model: Model, entity: Entity): ScreenKey[] {
   const [owners, sortKeys] = [ownersOf(model, entity), sortKeysOf(model, entity)];
   const ownLists = owners.flatMap((owner) => sortKeys.map((field) => [...new Set([owner, field])]));
-  return [...sortKeys.map((field) => [field]), ...screenKeys(model, entity, owners, sortKeys), ...ownLists].filter(
-    (key) => key.every(isAmong(indexableFields(model, entity))),
+  const general = [...sortKeys.map((field) => [field]), ...ownLists].map((fields) => ({ fields }));
+  return [...general, ...screenKeys(model, entity, owners, sortKeys)].filter(({ fields }) =>
+    fields.every(isAmong(indexableFields(model, entity))),
   );
 }
+
+/** The flag is a column too, by which a migration finds the index in the catalogue. */
+const withFlag = (index: Index, flag: FlagTest | undefined): Index =>
+  flag === undefined
+    ? index
+    : {
+        table: index.table,
+        columns: [...new Set([...index.columns, "id", columnName(flag.field)])],
+        flagged: flag.wanted ? "set" : "unset",
+      };
 
 const isAmong =
   (fields: readonly Field[]) =>

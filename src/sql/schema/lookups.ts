@@ -1,21 +1,23 @@
 import { dayInPeriod } from "../../expr/periods.ts";
 import { type Expr, type Query, THIS } from "../../expr/tree.ts";
+import { hasTrait } from "../../expr/value-types.ts";
 import { conjunctsOf, nodesOf } from "../../expr/walk.ts";
 import type { Entity } from "../../model/entity.ts";
 import type { Field } from "../../model/field.ts";
 import { entityNamed, fieldNamed } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
-import { fieldRead } from "../../model/storage.ts";
+import { fieldRead, storageOf } from "../../model/storage.ts";
 import { expressionsFor, type Use } from "../../model/walk.ts";
 import { hasFoldedColumn } from "../names.ts";
 
 /**
  * The fields by whose value the specification picks records out of a whole entity: those that a grant, a screen,
- * an inbound call or a query over an entity compares for equality.
+ * an inbound call or a query over an entity compares for equality, and the dates that a screen bounds.
  */
 export function lookedUpFields(model: Model): Set<Field> {
   return new Set([
     ...expressionsFor(model, FILTERS).flatMap((filter) => comparedFields(model, filter, THIS)),
+    ...expressionsFor(model, ["panel"]).flatMap((filter) => boundedMoments(model, filter)),
     ...queriesOf(model).flatMap(({ source, where, variable }) =>
       source.kind === "records" && where !== undefined ? comparedFields(model, where, variable) : [],
     ),
@@ -42,8 +44,7 @@ export function lookedUpRanges(model: Model): [Field, Field][] {
             field.type.kind === "text" ? hasFoldedColumn(field) : field.type.kind === "record",
           )
         : sharedReference(model, source);
-    const bounded = conjunctsOf(where)
-      .flatMap((part) => (part.kind === "compare" && part.operator !== "=" ? [part.left, part.right] : []))
+    const bounded = sidesOfBounds(where)
       .concat(present(nodesOf(where).map(dayInPeriod)))
       .map((side) => fieldOf(model, side, variable))
       .find((field) => field !== undefined && field.type.kind !== "text");
@@ -72,7 +73,23 @@ export const grantedReferences = (model: Model, { grants }: Entity): Field[] =>
 
 /** The fields that must each have one of a few values for the condition to hold. */
 export const requiredFields = (model: Model, condition: Expr | undefined, variable: string): Field[] =>
-  conjunctsOf(condition).flatMap((part) => (part.kind === "or" ? [] : comparedFields(model, part, variable)));
+  conjunctsOf(condition).flatMap((part) => {
+    const flag = fieldOf(model, part, variable);
+    if (flag?.origin.kind === "computed" && storageOf(model, flag) === "derived")
+      return requiredFields(model, flag.origin.expr, THIS);
+    return part.kind === "or" ? [] : comparedFields(model, part, variable);
+  });
+
+/** The dates and times that the condition holds above or below something. */
+const boundedMoments = (model: Model, condition: Expr): Field[] =>
+  present(sidesOfBounds(condition).map((side) => fieldOf(model, side, THIS))).filter(({ type }) =>
+    hasTrait(type, "moment"),
+  );
+
+const sidesOfBounds = (condition: Expr | undefined): Expr[] =>
+  conjunctsOf(condition).flatMap((part) =>
+    part.kind === "compare" && part.operator !== "=" ? [part.left, part.right] : [],
+  );
 
 const FILTERS: readonly Use[] = ["grant", "panel", "finds"];
 const QUERYING: readonly Use[] = [...FILTERS, "default", "limit", "formula", "rule", "who", "when", "effect"];

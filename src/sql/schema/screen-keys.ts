@@ -1,11 +1,27 @@
-import { THIS } from "../../expr/tree.ts";
+import { type Expr, THIS } from "../../expr/tree.ts";
 import { entityOf } from "../../expr/type.ts";
+import { conjunctsOf } from "../../expr/walk.ts";
 import type { Entity } from "../../model/entity.ts";
 import type { Field } from "../../model/field.ts";
+import { isFigure } from "../../model/figures.ts";
 import { entityNamed, workflowOwners } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
 import { type EntityPanel, hasEntity, sortedBy } from "../../model/screen.ts";
-import { requiredFields } from "./lookups.ts";
+import { storageOf } from "../../model/storage.ts";
+import { fieldOf, requiredFields } from "./lookups.ts";
+
+/** A condition on a stored flag, such as `not done`. */
+export interface FlagTest {
+  readonly field: Field;
+  readonly wanted: boolean;
+}
+
+export interface ScreenKey {
+  /** Without a sort key at their end if the screen goes by id. */
+  readonly fields: readonly Field[];
+  /** The screen wants only the records that pass it. */
+  readonly flag?: FlagTest;
+}
 
 /**
  * The keys that give a screen's first records without reading any others: what it picks them by, and then what it
@@ -16,7 +32,7 @@ export function screenKeys(
   entity: Entity,
   owners: readonly Field[],
   sortKeys: readonly Field[],
-): Field[][] {
+): ScreenKey[] {
   const panels = model.panels.filter(hasEntity).filter((panel) => panel.entity === entity.name);
   return panels.flatMap((panel) => {
     const required = [...linkToPage(model, entity, panel), ...requiredFields(model, panel.where, THIS)];
@@ -27,8 +43,18 @@ export function screenKeys(
     const picks = starts.map((start) => (choice ? [...start, choice] : start));
     const names = isCalendar ? sortedBy(panel) : sortedBy(panel).slice(0, 1);
     const sorted = sortKeys.filter(({ name }) => names.includes(name));
-    return sorted.flatMap((key) => picks.map((pick) => [...new Set([...pick, key])]));
+    const keys = sorted.flatMap((key) => picks.map((pick) => [...new Set([...pick, key])]));
+    const flag = isFigure(panel.shows) ? undefined : flagTestIn(model, panel.where);
+    return (flag && names.length === 0 ? picks : keys).map((fields) => ({ fields, flag }));
   });
+}
+
+function flagTestIn(model: Model, where: Expr | undefined): FlagTest | undefined {
+  for (const part of conjunctsOf(where)) {
+    const field = fieldOf(model, part.kind === "not" ? part.operand : part, THIS);
+    if (field && storageOf(model, field) === "column") return { field, wanted: part.kind !== "not" };
+  }
+  return undefined;
 }
 
 /** Whether some form or action has a picker of the entity's records, which lists them by title. */

@@ -57,6 +57,7 @@ const inText = (text: Sql, sought: Sought, format = "text"): Sql =>
 
 /** The tokens hold nothing of ASCII but letters and digits, so the `ascii` tokeniser leaves them as they are. */
 const words: WordIndex = {
+  lookUpsPerTest: 6,
   create: (table) => [
     `CREATE VIRTUAL TABLE ${table} USING fts5(words, content='', contentless_delete=1, detail=none, tokenize='ascii')`,
   ],

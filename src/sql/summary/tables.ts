@@ -66,18 +66,21 @@ export function tableStatements(dialect: Dialect, totals: KeptTotals): string[] 
   ];
 }
 
-/** A summary by a reference may be long, so whatever picks few records through an index must do so here too. */
+/**
+ * A summary by a reference may be long, so whatever picks few records through an index must do so here too. Its dates
+ * come next, since they are what adds up with the years.
+ */
 export const indexStatements = ({ summaries }: KeptTotals): string[] =>
   summaries
     .filter(({ dimensions }) => [...dimensions.values()].some(({ type }) => type.kind === "record"))
-    .flatMap(({ table, dimensions }) =>
-      [...dimensions]
-        .filter(([, { type }]) => type.kind === "record" || type.kind === "choice")
-        .map(
-          ([label]) =>
-            `CREATE INDEX ${quote(shortened(`${table}.${label}`))} ON ${quote(table)} (${quote(shortened(label))})`,
-        ),
-    );
+    .flatMap(({ table, dimensions }) => {
+      const labelsOf = (...kinds: string[]): string[] =>
+        [...dimensions].flatMap(([label, { type }]) => (kinds.includes(type.kind) ? label : []));
+      return labelsOf("record", "choice").map((label) => {
+        const columns = [label, ...labelsOf("date")].map((one) => quote(shortened(one)));
+        return `CREATE INDEX ${quote(shortened(`${table}.${label}`))} ON ${quote(table)} (${columns.join(", ")})`;
+      });
+    });
 
 /** A record cannot come or go while another points to it, so along a path only updates matter. */
 export function triggersOf({ name, steps, changes }: KeptTotals): Trigger[] {
