@@ -4,9 +4,11 @@ import type { Application } from "../../src/engine/context/application.ts";
 import { APPLICATION, type Caller, SIGNED_OUT } from "../../src/engine/context/caller.ts";
 import { type Context, contextFor } from "../../src/engine/context/context.ts";
 import { asRefusal } from "../../src/engine/context/refusal.ts";
+import { openMatches } from "../../src/engine/read/criteria.ts";
 import { listRecords, readableFields, readRecord } from "../../src/engine/read/records.ts";
 import { readTotals } from "../../src/engine/read/totals.ts";
 import { yieldIfDue } from "../../src/engine/scheduling/time-slice.ts";
+import { prepare, run } from "../../src/engine/storage/plans.ts";
 import { CompleteWorld } from "../../src/engine/workspace/complete-world.ts";
 import { Workspace } from "../../src/engine/workspace/workspace.ts";
 import { evaluate } from "../../src/expr/evaluate.ts";
@@ -14,6 +16,7 @@ import { InvalidValue } from "../../src/expr/value.ts";
 import { someNode } from "../../src/expr/walk.ts";
 import { formatMessage } from "../../src/messages/format.ts";
 import { entityNamed } from "../../src/model/lookup.ts";
+import { sql } from "../../src/sql/fragment.ts";
 import { callersIn, holderOf, MemoryWorld, store } from "../sql/memory-world.ts";
 import { checked, openPlayground, PLAYGROUND, ROUNDS, SEED } from "../sql/playground.ts";
 import { type Data, type Dice, givenFields, oneOf, randomData, randomValue, seededDice } from "../sql/random-data.ts";
@@ -35,6 +38,10 @@ const WITH_LINKS = PLAYGROUND.replace(/^\| makers .*\n/m, "$&| access | link | |
 | Anyone | read | User | name | exists(i in items where holds(i.access)) |
 `,
 );
+
+const FAR_GRANTS = `| Member | read | Part | label | me in item.watchers.boss and (secret or maker.boss = me) |
+| Clerk | read | Part | made | can(read, item.next.price) |
+`;
 
 /** Each user, a visitor, the guests of both links, and a user who holds one. */
 function callerFor(seed: number, app: Application, data: Data): Caller {
@@ -211,6 +218,30 @@ describe.each(engines)("%s", (engine) => {
     }
     expect(tally.changes).toBeGreaterThan(DATA_SETS * 25);
     expect(tally.answered).toBeGreaterThan(DATA_SETS * READS * 0.75);
+  });
+
+  test("a list that is gathered grant by grant has just the records that the caller may read", async () => {
+    const app = await openPlayground(engine, WITH_LINKS.replace(/^(?=\| Clerk +\| read)/m, FAR_GRANTS));
+    let found = 0;
+    for (let seed = SEED; seed < SEED + 2 * DATA_SETS; seed++) {
+      const data = randomData(seededDice(seed), app.model);
+      const caller = callerFor(seed, app, data);
+      const context = contextFor(app, caller);
+      await store(app, data);
+      for (const entity of app.model.entities.values()) {
+        const plan = prepare(context, (statement) => {
+          statement.gathers = true;
+          const { frame, row } = openMatches(statement, entity, {}, false);
+          return { sql: frame.select([row.id], sql` ORDER BY 1`) };
+        });
+        const ids = (await run(context, plan)).map(([id]) => Number(id));
+        expect(ids, `seed ${seed}: ${entity.name}`).toEqual(
+          new MemoryWorld(app, data, caller, "caller").records(entity.name),
+        );
+        found += ids.length;
+      }
+    }
+    expect(found).toBeGreaterThan(DATA_SETS * 10);
   });
 });
 

@@ -85,7 +85,8 @@ export function openMatches(
   const records = openRecords(statement, entity, { source: criteria.source, isListed: isListed || statement.gathers });
   const { frame, row, scope } = records;
   // The grants are still tested on each, so this can only leave records out.
-  if (statement.gathers) frame.require(amongIds(statement, row.id, idsByGrant(statement, entity) ?? []));
+  const gathered = statement.gathers ? idsByGrant(statement, entity) : undefined;
+  if (gathered) frame.require(amongIds(statement, row.id, gathered));
   const emitted = (condition: Expr, within: Scope): Sql =>
     frame.sifts && leavesRow(condition) ? opaque(emitCondition(condition, within)) : emitCondition(condition, within);
   const wanted = [
