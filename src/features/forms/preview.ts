@@ -54,7 +54,8 @@ export async function previewForm(
         (await form.valueOn(one, field.shownWhen)) !== true;
       if (hides) concealed.push(field.name);
     }
-    const values = { ...(await workedOutValues(context, form, one)), ...records.get(one.path) };
+    const saved = records.get(one.path) ?? {};
+    const values = { ...(await workedOutValues(context, form, one, saved)), ...saved };
     if (one !== main) budget.spend(values);
     return { values, concealed };
   };
@@ -116,14 +117,20 @@ async function tryWrite(app: Application, caller: Caller, command: Command): Pro
   }
 }
 
-async function workedOutValues(context: Context, form: FormWorld, { entity, id }: FormRecord): Promise<JsonObject> {
+/** Those that the dry run has not given. A total is added up afresh here, while the write only moves it. */
+async function workedOutValues(
+  context: Context,
+  form: FormWorld,
+  { entity, id }: FormRecord,
+  saved: JsonObject,
+): Promise<JsonObject> {
   const values: [string, Json][] = [];
   const titles: [string, Json][] = [];
   const foreseen = foreseenFields(context.app.model, entity);
   let title: string | null = null;
   for (const field of entity.fields.values()) {
     const { name, type, origin } = field;
-    if (origin.kind === "via" || type.kind === "file" || name === "id") continue;
+    if (origin.kind === "via" || type.kind === "file" || name === "id" || Object.hasOwn(saved, name)) continue;
     if (!mayKnow(entity, context.caller.roles, name) && !(id < 0 && foreseen.has(name))) continue;
     if (origin.kind === "link") continue;
     const value = await form.shownValue(entity, id, name);
