@@ -82,16 +82,18 @@ async function recordsAlone(small, screen) {
   return { ...screen, title: `${screen.title}: the same rows, without counts and totals`, requests };
 }
 
+/** Such as a pivot with more cells than an answer may have. Prints its row, and gives its cause. */
+function failure(title, error) {
+  reportFailure(title, BAR);
+  return `- ${title}: ${error.message}`;
+}
+
 /** A screen that misses its bar gets a second row, which tells whether its records are to blame. */
 async function compareScreens(servers, screens) {
   const causes = [];
   async function holds(screen) {
     const replayers = await Promise.all(servers.map((server) => replayer(server, screen)));
-    const rounds = await inTurns(...replayers).catch((error) => {
-      // Such as a pivot with more cells than an answer may have.
-      reportFailure(screen.title, BAR);
-      causes.push(`- ${screen.title}: ${error.message}`);
-    });
+    const rounds = await inTurns(...replayers).catch((error) => void causes.push(failure(screen.title, error)));
     if (rounds === undefined) return false;
     const pairs = rounds.map((pair) => pair.map(sum));
     if (report(screen.title, "ms", pairs, BAR)) return true;
@@ -121,7 +123,7 @@ async function compare(engine, databaseFor) {
       const screens = await screensOf(name, servers[1]);
       beginTable(`${name}.md on ${engine}`, ...settings.sizes.map((size) => `${size.toLocaleString("en")} records`));
       const causes = await compareScreens(servers, screens);
-      await compareWrites(servers, ERRANDS[name]);
+      await compareWrites(servers, ERRANDS[name]).catch((error) => causes.push(failure("Writes", error)));
       if (causes.length > 0) console.log(`\n${causes.join("\n")}`);
     });
   }
