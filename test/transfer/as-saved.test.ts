@@ -6,7 +6,8 @@ import { formatMessage } from "../../src/messages/format.ts";
 import { compiled } from "../support/application.ts";
 import { type File, intakeOf, lines, refusalOf, textCell, valuesIn, workbook, zipped } from "./support.ts";
 
-const model = compiled(readFileSync(new URL("things.md", import.meta.url), "utf8"));
+const SOURCE = readFileSync(new URL("things.md", import.meta.url), "utf8");
+const model = compiled(SOURCE);
 const read = (file: File, options?: ImportOptions) => valuesIn(model, "Thing", file, options);
 const mapped = (mapping: Record<string, string>): ImportOptions => ({ mapping: new Map(Object.entries(mapping)) });
 
@@ -18,7 +19,9 @@ async function notesOn(file: File, options?: ImportOptions): Promise<string> {
 
 describe("encodings", () => {
   test.each([
-    ["créé et validé", "windows-1252", "windows-1252"],
+    ["« créé »", "windows-1252", "windows-1252"],
+    ["Hélène Lefèvre", "windows-1252", "windows-1252"],
+    ["Søren Kjær", "windows-1252", "windows-1252"],
     ["Müller aus Köln", "windows-1252", "windows-1252"],
     ["Привет", "windows-1251", "windows-1251"],
     ["华星科技北京东方贸易上海", "gbk", "GB18030"],
@@ -35,9 +38,10 @@ describe("encodings", () => {
     ["Ana Kovačević", "windows-1250"],
     ["« créé »", "windows-1252"],
     ["Pipe 5 m²", "windows-1252"],
-  ])("%s in %s is asked about, with what each candidate would say", async (name, encoding) => {
+  ])("%s in %s is asked about in Prague, with what each candidate would say", async (name, encoding) => {
     const file = iconv.encode(`name\n${name}\n`, encoding);
-    const [fault] = await refusalOf(read(file));
+    const czech = compiled(SOURCE.replace("| TIME_ZONE", '| LOCALE | "cs-CZ" |\n$&'));
+    const [fault] = await refusalOf(valuesIn(czech, "Thing", file));
     expect(fault?.message).toContain(`“${name}” (${encoding})`);
     expect(fault?.remedy?.values.slice(0, 4)).toContain(encoding);
     expect(await read(file, { encoding })).toEqual([{ name }]);

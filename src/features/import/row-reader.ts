@@ -53,7 +53,13 @@ export async function openRowReader(request: ImportRequest): Promise<RowReader> 
   const recognises = (text: string): boolean => isMapped(options, text) || targets.find(text) !== undefined;
   const namesEntity = (sheet: string): boolean =>
     skeletonOf(sheet).replace(/s$/, "") === skeletonOf(entity.name).replace(/s$/, "");
-  const table = findTable(await readFile(source, options, limits), options, recognises, namesEntity);
+  const reading = await readFile(
+    source,
+    options,
+    limits,
+    model.languages.map(({ locale }) => locale),
+  );
+  const table = findTable(reading, options, recognises, namesEntity);
   return new RowReader(request, table, targets);
 }
 

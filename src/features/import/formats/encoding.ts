@@ -39,15 +39,19 @@ const NO_TEXT = /[\u0080-\u009f\ufffd]/;
 const askEncoding = (message: Message, first: readonly string[] = []): ImportRefused =>
   unreadable(message, { remedy: { option: "encoding", values: [...new Set([...first, ...USUAL_ENCODINGS])] } });
 
-/** Refuses if chardet has several in mind that give different texts. */
-function encodingOf(sample: Buffer): string {
+/** The languages for which Excel saves CSV in Windows-1252. */
+const WESTERN = /^(?:af|ca|da|de|en|es|eu|fi|fr|ga|gl|id|is|it|ms|nb|nl|nn|no|pt|sv|sw)\b/;
+
+/** Refuses if chardet has several in mind that give different texts, unless its first is what the locales lead one to expect. */
+function encodingOf(sample: Buffer, locales: readonly string[]): string {
   const matches = chardet.analyse(sample);
   const highest = matches[0]?.confidence ?? 0;
   const names = matches.flatMap(({ name, confidence }) =>
     (MEANINGS.get(name) ?? [name]).filter((meant) => confidence >= highest * rivalShare(meant)),
   );
   const [best = ""] = names;
-  if (/^(?:utf|ascii)/i.test(best) || !iconv.encodingExists(best)) return best;
+  const isExpected = best === "windows-1252" && locales.every((locale) => WESTERN.test(locale));
+  if (isExpected || /^(?:utf|ascii)/i.test(best) || !iconv.encodingExists(best)) return best;
   const byText = new Map<string, string>();
   for (const name of names.filter((one) => iconv.encodingExists(one))) {
     const text = iconv.decode(sample, name);
@@ -66,9 +70,13 @@ function readingsOf(sample: Buffer, encodings: readonly string[]): Message[] {
   return encodings.map((encoding, at) => msg("file.reading", { text: shownText(texts[at]), encoding }));
 }
 
-export async function openText(source: Source, given: string | undefined): Promise<TextFile> {
+export async function openText(
+  source: Source,
+  given: string | undefined,
+  locales: readonly string[],
+): Promise<TextFile> {
   const meanings = MEANINGS.get(given ?? "") ?? [];
-  const encoding = (meanings.length === 1 ? meanings[0] : given) ?? encodingOf(await sampleOf(source));
+  const encoding = (meanings.length === 1 ? meanings[0] : given) ?? encodingOf(await sampleOf(source), locales);
   if (!iconv.encodingExists(encoding)) throw askEncoding(msg("file.noEncoding", { name: encoding }));
   return {
     encoding,
