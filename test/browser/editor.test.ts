@@ -203,6 +203,7 @@ test(
     await button(page, "Remove row 2").click();
     await button(page, "Save").click();
     await expectText(page.getByRole("alert"), "The server cannot be reached.");
+    expect(await page.getByText("The server cannot be reached.").count()).toBe(1);
     await page.context().setOffline(false);
     await writeFile(path, (await readFile(path, "utf8")).replace("# Jottings", "# Diary"));
     await page.reload();

@@ -15,7 +15,7 @@ export function Notices({
   const [lead, ...details] = notice?.lines ?? [];
   return (
     <div className="notices">
-      {trouble && <Notice tone="amber">{trouble}</Notice>}
+      {trouble && trouble !== lead && <Notice tone="amber">{trouble}</Notice>}
       {isUnkept && <Notice tone="amber">This browser cannot store the text, so save it before you leave.</Notice>}
       {server.unserved.length > 0 && text === base.text && (
         <Notice tone="amber">

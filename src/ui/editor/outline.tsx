@@ -64,6 +64,8 @@ export function OutlineNavigation({ outline, problems, chosen, onChoose }: Outli
   );
 }
 
+const RETRY_MS = 2000;
+
 interface SampleProps {
   readonly section: OutlineSection;
   readonly text: string;
@@ -73,7 +75,7 @@ interface SampleProps {
 
 export function Sample({ section, text, hasErrors, onAdd }: SampleProps): ReactNode {
   const settled = useDebounced(text, 300);
-  const { data, isFetching } = useQuery({
+  const { data, isFetching, isError } = useQuery({
     queryKey: ["sample", section.name, settled],
     queryFn: async () => ({
       base: settled,
@@ -81,6 +83,7 @@ export function Sample({ section, text, hasErrors, onAdd }: SampleProps): ReactN
     }),
     placeholderData: (previous, query) => (query?.queryKey[1] === section.name ? previous : undefined),
     gcTime: 0,
+    refetchInterval: ({ state }) => state.status === "error" && RETRY_MS,
   });
   const { base = text, sample } = data ?? {};
   const without = hasErrors
@@ -95,7 +98,7 @@ export function Sample({ section, text, hasErrors, onAdd }: SampleProps): ReactN
           <pre tabIndex={0}>{additions(base, sample.text)}</pre>
         </details>
       ) : (
-        <p className="muted">{isFetching ? "Fitting a sample…" : without}</p>
+        <p className="muted">{isFetching || isError ? "Fitting a sample…" : without}</p>
       )}
       <Button icon={Plus} disabled={!sample || base !== text} onClick={() => sample && onAdd(sample.text)}>
         Add sample

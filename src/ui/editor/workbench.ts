@@ -196,6 +196,8 @@ export class Workbench {
       const isNews = trouble !== undefined || JSON.stringify(server) !== JSON.stringify(this.#snapshot.server);
       if (isNews) this.#set({ server, trouble: undefined });
       if (isNews) this.#inspectSoon();
+      // A save that failed for the same reason has said so too.
+      if (trouble !== undefined && this.#snapshot.notice?.lines[0] === trouble) this.tell(undefined);
       if (file) this.#meet(file);
     } catch (error) {
       this.#set({ trouble: messageOf(error) });
