@@ -79,7 +79,8 @@ async function moved(workspace: Workspace, entry: Entry, plan: TimerPlan): Promi
     [entry.entity.name, entry.id, plan.key],
   );
   for (const [id = null, dueAt, status] of known) {
-    if (status === "waiting" && Number(dueAt) !== moment)
+    // A parked one too, or trying it again would fire the timer early, or twice.
+    if (status !== "spent" && Number(dueAt) !== moment)
       await execute(connection, "DELETE FROM _timers WHERE id = $1", [id]);
   }
   return known.some(([, dueAt]) => Number(dueAt) === moment) ? undefined : moment;
