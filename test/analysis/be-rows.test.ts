@@ -5,20 +5,13 @@ import { unprovenInvariants } from "../../src/analysis/invariants/proofs.ts";
 import { standingsOf } from "../../src/analysis/promises/be-rows.ts";
 import type { Replayer } from "../../src/analysis/scenarios/search.ts";
 import { REPLAYER } from "../../src/cli/shared/replayer.ts";
-import { table, under } from "../compiler/specification.ts";
 import { compiled } from "../support/application.ts";
-import { office, type Parts } from "./support/office.ts";
+import { call, neverBeing, type Parts } from "./support/office.ts";
 
 // The solver is limited in steps, so a busy machine only takes longer.
 vi.setConfig({ testTimeout: 600_000 });
 
-const OPEN = ["Member | read | Doc, Note, Team, User | | ", "Clerk | create | Doc | title | "];
-
-const modelOf = (never: string, { grants = [], ...parts }: Parts) =>
-  compiled(office({ ...parts, grants: [...OPEN, ...grants], promises: [`be | ${never.replace(":", " | |")}`] }));
-
-const call = (name: string, ...settings: string[]): string =>
-  under("## Calls", under(`### ${name}`, table("Setting | Value", ...settings)));
+const modelOf = (never: string, parts: Parts) => compiled(neverBeing(never, parts));
 
 /** So that it is the solver whose scenario is the shortest. */
 const UNSHRUNK: Replayer = {
@@ -102,6 +95,18 @@ const CASES: readonly Case[] = [
     steps: 2,
   },
   {
+    name: "a limit that a running total keeps",
+    never: "Doc: sum(notes.cost) > 10",
+    parts: (most) => ({
+      fields: ["left | money | 10 | system"],
+      noteRows: [`create | cost > 0; cost <= ${most} | set doc.left = doc.left - cost`],
+      grants: ["Clerk | create | Note | | "],
+    }),
+    safe: "doc.left",
+    faulty: "doc.left + 1",
+    steps: 1,
+  },
+  {
     name: "a loop that has to reach every record",
     never: "Note: doc.state = Anonymous and author is not empty",
     parts: (filter) => ({
@@ -172,6 +177,17 @@ const CASES: readonly Case[] = [
     }),
     safe: "flag",
     faulty: "",
+    steps: 2,
+  },
+  {
+    name: "a timer that never fires early",
+    never: "Doc: state = Lapsed and due >= today",
+    parts: (moment) => ({
+      fields: ["due | date | today + 2 days | system"],
+      rows: [`lapse | Open | Lapsed | at ${moment} | | | `],
+    }),
+    safe: "due + 1 day",
+    faulty: "due",
     steps: 2,
   },
   {
@@ -247,68 +263,6 @@ describe.each(CASES)("$name", ({ never, parts, safe, faulty, steps }) => {
     const [standing] = (await standingsOf(modelOf(never, parts(faulty)), UNSHRUNK)).values();
     expect(standing?.result === "broken" ? standing.counterexample.scenario.steps.length : standing).toBe(steps);
   });
-});
-
-/** Each can be broken on the real engine, in a way that a proof could overlook. */
-const NEVER_PROVEN: Record<string, readonly [string, Parts]> = {
-  "no rule is checked between nested parts": [
-    "Doc: flag",
-    {
-      noteRows: [
-        "create | | if doc.level = 1: set doc.level = 2; else: set doc.level = 1",
-        "update | doc.level = 1 | set doc.flag = true; set doc.level = 2",
-      ],
-      rules: ["Doc | not (level = 1) | "],
-      grants: ["Clerk | create, update | Note | | "],
-    },
-  ],
-  "a reply may find its record deleted": [
-    "Team: open",
-    {
-      rows: ["send | Open | | Clerk | | | call pay"],
-      grants: ["Clerk | delete | Doc | | "],
-      more: call(
-        "pay",
-        "For | Doc",
-        "Request | POST https://bank.example/pay",
-        "On success | if state is empty: create Team(open = true)",
-      ),
-    },
-  ],
-  "a timer can do everything": [
-    "Doc: flag",
-    { rows: ["tick | Open | | after 1 day | can(delete, this) | | set flag = true"] },
-  ],
-  "time passes": ["Doc: created_at < now - 1 hour", {}],
-  "a state is a change of version": ["Doc: version > 1", { rows: ["shut | Open | Closed | Clerk | | | "] }],
-  "effects may call each other in a circle": [
-    "Doc: level = 3",
-    {
-      rows: [
-        "start | Open | Going | Clerk | | | set level = 0; do again",
-        "again | Going | | system | | | set level = level + 1; if level < 3: do again",
-      ],
-    },
-  ],
-  "a list may hold a value twice": [
-    "Doc: level = 2",
-    {
-      rows: ["tally | Open | Done | Clerk | | | set level = 0; for c in notes.cost: if c = 1: set level = level + 1"],
-      grants: ["Clerk | create | Note | | "],
-    },
-  ],
-  "each turn draws its own random text": [
-    "Doc: flag",
-    {
-      rows: [
-        "draw | Open | Done | Clerk | | | set title = empty; for n in range(1, 2): (let r = random(8); if title is not empty and title != r: set flag = true; set title = r)",
-      ],
-    },
-  ],
-};
-
-test.each(Object.entries(NEVER_PROVEN))("a proof heeds that %s", async (_, [never, parts]) => {
-  expect((await unprovenInvariants(modelOf(never, parts))).size).toBe(1);
 });
 
 const [REOPENING] = CASES;

@@ -1,15 +1,14 @@
-import { literal } from "../../expr/build.ts";
-import { type Expr, THIS } from "../../expr/tree.ts";
-import { entityOf, itemType, recordType, type Type } from "../../expr/type.ts";
+import { THIS } from "../../expr/tree.ts";
+import { entityOf, recordType, type Type } from "../../expr/type.ts";
 import type { Entity } from "../../model/entity.ts";
 import { type Field, isNumberedOn } from "../../model/field.ts";
-import { forgottenValue } from "../../model/forgetting.ts";
-import { entityNamed, fieldNamed } from "../../model/lookup.ts";
-import { type Assignment, type Effect, keyVariable, type Transition } from "../../model/workflow.ts";
-import { and, equal, FALSE, implies, ite, not, or, type Term, TRUE } from "../logic/term.ts";
+import { fieldNamed } from "../../model/lookup.ts";
+import type { Effect, Transition } from "../../model/workflow.ts";
+import { and, equal, FALSE, implies, not, or, type Term, TRUE } from "../logic/term.ts";
 import { changeableFields } from "../usage/dependencies.ts";
 import { rowsOf } from "../usage/transitions.ts";
 import { guardsOf } from "./guards.ts";
+import { runStatement, type Transaction } from "./statements.ts";
 import {
   answered,
   anyAnswer,
@@ -21,8 +20,6 @@ import {
   firstFitting,
   fitsWith,
   type Input,
-  newDraft,
-  newLink,
   newSerial,
   reactions,
   type Taken,
@@ -41,7 +38,7 @@ import {
   type Symbolic,
   scalarOf,
 } from "./symbolic.ts";
-import { type Cause, type EventDetail, fieldsWritten, type Guard, type TraceEvent, traced } from "./trace.ts";
+import { type Cause, type EventDetail, fieldsWritten, type Guard, type TraceEvent } from "./trace.ts";
 import type { World } from "./world.ts";
 
 type Names = Map<string, Symbolic>;
@@ -63,13 +60,13 @@ interface Place {
 }
 
 /**
- * Carries out a request as src/engine/write/effects.ts does, with each step under the condition that it runs.
+ * Carries out a request as src/engine/write/execute.ts does, with each step under the condition that it runs.
  *
  * - In a bounded context it is exact, and shows that no effect refuses a counterexample and what the rules will find.
  * - In an unbounded context `events` takes in all that the request can do. One turn stands for every turn of a loop, in a
  *   world that has forgotten what the other turns may have written.
  */
-export class Effects {
+export class Effects implements Transaction {
   /** As the last `runAll` has left them. */
   names: ReadonlyMap<string, Symbolic> = new Map();
   world: World;
@@ -129,10 +126,33 @@ export class Effects {
     const names = new Map(outer);
     for (const effect of effects) {
       const guards = [...this.#place.guards, ...guardsOf(effect, this.world, names)];
-      this.#at({ guards }, () => this.#because(effect, () => this.#runOne(effect, when, names)));
+      this.#at({ guards }, () => this.#because(effect, () => runStatement(this, effect, when, names)));
     }
     this.names = names;
     return this;
+  }
+
+  set(entity: Entity, id: Term, inputs: readonly Input[], when: Term): void {
+    const { world } = this;
+    this.#write(assigned(world, entity, id, inputs, when), entity, id, inputs, when);
+    if (this.#isExact) this.#require(when, withinLimits(world, this.world, entity, id, inputs));
+  }
+
+  act(entity: Entity, id: Term, action: string, answersTo: (row: Transition) => readonly Input[], when: Term): void {
+    const { world } = this;
+    const rows = firstFitting(rowsOf(entity, action), (row) => fitsWith(world, entity, id, row, answersTo(row)));
+    this.#require(when, or(...rows.map((taken) => taken.when)));
+    const taken = rows.map((one) => ({ row: one.row, when: and(when, one.when) }));
+    this.#at({ moments: [...this.#place.moments, world] }, () => this.take(entity, id, taken, answersTo));
+  }
+
+  call(call: string, entity: Entity | undefined, record: Term | undefined, when: Term): void {
+    this.#note(when, { kind: "call", call, entity, record });
+  }
+
+  refuse(when: Term): void {
+    this.mayRefuse = true;
+    this.#require(when, FALSE);
   }
 
   get #isExact(): boolean {
@@ -247,7 +267,7 @@ export class Effects {
     this.world = world.forgetting({ fields, among: () => when, label: "after" });
   }
 
-  protected each(list: List, type: Type, when: Term, turn: (item: Term, when: Term) => void): void {
+  each(list: List, type: Type, when: Term, turn: (item: Term, when: Term) => void): void {
     if (when === FALSE) return;
     const { world } = this;
     const { binders } = world.context;
@@ -313,119 +333,5 @@ export class Effects {
       }
       this.runAll(row.effects, runs, names);
     });
-  }
-
-  #runOne(effect: Effect, when: Term, names: Names): void {
-    const { world } = this;
-    const inputsOf = (entity: Entity, values: readonly Assignment[]): Input[] =>
-      values.map(({ field, value }) => ({
-        field: fieldNamed(entity, field),
-        given: TRUE,
-        value: traced(world, value, names),
-      }));
-    const target = (record: Expr): { entity: Entity; id: Term; runs: Term } => {
-      const entity = entityNamed(world.model, entityOf(record.type));
-      const { empty, value: id } = scalarOf(world.value(record, undefined, names));
-      const isNeeded = effect.kind !== "call";
-      return { entity, id, runs: and(when, not(empty), isNeeded ? world.exists(entity, id) : TRUE) };
-    };
-    switch (effect.kind) {
-      case "call": {
-        const on = effect.record && target(effect.record);
-        this.#note(on?.runs ?? when, { kind: "call", call: effect.call, entity: on?.entity, record: on?.id });
-        return;
-      }
-      case "let":
-        names.set(effect.name, traced(world, effect.value, names));
-        return;
-      case "for": {
-        const { items, variable, body } = effect;
-        const type = itemType(items.type);
-        this.each(listOf(world.value(items, undefined, names)), type, when, (item, runs) => {
-          const value = type.kind === "record" ? present(item) : traced(world, items, names, present(item));
-          if (runs !== FALSE) this.runAll(body, runs, new Map(names).set(variable, value));
-        });
-        return;
-      }
-      case "create": {
-        const entity = entityNamed(world.model, effect.entity);
-        const inputs = inputsOf(entity, effect.values);
-        const draft = newDraft(world, entity, inputs);
-        this.admit(entity, draft, inputs, when);
-        if (effect.as !== undefined) names.set(effect.as, present(draft.id));
-        return;
-      }
-      case "find": {
-        const entity = entityNamed(world.model, effect.entity);
-        const inputs = inputsOf(entity, effect.values);
-        const keys: Names = new Map(inputs.map(({ field, value }) => [keyVariable(field.name), value]));
-        const found = scalarOf(world.value(effect.match, undefined, keys));
-        const draft = newDraft(world, entity, inputs);
-        this.admit(entity, draft, inputs, and(when, found.empty));
-        const record = present(ite(found.empty, draft.id, found.value));
-        if (effect.as !== undefined) names.set(effect.as, traced(world, effect.match, keys, record));
-        return;
-      }
-      case "if": {
-        const holds = world.holds(effect.condition, undefined, names);
-        const branch = (effects: readonly Effect[], runs: Term): unknown =>
-          runs !== FALSE && this.runAll(effects, runs, names);
-        branch(effect.body, and(when, holds));
-        branch(effect.otherwise, and(when, not(holds)));
-        return;
-      }
-      case "refuse":
-        this.mayRefuse = true;
-        this.#require(when, FALSE);
-        return;
-      case "set": {
-        const { entity, id, runs } = target(effect.record);
-        const inputs = inputsOf(entity, [effect]);
-        this.#write(assigned(world, entity, id, inputs, runs), entity, id, inputs, runs);
-        if (this.#isExact) this.#require(runs, withinLimits(world, this.world, entity, id, inputs));
-        return;
-      }
-      case "renew": {
-        const { entity, id, runs } = target(effect.record);
-        const field = fieldNamed(entity, effect.field);
-        const inputs = [{ field, given: TRUE, value: newLink(world, entity, id, field) }];
-        this.#write(assigned(world, entity, id, inputs, runs), entity, id, inputs, runs);
-        return;
-      }
-      case "forget":
-        for (const { record, field: name } of effect.targets) {
-          const { entity, id, runs } = target(record);
-          const field = fieldNamed(entity, name);
-          const inputs = inputsOf(entity, [{ field: name, value: literal(field.type, forgottenValue(field)) }]);
-          this.#write(assigned(this.world, entity, id, inputs, runs), entity, id, inputs, runs);
-        }
-        return;
-      case "do": {
-        const { entity, id, runs } = target(effect.record);
-        this.#act(entity, id, effect, runs, names);
-        return;
-      }
-      case "delete": {
-        const { entity, id, runs } = target(effect.record);
-        this.remove(entity, id, runs);
-        return;
-      }
-      default:
-        effect satisfies never;
-    }
-  }
-
-  #act(entity: Entity, id: Term, { action, values }: Effect & { kind: "do" }, when: Term, names: Names): void {
-    const { world } = this;
-    const answers = new Map(values.map(({ field, value }) => [field, traced(world, value, names)]));
-    const answersTo = (row: Transition): Input[] =>
-      row.asks.flatMap(({ field }) => {
-        const value = answers.get(field.name);
-        return value ? [{ field, given: TRUE, value }] : [];
-      });
-    const rows = firstFitting(rowsOf(entity, action), (row) => fitsWith(world, entity, id, row, answersTo(row)));
-    this.#require(when, or(...rows.map((taken) => taken.when)));
-    const taken = rows.map((one) => ({ row: one.row, when: and(when, one.when) }));
-    this.#at({ moments: [...this.#place.moments, world] }, () => this.take(entity, id, taken, answersTo));
   }
 }

@@ -81,7 +81,7 @@ export class Outcome extends Effects {
     this.alterFreely(alterationsWithin(model, footprint, when));
   }
 
-  protected override each(list: List, type: Type, when: Term, run: (item: Term, when: Term) => void): void {
+  override each(list: List, type: Type, when: Term, run: (item: Term, when: Term) => void): void {
     if (when === FALSE) return;
     const { world: before } = this;
     const { context } = before;

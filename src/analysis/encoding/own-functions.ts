@@ -37,7 +37,7 @@ export function encodeInvocation(
   const guess = `the function \`${own.name}\``;
   const given = args.map((argument): [Scalar, Type] => {
     const value = encode(argument);
-    return [isList(value) ? joined(env, argument, value) : value, argument.type];
+    return [isList(value) ? joined(env, argument, encode, value) : value, argument.type];
   });
   if (type.kind !== "list") {
     const operation = { name, guess, type, neverEmpty: type.kind === "boolean" };

@@ -22,7 +22,7 @@ import {
 } from "../logic/term.ts";
 import type { Environment } from "./environment.ts";
 import { bySize, type Call, nonlinear, rescaled } from "./numbers.ts";
-import { distinctOf, extremeOf, joined, sortKeysOf } from "./queries.ts";
+import { distinctOf, extremeOf, joined } from "./queries.ts";
 import {
   EMPTY,
   either,
@@ -168,7 +168,7 @@ const ENCODINGS: Readonly<Record<Primitive, Encoding>> = {
   join: {
     whole: (call, encode, env) => {
       const [texts = [], separator = []] = call.args.map(encode).map(listOf);
-      return joined(env, call, texts, [...separator, ...call.args.flatMap(sortKeysOf).map(encode).flatMap(listOf)]);
+      return joined(env, call, encode, texts, separator);
     },
   },
   listFits: SAMPLED,
@@ -180,7 +180,8 @@ export function encodeCall(call: Call, encode: (part: Expr) => Symbolic, env: En
   const complete = whole?.(call, encode, env);
   if (complete) return complete;
   const args = call.args.map(encode);
-  if (call.args.some((argument) => argument.type.kind === "list")) return joined(env, call, args.flatMap(listOf));
+  if (call.args.some((argument) => argument.type.kind === "list"))
+    return joined(env, call, encode, args.flatMap(listOf));
 
   const scalars = args.map(scalarOf);
   const empty = or(...scalars.map((scalar) => scalar.empty));

@@ -2,7 +2,7 @@ import { powerOfTen } from "../../expr/decimal.ts";
 import { printExpr } from "../../expr/print.ts";
 import type { Expr, Query } from "../../expr/tree.ts";
 import { entityOf, isOrderedList, itemType, listType, scaleOf, type Type } from "../../expr/type.ts";
-import { childrenOf } from "../../expr/walk.ts";
+import { childrenOf, nodesOf } from "../../expr/walk.ts";
 import { entityNamed, fieldNamed } from "../../model/lookup.ts";
 import {
   and,
@@ -19,6 +19,7 @@ import {
   TRUE,
   times,
 } from "../logic/term.ts";
+import { fieldAt } from "../usage/dependencies.ts";
 import { compared } from "./comparison.ts";
 import type { Context } from "./context.ts";
 import type { Environment } from "./environment.ts";
@@ -49,7 +50,8 @@ type QueryExpr = Query & { readonly type: Type };
 type Inside = (part: Expr, item?: Term) => Symbolic;
 
 /** Exact over a list of known length. Over any other, a total is free but for its being empty or not. */
-export function encodeQuery(query: QueryExpr, { context }: Environment, inside: Inside): Symbolic {
+export function encodeQuery(query: QueryExpr, env: Environment, inside: Inside): Symbolic {
+  const { context } = env;
   const { aggregate, source, where, value, type } = query;
   const { binders } = context;
   const matches = filtered(listOf(inside(source)), (item) => (where ? isTrue(inside(where, item)) : TRUE));
@@ -71,7 +73,7 @@ export function encodeQuery(query: QueryExpr, { context }: Environment, inside: 
     case "max":
       return extremeOf(context, values(), type, aggregate);
     case "first":
-      return firstOf(context, query, matches, inside);
+      return firstOf(env, query, matches, inside);
     case "collect":
       return values();
   }
@@ -148,7 +150,8 @@ export function extremeOf(context: Context, list: List, type: Type, which: "min"
 }
 
 /** A list as text. Lists are encoded without their order, so only expressions of one form share a guess. */
-export function joined({ context, model, layout }: Environment, expr: Expr, list: List, others: List = []): Scalar {
+export function joined(env: Environment, expr: Expr, encode: Inside, list: List, others: List = []): Scalar {
+  const { context, model, layout } = env;
   const formOf = (part: Expr): string => {
     const entity = part.kind === "field" ? entityNamed(model, entityOf(part.of.type)) : undefined;
     const field = entity && "name" in part ? layout.column(entity, fieldNamed(entity, part.name)).key : "";
@@ -156,12 +159,24 @@ export function joined({ context, model, layout }: Environment, expr: Expr, list
     const value = part.kind === "literal" ? String(part.value) : "";
     return `${part.kind === "call" ? part.primitive : part.kind} ${field}${order}${value}(${childrenOf(part).map(formOf)})`;
   };
-  const value = guessed(context, `text ${formOf(expr)}`, [...list, ...others], (item) => [item]);
+  const inputs = [...list, ...others, ...orderOf(env, expr, encode)];
+  const value = guessed(context, `text ${formOf(expr)}`, inputs, (item) => [item]);
   return { empty: not(hasItems(context, list)), value };
 }
 
-/** The values of each key that the list was sorted by, on which its order depends. */
-export function sortKeysOf(list: Expr): Expr[] {
+/** What decides the order of a list. Where a name or a formula may hide a key, a proof about every future knows nothing of it. */
+function orderOf({ context, model }: Environment, list: Expr, encode: Inside): List {
+  const [keys, nodes] = [sortKeysOf(list), nodesOf(list)];
+  const mayHideKeys = (node: Expr): boolean =>
+    node.type.kind === "list" && (node.kind === "variable" || fieldAt(model, node)?.field.origin.kind === "computed");
+  const written = nodes.flatMap((node) => (node.kind === "query" && node.aggregate === "collect" ? node.order : []));
+  const isUnknown = context.followsOutcome && (written.length > keys.length || nodes.some(mayHideKeys));
+  const values = keys.flatMap((key) => listOf(encode(key)));
+  return isUnknown ? [...values, { when: TRUE, value: context.fresh({ sort: "Int" }) }] : values;
+}
+
+/** The values of each key that the list was sorted by. */
+function sortKeysOf(list: Expr): Expr[] {
   if (list.kind === "call") return list.args.filter(({ type }) => type.kind === "list").flatMap(sortKeysOf);
   if (list.kind !== "query" || list.aggregate !== "collect") return [];
   const keys = list.order.map(({ key }) => ({ ...list, value: key, type: listType(key.type) }));
@@ -185,7 +200,8 @@ function bestOf(items: readonly Item[], precedes: (one: Term, other: Term) => Te
   }, EMPTY);
 }
 
-function firstOf(context: Context, { order, source, value }: QueryExpr, matches: List, inside: Inside): Symbolic {
+function firstOf(env: Environment, { order, source, value }: QueryExpr, matches: List, inside: Inside): Symbolic {
+  const { context } = env;
   const keysOf = (item: Term): Scalar[] => order.map(({ key }) => scalarOf(inside(key, item)));
   const type = itemType(source.type);
   const precedes = (one: Term, other: Term): Term => {
@@ -208,7 +224,7 @@ function firstOf(context: Context, { order, source, value }: QueryExpr, matches:
       return context.followsOutcome
         ? foremostOf(context, matches, type, precedes)
         : guessed(context, name, matches, columns);
-    const earlierKeys = sortKeysOf(source).flatMap((keys) => listOf(inside(keys)));
+    const earlierKeys = orderOf(env, source, inside);
     const order = guessed(context, "first order", [...listOf(inside(source)), ...earlierKeys], (item) => [item]);
     return guessed(context, `${name} ${printExpr(source)}`, matches, (item) => [order, ...columns(item)]);
   };

@@ -7,6 +7,7 @@ import { type Transition, takersOf } from "../../model/workflow.ts";
 import { and, equal, FALSE, integer, not, or, plus, type Term, TRUE } from "../logic/term.ts";
 import { rowsOf } from "../usage/transitions.ts";
 import { constantOf } from "./expression.ts";
+import { asStored } from "./stored-values.ts";
 import { either, every, includes, isEmpty, listOf, present, type Symbolic, same, scalarOf } from "./symbolic.ts";
 import type { Values, World } from "./world.ts";
 
@@ -164,7 +165,8 @@ export function newDraft(before: World, entity: Entity, inputs: readonly Input[]
   }
   for (const field of entity.fields.values()) {
     const given = inputs.find((input) => input.field === field)?.given ?? FALSE;
-    if (field.default) world = world.with(entity, id, [[field.name, world.value(field.default, id)]], not(given));
+    const value = field.default && asStored(context, field, world.value(field.default, id));
+    if (value) world = world.with(entity, id, [[field.name, value]], not(given));
   }
 
   const inState = (state: string | undefined, when: Term, base: World): World =>
@@ -246,8 +248,9 @@ export function anyValue({ context, layout }: World, type: Type, name: string): 
   return context.choose(`any ${yields ?? type.kind} ${name}`, { sort: "Int", yields });
 }
 
-/** Any value of a field that is not stored: an answer, or a part of a reply. */
+/** Any value of a field that is not stored: an answer, or a part of a reply, whose ids may be those of no record. */
 export function anyAnswer({ context, layout }: World, field: Field, name: string): Symbolic {
   const type = layout.type(field.type);
-  return context.store.read({ key: `variable ${name} ${JSON.stringify(type)}`, type, neverEmpty: false });
+  const key = `variable ${name} ${JSON.stringify(type)}`;
+  return context.store.read({ key, type, neverEmpty: false, isLate: context.size === undefined });
 }

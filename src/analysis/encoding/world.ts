@@ -6,7 +6,9 @@ import type { Field } from "../../model/field.ts";
 import { entityNamed, fieldNamed, memoize, rolesIncluding } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
 import { ANYONE, type Grant, MEMBER } from "../../model/permissions.ts";
+import { storageOf } from "../../model/storage.ts";
 import { and, apply, declare, equal, FALSE, integer, ite, not, or, plus, type Term, TRUE } from "../logic/term.ts";
+import { namedInPayloads } from "../usage/dependencies.ts";
 import type { Context } from "./context.ts";
 import type { Environment } from "./environment.ts";
 import { encode } from "./expression.ts";
@@ -207,11 +209,18 @@ export class World implements Environment {
 
   /** A deleted record keeps its values for the evaluator until the transaction ends, but has none for SQL. */
   #unlessGone(entity: Entity, record: Term): Term {
-    const { context, drafts } = this;
-    if (!context.followsOutcome || context.size !== undefined || !this.hasLost(entity)) return TRUE;
-    const isDraft = drafts.map((draft) => (draft.entity === entity ? equal(draft.id, record) : FALSE));
-    const lingers = context.choose(`lingers ${entity.name} ${record.level > 0}`, { sort: "Bool" }, record);
-    return or(this.exists(entity, record), ...isDraft, lingers);
+    const isThere = this.#isThere(entity, record);
+    if (isThere === TRUE) return TRUE;
+    return or(isThere, this.context.choose(`lingers ${entity.name} ${record.level > 0}`, { sort: "Bool" }, record));
+  }
+
+  /** Whether an id that an expression has come by is that of a record, or of a draft. */
+  #isThere(entity: Entity, record: Term): Term {
+    const { context, drafts, model } = this;
+    if (!context.followsOutcome || context.size !== undefined) return TRUE;
+    if (!this.hasLost(entity) && !namedInPayloads(model).has(entity.name)) return TRUE;
+    const open = drafts.filter((draft) => draft.entity === entity && this.#isUnadmitted(entity, draft.id));
+    return or(this.exists(entity, record), ...open.map(({ id }) => equal(id, record)));
   }
 
   /** Whether the transaction may have deleted any of its records. */
@@ -233,7 +242,8 @@ export class World implements Environment {
   #read(entity: Entity, record: Term, field: Field): Symbolic {
     const { name, origin } = field;
     if (name === "id") return present(record);
-    if (origin.kind === "computed") return this.#computed(entity, record, field, origin.expr);
+    if (origin.kind === "computed")
+      return this.#unlessStale(entity, record, field, this.#computed(entity, record, field, origin.expr));
     if (origin.kind === "via") {
       const source = entityNamed(this.model, origin.entity);
       return filtered(this.records(source), (id) => this.#has(source, id, origin.field, record));
@@ -298,6 +308,14 @@ export class World implements Environment {
         formulas.set(term, [...(formulas.get(term) ?? []), { entity, record, field, value }]);
     }
     return value;
+  }
+
+  /** A stored value is not worked out again once its record is being deleted, so it may still count the parts. */
+  #unlessStale(entity: Entity, record: Term, field: Field, value: Symbolic): Symbolic {
+    const isThere = storageOf(this.model, field) === "derived" ? TRUE : this.#isThere(entity, record);
+    if (isThere === TRUE) return value;
+    const column = { key: `last ${entity.name}.${field.name}`, type: field.type, neverEmpty: false, isLate: true };
+    return either(isThere, value, this.context.store.read(column, record));
   }
 
   /** A write may be a nested part that follows others, and then all that is known is that a new record has no `old`. */

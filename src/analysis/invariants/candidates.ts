@@ -1,8 +1,8 @@
-import { allOf, anyOf, compare, fieldOf, isEmpty, literal, node, not, thisRecord } from "../../expr/build.ts";
+import { allOf, anyOf, compare, fieldOf, isEmpty, literal, not, thisRecord } from "../../expr/build.ts";
 import { printExpr } from "../../expr/print.ts";
 import { type Expr, THIS } from "../../expr/tree.ts";
-import { datetimeType, entityOf, itemType } from "../../expr/type.ts";
-import { conjunctsOf, freeVariables, isVariable, mapChildren, someNode } from "../../expr/walk.ts";
+import { entityOf, itemType } from "../../expr/type.ts";
+import { conjunctsOf, isVariable, mapChildren } from "../../expr/walk.ts";
 import type { Entity } from "../../model/entity.ts";
 import type { Field } from "../../model/field.ts";
 import { entityNamed, fieldNamed } from "../../model/lookup.ts";
@@ -11,7 +11,7 @@ import type { Invariant } from "../../model/permissions.ts";
 import { allEffects, effectsOfCall, flattened } from "../../model/walk.ts";
 import { type Transition, takersOf } from "../../model/workflow.ts";
 import { isThis } from "../usage/dependencies.ts";
-import { type Fact, inputsOf } from "./facts.ts";
+import { type Fact, inputsOf, isLasting, NOW, TODAY } from "./facts.ts";
 
 // Guesses at what an author would not think to write, each of the form "where this holds, so does that". Most are false,
 // and the induction drops those.
@@ -73,12 +73,6 @@ const isAmong =
   (matter: ReadonlyMap<Field, Entity>) =>
   (field: Field): boolean =>
     field.name === "id" || matter.has(field);
-
-const PASSING: ReadonlySet<Expr["kind"]> = new Set(["me", "can", "holds", "old", "changed", "random"]);
-
-/** It can be asked of a stored record, outside any request. */
-const isLasting = (expr: Expr): boolean =>
-  !someNode(expr, ({ kind }) => PASSING.has(kind)) && [...freeVariables(expr)].every((name) => name === THIS);
 
 const ownFields = (entity: Entity): Expr[] =>
   [...entity.fields.values()]
@@ -207,7 +201,8 @@ function copiesIn(model: Model, entity: Entity): Expr[] {
 /** Each is true of an empty value too. */
 function boundsOf(value: Expr): Expr[] {
   const { type } = value;
-  if (type.kind === "datetime") return [not(compare(value, ">", node(datetimeType, { kind: "now" })))];
+  if (type.kind === "datetime" || type.kind === "date")
+    return [not(compare(value, ">", type.kind === "date" ? TODAY : NOW))];
   if (type.kind !== "number") return [];
   return (["<", "<="] as const).map((operator) => not(compare(value, operator, literal(type, 0n))));
 }

@@ -1,5 +1,7 @@
-import { type Expr, USER } from "../../expr/tree.ts";
-import { nodesOf } from "../../expr/walk.ts";
+import { call, node } from "../../expr/build.ts";
+import { type Expr, THIS, USER } from "../../expr/tree.ts";
+import { dateType, datetimeType } from "../../expr/type.ts";
+import { freeVariables, nodesOf, someNode } from "../../expr/walk.ts";
 import type { Entity } from "../../model/entity.ts";
 import type { Field } from "../../model/field.ts";
 import { entityNamed, fieldNamed, memoize } from "../../model/lookup.ts";
@@ -49,6 +51,15 @@ export class Moment {
     return this.#tests(condition)(record);
   }
 }
+
+export const NOW = node(datetimeType, { kind: "now" });
+export const TODAY = call(dateType, "dateOf", NOW);
+
+const PASSING: ReadonlySet<Expr["kind"]> = new Set(["me", "can", "holds", "old", "changed", "random"]);
+
+/** It can be asked of a stored record, outside any request. */
+export const isLasting = (expr: Expr): boolean =>
+  !someNode(expr, ({ kind }) => PASSING.has(kind)) && [...freeVariables(expr)].every((name) => name === THIS);
 
 const inputsOfOne = memoize((model: Model) =>
   memoize((expr: Expr): Inputs => {

@@ -1,3 +1,4 @@
+import { entityOf } from "../../expr/type.ts";
 import type { Entity } from "../../model/entity.ts";
 import type { Field } from "../../model/field.ts";
 import { append, memoize } from "../../model/lookup.ts";
@@ -139,11 +140,9 @@ class Induction {
     const universals = assumed.flatMap((claim) =>
       universalsOf(claim, this.#factsOf(claim.level).filter(bearsOn(claim))),
     );
-    const spokenOf = new Set([...this.#open].flatMap(({ entity, reads }) => [entity, ...reads.values()]));
-    const matters = (kind: string): boolean => {
-      const entity = shown.moment.world.model.entities.get(kind);
-      return entity === undefined || spokenOf.has(entity) || (loopKinds?.has(kind) ?? false);
-    };
+    const spokenOf = new Set([...this.#open].flatMap(entitiesIn));
+    const matters = (kind: string): boolean =>
+      !shown.moment.world.model.entities.has(kind) || spokenOf.has(kind) || (loopKinds?.has(kind) ?? false);
     const formulas = instantiated([given(doubted), shown.when], cases, universals, matters);
     const possible = await possibleAmong(formulas, cases, this.#budget);
     return [...breaches].filter(([, breach]) => possible.has(breach)).map(([fact]) => fact);
@@ -156,6 +155,12 @@ const withoutLoops = memoize(
     assumed: obligation.assumed.filter(({ level }) => typeof level === "string"),
   }),
 );
+
+/** With those whose records a `many` field lists. */
+const entitiesIn = memoize(({ entity, reads }: Fact): (string | undefined)[] => [
+  entity.name,
+  ...[...reads].flatMap(([{ type }, owner]) => [owner.name, type.kind === "list" ? entityOf(type) : undefined]),
+]);
 
 const anyRecord = ({ moment }: Claim, { name }: Entity): Term =>
   moment.world.context.choose(`subject ${name}`, { sort: "Int", yields: name });

@@ -6,6 +6,7 @@ import { candidatesFor, type Guesses } from "./candidates.ts";
 import { type Fact, factOf } from "./facts.ts";
 import { unprovenAmong } from "./induction.ts";
 import { widened } from "./relevance.ts";
+import { runningTotalsOf } from "./running-totals.ts";
 import { upheldIn } from "./upheld.ts";
 
 /** For all the attempts at the promises of one entity. About six seconds. */
@@ -15,16 +16,22 @@ const STEPS_PER_ENTITY = 8_000_000;
 interface Effort {
   readonly widenings: number;
   readonly guesses: Guesses | "none";
+  /** Whether running totals are guessed too. With `only`, there is no attempt unless some bear on the promises. */
+  readonly totals?: "only" | "too";
 }
 
 const EFFORTS: readonly Effort[] = [
   { widenings: 1, guesses: "none" },
   { widenings: 0, guesses: "weaker" },
   { widenings: 0, guesses: "parts" },
+  { widenings: 0, guesses: "weaker", totals: "only" },
   { widenings: 0, guesses: "all" },
-  { widenings: 1, guesses: "all" },
+  { widenings: 1, guesses: "all", totals: "too" },
   { widenings: 2, guesses: "all" },
 ];
+
+const readBy = (facts: readonly Fact[]): Fact["reads"] =>
+  new Map(facts.flatMap(({ entity, reads }) => [[fieldNamed(entity, "id"), entity], ...reads]));
 
 /**
  * The promises that could not be proven, each with the name of a step that might break it, or with none if the solver
@@ -39,8 +46,11 @@ export async function unprovenInvariants(
   const doubts = new Map<Fact, string | undefined>([...goals.keys()].map((goal) => [goal, undefined]));
   const budgetOf = memoize((_: object) => new Budget(STEPS_PER_ENTITY));
 
-  async function attempt(some: readonly Fact[], { widenings, guesses }: Effort, budget: Budget): Promise<void> {
-    const read = new Map(some.flatMap(({ entity, reads }) => [[fieldNamed(entity, "id"), entity], ...reads]));
+  async function attempt(some: readonly Fact[], { widenings, guesses, totals }: Effort, budget: Budget): Promise<void> {
+    const around = totals ? [...widened(model, readBy(some), 1).keys()] : [];
+    const sums = around.flatMap((field) => runningTotalsOf(model).get(field) ?? []);
+    if (totals === "only" && sums.length === 0) return;
+    const read = readBy([...some, ...sums]);
     const [matter, near] = [widened(model, read, widenings), widened(model, read, Math.max(widenings, 1))];
     const helpers =
       guesses === "none"
@@ -59,7 +69,7 @@ export async function unprovenInvariants(
     const { lasting, momentary } = upheldIn(model);
     const proven = [...goals.keys()].filter((goal) => !doubts.has(goal) && bears(goal));
     const known = { lasting: lasting.filter(bears), momentary: momentary.filter(bears), proven };
-    const dropped = await unprovenAmong(model, { goals: some, helpers, known }, budget);
+    const dropped = await unprovenAmong(model, { goals: some, helpers: [...sums, ...helpers], known }, budget);
     for (const goal of some) {
       if (!dropped.has(goal)) doubts.delete(goal);
       else if (!budget.isSpent) doubts.set(goal, dropped.get(goal));

@@ -1,9 +1,10 @@
-import { THIS, USER } from "../../expr/tree.ts";
+import { call, compare, fieldOf, thisRecord } from "../../expr/build.ts";
+import { type Expr, THIS, USER } from "../../expr/tree.ts";
 import { ACCOUNT_FIELDS, type Entity } from "../../model/entity.ts";
 import { entityNamed, fieldNamed, memoize } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
 import { allEffects } from "../../model/walk.ts";
-import { WRITE_ACTIONS } from "../../model/workflow.ts";
+import { type Timer, WRITE_ACTIONS } from "../../model/workflow.ts";
 import { FootprintBuilder } from "../../plan/footprint.ts";
 import { partEntities } from "../../plan/passing-states.ts";
 import { type Alteration, alterationsWithin } from "../encoding/alterations.ts";
@@ -25,6 +26,7 @@ import {
 import type { World } from "../encoding/world.ts";
 import { below, implies, not, type Term, TRUE } from "../logic/term.ts";
 import { withArticle } from "../reporting/wording.ts";
+import { inputsOf, NOW, TODAY } from "./facts.ts";
 
 /** Any transaction of one kind, from any data. The commands of a batch are concluded one by one, and so are steps too. */
 export interface Step {
@@ -63,7 +65,20 @@ function outcomesOf(start: World, trigger: Trigger, wasAsked: WasAsked): Outcome
   if ("call" in trigger) return ofCall(world, trigger, wasAsked);
   const { entity } = trigger;
   const record = world.context.record(entity);
-  return [new Outcome(world).take(entity, record, rowsTakenBy(trigger, world, record), () => [])];
+  const outcome = new Outcome(world);
+  if (trigger.kind === "timer") outcome.conditions.push(world.holds(isDue(world.model, entity, trigger.timer), record));
+  return [outcome.take(entity, record, rowsTakenBy(trigger, world, record), () => [])];
+}
+
+/** A timer never fires early. A date is compared with the date, since a proof cannot divide an instant by a day. */
+function isDue(model: Model, entity: Entity, timer: Timer): Expr | undefined {
+  // A moment is worked out when its inputs are written, which time passing is not.
+  if (!("expr" in timer) || inputsOf(model, [timer.expr]).readsClock) return undefined;
+  const { kind, expr } = timer;
+  const [date] = expr.kind === "call" && expr.primitive === "startOfDay" ? expr.args : [];
+  if (kind === "at") return date ? compare(date, "<=", TODAY) : compare(expr, "<=", NOW);
+  const since = fieldNamed(entity, entity.states.length > 0 ? "state_since" : "created_at");
+  return compare(call(NOW.type, "shift", fieldOf(thisRecord(entity.name), since), expr), "<=", NOW);
 }
 
 /** The record may be one that an earlier part of the request has made. */

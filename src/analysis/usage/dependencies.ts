@@ -91,6 +91,12 @@ export function formulasOf(field: Field): Expr[] {
   return origin.kind === "computed" ? [origin.expr] : initial ? [initial] : [];
 }
 
+/** The entities whose ids a reply or an inbound call brings. Nothing checks that there are such records. */
+export const namedInPayloads = memoize((model: Model): ReadonlySet<string | undefined> => {
+  const fields = [...model.calls.values()].flatMap((call) => (call.kind === "inbound" ? call.receives : call.reply));
+  return new Set(fields.map(({ type }) => entityOf(type)));
+});
+
 export const isThis = (expr: Expr): boolean => expr.kind === "variable" && expr.name === THIS;
 
 export interface EntityField {

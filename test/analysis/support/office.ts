@@ -74,3 +74,12 @@ export const office = ({
     ),
     more,
   ].join("\n");
+
+const OPEN = ["Member | read | Doc, Note, Team, User | | ", "Clerk | create | Doc | title | "];
+
+/** With one `be` row, written as `Doc: level > 1`. Everyone reads everything, and a Clerk creates a Doc. */
+export const neverBeing = (never: string, { grants = [], ...parts }: Parts): string =>
+  office({ ...parts, grants: [...OPEN, ...grants], promises: [`be | ${never.replace(":", " | |")}`] });
+
+export const call = (name: string, ...settings: string[]): string =>
+  under("## Calls", under(`### ${name}`, table("Setting | Value", ...settings)));
