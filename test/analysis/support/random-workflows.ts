@@ -16,6 +16,7 @@ const CONDITIONS = [
   "exists(notes)",
   "sum(notes.cost) > 1",
   "signer is empty",
+  "best is empty",
 ];
 const ATOMS = [
   ...CONDITIONS,
@@ -24,6 +25,10 @@ const ATOMS = [
   "signer = created_by",
   "kept > 1",
   "exists(n in notes where n.done)",
+  "count(marks) = 1",
+  "kept != total",
+  "kept != count(notes)",
+  "best.done",
 ];
 const OF_NOTES = [
   "done",
@@ -48,6 +53,12 @@ const EFFECTS = [
   "if not exists(notes): for i in range(1, 2): create Note(doc = this, cost = i)",
   "for n in notes: if n.cost > level: refuse CONDITION_NOT_MET",
   "call ask",
+  "set marks = (if flag then X else Y, X)",
+  "set best = first(n for n in notes order by n.cost desc)",
+  "let n = best; delete n; set kept = coalesce(n.twice, 0)",
+  "find or create Note(doc = this, cost = 1) as n; set n.done = flag",
+  "if state = B: do settle",
+  "for n in notes: do tick(up = flag) on n",
 ];
 const OF_REPLIES = ["set flag = true", "set kept = level", "do settle", "for n in notes: set n.done = false"];
 const OF_NOTE_ROWS = [
@@ -56,8 +67,18 @@ const OF_NOTE_ROWS = [
   "set doc.kept = sum(doc.notes.cost)",
   "if doc.flag: set doc.level = 1",
 ];
+/** The effects of creating a Note and of deleting one. */
+const RUNNING_TOTALS = [
+  ["set doc.kept = doc.kept + cost", "set doc.kept = doc.kept - cost"],
+  ["set doc.kept = doc.kept + 1", "set doc.kept = doc.kept - 1"],
+];
+const OF_UPDATES = ["", "set flag = false", "if old.level = 1: set kept = 1", "if state = B: do settle"];
+
+/** Each specification has one more way in, so that a search has only one more step to try. */
+const WAYS_IN = ["failure", "inbound", "application", "part"] as const;
 
 const one = <Item>(items: readonly Item[]) => fc.constantFrom(...items);
+const only = (isWanted: boolean, text: string): string => (isWanted ? text : "");
 const condition = one(["", "", ...CONDITIONS]);
 const row = (action: string, who: readonly string[]) =>
   fc
@@ -78,12 +99,15 @@ export const workflows: fc.Arbitrary<string> = fc
     rows: fc.tuple(...ACTIONS.map((action) => row(action, ["Member", "Member where created_by != me"]))),
     timer: row("lapse", ["after 1 day"]),
     reply: one(OF_REPLIES),
-    noteRows: fc.tuple(one(OF_NOTE_ROWS), one(OF_NOTE_ROWS)),
+    noteRows: fc.oneof(fc.tuple(one(OF_NOTE_ROWS), one(OF_NOTE_ROWS)), one(RUNNING_TOTALS)),
+    update: one(OF_UPDATES),
+    wayIn: one(WAYS_IN),
+    extra: fc.tuple(one(["state = A", "state != A", "flag"]), one(OF_REPLIES), one(OF_NOTE_ROWS)),
     rule: one(["Doc | kept <= 2 | ", "Doc | state = A | changed(level)", "Doc | sum(notes.cost) <= 1 | flag"]),
     grants: fc.tuple(grantWhere(""), grantWhere("doc.")),
     promises: fc.uniqueArray(promise, { minLength: 6, maxLength: 6 }),
   })
-  .map(({ rows, timer, reply, noteRows, rule, grants, promises }) =>
+  .map(({ rows, timer, reply, noteRows, update, wayIn, extra: [finds, onDoc, onNote], rule, grants, promises }) =>
     [
       under(
         "## Entities",
@@ -96,11 +120,20 @@ export const workflows: fc.Arbitrary<string> = fc
             "flag | boolean | | system",
             "signer | User | | system",
             "notes | Note via doc | | ",
+            "total | = sum(notes.cost) | | ",
+            "best | Note | | system, clear on delete",
+            "marks | some of X, Y | | system",
           ),
         ),
         under(
           "### Note",
-          table("Field | Type | Options", "doc | Doc | parent", "cost | integer | required", "done | boolean | system"),
+          table(
+            "Field | Type | Options",
+            "doc | Doc | parent",
+            "cost | integer | required",
+            "done | boolean | system",
+            "twice | = cost * 2 | ",
+          ),
         ),
       ),
       under(
@@ -112,10 +145,28 @@ export const workflows: fc.Arbitrary<string> = fc
             "create | | A | | | ",
             ...rows,
             timer,
+            `update | | | | | ${update}`,
             "settle | B | C | system | | ",
+            `sweep | | | system | | ${onDoc}`,
           ),
         ),
-        under("### Note", table("Action | Then", `create | ${noteRows[0]}`, `delete | ${noteRows[1]}`)),
+        under(
+          "### Note",
+          table(
+            "Action | Who | Asks | Then",
+            `create | | | ${noteRows[0]}`,
+            `update | | | ${onNote}`,
+            `delete | | | ${noteRows[1]}`,
+            "tick | system | up: boolean | set done = up",
+          ),
+        ),
+        only(
+          wayIn === "application",
+          under(
+            "### The application",
+            table("Action | Who | Then", `run | Member | for d in Doc where d.${finds}: do sweep on d`),
+          ),
+        ),
       ),
       under("## Rules", table("Entity | Rule | When", rule)),
       under(
@@ -125,7 +176,7 @@ export const workflows: fc.Arbitrary<string> = fc
           "Member | read | Doc, Note | ",
           "Member | create | Doc | ",
           `Member | update | Doc | ${grants[0]}`,
-          `Member | create, delete | Note | ${grants[1]}`,
+          `Member | create, delete${only(wayIn === "part", ", update")} | Note | ${grants[1]}`,
         ),
         table("Never | Entity | Where", ...promises),
       ),
@@ -133,7 +184,27 @@ export const workflows: fc.Arbitrary<string> = fc
         "## Calls",
         under(
           "### ask",
-          table("Setting | Value", "For | Doc", "Request | POST https://example.com", `On success | ${reply}`),
+          table(
+            "Setting | Value",
+            "For | Doc",
+            "Request | POST https://example.com",
+            `On success | ${reply}`,
+            ...(wayIn === "failure" ? [`On failure | ${onDoc}`] : []),
+          ),
+        ),
+        only(
+          wayIn === "inbound",
+          under(
+            "### report",
+            table(
+              "Setting | Value",
+              "For | Doc",
+              "Receives | level: integer",
+              "Verified with | nothing",
+              `Finds | ${finds}`,
+              `Then | set level = request.level; ${onDoc}`,
+            ),
+          ),
         ),
       ),
     ].join("\n"),
@@ -144,7 +215,7 @@ const [ANN, BOB] = [1, 2].map((id): Actor => ({ kind: "person", id })) as [Actor
 const DOC = { entity: "Doc", id: 1 };
 const MOST_NOTES = 2;
 
-function stepsWith(notes: readonly number[]): ScenarioStep[] {
+function stepsWith({ calls, application, source }: Model, notes: readonly number[], level: unknown): ScenarioStep[] {
   const updating = (values: Extract<ScenarioStep, { kind: "update" }>["values"]): ScenarioStep => {
     return { kind: "update", as: ANN, record: DOC, values };
   };
@@ -153,12 +224,18 @@ function stepsWith(notes: readonly number[]): ScenarioStep[] {
     ...ACTIONS.flatMap((action) =>
       [ANN, BOB].map((as): ScenarioStep => ({ kind: "act", as, action, record: DOC, values: {} })),
     ),
-    ...[0n, 1n].map((level) => updating({ level })),
+    updating({ level: Number(level) === 0 ? 1n : 0n }),
     ...(room > 0 ? [updating({ notes: { parts: [{ cost: 1n }] } })] : []),
     ...notes.map((id): ScenarioStep => ({ kind: "delete", as: ANN, record: { entity: "Note", id } })),
     ...notes.slice(0, 1).map((id) => updating({ notes: { parts: [{ cost: 1n }, { id, _delete: true }] } })),
     { kind: "wait", until: {} },
     { kind: "reply", call: "ask", values: {} },
+    ...(source.includes("On failure") ? [{ kind: "fail", call: "ask", values: {} } as const] : []),
+    ...(calls.has("report") ? [{ kind: "receive", call: "report", values: { level: 1n } } as const] : []),
+    ...application.transitions.map(({ action }): ScenarioStep => ({ kind: "act", as: ANN, action, values: {} })),
+    ...(source.includes("delete, update") ? notes.slice(0, 1) : []).map((id) =>
+      updating({ notes: { parts: [{ id, cost: 2n }] } }),
+    ),
   ];
 }
 
@@ -179,6 +256,7 @@ export async function brokenWithin(parts: ScenarioParts & { model: Model }, most
     time: clock.time,
     rows: await Promise.all(tables.map((name) => database.query(`SELECT * FROM ${name}`, []))),
     notes: (await database.query("SELECT id FROM note ORDER BY id", [])).map(([id]) => Number(id)),
+    level: (await database.query("SELECT level FROM doc", []))[0]?.[0],
   });
   const restore = ({ time, rows }: Awaited<ReturnType<typeof save>>) =>
     database.transaction(async (transaction) => {
@@ -194,7 +272,7 @@ export async function brokenWithin(parts: ScenarioParts & { model: Model }, most
     }, "everything");
   const meaning = async (): Promise<string> => {
     const questions = [
-      "SELECT state, level, kept, flag, signer FROM doc",
+      "SELECT state, level, kept, flag, signer, marks, (SELECT count(*) FROM note WHERE id <= best) FROM doc",
       "SELECT cost, done FROM note ORDER BY id",
       "SELECT count(*) > 0 FROM _calls WHERE status = 'waiting'",
       "SELECT count(*) FROM _timers WHERE status = 'waiting'",
@@ -209,7 +287,7 @@ export async function brokenWithin(parts: ScenarioParts & { model: Model }, most
     for (const state of frontier) {
       const first: ScenarioStep[] = [{ kind: "create", as: ANN, entity: "Doc", values: {} }];
       await restore(state);
-      for (const step of depth === 0 ? first : stepsWith(state.notes)) {
+      for (const step of depth === 0 ? first : stepsWith(parts.model, state.notes, state.level)) {
         const played = await player.play(step);
         if ("faults" in played) continue;
         for (const { line } of played.breaches) broken.add(line);
