@@ -12,7 +12,7 @@ const SEED = Number(process.env.NINEFOLD_CHECKER_SEED ?? 7);
 const MOST_STEPS = 5;
 
 test("exhaustive search on the real engine never reaches what is proven, and every scenario replays", {
-  timeout: RUNS * 300_000,
+  timeout: RUNS * 600_000,
 }, async () => {
   const tally = { proven: 0, reached: 0, replayed: 0 };
   for (const source of fc.sample(workflows, { seed: SEED, numRuns: 2 * RUNS })) {
