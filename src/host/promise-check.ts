@@ -59,5 +59,6 @@ const verdictsIn = ({ promises, diagnostics }: Report): PromiseVerdict[] =>
       .filter(
         (one) => one.line === line || (one.code === "promise-bypassed" && one.message.includes(` line ${line} is`)),
       )
-      .flatMap(({ message, hint }) => (hint ? [message, hint] : [message])),
+      // Beside a scenario, the hint only says where the command line has it.
+      .flatMap(({ message, hint }) => (hint && !scenario ? [message, hint] : [message])),
   }));
