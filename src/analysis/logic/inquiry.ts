@@ -6,7 +6,7 @@ import { assertionNaming, valuesIn } from "./smt-lib.ts";
 import { and, apply, declare, equal, implies, ite, not, type Term, type Unknown, visitTerms } from "./term.ts";
 import { withOwnZ3, type Z3 } from "./z3.ts";
 
-const MOST_SEARCH_STEPS = 1_000_000;
+const MOST_SEARCH_STEPS = 2_000_000;
 const MOST_PREFERENCE_STEPS = 300_000;
 
 /** A series of questions about formulas that only grow. What Z3 learns from one makes the next quicker. */

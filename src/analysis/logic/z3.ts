@@ -5,13 +5,19 @@ import { withGuardedCalls } from "../../wasm/guarded-calls.ts";
 /** Runs SMT-LIB commands, and gives what they print. */
 export type Z3 = (commands: string) => string;
 
-/** Z3 has two. The older is several times as quick on most questions here, and the newer settles more of the hard ones. */
-export type Arithmetic = "older" | "newer";
-
-const OPTIONS: Readonly<Record<Arithmetic, string>> = {
-  older: "(set-option :smt.arith.solver 2)(set-option :smt.auto_config false)",
-  newer: "(set-option :smt.arith.solver 6)(set-option :smt.auto_config true)",
+/**
+ * Z3 has two kinds of arithmetic. The older is several times as quick on most questions here, and the newer settles more
+ * of the hard ones. Nearly every part of a scenario matters, so that search spares Z3 from finding out which do.
+ */
+const SETUPS = {
+  older: { "arith.solver": 2, auto_config: false, relevancy: 2 },
+  newer: { "arith.solver": 6, auto_config: true, relevancy: 2 },
+  scenarios: { "arith.solver": 2, auto_config: false, relevancy: 0 },
 };
+type Setup = keyof typeof SETUPS;
+
+const optionsOf = (setup: Setup): string[] =>
+  Object.entries(SETUPS[setup]).map(([name, value]) => `(set-option :smt.${name} ${value})`);
 
 /** The part of Emscripten's module that is used here. */
 interface Native {
@@ -27,8 +33,8 @@ interface Solver {
   close(): void;
 }
 
-let loading: Promise<(arithmetic: Arithmetic) => Solver> | undefined;
-const shared: Partial<Record<Arithmetic, Z3>> = {};
+let loading: Promise<(setup: Setup) => Solver> | undefined;
+const shared: Partial<Record<Setup, Z3>> = {};
 
 /** Loading takes a third of a second, so it waits for the first question that needs it. */
 function load(): ReturnType<typeof start> {
@@ -37,18 +43,18 @@ function load(): ReturnType<typeof start> {
 }
 
 /** Others use it too, so whatever is asserted must be taken back before the next `await`. */
-export async function loadZ3(arithmetic: Arithmetic): Promise<Z3> {
+export async function loadZ3(setup: Setup): Promise<Z3> {
   const open = await load();
-  shared[arithmetic] ??= open(arithmetic).z3;
-  return shared[arithmetic];
+  shared[setup] ??= open(setup).z3;
+  return shared[setup];
 }
 
 export async function withOwnZ3<Result>(work: (z3: Z3) => Promise<Result>): Promise<Result> {
-  const { z3, close } = (await load())("older");
+  const { z3, close } = (await load())("scenarios");
   return work(z3).finally(close);
 }
 
-async function start(): Promise<(arithmetic: Arithmetic) => Solver> {
+async function start(): Promise<(setup: Setup) => Solver> {
   const { init } = await import("z3-solver");
   const path = createRequire(import.meta.url).resolve("z3-solver/build/z3-built.wasm");
   const module = await WebAssembly.compile(await readFile(path));
@@ -57,15 +63,15 @@ async function start(): Promise<(arithmetic: Arithmetic) => Solver> {
       return receive(withGuardedCalls(module, imports.env ?? {}), module);
     },
   });
-  let current: Arithmetic | undefined;
-  return (arithmetic) => {
+  let current: Setup | undefined;
+  return (setup) => {
     const config = Z3.mk_config();
     const context = Z3.mk_context(config);
     Z3.del_config(config);
     const run: Z3 = (commands) => {
       // All contexts share their options.
-      const options = current === arithmetic ? "" : OPTIONS[arithmetic];
-      current = arithmetic;
+      const options = current === setup ? "" : optionsOf(setup).join("");
+      current = setup;
       return evaluate(em, context, options + commands);
     };
     run("(set-logic QF_UFLIA)");

@@ -32,7 +32,7 @@ interface Bounds {
   /** Records of each entity. */
   readonly size: number;
   readonly movesClock: boolean;
-  /** In Z3's steps, of which a million take about a second. */
+  /** In Z3's steps, of which one to three million take a second. */
   readonly budget: number;
   /** It finds most faults, so it comes before the costly attempts at a proof. */
   readonly isEarly?: boolean;
@@ -40,8 +40,8 @@ interface Bounds {
 
 /** The quickest to search come first. */
 const SEARCHES: readonly Bounds[] = [
-  { size: 1, movesClock: false, budget: 2_000_000, isEarly: true },
-  { size: 1, movesClock: true, budget: 1_500_000, isEarly: true },
+  { size: 1, movesClock: false, budget: 5_000_000, isEarly: true },
+  { size: 1, movesClock: true, budget: 2_000_000, isEarly: true },
   { size: 2, movesClock: false, budget: 500_000, isEarly: true },
   { size: 2, movesClock: false, budget: 2_000_000 },
   { size: 2, movesClock: true, budget: 700_000 },
