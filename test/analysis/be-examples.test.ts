@@ -75,6 +75,30 @@ const MUTATIONS: readonly (readonly [string, string, string, string])[] = [
   ],
   ["events.md", "count(scans)", "| unique(ticket) |", "| unique(gate, ticket) |"],
   ["events.md", "ticket.order.state not", "ticket.order.state = Paid else NOT_PAID; ", ""],
+  [
+    "timesheets.md",
+    "week.state != Approved",
+    "| Submitted | Approved (final, green) | Lead where is_led(user) and user != me; Office where user != me | | | |",
+    "| Submitted | Approved (green) | Lead where is_led(user) and user != me; Office where user != me | | | |\n| reopen | Approved | Open | Office | | | |",
+  ],
+  [
+    "expenses.md",
+    "approved_total",
+    "| pay_again | PaymentFailed | Approved | Finance | | | call pay |",
+    "| correct | PaymentFailed | Returned | Finance | | | |\n| pay_again | PaymentFailed, Returned | Approved | Finance | approved_by is not empty | | call pay |",
+  ],
+  [
+    "rooms.md",
+    "b.room = room",
+    "state in (Requested, Confirmed, Held) | starts",
+    "state in (Requested, Confirmed, Held) and changed(starts) | starts",
+  ],
+  [
+    "helpdesk.md",
+    "escalated and",
+    "| PendingClose (orange) | Agent | | | do stop_clock |",
+    "| PendingClose (orange) | Agent | | | |",
+  ],
 ];
 
 // Each takes some seconds, so the suite has only the first few.
