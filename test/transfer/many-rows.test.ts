@@ -163,6 +163,21 @@ describe.each(engines)("an import of many rows on %s", (engine) => {
     expect((await everyRecord(world, "Project")).find(({ name }) => name === "P1")?.cost).toBe(631 * ROWS);
   });
 
+  test("shows a default the kept total as the rows before it leave it", async () => {
+    const cost = "cost | integer = sum(j.hours * j.project.budget for j in jobs)";
+    const Project = ["name | text", "budget | integer", "jobs | Job via project", cost];
+    const defaults = ["before | integer | project.cost", "all_before | integer | sum(p.cost for p in Project)"];
+    const Job = ["project | Project", "hours | integer", ...defaults];
+    const world = await withProjects(engine, specification({ entities: { Project, Job } }));
+    const file = (rows: number): string => `project,hours\n${lines(rows, (row) => `P${2 - (row % 2)},1`)}`;
+    await load(world, "Job", file(260));
+    await importAsCaller(world.app, APPLICATION, await intakeOf(world.model, "Job", file(10)));
+    const jobs = (await everyRecord(world, "Job")).sort((one, other) => Number(one.id) - Number(other.id));
+    expect(jobs.map((job) => [job.before, job.all_before])).toEqual(
+      Array.from({ length: 270 }, (_, earlier) => [Math.floor(earlier / 2) * ROWS, earlier * ROWS]),
+    );
+  });
+
   test("gives no row an answer that an earlier row has outdated", async () => {
     const world = await withProjects(engine);
     const file = `project\n${lines(300, (row) => `${1 + (row % 2)}`)}`;

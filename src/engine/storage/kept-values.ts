@@ -58,6 +58,7 @@ export class KeptValues {
   readonly #differences = new Map<KeptSum, Map<number, bigint>>();
   /** The owners whose sums no difference can put right, since a share or the sum itself has failed. */
   readonly #unsound = new Map<KeptSum, Set<number>>();
+  #refreshing: Promise<void> | undefined;
 
   constructor(context: Context, guard: Guard = {}, isNew = (_entity: Entity, _id: number) => false) {
     this.#context = context;
@@ -100,9 +101,17 @@ export class KeptValues {
     return [...this.#stale.values()].reduce((sum, ids) => sum + (ids === "all" ? 0 : ids.size), 0) > MOST_WAITING;
   }
 
-  /** Once the database has all the changes. */
+  /** Once the database has all the changes. Queries that are asked at once must all wait for the one refresh. */
   async refresh(): Promise<void> {
+    while (this.#refreshing) await this.#refreshing;
     if (this.#stale.size === 0) return;
+    // If it fails, it stays: what it has taken is no longer noted as stale, so no later one could succeed.
+    this.#refreshing = this.#refreshAll();
+    await this.#refreshing;
+    this.#refreshing = undefined;
+  }
+
+  async #refreshAll(): Promise<void> {
     for (const kept of keptFields(this.#context.app.model).values()) await this.#refresh(kept);
   }
 
