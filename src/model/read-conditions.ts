@@ -54,7 +54,8 @@ const readsClock: (model: Model) => (expr: Expr) => boolean = memoize((model: Mo
   ),
 );
 
-function definitionsBehind(model: Model, expr: Expr): Expr[] {
+/** The formula or the grants that this node stands for. */
+export function definitionsBehind(model: Model, expr: Expr): Expr[] {
   if (expr.kind === "can") {
     const { grants } = entityNamed(model, entityOf(expr.record.type));
     return grants.flatMap(({ operation, where }) => (operation === expr.operation && where ? where : []));

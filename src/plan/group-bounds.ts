@@ -85,13 +85,14 @@ function termsOf(expr: Expr, negative: boolean): Term[] {
   return expr.args.flatMap((part, at) => termsOf(part, expr.primitive === "subtract" && at > 0 ? !negative : negative));
 }
 
+/** By halves, since SQL refuses a long chain. */
 function sumOf(terms: readonly Term[]): Expr {
-  return terms.reduce(
-    (sum, { expr, negative }) => {
-      const scale = Math.max(scaleOf(sum.type), scaleOf(expr.type));
-      const type: Type = scale === 0 ? integerType : { kind: "number", scale, style: "decimal" };
-      return call(type, negative ? "subtract" : "add", sum, expr);
-    },
-    literal(integerType, 0n),
-  );
+  const [first, second] = terms;
+  if (first === undefined) return literal(integerType, 0n);
+  if (second === undefined) return first.negative ? call(first.expr.type, "negate", first.expr) : first.expr;
+  const middle = Math.ceil(terms.length / 2);
+  const [left, right] = [sumOf(terms.slice(0, middle)), sumOf(terms.slice(middle))];
+  const scale = Math.max(scaleOf(left.type), scaleOf(right.type));
+  const type: Type = scale === 0 ? integerType : { kind: "number", scale, style: "decimal" };
+  return call(type, "add", left, right);
 }

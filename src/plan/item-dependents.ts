@@ -2,7 +2,7 @@ import { variable } from "../expr/build.ts";
 import type { Expr } from "../expr/tree.ts";
 import { freeVariables, mapChildren, needsEvaluator, someNode } from "../expr/walk.ts";
 import type { Entity } from "../model/entity.ts";
-import { ITEM } from "../model/kept-sum.ts";
+import { ITEM, replaced } from "../model/kept-sum.ts";
 import { recordsWhere } from "./finders.ts";
 import type { ItemQuery } from "./item-query.ts";
 import { dependsOnCaller, type Pushdown } from "./pushdown.ts";
@@ -26,13 +26,16 @@ export function dependentsOf(entity: Entity, pushdown: Pushdown, items: ItemQuer
   const inputs: [string, Expr][] = [];
   const turned = (expr: Expr): Expr => {
     const [first, other] = freeVariables(expr);
-    if (first !== ITEM || other !== undefined)
-      return (expr.kind === "variable" && pushdown.inputs.get(expr.name)) || mapChildren(expr, turned);
-    const name = `${ITEM}${inputs.length}`;
-    inputs.push([name, expr]);
-    return variable(expr.type, name);
+    if (first === ITEM && other === undefined) {
+      const name = `${ITEM}${inputs.length}`;
+      inputs.push([name, expr]);
+      return variable(expr.type, name);
+    }
+    // Inside `sum(tags.weight)`, the same name stands for one of the tags.
+    if (expr.kind === "query" && expr.variable === ITEM) return { ...expr, source: turned(expr.source) };
+    return mapChildren(expr, turned);
   };
-  const where = turned(items.where);
+  const where = turned([...pushdown.inputs].reduce((expr, [name, input]) => replaced(expr, name, input), items.where));
   if (needsEvaluator(where) || looksBack(where) || dependsOnCaller(where)) return undefined;
   return { items, finder: recordsWhere(entity.name, where), inputs };
 }

@@ -4,9 +4,10 @@ import { entityOf, scaleOf } from "../expr/type.ts";
 import { conjunctsOf, mapChildren, needsEvaluator, someNode } from "../expr/walk.ts";
 import { canonicalPrint } from "../model/canonical.ts";
 import type { Entity } from "../model/entity.ts";
-import { entityNamed, fieldNamed } from "../model/lookup.ts";
+import { entityNamed, fieldNamed, memoize } from "../model/lookup.ts";
 import type { Model } from "../model/model.ts";
 import { type Reach, reachesOf, reachOf } from "../model/reach.ts";
+import { definitionsBehind } from "../model/read-conditions.ts";
 import { isOfGroup, readsThis, testForAll } from "./group-bounds.ts";
 import { dependentsOf, type ItemDependents, looksBack } from "./item-dependents.ts";
 import { type ItemQuery, itemQueryOf } from "./item-query.ts";
@@ -37,7 +38,15 @@ export interface QueryGroup {
 
 export const TARGET_OF_GROUP = "$group";
 
-const UNSTEADY: readonly Expr["kind"][] = ["me", "can", "holds", "now", "setting", "old", "changed"];
+/** The checker counts on a rule with any of these being checked whenever something that it reads is written. */
+const UNSTEADY: readonly Expr["kind"][] = ["me", "can", "holds", "hasRole", "now", "setting", "old", "changed"];
+
+/** Directly, or through computed fields. */
+const isUnsteady: (model: Model) => (expr: Expr) => boolean = memoize((model: Model) =>
+  memoize((expr: Expr) =>
+    someNode(expr, (part) => UNSTEADY.includes(part.kind) || definitionsBehind(model, part).some(isUnsteady(model))),
+  ),
+);
 
 /** Nothing unless the rule has some group. */
 export function groupsOf(
@@ -57,9 +66,7 @@ export function groupsOf(
   };
 
   // Otherwise a record may have come to break the rule, or break it for this caller, though its answers are the same.
-  const isSteady = ![condition, ...conjunctsOf(when)].some((part) =>
-    someNode(part, ({ kind }) => UNSTEADY.includes(kind)),
-  );
+  const isSteady = ![condition, ...conjunctsOf(when)].some(isUnsteady(model));
   const queries: QueryGroup[] = [];
   const dependents: ItemDependents[] = [];
   const withoutGroups = (expr: Expr): Expr => {

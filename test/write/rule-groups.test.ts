@@ -243,4 +243,38 @@ describe.each(engines)("rules and defaults over a group on %s", (engine) => {
     expect(await create(APPLICATION, "Loan", { branch: 1, days: 4e15 })).toMatchObject({ id: 1 });
     expect(await codesOf(create(APPLICATION, "Loan", { branch: 1, out: true }))).toEqual(["INVALID_VALUE"]);
   });
+
+  test("a list inside a query is not taken for the query's own item", async () => {
+    const rule = "Loan | not exists(l in Loan where l != this and sum(range(l.days, days)) > 8) | out";
+    const { create } = await withBranches(library([rule]), engine);
+    await create(APPLICATION, "Loan", { days: 4, out: true });
+    await create(APPLICATION, "Loan", { days: 3 });
+    expect(await codesOf(create(APPLICATION, "Loan", { days: 2 }))).toEqual(["RULE_BROKEN"]);
+  });
+
+  test("a long sum of a record's own values is held against its group's total", async () => {
+    const rule = `Loan | ${Array(700).fill("days").join(" + ")} <= branch.lent + 700 | branch is not empty`;
+    const { create } = await withBranches(library([rule]), engine);
+    await create(APPLICATION, "Loan", { branch: 1, days: 1 });
+    expect(await codesOf(create(APPLICATION, "Loan", { branch: 1, days: -2 }))).toEqual(["RULE_BROKEN"]);
+  });
+
+  test.each(["created_at + 1 day < now", "late"])(
+    "a rule When %s is checked for the whole group, though no answer changes",
+    async (when) => {
+      const rule = `Loan | not exists(l in Loan where l.branch = branch and l.days > days) | ${when}`;
+      const { create, clock } = await withBranches(library([rule], ["late | = created_at + 1 day < now"]), engine);
+      for (const days of [1, 2]) await create(APPLICATION, "Loan", { branch: 1, days });
+      clock.time = clock.now() + 2 * 86_400_000;
+      expect(await codesOf(create(APPLICATION, "Loan", { branch: 1, days: 0 }))).toEqual(["RULE_BROKEN"]);
+    },
+  );
+
+  test("a search for the records that an item bears on may fail on one that the rule does not cover", async () => {
+    const rule = "Loan | not exists(l in Loan where l.days > days * days * days) | out";
+    const { create } = await withBranches(library([rule]), engine);
+    await create(APPLICATION, "Loan", { days: -4e15 });
+    await create(APPLICATION, "Loan", { days: 2, out: true });
+    expect(await codesOf(create(APPLICATION, "Loan", { days: 9 }))).toEqual(["RULE_BROKEN"]);
+  });
 });
