@@ -1,6 +1,6 @@
 // `npm run bench`: sets up what is missing, builds, and prints the tables of docs/contributing/benchmarks.md.
 import { cpus } from "node:os";
-import { installPrograms } from "../scripts/programs.mjs";
+import { BROWSER, installPrograms } from "../scripts/programs.mjs";
 import { installPackages, npm } from "../scripts/project.mjs";
 import { settings } from "./harness/settings.mjs";
 
@@ -32,7 +32,7 @@ const needs = (...parts) => wanted.some((name) => parts.some((part) => name.incl
 const programs = [
   "wrk",
   ...(needs("postgres", "chain") ? ["postgresql"] : []),
-  ...(needs("screens", "browser") ? ["chromium"] : []),
+  ...(needs("screens", "browser") ? [BROWSER] : []),
 ];
 const build = ["run", "--silent", "build", ...(needs("screens", "browser") ? [] : ["server"])];
 if (!installPackages() || !installPrograms(programs) || !npm(build)) process.exit(1);

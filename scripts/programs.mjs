@@ -2,6 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { findChromium } from "./chromium.mjs";
 import { succeeds } from "./project.mjs";
 
 const DEBIAN_POSTGRES = "/usr/lib/postgresql";
@@ -34,8 +35,13 @@ const PROGRAM_OF = { "poppler-utils": "pdftotext" };
 
 const isInstalled = (name) => (name in FINDERS ? FINDERS[name]() !== undefined : onPath(PROGRAM_OF[name] ?? name));
 
+export const BROWSER = "chromium-headless-shell";
+
+/** Any other Chromium is slower, but will do. */
+const hasStandIn = (name) => name === BROWSER && findChromium() !== undefined;
+
 const FOR_TESTS = [
-  "chromium",
+  BROWSER,
   "openssl",
   "poppler-utils",
   ...(process.env.NINEFOLD_TEST_ENGINE === "sqlite" ? [] : ["postgresql", "pgbouncer"]),
@@ -58,7 +64,7 @@ export function installPrograms(packages = FOR_TESTS) {
     succeeds(program, [...args, "update"]);
     succeeds(program, [...args, "install", "-y", "--no-install-recommends", ...wanted]);
   }
-  const missing = wanted.filter((name) => !isInstalled(name));
+  const missing = wanted.filter((name) => !isInstalled(name) && !hasStandIn(name));
   if (missing.length === 0) return true;
   console.error(`This needs ${missing.join(" and ")} on PATH. On Debian, run:\n`);
   console.error(`  sudo apt-get install ${missing.join(" ")}\n`);

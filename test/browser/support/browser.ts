@@ -1,22 +1,10 @@
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
 import { type Browser, type BrowserContextOptions, chromium, type Page } from "playwright-core";
 import { expect } from "vitest";
+import { chromiumPath } from "../../../scripts/chromium.mjs";
 import { cleanUpAfterFile, cleanUpLater } from "../../support/databases.ts";
 
 export const DESKTOP = { width: 1280, height: 800 };
 export const PHONE = { width: 375, height: 740 };
-
-const PROGRAM_NAMES = ["chromium", "chromium-browser", "google-chrome"];
-
-function chromiumPath(): string {
-  const onPath = (process.env.PATH ?? "")
-    .split(delimiter)
-    .flatMap((directory) => PROGRAM_NAMES.map((name) => join(directory, name)));
-  const path = process.env.CHROMIUM_PATH ?? onPath.find((candidate) => existsSync(candidate));
-  if (path === undefined) throw new Error("These tests need Chromium on PATH, or its path in CHROMIUM_PATH.");
-  return path;
-}
 
 let launched: Promise<Browser> | undefined;
 
