@@ -202,15 +202,14 @@ test("a repeating form loses no scan while it saves, and says yes or no", async 
 });
 
 test("one with several fields keeps a refused entry, and takes a code from the camera", async () => {
-  const page = await visit(office.url, { as: "sam", refusals: [422] });
-  await page.addInitScript(`
+  const script = `
     navigator.mediaDevices.getUserMedia = async () => {
       const canvas = document.createElement("canvas");
       setInterval(() => canvas.getContext("2d").fillRect(0, 0, 9, 9), 50);
       return canvas.captureStream();
     };
-    window.BarcodeDetector = class { async detect() { return [{ rawValue: "4006381" }]; } };`);
-  await page.goto("/count");
+    window.BarcodeDetector = class { async detect() { return [{ rawValue: "4006381" }]; } };`;
+  const page = await visit(`${office.url}/count`, { as: "sam", refusals: [422], script });
   await field(page, "Shelf").fill("B");
   await button(page, "Scan with the camera").click();
   await expect.poll(() => field(page, "Item").inputValue(), { timeout: 8_000 }).toBe("4006381");

@@ -78,6 +78,7 @@ test("a list is searched, filtered and sorted, and the view is kept in the URL a
 test("each kind of filter in a URL finds its records, and one that makes no sense is dropped", async () => {
   const { url, people } = await serveSamples();
   const page = await visit(`${url}/samples`, { as: "tia" });
+  await expectRows(page, "Attic", "Brook", CLAY);
   const cases: [string, string[]][] = [
     [`name.contains=${encodeURIComponent('"pit" {')}`, [CLAY]],
     ["price.from=7.26&price.until=80", ["Attic", "Brook"]],

@@ -20,6 +20,8 @@ async function launch(): Promise<Browser> {
 export interface VisitOptions extends BrowserContextOptions {
   /** A person of the demo, who is signed in before the page loads. */
   readonly as?: string;
+  /** Runs in each document, before its own scripts. */
+  readonly script?: string;
   /** The statuses that the test means to provoke. The browser logs each refusal as an error. */
   readonly refusals?: readonly number[];
   /** The errors that the test means the page to throw. */
@@ -34,7 +36,7 @@ export interface VisitOptions extends BrowserContextOptions {
  */
 export async function visit(
   url: string,
-  { as, refusals = [], errors, otherOrigins = [], ...options }: VisitOptions = {},
+  { as, script, refusals = [], errors, otherOrigins = [], ...options }: VisitOptions = {},
 ): Promise<Page> {
   launched ??= launch();
   const { origin } = new URL(url);
@@ -77,6 +79,7 @@ export async function visit(
     const answer = await context.request.post("/api/auth/demo", { data: { person: as }, headers: { origin } });
     expect(answer.status(), await answer.text()).toBe(200);
   }
+  if (script !== undefined) await page.addInitScript(script);
   await page.goto(url);
   return page;
 }
