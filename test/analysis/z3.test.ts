@@ -9,7 +9,6 @@ const CROWDED = [
   `(assert (distinct ${NAMES.join(" ")}))`,
 ].join("");
 
-// Z3 ends both of these by an exception in C++, which passes through the guards of `src/wasm/`.
 test.each(["older", "newer"] as const)("the %s arithmetic goes on after a mistake and a time-out", async (kind) => {
   const z3 = await loadZ3(kind);
   expect(() => z3("(assert (< missing 1))")).toThrow("unknown constant missing");

@@ -1,4 +1,4 @@
-import { Cursor, leb128, sized, withSections } from "../../wasm/binary.ts";
+import { Cursor, leb128, sized, withSections } from "../wasm.ts";
 
 // QuickJS can interrupt JavaScript, but not its own built-ins: a loop around `text.indexOf(…)` would run for minutes.
 // So steps are counted one level down, in the WebAssembly of the interpreter itself. The count is the same on every

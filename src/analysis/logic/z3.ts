@@ -1,7 +1,3 @@
-import { readFile } from "node:fs/promises";
-import { createRequire } from "node:module";
-import { withGuardedCalls } from "../../wasm/guarded-calls.ts";
-
 /** Runs SMT-LIB commands, and gives what they print. */
 export type Z3 = (commands: string) => string;
 
@@ -56,13 +52,7 @@ export async function withOwnZ3<Result>(work: (z3: Z3) => Promise<Result>): Prom
 
 async function start(): Promise<(setup: Setup) => Solver> {
   const { init } = await import("z3-solver");
-  const path = createRequire(import.meta.url).resolve("z3-solver/build/z3-built.wasm");
-  const module = await WebAssembly.compile(await readFile(path));
-  const { Z3, em } = await init({
-    instantiateWasm(imports: WebAssembly.Imports, receive: (...made: object[]) => object) {
-      return receive(withGuardedCalls(module, imports.env ?? {}), module);
-    },
-  });
+  const { Z3, em } = await init();
   let current: Setup | undefined;
   return (setup) => {
     const config = Z3.mk_config();

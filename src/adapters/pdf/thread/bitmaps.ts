@@ -6,7 +6,7 @@ import { decompressFrame, parseGIF } from "gifuct-js";
 import { imageSize } from "image-size";
 import { PrintFailed, PrintTooLarge } from "../../../engine/context/printer.ts";
 import { msg } from "../../../messages/message.ts";
-import { withMostMemory } from "../../../wasm/binary.ts";
+import { withMostMemory } from "../../wasm.ts";
 import { LIMITS } from "../jobs.ts";
 
 /** With red, green, blue and alpha for each. */

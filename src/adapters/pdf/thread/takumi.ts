@@ -8,7 +8,7 @@ import { initSync, type MeasuredSize, PdfRenderer, type RenderOptions } from "ta
 import { PrintFailed, PrintTooLarge, type Stationery } from "../../../engine/context/printer.ts";
 import { andList, msg } from "../../../messages/message.ts";
 import { memoize } from "../../../model/lookup.ts";
-import { withMostMemory } from "../../../wasm/binary.ts";
+import { withMostMemory } from "../../wasm.ts";
 import { LIMITS } from "../jobs.ts";
 import { drawable } from "./bitmaps.ts";
 

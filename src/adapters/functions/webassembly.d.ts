@@ -13,11 +13,6 @@ declare namespace WebAssembly {
     readonly buffer: ArrayBuffer;
     grow(pages: number): number;
   }
-  class Table {
-    constructor(size: { element: "anyfunc"; initial: number });
-    set(position: number, value: unknown): void;
-  }
-  const Module: new (bytes: Uint8Array) => Module;
   const Instance: new (module: Module, imports: Imports) => Instance;
   function compile(bytes: Uint8Array): Promise<Module>;
 }
