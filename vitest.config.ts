@@ -17,8 +17,8 @@ export default defineConfig({
       NINEFOLD_DATA: "",
       no_proxy: `localhost,127.0.0.1,::1,${process.env.no_proxy || process.env.NO_PROXY || ""}`,
     },
-    // Much of the time goes to waiting for servers, so there is one worker more than there are cores.
-    maxWorkers: Math.min(availableParallelism() + 1, 8),
+    // Much of the time goes to waiting for servers, so every core gets a worker.
+    maxWorkers: Math.min(availableParallelism(), 8),
     testTimeout: 60_000,
     hookTimeout: 60_000,
     // A poll ends as soon as it holds, so a long limit costs nothing and spares a busy machine.
