@@ -25,6 +25,8 @@ export type MetaName =
   | "retired_ids"
   /** JSON: the names of the `once` actions that it has met. */
   | "once"
+  /** JSON: the names of the specification's outgoing calls. Format 1 does not say. */
+  | "calls"
   /** When it first met a timer of the application. */
   | "timers_since"
   /** `none` if no stored records break a `no_overlap`. */

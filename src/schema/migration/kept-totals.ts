@@ -16,8 +16,7 @@ const partsOf = (totals: KeptTotals): string[] => [
 
 /** Comes first, since a column cannot be altered under a trigger. Totals that stay follow the rest by their triggers. */
 export async function dropOutdatedTotals({ context, model, plan }: Migration, before: Shape): Promise<void> {
-  const tablesIn = (shape: Shape): string => JSON.stringify({ ...shape, calls: undefined });
-  const tablesStay = plan.steps.length === 0 && tablesIn(before) === tablesIn(shapeOf(model));
+  const tablesStay = plan.steps.length === 0 && JSON.stringify(before) === JSON.stringify(shapeOf(model));
   const existing = await existingIn(context);
   const wanted = (tablesStay ? [...keptTotalsOf(model).values()] : [])
     .filter((totals) => partsOf(totals).every((name) => existing.has(name)))

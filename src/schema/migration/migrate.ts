@@ -20,7 +20,7 @@ import { refuseFormer, storableSource, versionsAfterAdopting } from "../setup/fo
 import { inspect, namesIn, requireRoom } from "../setup/inspection.ts";
 import { shapeOf, storedShape } from "../setup/shape.ts";
 import { ShapedTable } from "../setup/shaped-table.ts";
-import { checkWaitingCalls } from "./calls.ts";
+import { checkWaitingCalls, outgoingCalls } from "./calls.ts";
 import { moveCounters } from "./counters.ts";
 import { fillValues } from "./filling.ts";
 import { rewriteHistory } from "./history.ts";
@@ -243,7 +243,7 @@ async function carryOut(migration: Migration, transaction: Transaction, schema: 
   await kept.fill(storedShape(before));
   await checkRecords(migration);
   await checkPromises(migration);
-  await checkWaitingCalls(migration, storedShape(before));
+  await checkWaitingCalls(migration, before);
   if (migration.plan.obstacles.length === 0) await addMissingTotals(migration.context);
 }
 
@@ -256,6 +256,7 @@ export const isFor = (meta: Meta, model: Model): boolean =>
 const record = (transaction: Connection, model: Model): Promise<void> =>
   writeMeta(transaction, {
     shape: JSON.stringify(shapeOf(model)),
+    calls: JSON.stringify(outgoingCalls(model)),
     fingerprint: fingerprintOf(model),
     source: storableSource(model),
   });

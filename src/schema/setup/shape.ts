@@ -30,8 +30,6 @@ export interface Shape {
   readonly timeZone?: string;
   /** What the kept columns were filled from, if there are any. An archive holds none of them. */
   readonly kept?: readonly Definition[];
-  /** The names of the outgoing calls. Format 1 does not say. */
-  readonly calls?: readonly string[];
 }
 
 export interface Named {
@@ -80,7 +78,6 @@ export const shapeOf = (model: Model): Shape => ({
   currency: model.options.currency,
   timeZone: model.options.timeZone,
   kept: keptShapes(model),
-  calls: [...model.calls.values()].flatMap(({ kind, name }) => (kind === "inbound" ? [] : name)).sort(),
 });
 
 export function keptShapes(model: Model): Shape["kept"] {
