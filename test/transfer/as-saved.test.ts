@@ -116,6 +116,8 @@ describe("where the table starts", () => {
       4,
       ["Day", "What", "Sum"],
     ],
+    ["a fact right above", "Currency,EUR\nWho,Pay\nAnn,5\nBob,6\n", 2, ["Who", "Pay"]],
+    ["a header like a fact", "Currency,Rate\nFranc,unknown\nYen,6\nPeso,7\n", 1, ["Currency", "Rate"]],
     ["a comment", "# made by us, today\nWho,Age\nAnn,5\nBob,6\n", 2, ["Who", "Age"]],
     ["a gap in the first record", ",Who,Age\nx,Ann,NA\ny,Bob,6\nz,Cy,7\n", 1, ["", "Who", "Age"]],
   ])("with %s", async (_, file, headerRow, headers) => {
@@ -145,6 +147,7 @@ describe("where the table starts", () => {
     [",kg\n", THINGS],
     ["(text),(EUR)\n", THINGS],
     ["Currency:,EUR\n", THINGS],
+    ["Currency,EUR\n", THINGS],
     ["Unit,Billions\nSource,The office\n", THINGS],
     ["Series,GDP\nBase year,2015\n", DAYS],
     ["Opening balance,100.00\n", THINGS],
@@ -183,6 +186,8 @@ describe("where the table ends", () => {
     [",6,\n", 5],
     ["All in total,6,\n\n* As of March\n", 5],
     ["All in total,6,\n\nAsk Eve,,\n", 5],
+    ["Currency,EUR,\n", 5],
+    ["Currency,EUR\nPeriod,2026\n", 5],
     ["Closing balance,70,x\n", 5],
     ["Anfangssaldo,64,x\nKontostand am 31.03.2026,70,x\n\n* As of March\n", 5],
     ["\nSupplier,Phone,Town\nAcme,555,Ulm\n", 6],
@@ -190,6 +195,17 @@ describe("where the table ends", () => {
     expect(await refusalOf(read(TABLE + ending))).toMatchObject([
       { row, remedy: { values: ["4", expect.anything()] } },
     ]);
+  });
+
+  test("a label and its value are asked about where they are unlike the records, and only there", async () => {
+    expect(await refusalOf(read("name,zip\nAnn,1\nBob,2\nCurrency,EUR\n"))).toMatchObject([
+      { row: 4, remedy: { option: "lastRow", values: ["3", "4"] } },
+    ]);
+    expect(await refusalOf(read("name,zip,notes\nCurrency,EUR,\na,b,c\nd,e,f\ng,h,i\nCurrency,EUR,\n"))).toMatchObject([
+      { row: 2, remedy: { option: "firstRow", values: ["3", "2"] } },
+    ]);
+    expect(await read("name,zip\nCurrency,EUR\nColour,red\nSize,large\nUnit,kg\n")).toHaveLength(4);
+    expect(await read("name,zip\nAnn,1\nBob,2\nEve,unknown\n")).toHaveLength(3);
   });
 
   test("totals are known by their sum, however long the table is", async () => {

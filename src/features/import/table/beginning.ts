@@ -1,6 +1,7 @@
 import { msg } from "../../../messages/message.ts";
 import { cellText, type Row, shownText } from "../formats/grid.ts";
 import { unreadable } from "../input/faults.ts";
+import { isFact } from "./facts.ts";
 import { columnShapes, filled, firstText, labelsIn, type Shape, shapeOf, startsAsNote, valuesIn } from "./shapes.ts";
 import { isBalance } from "./totals.ts";
 
@@ -11,12 +12,18 @@ const UNIT = /^(?:\(.*\)|\[.*\])$/;
 
 /** Refuses where the rows right below the header may be units, facts about the table or a balance, and not records. */
 export function requireClearBeginning(rows: readonly Row[]): void {
-  const notes = countNotes(rows);
+  const notes = countNotes(rows) || countFacts(rows);
   const [first, record] = [rows[0], rows.slice(notes).find((row) => !isBalance(row))];
   if (!first || !record || record === first) return;
   const id = notes > 0 ? "file.notesUnderHeader" : "file.openingBalance";
   const remedy = { option: "firstRow", values: [record, first].map(({ number }) => String(number)) } as const;
   throw unreadable(msg(id, { row: record.number }), { row: first.number, value: shownText(firstText(first)), remedy });
+}
+
+function countFacts(rows: readonly Row[]): number {
+  // The last may be a fact below the table.
+  const records = rows.slice(1, -1).slice(-WITNESSES);
+  return Math.max(0, rows.findIndex((row) => !isFact(row, records.filter(({ number }) => number > row.number))));
 }
 
 /** How many of the first rows have words where the records have none. */

@@ -1,6 +1,7 @@
 import { type Message, msg } from "../../../messages/message.ts";
 import { type Batch, OPENING_ROWS, type Row, shownText } from "../formats/grid.ts";
 import { type ImportRefused, unreadable } from "../input/faults.ts";
+import { isFact, isPair } from "./facts.ts";
 import { columnShapes, filled, firstText, shapeOf, startsAsNote } from "./shapes.ts";
 import { addsUp, isBalance, isTotals, mayBeTotals } from "./totals.ts";
 
@@ -25,7 +26,10 @@ export class Ending {
   /** Gives the rows that are now known to be records. */
   pass(rows: readonly Row[]): Row[] {
     const all = [...this.#held, ...rows];
-    const end = all.findLastIndex((row) => !this.#isSparse(row) && !isTotals(row) && !startsAsNote(row)) + 1;
+    const before = (at: number): Row[] => [...this.#records, ...all.slice(0, at)].slice(-OPENING_ROWS);
+    const isRecord = (row: Row, at: number): boolean =>
+      !this.#isSparse(row) && !isTotals(row) && !startsAsNote(row) && !(isPair(row) && isFact(row, before(at)));
+    const end = all.findLastIndex(isRecord) + 1;
     this.#held = all.splice(Math.max(end, all.length - OPENING_ROWS));
     const known = [...this.#records, ...all];
     this.#nextTable ??= this.#nextTableIn(known, this.#records.length);
@@ -81,7 +85,7 @@ export class Ending {
     const at = held.findIndex(
       (row, index) =>
         rowBefore(index) &&
-        (isTotals(row) || isNote(row, index) || (this.#isSparse(row) && misfits(row, isSetOff(row, index)))),
+        (isTotals(row) || isNote(row, index) || isFact(row, this.#records) || (this.#isSparse(row) && misfits(row, isSetOff(row, index)))),
     );
     return at < 0 ? held.length : at;
   }

@@ -1,4 +1,5 @@
 import { cellText, isBlank, type Row } from "../formats/grid.ts";
+import { isPlainFact } from "./facts.ts";
 import { columnShapes, filled, labelsIn, type Shape, shapeOf, startsAsNote, valuesIn } from "./shapes.ts";
 
 /** Where a table begins. */
@@ -45,9 +46,10 @@ function belowNotes(first: Row, others: readonly Row[], shapes: ReadonlyMap<numb
     if (valuesIn(previous, shapes) > 0 && filled(previous) >= filled(row)) break;
     const isSetOff = row.number > previous.number + 1 && others[at + 1]?.number === row.number + 1;
     const isFuller = filled(row) > filled(best) || startsAsNote(best);
+    const isAsFull = filled(row) === filled(best) && (isSetOff || isPlainFact(best));
     if (shapes.size === 0) {
       if (at === 0 && isFuller && (isSetOff || startsAsNote(best))) best = row;
-    } else if (labelsIn(row, shapes) === shapes.size && (isFuller || (isSetOff && filled(row) === filled(best)))) {
+    } else if (labelsIn(row, shapes) === shapes.size && (isFuller || isAsFull)) {
       best = row;
     }
   }
