@@ -1,7 +1,7 @@
 import { allOf, anyOf, call, compare, isEmpty, literal, not, query, variable } from "../expr/build.ts";
-import { type Comparison, type Expr, THIS } from "../expr/tree.ts";
+import { type Comparison, type Expr, type Primitive, THIS } from "../expr/tree.ts";
 import { booleanType, integerType, recordType, scaleOf, type Type } from "../expr/type.ts";
-import { freeVariables, needsEvaluator } from "../expr/walk.ts";
+import { childrenOf, freeVariables, mapChildren, needsEvaluator, someNode } from "../expr/walk.ts";
 import type { Entity } from "../model/entity.ts";
 import { replaced } from "../model/kept-sum.ts";
 import type { Model } from "../model/model.ts";
@@ -36,21 +36,66 @@ export function testForAll(model: Model, members: Members, condition: Expr): Exp
 }
 
 const MEMBER = "$member";
+const OWN = "$own";
 
 function boundTest(model: Model, members: Members, comparison: Expr & { kind: "compare" }): Expr | undefined {
   const sides = comparison.operator === "=" ? undefined : separated(comparison);
   if (sides === undefined) return undefined;
   const { own, operator, shared } = sides;
+  const holdsAt = (value: Expr): Expr => compare(value, operator, shared);
+  // An extreme of what the group's total goes into would have to be found afresh whenever that moves.
+  const readsGroup = someNode(own, (part) => part.kind === "query") || freeVariables(own).size > 1;
+  const scaled = readsGroup ? scaledTest(model, members, comparison) : undefined;
+  return scaled ?? testAtExtremes(model, members, own, [operator.startsWith("<") ? "max" : "min"], holdsAt);
+}
+
+function testAtExtremes(
+  model: Model,
+  members: Members,
+  own: Expr,
+  aggregates: readonly ("min" | "max")[],
+  holdsAt: (value: Expr) => Expr,
+): Expr | undefined {
   const ofMember = (expr: Expr): Expr => replaced(expr, THIS, variable(recordType(members.entity.name), MEMBER));
   const [value, conditions] = [ofMember(own), members.conditions.map(ofMember)];
   const among = { variable: MEMBER, source: recordsOf(members.entity.name) };
-  const aggregate = operator.startsWith("<") ? "max" : "min";
-  const extreme = query(own.type, { ...among, aggregate, where: allOf(conditions), value });
-  const pushdown = isOfGroup(extreme) ? pushdownOf(model, extreme) : undefined;
-  if (pushdown === undefined || itemQueryOf(model, pushdown) === undefined) return undefined;
-  // An empty value fails every comparison, and the extreme passes over it.
+  const extremes = aggregates.map((aggregate) =>
+    query(own.type, { ...among, aggregate, where: allOf(conditions), value }),
+  );
+  if (!extremes.every((extreme) => followsItems(model, extreme))) return undefined;
+  // An empty value fails every comparison, and the extremes pass over it.
   const lacking = query(booleanType, { ...among, aggregate: "exists", where: allOf([...conditions, isEmpty(value)]) });
-  return allOf([not(lacking), anyOf([compare(extreme, operator, shared), isEmpty(extreme)])]);
+  return allOf([not(lacking), ...extremes.map((extreme) => anyOf([holdsAt(extreme), isEmpty(extreme)]))]);
+}
+
+function followsItems(model: Model, extreme: Expr): boolean {
+  const pushdown = isOfGroup(extreme) ? pushdownOf(model, extreme) : undefined;
+  return pushdown !== undefined && itemQueryOf(model, pushdown) !== undefined;
+}
+
+/** With its other arguments fixed, each of these only rises or only falls with one, however it rounds. */
+const MONOTONIC: readonly Primitive[] = ["add", "subtract", "multiply", "negate", "floor", "ceil", "rescale", "fit"];
+
+/**
+ * For `days / sum(branch.loans.days) <= 0.5`. Which way it goes with `days` hangs on the sign of the total, but if it
+ * holds for the least and the greatest, it holds for all between.
+ */
+function scaledTest(model: Model, members: Members, comparison: Expr): Expr | undefined {
+  const owns: Expr[] = [];
+  const hollowed = (expr: Expr): Expr => {
+    if (isOfGroup(expr)) return expr;
+    const varying = childrenOf(expr).filter((child) => !isOfGroup(child));
+    const isMonotonic =
+      expr.kind === "call" &&
+      (expr.primitive === "divide" ? expr.args.slice(1).every(isOfGroup) : MONOTONIC.includes(expr.primitive));
+    if (isMonotonic && varying.length === 1) return mapChildren(expr, hollowed);
+    owns.push(expr);
+    return variable(expr.type, OWN);
+  };
+  const form = mapChildren(comparison, hollowed);
+  const [own, other] = owns;
+  if (own?.type.kind !== "number" || other !== undefined) return undefined;
+  return testAtExtremes(model, members, own, ["min", "max"], (value) => replaced(form, OWN, value));
 }
 
 interface Sides {

@@ -12,7 +12,7 @@ import { fieldRead, storageOf } from "../model/storage.ts";
 import { recordsWhere, WANTED } from "./finders.ts";
 import { looksBack } from "./item-dependents.ts";
 import { groupsOf, type RuleGroups } from "./rule-groups.ts";
-import { withSharedQueries } from "./shared-queries.ts";
+import { withFormulasWrittenOut, withSharedQueries } from "./shared-queries.ts";
 
 export interface RulePlan {
   readonly entity: Entity;
@@ -57,7 +57,8 @@ function rulePlan(model: Model, entity: Entity, rule: Rule): RulePlan {
   const full = testOf(model, entity, rule, condition ?? ruleCondition(entity, rule));
   const neighbour = neighbourCondition(model, entity, rule);
   const quick = neighbour ? testOf(model, entity, rule, neighbour) : full;
-  const groups = !gate && condition ? groupsOf(model, entity, when, condition) : undefined;
+  const inFull = condition && withSharedQueries(model, entity, withFormulasWrittenOut(model, condition));
+  const groups = !gate && inFull ? groupsOf(model, entity, when, inFull) : undefined;
   return { entity, rule, reaches: reachOf(model, gate ? [gate] : ruleInputs(rule)), groups, full, quick };
 }
 

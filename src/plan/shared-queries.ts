@@ -3,8 +3,10 @@ import { type Expr, type Query, THIS } from "../expr/tree.ts";
 import { entityOf, integerType, scaleOf } from "../expr/type.ts";
 import { conjunctsOf, isVariable, mapChildren, needsEvaluator } from "../expr/walk.ts";
 import type { Entity } from "../model/entity.ts";
+import { keptFields } from "../model/kept.ts";
 import { conditionsToPass, replaced } from "../model/kept-sum.ts";
 import type { Model } from "../model/model.ts";
+import { fieldRead, storageOf } from "../model/storage.ts";
 
 /**
  * The same condition, in queries that the records of a group can share and that each change moves by its share:
@@ -13,15 +15,33 @@ import type { Model } from "../model/model.ts";
  */
 export function withSharedQueries(model: Model, entity: Entity, expr: Expr): Expr {
   if (expr.kind !== "query") return mapChildren(expr, (child) => withSharedQueries(model, entity, child));
-  const { aggregate, source, where, value, type } = expr;
+  const { aggregate, source, type } = expr;
   if (entityOf(source.type) === undefined || type.kind !== "number" || needsEvaluator(expr)) return expr;
-  const shared = (total: Expr): Expr => withSharedQueries(model, entity, total);
-  if (aggregate === "avg" && value) {
-    const filled = allOf([...conjunctsOf(where), not(isEmpty(value))]);
-    const count = query(integerType, { aggregate: "count", variable: expr.variable, source, where: filled });
-    return call(type, "divide", shared({ ...expr, aggregate: "sum", type: value.type }), shared(count));
-  }
+  const average = averageInParts(expr);
+  if (average) return withSharedQueries(model, entity, average);
   return ((aggregate === "sum" || aggregate === "count") && lessOwnShare(model, entity, expr)) || expr;
+}
+
+/** Nothing unless it is an `avg`. */
+export function averageInParts(average: Expr & Query): Expr | undefined {
+  const { aggregate, variable, source, where, value, type } = average;
+  if (aggregate !== "avg" || value === undefined || type.kind !== "number") return undefined;
+  const filled = allOf([...conjunctsOf(where), not(isEmpty(value))]);
+  const count = query(integerType, { aggregate: "count", variable, source, where: filled });
+  return call(type, "divide", { ...average, aggregate: "sum", type: value.type }, count);
+}
+
+/**
+ * With the formulas of `this` written out, so that their queries are seen too.
+ * Those with a column are left, since it is quicker to read. So are those many `levels` down, each of which may double the size.
+ */
+export function withFormulasWrittenOut(model: Model, expr: Expr, levels = 2): Expr {
+  if (levels === 0) return expr;
+  const field = expr.kind === "field" && isVariable(expr.of, THIS) ? fieldRead(model, expr) : undefined;
+  if (field?.origin.kind !== "computed")
+    return mapChildren(expr, (child) => withFormulasWrittenOut(model, child, levels));
+  const hasColumn = storageOf(model, field) !== "derived" || keptFields(model).has(field);
+  return hasColumn ? expr : withFormulasWrittenOut(model, field.origin.expr, levels - 1);
 }
 
 /** Nothing unless the query leaves `this` out. */

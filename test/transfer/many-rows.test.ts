@@ -125,8 +125,14 @@ describe.each(engines)("an import of many rows on %s", (engine) => {
     "sum(j.hours for j in Job where j.project = project and j != this) + hours <= project.budget * 9",
     "hours <= 2 * avg(j.hours for j in Job where j.project = project) + 99",
     "not exists(j in Job where j.project = project and j != this and j.hours = hours)",
+    "hours / sum(j.hours for j in Job where j.project = project) <= 1",
+    "share <= 1",
   ])("by a person reads no more for a later row than for an early one, under %s", async (rule) => {
-    const entities = { Project: ["name | text", "budget | integer"], Job: ["project | Project", "hours | integer"] };
+    const share = "share | = hours / sum(j.hours for j in Job where j.project = project)";
+    const entities = {
+      Project: ["name | text", "budget | integer"],
+      Job: ["project | Project", "hours | integer", share],
+    };
     const { world, statements } = watched(
       await withProjects(engine, specification({ entities, rules: [`Job | ${rule}`] })),
     );
@@ -137,6 +143,18 @@ describe.each(engines)("an import of many rows on %s", (engine) => {
     };
     const [first, , third] = [await charactersRead(0), await charactersRead(40), await charactersRead(80)];
     expect(third).toBeLessThan(1.5 * first);
+  });
+
+  test("asks a few times for a default that takes an average, or the first in some order", async () => {
+    const Job = [
+      "hours | integer",
+      "usual | decimal(2) | avg(j.hours for j in Job)",
+      "longest | integer | first(j.hours for j in Job order by j.hours * 2 desc)",
+    ];
+    const { world, statements } = watched(await startApplication(specification({ entities: { Job } }), engine));
+    await load(world, "Job", `hours\n${lines(301, String)}`);
+    expect(statements.length).toBeLessThan(60);
+    expect((await everyRecord(world, "Job")).at(-1)).toMatchObject({ usual: "150.50", longest: 300 });
   });
 
   test("writes a kept total once, however many rows move it", async () => {

@@ -29,7 +29,10 @@ const library = (rules: string[], more: string[] = []): string =>
   specification({
     entities: {
       Branch: ["most | integer", "rate | integer", "loans | Loan via branch", "lent | = sum(loans.days)"],
-      Loan: ["branch | Branch", "tag | text", "days | integer", "out | boolean", "fee | = days * branch.rate", ...more],
+      Loan: [
+        ...["branch | Branch", "tag | text", "days | integer", "out | boolean", "fee | = days * branch.rate"],
+        ...["share | = days / sum(branch.loans.days)", ...more],
+      ],
     },
     rules,
   }).replace("| Entity | Rule |\n|---|---|", "| Entity | Rule | When |\n|---|---|---|");
@@ -162,6 +165,18 @@ const RULES: [string, (loan: Loan, peers: Loan[], branch: Branch, all: Loan[]) =
       return Number(days) <= 0 || shorter.length === 0 || Math.max(...shorter) + 4 > Number(days);
     },
   ],
+  [
+    "share <= 1.5 | out and days is not empty and branch is not empty",
+    ({ out, days }, peers) => !out || days === null || (total(peers) !== 0 && days / total(peers) <= 1.5),
+  ],
+  [
+    "3 - days * branch.lent < 6 | out and branch is not empty",
+    ({ out, days }, peers) => !out || (days !== null && 3 - days * total(peers) < 6),
+  ],
+  [
+    "sum(branch.loans.days) / days < 3 | out and days != 0 and days is not empty and branch is not empty",
+    ({ out, days }, peers) => !out || !days || total(peers) / days < 3,
+  ],
 ];
 
 const DEFAULTS = [
@@ -175,6 +190,9 @@ const DEFAULTS = [
   "any_out | boolean | exists(l in Loan where l.out and l.days = days)",
   "all_out | boolean | all(l.out for l in Loan where l.days = days)",
   "latest | text | first(l.tag for l in branch.loans order by l.days desc, l.id)",
+  "cheapest | integer | first(l.id for l in Loan where l.out order by l.fee)",
+  "nearest | integer | first(l.id for l in branch.loans order by abs(l.days - days), l.tag desc)",
+  "usual | decimal(4) | avg(l.fee for l in branch.loans where l.out)",
 ];
 
 describe.each(engines)("rules and defaults over a group on %s", (engine) => {

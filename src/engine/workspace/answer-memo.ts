@@ -1,9 +1,13 @@
+import { andThen } from "../../expr/answer.ts";
 import { bounded } from "../../expr/decimal.ts";
+import { answerOf } from "../../expr/evaluate.ts";
 import { extreme } from "../../expr/order.ts";
-import { InvalidValue, isList, sameValue, type Value } from "../../expr/value.ts";
+import { emptyValue, InvalidValue, isList, sameValue, type Value } from "../../expr/value.ts";
 import type { Answer, Variables } from "../../expr/world.ts";
+import { ITEM } from "../../model/kept-sum.ts";
 import { append } from "../../model/lookup.ts";
 import { type ItemQuery, itemQueryOf } from "../../plan/item-query.ts";
+import { contestOf, type MovableForm, movableFormOf, RIVALS } from "../../plan/movable-queries.ts";
 import { isWorthRemembering, type Pushdown } from "../../plan/pushdown.ts";
 import type { Change } from "./change.ts";
 import { alters, ItemMoment } from "./item-moment.ts";
@@ -66,6 +70,8 @@ class Answers {
   /** What has become of the items since the answers were last true. */
   #pending = new Map<Entry, Pick<Change, "from" | "to">>();
   #catchingUp: Promise<void> | undefined;
+  /** Takes the query's place once its items have begun to change. */
+  #movable: MovableForm | undefined;
 
   constructor(items: ItemQuery | undefined, names: readonly string[]) {
     this.#items = items;
@@ -77,11 +83,14 @@ class Answers {
     // A query also reads the records that it passes through to reach its items, as the branches of `Branch.loans`.
     if (this.#items?.own.entity !== change.entry.entity.name) return false;
     if (this.#items.others.some((reach) => alters(change, reach))) return false;
+    this.#movable = movableFormOf(this.#items);
+    if (this.#movable) return true;
     const { from } = this.#pending.get(change.entry) ?? change;
     return this.#pending.set(change.entry, { from, to: change.to }).size <= MOST_PENDING;
   }
 
   answer(source: RecordSource, given: Variables, ask: () => Promise<Value>): Answer<Value> {
+    if (this.#movable) return answerIn(this.#movable, source, given);
     if (this.#items && this.#pending.size > 0) {
       this.#catchingUp ??= this.#catchUp(source, this.#items).finally(() => {
         this.#catchingUp = undefined;
@@ -129,10 +138,11 @@ class Answers {
     const pending = this.#pending;
     this.#pending = new Map();
     try {
-      for (const [entry, { from, to }] of pending) {
+      // All leave before any comes, so that a `first` that is left still has the values by which it won.
+      for (const [entry, { from }] of pending)
         if (from) await this.#move(new ItemMoment(source, entry, from), items, without);
+      for (const [entry, { to }] of pending)
         if (to) await this.#move(new ItemMoment(source, entry, to), items, withAdded);
-      }
     } catch (error) {
       this.#forget();
       // Whether the query itself fails is for the database to say.
@@ -157,8 +167,18 @@ class Answers {
   async #moved(item: ItemMoment, items: ItemQuery, move: Move, known: Known): Promise<Value | undefined> {
     const inputs = new Map(this.#names.map((name, at) => [name, known.inputs[at] ?? null]));
     if ((await item.valueOf(items.where, inputs)) !== true) return known.value;
-    return move(items, await known.value, items.value ? await item.valueOf(items.value, inputs) : 1n);
+    const [answer, contest] = [await known.value, contestOf(items)];
+    if (contest === undefined) return move(items, answer, items.value ? await item.valueOf(items.value, inputs) : 1n);
+    if (move === without) return answer === item.id ? undefined : answer;
+    return answer === null ? item.id : item.valueOf(contest, inputs.set(RIVALS, [answer, item.id]));
   }
+}
+
+function answerIn({ expr, value }: MovableForm, source: RecordSource, inputs: Variables): Answer<Value> {
+  return andThen(answerOf(expr, source, inputs), (answer) => {
+    if (value === undefined) return answer;
+    return answer === null ? emptyValue(value.type) : answerOf(value, source, new Map(inputs).set(ITEM, answer));
+  });
 }
 
 /** The answer once an item with this share has come or gone. Nothing where that takes the other items. */

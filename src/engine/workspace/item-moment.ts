@@ -18,7 +18,7 @@ export const alters = ({ entry, fields }: Change, read: Pick<Reach, "entity" | "
 
 /** One of a query's items as it was at some moment, among all other records as they are now. */
 export class ItemMoment {
-  readonly #id: number;
+  readonly id: number;
   readonly #world: World;
 
   constructor(source: RecordSource, { entity, id }: Entry, values: Values) {
@@ -29,7 +29,7 @@ export class ItemMoment {
         return answerOf(declared.origin.expr, this.#world, new Map([[THIS, id]]));
       return name === "id" ? BigInt(id) : (values.get(name) ?? null);
     };
-    this.#id = id;
+    this.id = id;
     this.#world = worldOf({
       now: source.now,
       timeZone: source.timeZone,
@@ -40,7 +40,7 @@ export class ItemMoment {
   }
 
   valueOf(expr: Expr, inputs?: Variables): Answer<Value> {
-    return answerOf(expr, this.#world, new Map(inputs).set(ITEM, this.#id));
+    return answerOf(expr, this.#world, new Map(inputs).set(ITEM, this.id));
   }
 
   /** For each tie, the value that its input must have for the item to count. */

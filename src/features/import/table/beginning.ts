@@ -21,9 +21,8 @@ export function requireClearBeginning(rows: readonly Row[]): void {
 }
 
 function countFacts(rows: readonly Row[]): number {
-  // The last may be a fact below the table.
-  const records = rows.slice(1, -1).slice(-WITNESSES);
-  return Math.max(0, rows.findIndex((row) => !isFact(row, records.filter(({ number }) => number > row.number))));
+  const firstRecord = rows.findIndex((row, at) => !isFact(row, rows.slice(at + 1, at + 1 + WITNESSES)));
+  return Math.max(0, firstRecord);
 }
 
 /** How many of the first rows have words where the records have none. */

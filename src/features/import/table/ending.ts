@@ -85,7 +85,10 @@ export class Ending {
     const at = held.findIndex(
       (row, index) =>
         rowBefore(index) &&
-        (isTotals(row) || isNote(row, index) || isFact(row, this.#records) || (this.#isSparse(row) && misfits(row, isSetOff(row, index)))),
+        (isTotals(row) ||
+          isNote(row, index) ||
+          isFact(row, this.#records) ||
+          (this.#isSparse(row) && misfits(row, isSetOff(row, index)))),
     );
     return at < 0 ? held.length : at;
   }

@@ -24,14 +24,17 @@ const FEWEST_WITNESSES = 2;
 export const isPair = (row: Row): boolean =>
   filled(row) === 2 && shapeOf(row.cells[0]) === "words" && cellText(row.cells[1]) !== "";
 
+const isLabelled = (row: Row): boolean => isPair(row) && LABEL.test(cellText(row.cells[0]));
+
 /**
  * Whether a row is a label and its value, and unlike the records. A label alone proves nothing, since a table of
  * settings has such records, and neither does one word among figures, which may be a record's `unknown`.
  */
-export function isFact(row: Row, records: readonly Row[]): boolean {
-  if (!isPair(row) || records.length < FEWEST_WITNESSES) return false;
+export function isFact(row: Row, others: readonly Row[]): boolean {
+  const records = isPair(row) ? others.filter((other) => !isLabelled(other)) : [];
+  if (records.length < FEWEST_WITNESSES) return false;
   const misfits = labelsIn(row, columnShapes(records));
-  if (!LABEL.test(cellText(row.cells[0]))) return misfits > 1;
+  if (!isLabelled(row)) return misfits > 1;
   return misfits > 0 || records.every((record) => filled(record) > 2);
 }
 
