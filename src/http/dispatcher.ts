@@ -1,12 +1,13 @@
 import { Stream } from "node:stream";
 import type { FastifyReply, FastifyRequest } from "fastify";
 import { refused } from "../engine/context/refusal.ts";
-import { roleChangesSeen, StaleInstance, whileCurrent } from "../engine/storage/current-model.ts";
+import { roleChangesSeen, whileCurrent } from "../engine/storage/current-model.ts";
 import { findAccount } from "../features/accounts/account.ts";
 import { callerKey } from "../features/quotas/shares.ts";
 import { msg } from "../messages/message.ts";
 import type { Site } from "../service/site.ts";
 import type { Admission } from "./admission.ts";
+import { readOnLatestSite } from "./latest-site.ts";
 import { UnsentAnswers } from "./limits/unsent-answers.ts";
 import { BodyMemory } from "./request/body-memory.ts";
 import { withBody } from "./request/request-body.ts";
@@ -57,22 +58,17 @@ export class Dispatcher {
     return text;
   }
 
-  /** A request waits for the version that the data is for, and a read that a migration overtakes is made again. */
+  /** A request waits for the version that the data is for. */
   async #answerWhileWatching(
     route: Route,
     request: FastifyRequest,
     reply: FastifyReply,
     catchUp: () => Promise<void>,
   ): Promise<{ caller: string; body: unknown }> {
+    if (route.method === "GET")
+      return readOnLatestSite(this.#site, (_site, attempt) => this.#answer(route, request, reply, attempt));
     await catchUp();
-    if (route.method !== "GET") return this.gate.pass(() => this.#answer(route, request, reply, 1));
-    try {
-      return await this.#answer(route, request, reply, 1);
-    } catch (error) {
-      if (!(error instanceof StaleInstance)) throw error;
-      await catchUp();
-      return this.#answer(route, request, reply, 2);
-    }
+    return this.gate.pass(() => this.#answer(route, request, reply, 1));
   }
 
   async #answer(

@@ -3,6 +3,7 @@ import { ADMIN } from "../model/permissions.ts";
 import { EDITOR_PATH } from "../protocol/editor.ts";
 import type { Site } from "../service/site.ts";
 import type { Admission } from "./admission.ts";
+import { readOnLatestSite } from "./latest-site.ts";
 import { isLocalRequest } from "./request/origin.ts";
 import { pathOf } from "./request/query-string.ts";
 
@@ -19,8 +20,7 @@ export function serveEditor(
   async function isAuthor(request: FastifyRequest): Promise<boolean> {
     // Browsers name the origin of every write, so one that names none is not from the editor's page.
     if (!isLocalRequest(request) || (request.method !== "GET" && request.headers.origin === undefined)) return false;
-    await site().catchUp?.();
-    const signIn = await admission.signInOf(site(), request).catch(() => undefined);
+    const signIn = await readOnLatestSite(site, (latest) => admission.signInOf(latest, request)).catch(() => undefined);
     return signIn?.kind === "device" && signIn.caller.roles.has(ADMIN);
   }
 

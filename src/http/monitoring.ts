@@ -5,6 +5,7 @@ import { isSameSecret } from "../features/delivery/signatures.ts";
 import { msg } from "../messages/message.ts";
 import type { Site } from "../service/site.ts";
 import { bearerToken } from "./admission.ts";
+import { readOnLatestSite } from "./latest-site.ts";
 import type { Metrics } from "./metrics.ts";
 import { sendPage } from "./pages.ts";
 import type { EventStreams } from "./routes/event-streams.ts";
@@ -30,7 +31,7 @@ export function serveMonitors(
   monitoring: Monitoring | undefined,
 ): void {
   server.get("/healthz", async (_request, reply) => {
-    await requireCurrentModel(site().app);
+    await readOnLatestSite(site, ({ app }) => requireCurrentModel(app));
     reply.header("cache-control", "no-store");
     return { status: "ok" };
   });

@@ -148,6 +148,22 @@ test("a demo needs no settings, ignores DATABASE_URL, follows saves and leaves n
   expect([await readdir(temporary), await readdir(dirname(path))]).toEqual([[], ["app.md"]]);
 });
 
+test("--watch answers the reads that are under way when one demo takes over from another", async () => {
+  const path = await specificationFile(WORKSHOP);
+  const { anyone } = await run(path, ["--demo", "--watch"]);
+  let isReloading = true;
+  const readers = ["GET /api/app", "GET /healthz", "GET /api/app", "GET /api/app"].map(async (line) => {
+    while (isReloading) await anyone.ok(line);
+  });
+  const reloads = async () => {
+    for (const name of ["Forge", "Foundry", "Smithy", "Mill"]) {
+      await writeFile(path, WORKSHOP.replace(/^# .*/m, `# ${name}`));
+      await appBecomes(anyone, { name });
+    }
+  };
+  await Promise.all([...readers, reloads().finally(() => (isReloading = false))]);
+});
+
 test("--watch keeps the stored data, and the last version that fits it", async () => {
   const path = await specificationFile(WORKSHOP);
   const { anyone } = await run(path, ["--watch"]);
