@@ -263,11 +263,11 @@ function aggregate(query: QueryExpr, outer: Scope): Answer<Value> {
   return andThen(valueOfNode(query.source, outer), (source): Answer<Value> => {
     const items = itemsOf(source);
     const some = (test: typeof passes): Answer<boolean> => someInTurn(items, (item) => round(item, test));
-    const ofMatches = (result: (matches: Value[]) => Answer<Value>): Answer<Value> =>
-      andThen(
-        mapInTurn(items, (item) => round(item, passes)),
-        (passed) => result(items.filter((_, at) => passed[at])),
-      );
+    const ofMatches = (result: (matches: Value[]) => Answer<Value>): Answer<Value> => {
+      const matches: Value[] = [];
+      const sifting = inTurn(items, (item) => andThen(round(item, passes), (passed) => passed && matches.push(item)));
+      return andThen(sifting, () => result(matches));
+    };
     const ofValues = (result: (values: Value[]) => Value): Answer<Value> =>
       ofMatches((matches) => andThen(valuesFor(query, matches, round), result));
     const ofSorted = (result: (matches: Value[]) => Answer<Value>): Answer<Value> =>
@@ -317,12 +317,16 @@ function collection(query: QueryExpr, matches: readonly Value[], round: Round): 
 }
 
 function total(query: QueryExpr, values: readonly Value[]): Value {
-  const numbers = values.filter((value) => typeof value === "bigint");
-  const units = numbers.reduce((sum, number) => sum + number, 0n);
+  let [units, count] = [0n, 0];
+  for (const value of values) {
+    if (typeof value !== "bigint") continue;
+    units += value;
+    count++;
+  }
   if (query.aggregate === "sum") return bounded(units);
-  if (numbers.length === 0) return null;
+  if (count === 0) return null;
   const sum = { units, scale: scaleOf(query.value?.type ?? itemType(query.source.type)) };
-  return bounded(quotient(sum, { units: BigInt(numbers.length), scale: 0 }, scaleOf(query.type)));
+  return bounded(quotient(sum, { units: BigInt(count), scale: 0 }, scaleOf(query.type)));
 }
 
 function inOrder({ order, source }: Query, matches: readonly Value[], round: Round): Answer<Value[]> {

@@ -46,9 +46,16 @@ export class Journal {
   readonly #steps: Step[] = [];
   readonly #open = new Map<Entry, Step>();
   readonly #acted = new Set<Entry>();
+  readonly #isDryRun: boolean;
+
+  /** No check reads history, so a dry run keeps none. */
+  constructor(isDryRun: boolean) {
+    this.#isDryRun = isDryRun;
+  }
 
   /** Call it before the step's first change. */
   begin(entry: Entry, action: string, answers?: Answers): void {
+    if (this.#isDryRun) return;
     const open = this.#open.get(entry);
     if (open) open.to = entry.values;
     const step: Step = { entry, action, from: liveValues(entry), answers };

@@ -26,12 +26,14 @@ export interface Submission {
 export interface Part {
   /** The parent's field that lists it. */
   readonly list: Field;
-  /** `lines.0` */
-  readonly path: string;
+  readonly index: number;
   readonly entity: Entity;
   readonly parentField: Field;
   readonly input: InputObject;
 }
+
+/** `lines.0` */
+export const pathOf = ({ list, index }: Part): string => `${list.name}.${index}`;
 
 export function sortInput(model: Model, entity: Entity, input: InputObject): Submission {
   const given = new Map<Field, Input>();
@@ -45,7 +47,7 @@ export function sortInput(model: Model, entity: Entity, input: InputObject): Sub
     else if (isInputList(value) && value.every(isInputObject)) {
       const { entity: partEntity, parentField } = kind;
       value.forEach((item, index) => {
-        parts.push({ entity: partEntity, parentField, list: field, path: `${name}.${index}`, input: item });
+        parts.push({ entity: partEntity, parentField, list: field, index, input: item });
       });
     } else if (value !== null) faults.push(invalidValue(field, msg("value.records")));
   }

@@ -8,7 +8,7 @@ import { type Command, planFor } from "./command.ts";
 import { conclude } from "./conclusion.ts";
 import { executePlan } from "./execute.ts";
 import { asHolderOf } from "./given-links.ts";
-import { namesOnlyParts, type Part } from "./input.ts";
+import { namesOnlyParts, type Part, pathOf } from "./input.ts";
 import { checkPassingState, type Parent, partCommand } from "./parts.ts";
 import { requireSignIn } from "./permission.ts";
 import type { RecordWrite, WriteRequest } from "./record-write.ts";
@@ -69,7 +69,7 @@ async function performParts(tx: WriteTransaction, entry: Entry, parts: readonly 
     await yieldIfDue();
     // A new record without any of its parts is a state that no request could avoid.
     if (faults.length === 0 && (index > 0 || entry.before !== undefined)) await checkPassingState(tx, entry.entity);
-    const at: Place = { ...place, path: `${place.path}${part.path}.` };
+    const at: Place = { ...place, path: `${place.path}${pathOf(part)}.` };
     const parent: Parent = { entry, field: part.parentField };
     try {
       const link = isCreation ? linkForParts(tx.workspace.model, roles, entry.entity, part.entity) : undefined;

@@ -61,7 +61,7 @@ export async function transact<Result>(
   async function begin(transaction: Transaction): Promise<Done<Result | LastRead<Result>>> {
     const caller = presumed === undefined ? await currentCaller(app, admitted, transaction) : admitted;
     const context = { app, caller, connection: transaction, now: app.clock.now() };
-    const tx = new WriteTransaction(context, transaction, runEffects);
+    const tx = new WriteTransaction(context, transaction, runEffects, options.dryRun);
     return { result: await work(tx, () => conclude(tx)), tx };
   }
 

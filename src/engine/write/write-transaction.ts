@@ -90,11 +90,13 @@ export class WriteTransaction {
   /** For all the calls of own functions, so that many slow ones cannot keep other writes waiting. */
   readonly functionSteps: StepBudget = { left: FUNCTION_LIMITS.stepsPerWrite };
   readonly #provenance: Provenance | undefined;
+  readonly #isDryRun: boolean;
   #repeats = 0;
   /** Made on first use, since `begin` may come before that. */
   #present: Present | undefined;
 
-  constructor(context: Context, transaction: Transaction, runEffects: EffectRunner) {
+  constructor(context: Context, transaction: Transaction, runEffects: EffectRunner, isDryRun = false) {
+    this.#isDryRun = isDryRun;
     this.runEffects = runEffects;
     this.context = context;
     this.transaction = transaction;
@@ -120,7 +122,7 @@ export class WriteTransaction {
   #open(earlierCalls = 0): Present {
     const workspace = new Workspace(this.context, this.transaction, this.#provenance, this.functionSteps);
     workspace.cache.mostTouched -= this.changed.size;
-    this.#present = { workspace, journal: new Journal(), calls: new CallQueue(workspace, earlierCalls) };
+    this.#present = { workspace, journal: new Journal(this.#isDryRun), calls: new CallQueue(workspace, earlierCalls) };
     return this.#present;
   }
 

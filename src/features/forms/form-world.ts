@@ -4,7 +4,7 @@ import { yieldIfDue } from "../../engine/scheduling/time-slice.ts";
 import { MaskedWorld } from "../../engine/workspace/masked-world.ts";
 import { Workspace } from "../../engine/workspace/workspace.ts";
 import type { Command } from "../../engine/write/command.ts";
-import { type Part, sortInput } from "../../engine/write/input.ts";
+import { type Part, pathOf, sortInput } from "../../engine/write/input.ts";
 import { findVisible, requireGrant, requireSignIn } from "../../engine/write/permission.ts";
 import { allOf } from "../../expr/build.ts";
 import { evaluate } from "../../expr/evaluate.ts";
@@ -179,9 +179,10 @@ export class FormWorld extends MaskedWorld {
     record.typed.set("state", rows[0]?.to ?? null);
   }
 
-  async #layPart(parent: FormRecord, { entity, input, list, path, parentField }: Part): Promise<void> {
+  async #layPart(parent: FormRecord, part: Part): Promise<void> {
+    const { entity, input, list, parentField } = part;
     const id = input.id === undefined || input.id === null ? undefined : this.#idIn(entity, input);
-    const record = await this.#lay(entity, id, input, `${parent.path}${path}.`, [parentField.name, parent.id]);
+    const record = await this.#lay(entity, id, input, `${parent.path}${pathOf(part)}.`, [parentField.name, parent.id]);
     append(parent.parts, list.name, record);
     this.#lists.add(list);
     await this.#pause();

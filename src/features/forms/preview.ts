@@ -66,6 +66,7 @@ export async function previewForm(
     for (const [name, rows] of holder.parts) {
       const previews: RecordPreview[] = [];
       for (const part of rows) {
+        await yieldIfDue();
         previews.push(await previewOf(part));
         holders.add(part);
       }

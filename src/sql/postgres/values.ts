@@ -107,8 +107,12 @@ const arrayText = (items: readonly SqlValue[]): string =>
 
 const ARRAY_ITEMS = /"((?:[^"\\]|\\.)*)"|[^,]+/gs;
 
-const arrayItems = (text: string): string[] =>
-  Array.from(text.slice(1, -1).matchAll(ARRAY_ITEMS), ([bare, quoted]) => quoted?.replace(/\\(.)/gs, "$1") ?? bare);
+function arrayItems(text: string): string[] {
+  const items = text.slice(1, -1);
+  // The long lists are of ids, and a match for each would hold up other requests.
+  if (items !== "" && !items.includes('"')) return items.split(",");
+  return Array.from(items.matchAll(ARRAY_ITEMS), ([bare, quoted]) => quoted?.replace(/\\(.)/gs, "$1") ?? bare);
+}
 
 function unitsOf(text: string, scale: number): bigint {
   const units = parseDecimal(text, scale);
