@@ -23,6 +23,7 @@ describe("encodings", () => {
     ["Hélène Lefèvre", "windows-1252", "windows-1252"],
     ["Søren Kjær", "windows-1252", "windows-1252"],
     ["Müller aus Köln", "windows-1252", "windows-1252"],
+    ["Paweł Dąbrowski z Krakowa", "windows-1250", "windows-1250"],
     ["Привет", "windows-1251", "windows-1251"],
     ["华星科技北京东方贸易上海", "gbk", "GB18030"],
     ["der und die den in der Schüler", "utf-8", "UTF-8"],
@@ -30,21 +31,6 @@ describe("encodings", () => {
   ])("%s in %s", async (name, encoding, found) => {
     const file = iconv.encode(`name\n${name}\n`, encoding);
     expect([(await intakeOf(model, "Thing", file)).table.encoding, await read(file)]).toEqual([found, [{ name }]]);
-  });
-
-  test.each([
-    ["Jiří Dvořák", "windows-1250"],
-    ["Paweł Dąbrowski", "windows-1250"],
-    ["Ana Kovačević", "windows-1250"],
-    ["« créé »", "windows-1252"],
-    ["Pipe 5 m²", "windows-1252"],
-  ])("%s in %s is asked about in Prague, with what each candidate would say", async (name, encoding) => {
-    const file = iconv.encode(`name\n${name}\n`, encoding);
-    const czech = compiled(SOURCE.replace("| TIME_ZONE", '| LOCALE | "cs-CZ" |\n$&'));
-    const [fault] = await refusalOf(valuesIn(czech, "Thing", file));
-    expect(fault?.message).toContain(`“${name}” (${encoding})`);
-    expect(fault?.remedy?.values.slice(0, 4)).toContain(encoding);
-    expect(await read(file, { encoding })).toEqual([{ name }]);
   });
 
   test("UTF-8 is known by one character, wherever it stands among the blocks and pieces of a file", async () => {

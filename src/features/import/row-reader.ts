@@ -53,13 +53,7 @@ export async function openRowReader(request: ImportRequest): Promise<RowReader> 
   const recognises = (text: string): boolean => isMapped(options, text) || targets.find(text) !== undefined;
   const namesEntity = (sheet: string): boolean =>
     skeletonOf(sheet).replace(/s$/, "") === skeletonOf(entity.name).replace(/s$/, "");
-  const reading = await readFile(
-    source,
-    options,
-    limits,
-    model.languages.map(({ locale }) => locale),
-  );
-  const table = findTable(reading, options, recognises, namesEntity);
+  const table = findTable(await readFile(source, options, limits), options, recognises, namesEntity);
   return new RowReader(request, table, targets);
 }
 

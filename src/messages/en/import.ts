@@ -85,7 +85,6 @@ export const IMPORT = {
   "file.openQuote": 'A cell starts with a quote (") that is not closed at its end. Inside quotes, write a quote twice.',
   "file.parts": "A workbook may have {most} parts at most.",
   "file.pdf": "This is a PDF file. Import reads CSV, XLSX and JSON.",
-  "file.reading": "“{text}” ({encoding})",
   "file.record": "A record may have {most, number} MB at most.",
   "file.row": "A row may have {most, number} MB at most.",
   "file.sheetColumns": "A sheet may have {most} columns at most.",
@@ -100,8 +99,6 @@ export const IMPORT = {
   "file.totalsRow": "This looks like a row of totals. If it is, the data ends with row {row}.",
   "file.unknown": "This is not a CSV, XLSX or JSON file.",
   "file.unpacked": "A workbook may unpack to {most, number} MB at most. Save it as CSV.",
-  "file.whichEncoding":
-    "The file's encoding is unclear: it may say {readings}. Name the encoding, or save it as UTF-8.",
   "file.whichSheet": "More than one sheet could be meant.",
   "file.wrongEncoding": "The file is not in the encoding {name}, or only in part.",
   "import.cancelled": "The import was cancelled. Nothing was stored.",

@@ -1,10 +1,9 @@
 import { isAscii } from "node:buffer";
 import chardet from "chardet";
 import iconv from "iconv-lite";
-import { type Message, msg, orList } from "../../../messages/message.ts";
+import { type Message, msg } from "../../../messages/message.ts";
 import { USUAL_ENCODINGS } from "../../../protocol/encodings.ts";
 import { type ImportRefused, unreadable } from "../input/faults.ts";
-import { shownText } from "./grid.ts";
 import { firstPiece, piecesOf, type Source } from "./source.ts";
 
 export interface TextFile {
@@ -18,66 +17,21 @@ export interface TextFile {
 const BLOCK_BYTES = 64;
 const SAMPLE_BYTES = 32 * 1024;
 
-/**
- * chardet names the ISO code page unless a byte rules that out. The Windows one is the same with more signs, as in
- * browsers, or else has some letters in other places.
- */
-const MEANINGS: ReadonlyMap<string, readonly string[]> = new Map([
-  ["ISO-8859-1", ["windows-1252"]],
-  ["ISO-8859-2", ["windows-1250", "ISO-8859-2"]],
-  ["ISO-8859-7", ["windows-1253", "ISO-8859-7"]],
-  ["ISO-8859-9", ["windows-1254"]],
-]);
+/** chardet gives these names for the Windows code pages, which spreadsheets save, unless a byte rules them out. */
+const CODE_PAGES: Readonly<Record<string, string>> = {
+  "ISO-8859-1": "windows-1252",
+  "ISO-8859-2": "windows-1250",
+  "ISO-8859-7": "windows-1253",
+  "ISO-8859-9": "windows-1254",
+};
 
-/** What gets this share of chardet's highest confidence is often the right one. Less will do for the commonest. */
-const rivalShare = (name: string): number => (name === "windows-1252" ? 1 / 3 : 1 / 2);
-const MOST_READINGS = 4;
+const askEncoding = (message: Message): ImportRefused =>
+  unreadable(message, { remedy: { option: "encoding", values: USUAL_ENCODINGS } });
 
-/** What a decoder gives for bytes that its encoding does not have. */
-const NO_TEXT = /[\u0080-\u009f\ufffd]/;
-
-const askEncoding = (message: Message, first: readonly string[] = []): ImportRefused =>
-  unreadable(message, { remedy: { option: "encoding", values: [...new Set([...first, ...USUAL_ENCODINGS])] } });
-
-/** The languages for which Excel saves CSV in Windows-1252. */
-const WESTERN = /^(?:af|ca|da|de|en|es|eu|fi|fr|ga|gl|id|is|it|ms|nb|nl|nn|no|pt|sv|sw)\b/;
-
-/** Refuses if chardet has several in mind that give different texts, unless its first is what the locales lead one to expect. */
-function encodingOf(sample: Buffer, locales: readonly string[]): string {
-  const matches = chardet.analyse(sample);
-  const highest = matches[0]?.confidence ?? 0;
-  const names = matches.flatMap(({ name, confidence }) =>
-    (MEANINGS.get(name) ?? [name]).filter((meant) => confidence >= highest * rivalShare(meant)),
-  );
-  const [best = ""] = names;
-  const isExpected = best === "windows-1252" && locales.every((locale) => WESTERN.test(locale));
-  if (isExpected || /^(?:utf|ascii)/i.test(best) || !iconv.encodingExists(best)) return best;
-  const byText = new Map<string, string>();
-  for (const name of names.filter((one) => iconv.encodingExists(one))) {
-    const text = iconv.decode(sample, name);
-    if (!byText.has(text) && (name === best || !NO_TEXT.test(text))) byText.set(text, name);
-  }
-  const candidates = [...byText.values()].slice(0, MOST_READINGS);
-  if (candidates.length === 1) return best;
-  throw askEncoding(msg("file.whichEncoding", { readings: orList(readingsOf(sample, candidates)) }), candidates);
-}
-
-/** Of the cell that tells most of the encodings apart. */
-function readingsOf(sample: Buffer, encodings: readonly string[]): Message[] {
-  const cells = new Set(sample.toString("latin1").split(/[",;\t\r\n]/));
-  const readings = [...cells].map((cell) => encodings.map((name) => iconv.decode(Buffer.from(cell, "latin1"), name)));
-  const [texts = []] = readings.toSorted((one, other) => new Set(other).size - new Set(one).size);
-  return encodings.map((encoding, at) => msg("file.reading", { text: shownText(texts[at]), encoding }));
-}
-
-export async function openText(
-  source: Source,
-  given: string | undefined,
-  locales: readonly string[],
-): Promise<TextFile> {
-  const meanings = MEANINGS.get(given ?? "") ?? [];
-  const encoding = (meanings.length === 1 ? meanings[0] : given) ?? encodingOf(await sampleOf(source), locales);
-  if (!iconv.encodingExists(encoding)) throw askEncoding(msg("file.noEncoding", { name: encoding }));
+export async function openText(source: Source, given: string | undefined): Promise<TextFile> {
+  const name = given ?? chardet.detect(await sampleOf(source)) ?? "";
+  const encoding = given ?? CODE_PAGES[name] ?? name;
+  if (!iconv.encodingExists(encoding)) throw askEncoding(msg("file.noEncoding", { name }));
   return {
     encoding,
     start: iconv.decode(await firstPiece(source), encoding),
@@ -127,6 +81,6 @@ function strictDecoder(encoding: iconv.Encoding): (piece: Buffer, isLast: boolea
   const isUnicode = /^utf/i.test(encoding);
   return (piece, isLast) => {
     const text = decoder.write(piece) + (isLast ? (decoder.end() ?? "") : "");
-    return isUnicode || !NO_TEXT.test(text) ? text : undefined;
+    return isUnicode || !/[\u0080-\u009f\ufffd]/.test(text) ? text : undefined;
   };
 }

@@ -31,12 +31,7 @@ const OTHER_TEXTS = [
 ] as const;
 
 /** The content decides the format, since names mislead: many a `.xls` or `.txt` is CSV. */
-export async function readFile(
-  source: Source,
-  options: FileOptions,
-  limits: FileLimits,
-  locales: readonly string[] = [],
-): Promise<Reading> {
+export async function readFile(source: Source, options: FileOptions, limits: FileLimits): Promise<Reading> {
   if (source.size > limits.bytes) throw tooLarge(msg("file.tooLarge", { most: inMegabytes(limits.bytes) }));
   if (source.size === 0) throw unreadable(msg("file.empty"));
   const signature = (await firstPiece(source)).toString("hex", 0, 8);
@@ -44,7 +39,7 @@ export async function readFile(
   const other = OTHER_FORMATS.find(([start]) => signature.startsWith(start));
   if (other) throw unreadable(other[1]);
 
-  const file = await openText(source, options.encoding, locales);
+  const file = await openText(source, options.encoding);
   const otherText = OTHER_TEXTS.find(([pattern]) => pattern.test(file.start));
   if (otherText) throw unreadable(otherText[1]);
   return looksLikeJson(file.start) ? readJson(file) : readCsv(file, options.delimiter);
