@@ -19,14 +19,14 @@ import { archiveOf, partsFor, structureOf } from "./support.ts";
 const fixture = (format: number, kind: "sqlite" | "backup") =>
   new URL(`fixtures/format-${format}.${kind}.gz`, import.meta.url);
 
-// `npm run fixtures` sets this. It writes those of the present format only, and never runs for a released one.
+// `npm run fixtures` sets this. It writes those of the present format only, and never over those of a released one.
 if (process.env.NINEFOLD_WRITE_FIXTURES) {
   test("writes the fixtures", async () => {
     const at = await startApplication(BEFORE, "sqlite");
     await fillClaims(at);
     const copy = (await at.app.database.keepCopy?.("fixture")) ?? "";
-    await writeFile(fixture(FORMAT_VERSION, "sqlite"), gzipSync(await readFile(copy)));
-    await writeFile(fixture(FORMAT_VERSION, "backup"), await archiveOf(at.app.database));
+    await writeFile(fixture(FORMAT_VERSION, "sqlite"), gzipSync(await readFile(copy)), { flag: "wx" });
+    await writeFile(fixture(FORMAT_VERSION, "backup"), await archiveOf(at.app.database), { flag: "wx" });
     await expect(rm(copy)).resolves.toBeUndefined();
   });
 }
