@@ -58,7 +58,7 @@ async function demoSchemaIn(url) {
   return inSchema.href;
 }
 
-/** On SQLite, unless it is given the URL of an empty PostgreSQL database. */
+/** On SQLite, unless it is given the URL of an empty PostgreSQL database. `target` is where its data is. */
 export async function startDemo(spec, records, url) {
   const directory = mkdtempSync(join(settings.scratch, "demo-"));
   const storage = url ? ["--database", url] : [];
@@ -70,5 +70,5 @@ export async function startDemo(spec, records, url) {
   historyScript ??= await bundleHistory();
   execFileSync(process.execPath, [historyScript, spec, records, offices, target], { stdio: "inherit" });
   if (url) await administer(url, "VACUUM ANALYZE");
-  return server;
+  return { ...server, target };
 }

@@ -74,7 +74,7 @@ async function recordsAlone(small, screen) {
   const token = screen.person && (await signIn(small, screen.person));
   const requests = [];
   for (const request of screen.requests.filter(({ path }) => !path.startsWith("/api/totals/"))) {
-    const path = request.path.replace("&count=true", "");
+    const path = request.path.replace(/&count(=true|_up_to=\d+)/, "");
     const { items } = await call(small, token, request.method, path, request.body);
     const isShort = path.startsWith("/api/records/") && items?.length > 0;
     requests.push({ ...request, path: isShort ? path.replace(/\blimit=\d+/, `limit=${items.length}`) : path });

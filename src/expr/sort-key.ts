@@ -58,6 +58,19 @@ export function collationNamed(name: string, repertoire: Repertoire = "unicode")
 export const sortKeyOf = (text: string, collation: string): string =>
   collationNamed(collation, BEYOND_ASCII.test(text) ? "unicode" : "ascii").keyOf(text);
 
+/**
+ * Keys lie from `first` up to `afterEqual` if their texts have the same base letters as this one, and up to
+ * `afterLonger` if they start with them. Nothing for a text without any.
+ */
+export function keysAround(
+  text: string,
+  collation: string,
+): { first: string; afterEqual: string; afterLonger: string } | undefined {
+  const [first = ""] = sortKeyOf(text, collation).split(LEVEL_SEPARATOR, 1);
+  const after = (code: number): string => first + String.fromCharCode(code);
+  return first === "" ? undefined : { first, afterEqual: after(FIRST_WEIGHT), afterLonger: after(FIRST_TRAIL) };
+}
+
 export class Collation {
   readonly table: Table;
   readonly numeric: boolean;

@@ -143,14 +143,22 @@ test("a change in one browser shows in another, also after a time offline", asyn
   await expectRows(watcher, "Attic", "Brook", CLAY, "Dam");
 });
 
-test("100,000 rows scroll to their end with few of them in the page", async () => {
+test("100,000 rows show before they are counted, and scroll to their end with few of them in the page", async () => {
   const { url, app, model } = await serveLab();
   const numbers = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 100000)";
   const insert = `${numbers} INSERT INTO ${quote(tableName(entityNamed(model, "Site")))} (id, version, name) SELECT i, 1, 'Site ' || i FROM n`;
   await app.database.transaction((transaction) => transaction.query(insert));
 
-  const page = await visit(`${url}/records/site`, { as: "tia" });
+  const page = await visit(`${url}/records/sample`, { as: "tia" });
+  let sendCount = (): void => undefined;
+  const mayCount = new Promise<void>((resolve) => {
+    sendCount = resolve;
+  });
+  await page.route("**/api/totals/site?*", (route) => mayCount.then(() => route.continue()));
+  await page.goto(`${url}/records/site`);
   await link(page, "Site 100000").waitFor();
+  await expectText(page.getByRole("main"), "More than 1,000 results");
+  sendCount();
   await expectText(page.getByRole("main"), "100,000 results");
   const scrollToRow = (row: number): Promise<void> =>
     page.locator(".table-scroller").evaluate((scroller, top) => scroller.scrollTo({ top }), row * 40);

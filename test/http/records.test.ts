@@ -57,6 +57,8 @@ describe.each(engines)("%s", (engine) => {
 
     const first = await list("sort=title&limit=2&count=true");
     expect([idsIn(first), first.count]).toEqual([[3, 1], 3]);
+    expect((await list("limit=1&count_up_to=3")).count).toBe(3);
+    expect(await list("limit=1&count_up_to=2&where=id>0")).not.toHaveProperty("count");
     expect(await list(query({ sort: "title", limit: 2, after: first.next }))).toMatchObject({
       items: [{ id: 2 }],
       next: null,

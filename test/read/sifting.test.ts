@@ -63,6 +63,13 @@ const SPECIFICATION = `# Jobs
 |---|---|
 | job | Job |
 
+### Slip
+
+| Field | Type |
+|---|---|
+| site | Site |
+| writer | User |
+
 ## Permissions
 
 | Role | Includes |
@@ -77,11 +84,15 @@ const SPECIFICATION = `# Jobs
 | Scout | read | Job | name, kind | site.lead = me or (hours = 37.5 and kind = Routine) |
 | Scout | read | Job | name, hours | me in crew.sites.lead |
 | Scout | read | Photo | | can(read, job) |
+| Scout | read | Slip | | site.lead = me or writer = me |
 | Lead | read | Visit | | |
 | Lead | read | Crew | | not leaving |
 `;
 
 const JOBS = 1_200;
+
+/** One in each gap is the scout's. */
+const [SLIPS, SLIP_GAP] = [3_970_000, 397];
 
 /** The first two sites are the lead's. The last has one job, and so has its crew. */
 const jobs = Array.from({ length: JOBS }, (_, index) => {
@@ -94,7 +105,7 @@ const jobs = Array.from({ length: JOBS }, (_, index) => {
     site: id === 7 ? 4 : 1 + (id % 3),
     crew: id === 9 ? 3 : 1 + (id % 2),
     hours: id === 12 ? "37.5" : "1234.5",
-    kind: id === 15 ? "CallOut" : "Routine",
+    kind: id === 15 ? "CallOut" : id === 20 || id === 21 ? "" : "Routine",
   };
 });
 type Job = (typeof jobs)[number];
@@ -149,7 +160,7 @@ describe.each(engines)("on %s", (engine) => {
     ["quarry paint", true, ({ id, site }) => id % 2 === 0 && site === 2],
     ["equipe", true, ({ id }) => id % 2 === 0],
     ["rouge", true, () => false],
-    ["1,234.5 routine", true, ({ id }) => id !== 12 && id !== 15],
+    ["1,234.5 routine", true, ({ id }) => ![12, 15, 20, 21].includes(id)],
     ["020 7946 0123", true, ({ id }) => id % 4 === 1],
     ["divers", false, ({ id }) => id === 9],
     ["call", false, ({ id }) => id === 15],
@@ -209,6 +220,14 @@ describe.each(engines)("on %s", (engine) => {
     }
   });
 
+  test.runIf(engine === "postgres")(
+    "records without a sort key are asked for in the order of that key's index",
+    async () => {
+      const { statement } = await read("Job", { sort: ["name"], limit: 100 }, { ...lead, trusted: true });
+      expect(statement).toMatch(/(t\d+\."_order_\w+") IS NULL.* ORDER BY \(\1 /);
+    },
+  );
+
   test("a field that only one of those grants shows stays hidden on the other records", async () => {
     const scout = signedIn(world.model, 2, ["Scout"]);
     expect((await read("Job", { where: "hours > 0" }, scout)).ids).toEqual([9]);
@@ -221,6 +240,56 @@ describe.each(engines)("on %s", (engine) => {
     const { items, count } = await listRecords(context, entityNamed(world.model, "Job"), query);
     expect([items[0]?.id, count]).toEqual([7, 2]);
     expect(statements.at(-1)).toMatch(SIFTED);
+  });
+
+  test("a count stops at its bound, and takes no statement where the page has passed that", async () => {
+    const job = entityNamed(world.model, "Job");
+    const counted = async (countUpTo: number) => {
+      const { context, statements } = watching(lead);
+      const { count } = await listRecords(context, job, { q: "zinc", limit: 20, count: true, countUpTo });
+      return [count, statements.flatMap((text) => /^SELECT count.* LIMIT (\d+)\) AS few$/s.exec(text)?.[1] ?? [])];
+    };
+    const all = jobs.filter(({ id, site }) => site <= 2 && id % 5 === 0).length;
+    expect(await counted(all)).toEqual([all, [String(all + 1)]]);
+    expect(await counted(all - 1)).toEqual([undefined, [String(all)]]);
+    expect(await counted(20)).toEqual([undefined, []]);
+  });
+
+  test.each<[string, string | undefined, boolean]>([
+    ["kind", undefined, true],
+    ["-kind", undefined, true],
+    ["-kind", "fix", true],
+    ["-kind", "zinc", false],
+  ])("sort=%s with q=%j goes through the options one by one", async (key, q, readsAll) => {
+    const { ids, statement } = await read(
+      "Job",
+      { q, sort: [key], limit: q === "zinc" ? 10 : 100 },
+      { ...lead, trusted: readsAll },
+    );
+    const rank = ({ kind }: Job): number => (kind === "" ? 2 : Number((kind === "Routine") === key.startsWith("-")));
+    const listed = jobs.filter(({ name, site }) => (readsAll || site <= 2) && name.toLowerCase().startsWith(q ?? ""));
+    expect(ids).toEqual(listed.toSorted((one, other) => rank(one) - rank(other)).map(({ id }) => id));
+    expect(statement).toMatch(/t\d+\."kind" IS NULL/);
+  });
+
+  test("a share that the first sample misses is found by a larger one, and then tested in order", async () => {
+    // Only the highest id says how many records there are, so the others need not exist.
+    const numbers = `WITH RECURSIVE n(i) AS (SELECT ${SLIP_GAP} UNION ALL SELECT i + ${SLIP_GAP} FROM n WHERE i < ${SLIPS})`;
+    const insert = `${numbers} INSERT INTO "Slip" (id, version, writer) SELECT i, 1, 2 FROM n`;
+    await world.app.database.transaction((transaction) => transaction.query(insert));
+    const { context, statements } = watching(signedIn(world.model, 2, ["Scout"]));
+    const { items } = await listRecords(context, entityNamed(world.model, "Slip"), { limit: 2 });
+    expect(items.map(({ id }) => id)).toEqual([SLIPS, SLIPS - SLIP_GAP]);
+    expect(statements.filter((text) => text === statements[1]).length).toBeGreaterThan(2);
+    expect(statements.at(-1)).not.toContain("UNION ALL");
+
+    // With many others' records ahead of them, they are gathered after all.
+    const others = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 13000)";
+    const ahead = `${others} INSERT INTO "Slip" (id, version, writer) SELECT ${SLIPS} + i, 1, 1 FROM n`;
+    await world.app.database.transaction((transaction) => transaction.query(ahead));
+    const later = await listRecords(context, entityNamed(world.model, "Slip"), { limit: 1 });
+    expect(later.items.map(({ id }) => id)).toEqual([SLIPS]);
+    expect(statements.at(-1)).toContain("UNION ALL");
   });
 
   test("words that a formula glues together are found too", async () => {

@@ -1,4 +1,4 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import type { JsonObject } from "../../src/expr/json.ts";
 import { listChoices } from "../../src/features/forms/choices.ts";
 import type { Choices } from "../../src/protocol/wire.ts";
@@ -34,6 +34,14 @@ const STORE = `# Store
 | item  | Item                  |         |
 | row   | text                  |         |
 
+### Tray
+
+| Field | Type             | Options |
+| ----- | ---------------- | ------- |
+| label | = "{name} {row}" | title   |
+| name  | text             |         |
+| row   | text             |         |
+
 ### Pick
 
 | Field | Type |
@@ -41,6 +49,7 @@ const STORE = `# Store
 | item  | Item |
 | lot   | Lot  |
 | bin   | Bin  |
+| tray  | Tray |
 
 ## Permissions
 
@@ -54,7 +63,7 @@ const STORE = `# Store
 | Boss   | all    | Item, Lot |             |            |
 | Picker | read   | Item   | name, sku      | not secret |
 | Picker | read   | Lot    | item, quantity |            |
-| Member | all    | Bin    |                |            |
+| Member | all    | Bin, Tray |             |            |
 | Picker | create | Pick   |                |            |
 `;
 
@@ -66,6 +75,14 @@ describe.each(engines)("a picker's choices on %s", (engine) => {
       listChoices(app, picker, entity("Pick"), { values: {}, field, q, after });
     return {
       ask,
+      async planOf(field: string, q: string): Promise<string[]> {
+        const asked = vi.spyOn(app.database.scans, "query");
+        await ask(field, q);
+        const plans = asked.mock.calls.map(([text, parameters]) =>
+          app.database.query(`EXPLAIN QUERY PLAN ${text}`, parameters),
+        );
+        return (await Promise.all(plans)).map(String);
+      },
       ids: async (field: string, q: string) => (await ask(field, q)).items.map(({ id }) => id),
       add: async (name: string, values: JsonObject) => (await create(boss, name, values)).id,
     };
@@ -86,6 +103,46 @@ describe.each(engines)("a picker's choices on %s", (engine) => {
     expect(await ids("item", String(washer))).not.toContain(washer);
     expect((await ask("item", `#${washer}`)).items[0]).toMatchObject({ id: washer, exact: true });
   });
+
+  test("titles that start with what is typed come before the other matches, and each comes once", async () => {
+    const { ask, add } = await openStore();
+    const starting = Array.from({ length: 32 }, (_, at) => `${at % 2 ? "Zinc" : "ZÏNC"} ${10 + at}`);
+    const others = Array.from({ length: 30 }, (_, at) => `Bolt ${10 + at}, zinc`);
+    for (const name of [...others, ...starting, "Zinb", "Zind", "Ящик"]) await add("Item", { name });
+    await add("Item", { name: "Zinc 5", secret: true });
+    await add("Item", { sku: "zinc-1" });
+    const pages = [await ask("item", "zinc")];
+    while (pages.at(-1)?.more) pages.push(await ask("item", "zinc", pages.at(-1)?.next));
+    expect(pages.map(({ items }) => items.length)).toEqual([30, 30, 3]);
+    expect(pages.flatMap(({ items }) => items.map(({ title }) => title))).toEqual([...starting, ...others, null]);
+    const { items, next } = await ask("item", "z");
+    expect([...items, ...(await ask("item", "z", next)).items].map(({ title }) => title)).not.toContain("Ящик");
+  });
+
+  test("a title that is computed from the record's own fields names it too", async () => {
+    const { ask, add } = await openStore();
+    const [longer, named] = [
+      await add("Tray", { name: "Maß", row: "2b" }),
+      await add("Tray", { name: "Maß", row: "2" }),
+    ];
+    const accented = await add("Tray", { name: "Mäß", row: "2" });
+    expect((await ask("tray", "MASS 2")).items).toEqual([
+      { id: named, title: "Maß 2", exact: true },
+      { id: accented, title: "Mäß 2" },
+      { id: longer, title: "Maß 2b" },
+    ]);
+  });
+
+  test.runIf(engine === "sqlite")(
+    "a full page of titles that start alike comes from a range of their index",
+    async () => {
+      const { add, planOf } = await openStore();
+      for (let row = 10; row < 45; row++) await add("Tray", { name: "Top", row: String(row) });
+      const [starting, named] = await planOf("tray", "top");
+      for (const plan of [starting, named])
+        expect(plan).toMatch(/INDEX _index\.Tray\._order_\S+ \(\S+>\? AND \S+<\?\)/);
+    },
+  );
 
   test("a title that is worked out from another record names its record too", async () => {
     const { ask, add } = await openStore();

@@ -15,8 +15,8 @@ import { amongIds, idsWhere } from "../../sql/emit/search-look-ups.ts";
 import type { ChainWalk, Reader, Statement } from "../../sql/emit/statement.ts";
 import { recordAt } from "../../sql/emit/term.ts";
 import { scopeFor } from "../../sql/emit/values.ts";
-import { addVisibleRecords } from "../../sql/emit/visibility.ts";
-import { FALSE, joined, NOTHING, opaque, type Sql, sql } from "../../sql/fragment.ts";
+import { addVisibleRecords, sifted } from "../../sql/emit/visibility.ts";
+import { FALSE, joined, NOTHING, type Sql, sql } from "../../sql/fragment.ts";
 import { requiredFields } from "../../sql/schema/lookups.ts";
 import { type SearchTerm, searchTermsOf } from "../../sql/search-terms.ts";
 import type { Context } from "../context/context.ts";
@@ -39,6 +39,8 @@ export interface Criteria {
   readonly q?: string;
   /** Texts on `this` in which `q` looks besides the fields. They see only what the caller may read. */
   readonly alsoSearched?: readonly Expr[];
+  /** An index lists the few records that pass the `conditions`, so the grants need not lead to them. */
+  readonly picksFew?: boolean;
   /** Adds a summary's rows to the frame, in place of the entity's table. */
   readonly source?: (frame: Frame) => Row;
 }
@@ -81,14 +83,16 @@ export function openMatches(
   const filters = filtersOf(statement.model, entity, criteria);
   statement.seeksPeriod = seekPeriod(filters);
   const terms = termsOf(statement.model, q);
-  const isListed = alsoSearched.length === 0 && isIndexedSearch(statement, entity, terms);
+  const isListed = criteria.picksFew || (alsoSearched.length === 0 && isIndexedSearch(statement, entity, terms));
   const records = openRecords(statement, entity, { source: criteria.source, isListed: isListed || statement.gathers });
   const { frame, row, scope } = records;
   // The grants are still tested on each, so this can only leave records out.
   const gathered = statement.gathers ? idsByGrant(statement, entity) : undefined;
   if (gathered) frame.require(amongIds(statement, row.id, gathered));
   const emitted = (condition: Expr, within: Scope): Sql =>
-    frame.sifts && leavesRow(condition) ? opaque(emitCondition(condition, within)) : emitCondition(condition, within);
+    frame.sifts && leavesRow(condition)
+      ? sifted(statement, emitCondition(condition, within))
+      : emitCondition(condition, within);
   const wanted = [
     ...filters.map((filter) => withPeriodHint(statement.dialect, emitted(filter, scope), filter, filters)),
     ...limits.flatMap(conjunctsOf).map((condition) => emitted(condition, scope.inside(row))),
@@ -107,7 +111,7 @@ function isLight(conditions: readonly Expr[]): boolean {
   return nodes.length <= MAX_LIGHT_NODES && nodes.every(({ kind, type }) => kind !== "call" && type.kind !== "text");
 }
 
-const filtersOf = (model: Model, entity: Entity, { where = "", conditions = [] }: Criteria): Expr[] =>
+export const filtersOf = (model: Model, entity: Entity, { where = "", conditions = [] }: Criteria): Expr[] =>
   (where.trim() === "" ? conditions : [...conditions, compileFilter(model, entity, where)]).flatMap(conjunctsOf);
 
 const leavesRow = (condition: Expr): boolean =>
@@ -156,10 +160,14 @@ const isAmongQueried = (part: Expr): boolean => part.kind === "in" && part.list.
 export const isNarrowed = ({ app, caller }: Context, entity: Entity, criteria: Criteria): boolean =>
   !readsAll(caller, entity) || filtersOf(app.model, entity, criteria).length + (criteria.limits?.length ?? 0) > 0;
 
-/** Whether a filter sets this value a bound, which an empty one never meets. */
-export function isBounded(model: Model, entity: Entity, criteria: Criteria, value: Expr): boolean {
-  const isValue = (side: Expr): boolean => printExpr(side) === printExpr(value);
-  return filtersOf(model, entity, criteria).some(
+/** The filters that set a bound to this value or to its sort key. An empty one never meets them. */
+export function boundsOn(filters: readonly Expr[], value: Expr | undefined): Expr[] {
+  if (value === undefined) return [];
+  const isValue = (side: Expr): boolean =>
+    side.kind === "call" && side.primitive === "collate"
+      ? side.args.some(isValue)
+      : printExpr(side) === printExpr(value);
+  return filters.filter(
     (filter) => filter.kind === "compare" && filter.operator !== "=" && [filter.left, filter.right].some(isValue),
   );
 }
@@ -202,7 +210,8 @@ function isOwnership(where: Expr | undefined): boolean {
 }
 
 /** What tells two sets of criteria apart in a cache of plans. */
-export const shapeOf = ({ where, conditions, limits, q, alsoSearched }: Criteria): unknown[] => [
+export const shapeOf = ({ where, conditions, limits, q, alsoSearched, picksFew }: Criteria): unknown[] => [
+  picksFew,
   where,
   conditions?.map(identityOf),
   limits?.map(identityOf),

@@ -9,26 +9,36 @@ import type { Model } from "../../model/model.ts";
 import { anyShape } from "../../sql/bounds.ts";
 import type { Dialect } from "../../sql/dialect.ts";
 import { orderBy } from "../../sql/emit/lists.ts";
-import { COUNT } from "../../sql/emit/queries.ts";
 import type { ChainWalk, Statement } from "../../sql/emit/statement.ts";
 import { settled } from "../../sql/emit/term.ts";
-import { NOTHING, type Sql, sql } from "../../sql/fragment.ts";
+import { NOTHING, type Sql, type SqlValue, sql } from "../../sql/fragment.ts";
 import { hashOf } from "../../sql/names.ts";
 import { collationOf } from "../../sql/order-column.ts";
 import type { Context } from "../context/context.ts";
 import { rowsThatFit } from "../scheduling/row-size.ts";
 import { type Prepared, prepare, run } from "../storage/plans.ts";
 import { ChainWalkChooser } from "./chain-walk.ts";
-import { type Criteria, isBounded, openChosen, openMatches, openRecords, type Records } from "./criteria.ts";
+import { Counter } from "./counter.ts";
+import {
+  boundsOn,
+  type Criteria,
+  filtersOf,
+  isNarrowed,
+  openChosen,
+  openMatches,
+  openRecords,
+  type Records,
+} from "./criteria.ts";
 import { badCursor, openCursor, sealCursor } from "./cursor.ts";
-import { keptCountPlan } from "./kept-totals.ts";
 import { LookUp } from "./look-up.ts";
 import {
   AFTER_ID,
   afterKey,
+  indexedOptions,
   isInStretch,
   type Key,
   keysOf,
+  OPTION,
   type Order,
   orderOf,
   orderTerms,
@@ -40,12 +50,13 @@ import { type PackedPosition, type Position, pack, unpack } from "./position.ts"
 import { type Cells, type Draft, Projection } from "./projection.ts";
 import { type Outline, outlineOf, type Selection } from "./selection.ts";
 import { type Sampled, SiftingChooser, sampledKey } from "./sifting.ts";
-import { WholePlans } from "./whole-plans.ts";
 
 export interface ListShape extends Selection, Criteria {
   readonly sort?: readonly string[];
   /** Like `sort`, and ahead of it. They may be periods. */
   readonly group?: readonly string[];
+  /** Its count may be left out if more than this many match. */
+  readonly countUpTo?: number;
 }
 
 interface PagePlan<Item> extends Prepared {
@@ -58,6 +69,12 @@ interface PagePlan<Item> extends Prepared {
 interface Form<Item> {
   readonly plans: Map<string, PagePlan<Item>>;
   project(projection: Projection, records: Records): (cells: Cells) => Item;
+}
+
+/** One statement's share of a page. */
+interface Leg {
+  readonly stretch: Stretch;
+  readonly option?: string;
 }
 
 interface Page<Item> {
@@ -82,8 +99,6 @@ interface Choosers {
 
 const ONE_PAGE = { mostCharacters: LIMITS.pageCharacters };
 
-const COUNTED_AT_ONCE = 2_000;
-
 const keyLookUp = new LookUp<Value[]>();
 
 function projectKeys(dialect: Dialect, projection: Projection, keys: readonly Key[]): (cells: Cells) => Value[] {
@@ -97,11 +112,15 @@ function projectKeys(dialect: Dialect, projection: Projection, keys: readonly Ke
 /** One shape of list for one set of roles, with the statements that it has needed so far. */
 export class Listing {
   readonly outline: Outline;
+  readonly counter: Counter;
   readonly #entity: Entity;
   readonly #criteria: Criteria;
   readonly #order: Order;
   /** Some of the records may have an empty first key. */
   readonly #hasEmpties: boolean;
+  /** Set where the list could be read one option of its first key after another. */
+  readonly #options: readonly string[] | undefined;
+  readonly #isNarrowed: boolean;
   readonly #limit: number;
   readonly #purpose: string;
   readonly #drafts: Form<Draft> = { plans: new Map(), project: (projection) => projection.record(this.outline) };
@@ -116,41 +135,23 @@ export class Listing {
   /** For a page in id order, whose JSON comes as one text. */
   readonly #textPlans = new Map<string, Prepared>();
   #choosers: Choosers | undefined;
-  /** `null` where no summary answers it. */
-  #keptCount: Prepared | null | undefined;
-  #countPlans: { readonly few: Prepared; readonly all: WholePlans<{ sql: Sql }> } | undefined;
 
-  constructor(model: Model, entity: Entity, shape: ListShape, limit: number) {
-    const { where, conditions, limits, q, alsoSearched, sort = [], group = [] } = shape;
+  constructor(context: Context, entity: Entity, shape: ListShape, limit: number) {
+    const { model } = context.app;
+    const { where, conditions, limits, q, alsoSearched, picksFew, sort = [], group = [] } = shape;
     this.outline = outlineOf(model, entity, shape);
     this.#entity = entity;
-    this.#criteria = { where, conditions, limits, q, alsoSearched };
+    this.#criteria = { where, conditions, limits, q, alsoSearched, picksFew };
+    this.counter = new Counter(entity, this.#criteria, shape.countUpTo);
     this.#order = orderOf(model, entity, sort, group);
     const [first] = this.#order.fields;
-    this.#hasEmpties = first !== undefined && !isBounded(model, entity, this.#criteria, first.expr);
+    this.#hasEmpties =
+      first !== undefined && boundsOn(filtersOf(model, entity, this.#criteria), first.expr).length === 0;
+    this.#options = indexedOptions(model, this.#order);
+    this.#isNarrowed = this.#options !== undefined && isNarrowed(context, entity, this.#criteria);
     this.#limit = limit;
     const keys = [...group, sort.join() || "-id"].join(";").replace(/\s/g, "");
     this.#purpose = `list ${versionOf(model)} ${entity.name} ${keys}`;
-  }
-
-  /** Where an index lists the records, a few are counted in less time than it takes to hand the count to a thread. */
-  async count(context: Context, variables: Variables | undefined): Promise<number> {
-    const matches = (statement: Statement) => openMatches(statement, this.#entity, this.#criteria, false).frame;
-    const countBy = async (plan: Prepared) => Number((await run(context, plan, variables))[0]?.[0]);
-    if (this.#keptCount === undefined) this.#keptCount = keptCountPlan(context, this.#entity, this.#criteria);
-    if (this.#keptCount !== null) return countBy(this.#keptCount);
-    this.#countPlans ??= {
-      few: prepare(context, (statement) => ({
-        sql: sql`SELECT ${COUNT.sql} FROM (${matches(statement).select([sql`1`], sql` LIMIT ${COUNTED_AT_ONCE}`)}) AS few`,
-      })),
-      all: new WholePlans(context, this.#entity, this.#criteria, (statement) => {
-        statement.mayScan = true;
-        return { sql: matches(statement).select([COUNT.sql]) };
-      }),
-    };
-    const { few, all } = this.#countPlans;
-    const found = few.mayScan ? COUNTED_AT_ONCE : await countBy(few);
-    return found < COUNTED_AT_ONCE ? found : countBy(await all.choose(context, variables));
   }
 
   /** The ids of the whole list. One statement gives them, so that no write can move a record in between. */
@@ -180,23 +181,40 @@ export class Listing {
   ): Promise<Page<Item>> {
     const from = after === undefined ? undefined : await this.#positionAt(context, after);
     const variables = from === undefined ? given : withPosition(given, from);
-    const inEmpties = from?.keys[0] === null;
     const tactics = await this.#tacticsFor(context, variables);
-    const plan = this.#pagePlan(context, form, { empties: inEmpties, resumed: from !== undefined }, tactics);
-    const rows = await run(context, plan, variables, ONE_PAGE);
+    const [start, ...later] = this.#legsFrom(from, tactics);
+    const rowsIn = ({ stretch, option }: Leg): Promise<SqlValue[][]> => {
+      const inputs = option === undefined ? variables : new Map(variables).set(OPTION, option);
+      return run(context, this.#pagePlan(context, form, stretch, tactics), inputs, ONE_PAGE);
+    };
+    const plan = this.#pagePlan(context, form, start.stretch, tactics);
+    const rows = await rowsIn(start);
     const fitting = (): number => Math.min(this.#limit, rowsThatFit(rows, LIMITS.pageCharacters));
-    if (rows.length === fitting() && this.#hasEmpties && !inEmpties) {
-      // A record whose key was emptied in between is in both answers.
+    for (const leg of later) {
+      if (rows.length > fitting()) break;
+      // A record whose key was changed in between is in two answers.
       const seen = new Set(rows.map(([id]) => id));
-      const emptiesPlan = this.#pagePlan(context, form, { empties: true, resumed: false }, tactics);
-      const empties = await run(context, emptiesPlan, variables, ONE_PAGE);
-      for (const cells of empties) if (!seen.has(cells[0] ?? null)) rows.push(cells);
+      for (const cells of await rowsIn(leg)) if (!seen.has(cells[0] ?? null)) rows.push(cells);
     }
 
     const length = fitting();
     const items = rows.slice(0, length).map(plan.readRecord);
     const last = rows.length > length ? rows[length - 1] : undefined;
     return { items, next: last ? this.#cursorAt(context, { id: Number(last[0]), keys: plan.readKeys(last) }) : null };
+  }
+
+  #legsFrom(from: Position | undefined, { sifting }: Tactics): [Leg, ...Leg[]] {
+    // Whatever gathers the records would have to do so again for each option.
+    const comesInOrder = sifting === "all" || (!this.#isNarrowed && (!this.#criteria.q || sifting === "words"));
+    const declared = comesInOrder ? this.#options : undefined;
+    const [resumed, byOption] = [from !== undefined, declared !== undefined];
+    if (from?.keys[0] === null) return [{ stretch: { empties: true, resumed, byOption } }];
+    const empties = this.#hasEmpties ? [{ stretch: { empties: true, resumed: false, byOption } }] : [];
+    const options = this.#order.fields[0]?.descending ? declared?.toReversed() : declared;
+    const reached = from && declared?.[Number(from.keys[0])];
+    const [option, ...others] = options?.slice(reached === undefined ? 0 : options.indexOf(reached)) ?? [];
+    const later = others.map((one) => ({ stretch: { empties: false, resumed: false, byOption }, option: one }));
+    return [{ stretch: { empties: false, resumed, byOption }, option }, ...later, ...empties];
   }
 
   /** The same page with its items as the text inside a JSON array, if the database can write that. */
@@ -265,7 +283,7 @@ export class Listing {
 
   /** Every stretch has the same columns. */
   #pagePlan<Item>(context: Context, form: Form<Item>, stretch: Stretch, tactics: Tactics = {}): PagePlan<Item> {
-    const key = `${stretch.empties} ${stretch.resumed} ${keyOf(tactics)}`;
+    const key = `${stretch.empties} ${stretch.resumed} ${stretch.byOption} ${keyOf(tactics)}`;
     const plan = form.plans.get(key) ?? this.#preparePage(context, form, stretch, tactics);
     form.plans.set(key, plan);
     return plan;

@@ -3,6 +3,8 @@ import { recordType } from "../../expr/type.ts";
 import { msg } from "../../messages/message.ts";
 import type { Entity } from "../../model/entity.ts";
 import type { Model } from "../../model/model.ts";
+import { isSearchedValue } from "../../model/searched.ts";
+import { storageOf } from "../../model/storage.ts";
 import { anyShape } from "../../sql/bounds.ts";
 import { compared } from "../../sql/emit/comparison.ts";
 import { inputTerm } from "../../sql/emit/constants.ts";
@@ -37,10 +39,16 @@ export interface Stretch {
   readonly empties: boolean;
   /** It starts after a record's keys. */
   readonly resumed: boolean;
+  /** The first key is a choice, and each of its options is a stretch too. This one's is `OPTION`. */
+  readonly byOption?: boolean;
 }
 
 const MAX_SORT_FIELDS = 8;
 
+/** Each takes a statement, even if no record has it. */
+const MOST_OPTIONS = 20;
+
+export const OPTION = "$option";
 export const AFTER_ID = "$after";
 export const afterKey = (index: number): string => `$after${index}`;
 
@@ -71,6 +79,21 @@ export function followsIndex(model: Model, entity: Entity, { fields: [first] }: 
   return first === undefined || sortKeysOf(model, entity).some((key) => key === fieldOf(model, first.expr, THIS));
 }
 
+/**
+ * If the only key is a choice that has an index: its options, as they were declared. The index has them in another
+ * order, but it has each one's records by id.
+ */
+export function indexedOptions(model: Model, { fields: [first, ...others] }: Order): readonly string[] | undefined {
+  const field = first && others.length === 0 ? fieldOf(model, first.expr, THIS) : undefined;
+  if (field?.type.kind !== "choice" || storageOf(model, field) !== "column" || !isSearchedValue(field))
+    return undefined;
+  return field.type.options.length <= MOST_OPTIONS ? field.type.options : undefined;
+}
+
+/** The first key's own value, where the stretch goes by option. */
+const choiceOf = ({ scope }: Records, { fields: [first] }: Order, { byOption }: Stretch): Term | undefined =>
+  first && byOption ? emitValue(first.expr, scope) : undefined;
+
 export const keysOf = ({ scope }: Records, order: Order): Key[] =>
   order.fields.flatMap(({ expr, descending, groups }) => {
     const emitted = emitValue(expr, scope);
@@ -81,16 +104,24 @@ export const keysOf = ({ scope }: Records, order: Order): Key[] =>
   });
 
 /** The `ORDER BY` terms within a stretch. */
-export function orderTerms({ scope, row }: Records, order: Order, keys: readonly Key[], { empties }: Stretch): Sql[] {
-  const { dialect } = scope.statement;
+export function orderTerms(records: Records, order: Order, keys: readonly Key[], stretch: Stretch): Sql[] {
+  const [{ scope, row }, { empties }] = [records, stretch];
+  const { dialect, model } = scope.statement;
+  const inIdOrder = (term: Sql): Sql => (order.newestFirst ? sql`${term} DESC` : term);
+  const choice = choiceOf(records, order, stretch);
+  const first = choice ?? keys[0]?.term;
+  // This key is the same throughout. Naming it keeps PostgreSQL to its index, away from going through all records by id.
+  const isSame = choice !== undefined || (empties && followsIndex(model, row.entity, order));
+  const isPlain = first !== undefined && !first.constant && (first.when ?? TRUE) === TRUE;
+  const same = dialect.hasStatistics && isSame && isPlain ? [inIdOrder(dialect.ordered(first))] : [];
   const terms = keys.flatMap(({ term, descending }, index) => {
-    if (term.constant || (index === 0 && empties)) return [];
+    if (term.constant || (index === 0 && (empties || choice))) return [];
     // The first key is visible and not empty throughout, so it can stand bare, as an index needs it.
     const value = dialect.ordered(index === 0 ? term : settled(term));
     const directed = descending ? sql`${value} DESC` : value;
     return [index === 0 ? directed : sql`${directed} NULLS LAST`];
   });
-  return [...terms, order.newestFirst ? sql`${row.id} DESC` : row.id];
+  return [...same, ...terms, inIdOrder(row.id)];
 }
 
 /** The `ORDER BY` terms for both stretches at once. */
@@ -104,7 +135,8 @@ export function wholeOrderTerms(records: Records, order: Order): Sql[] {
 }
 
 /** Whether a record is in the stretch. */
-export function isInStretch({ scope, row }: Records, order: Order, keys: readonly Key[], stretch: Stretch): Sql {
+export function isInStretch(records: Records, order: Order, keys: readonly Key[], stretch: Stretch): Sql {
+  const { scope, row } = records;
   const { statement } = scope;
   const given = (like: Term, name: string): Term =>
     inputTerm(statement.dialect, anyShape(like.type), ({ variables }) => variables.get(name) ?? null);
@@ -125,7 +157,14 @@ export function isInStretch({ scope, row }: Records, order: Order, keys: readonl
 
   if (first === undefined) return stretch.resumed ? winsTie : TRUE;
   const { term, descending, last } = first;
-  if (stretch.empties) return and(isAbsent(term), stretch.resumed ? winsTie : TRUE);
+  const choice = choiceOf(records, order, stretch);
+  if (stretch.empties) return and(isAbsent(choice ?? term), stretch.resumed ? winsTie : TRUE);
+  if (choice) {
+    // After an equality, PostgreSQL would drop the option from the order.
+    const operators = statement.dialect.hasStatistics ? ([">=", "<="] as const) : (["="] as const);
+    const hasOption = operators.map((operator) => compared(statement, choice, operator, given(choice, OPTION)));
+    return and(...hasOption, stretch.resumed ? winsTie : TRUE);
+  }
   const bare = { ...term, when: undefined };
   const start = stretch.resumed ? compared(statement, bare, descending ? "<=" : ">=", last) : isPresent(bare);
   const isPastTies = stretch.resumed ? or(isBeyond(bare, descending, last), winsTie) : TRUE;

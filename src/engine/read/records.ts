@@ -43,17 +43,17 @@ function listingFor(context: Context, entity: Entity, query: ListQuery): Listing
   const { model } = context.app;
   requireReadGrant(context, entity);
   const limit = limitOf(query, model.options.maxPage);
-  const shape = JSON.stringify([entity.name, limit, query.sort, query.group, shapeOf(query), selectionShape(query)]);
-  return listings.get(context, shape, () => new Listing(model, entity, query, limit));
+  const { sort, group, countUpTo } = query;
+  const shape = JSON.stringify([entity.name, limit, sort, group, countUpTo, shapeOf(query), selectionShape(query)]);
+  return listings.get(context, shape, () => new Listing(context, entity, query, limit));
 }
 
 export async function listRecords(context: Context, entity: Entity, query: ListQuery): Promise<RecordPage> {
   const listing = listingFor(context, entity, query);
   const { items, next } = await listing.page(context, query.after, query.variables);
   await complete(context, listing.outline, items);
-  return query.count
-    ? { items, next, count: await countOf(context, listing, query, items.length, next) }
-    : { items, next };
+  const count = query.count ? await countOf(context, listing, query, items.length, next) : undefined;
+  return count === undefined ? { items, next } : { items, next, count };
 }
 
 /** The JSON of what `listRecords` gives. `annotate` may add members to its records. */
@@ -75,13 +75,15 @@ export async function listRecordsAsText(
     items = JSON.stringify(drafts);
   } else if (outline.titles) items = await withTitles(context, outline, items);
   const length = "length" in page ? page.length : page.items.length;
-  const count = query.count ? `,"count":${await countOf(context, listing, query, length, page.next)}` : "";
-  return `{"items":${items},"next":${JSON.stringify(page.next)}${count}}`;
+  const count = query.count ? await countOf(context, listing, query, length, page.next) : undefined;
+  return `{"items":${items},"next":${JSON.stringify(page.next)}${count === undefined ? "" : `,"count":${count}`}}`;
 }
 
 /** A list that fits on its first page needs no counting. */
 const countOf = async (context: Context, listing: Listing, query: ListQuery, onPage: number, next: string | null) =>
-  query.after === undefined && next === null ? onPage : listing.count(context, query.variables);
+  query.after === undefined && next === null
+    ? onPage
+    : listing.counter.count(context, query.variables, next === null ? onPage : onPage + 1);
 
 /**
  * The whole list, a page at a time. Which records come, and in which order, is settled at the start; their values
@@ -93,7 +95,7 @@ export async function streamRecords(
   shape: ListShape,
 ): Promise<{ count: number; pages: AsyncIterable<JsonObject[]> }> {
   requireReadGrant(context, entity);
-  const listing = new Listing(context.app.model, entity, shape, STREAMED_PAGE);
+  const listing = new Listing(context, entity, shape, STREAMED_PAGE);
   const ids = await listing.ids(context, shape.variables);
   return { count: ids.length, pages: pagesOf(context, listing.outline, ids) };
 }
@@ -101,7 +103,7 @@ export async function streamRecords(
 /** Of the whole list, in its order. */
 export function listIds(context: Context, entity: Entity, shape: ListShape): Promise<number[]> {
   requireReadGrant(context, entity);
-  return new Listing(context.app.model, entity, shape, STREAMED_PAGE).ids(context, shape.variables);
+  return new Listing(context, entity, shape, STREAMED_PAGE).ids(context, shape.variables);
 }
 
 /** Pages get shorter where the records are too large for one answer. */

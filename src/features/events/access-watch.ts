@@ -150,7 +150,7 @@ export class AccessWatch {
 }
 
 async function allHolding(context: Context, { entity, where }: ReadCondition): Promise<IdSet> {
-  const listing = new Listing(context.app.model, entity, { fields: ["id"], limits: [where] }, 1);
+  const listing = new Listing(context, entity, { fields: ["id"], limits: [where] }, 1);
   return new IdSet(await listing.ids(context, undefined));
 }
 

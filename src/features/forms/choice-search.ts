@@ -8,12 +8,16 @@ import type { Entity } from "../../model/entity.ts";
 import { memoize } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
 import { hasFoldedColumn } from "../../sql/names.ts";
+import { collationOf } from "../../sql/order-column.ts";
+import { sortKeysOf } from "../../sql/schema/indexes.ts";
 
 /** How a picker finds an entity's records. Each expression is on `this`, and is run with the caller's rights. */
 export interface ChoiceSearch {
   /** What names a record that has no text for a title, and so is in no index. */
   readonly texts: readonly Expr[];
-  /** `TYPED` is the whole of its title, its serial or a unique text. */
+  /** Its title's sort key is from `FIRST_KEY` up to `END_KEY`. Absent where no index has those keys. */
+  readonly inKeyRange?: Expr;
+  /** `TYPED` is the whole of its title, its serial or a unique text. A title must be `inKeyRange` too, if only that has an index. */
   readonly isNamed: Expr;
   /** Indexes find the records for which `isNamed` holds. */
   readonly areNamesIndexed: boolean;
@@ -26,6 +30,8 @@ export interface ChoiceSearch {
 /** Folded. */
 export const TYPED = "$typed";
 export const NUMBER = "$number";
+export const FIRST_KEY = "$firstKey";
+export const END_KEY = "$endKey";
 
 function asText(value: Expr | undefined): Expr[] {
   if (value?.type.kind === "text") return [value];
@@ -57,13 +63,28 @@ function searchOf(model: Model, entity: Entity): ChoiceSearch {
   const isTyped = (text: Expr): Expr => compare(call(textType, "fold", text), "=", variable(textType, TYPED));
   const hasText = (text: Expr): Expr => compare(call(integerType, "length", text), ">", literal(integerType, 0n));
   const hasNumber = compare(call(integerType, "idOf", record), "=", variable(integerType, NUMBER));
+  const inKeyRange =
+    textTitle && sortKeysOf(model, entity).includes(textTitle)
+      ? keyRangeOf(model, fieldOf(record, textTitle))
+      : undefined;
+  const titleLookUp = inKeyRange && textTitle && !hasFoldedColumn(textTitle) ? [inKeyRange] : [];
+  const isTitleIndexed = textTitle !== undefined && (hasFoldedColumn(textTitle) || inKeyRange !== undefined);
   return {
+    inKeyRange,
     texts: textTitle ? [] : [...title, ...values],
-    isNamed: anyOf([...title, ...keys.map((field) => fieldOf(record, field))].map(isTyped)),
-    areNamesIndexed: textTitle !== undefined && [textTitle, ...keys].every(hasFoldedColumn),
+    isNamed: anyOf([
+      ...title.map((text) => allOf([...titleLookUp, isTyped(text)])),
+      ...keys.map((field) => isTyped(fieldOf(record, field))),
+    ]),
+    areNamesIndexed: isTitleIndexed && keys.every(hasFoldedColumn),
     hasNumber,
     goesByNumber: allOf([hasNumber, ...title.map((text) => not(hasText(text)))]),
   };
+}
+
+function keyRangeOf(model: Model, text: Expr): Expr {
+  const key = call(textType, "collate", text, literal(textType, collationOf(model)));
+  return allOf([compare(key, ">=", variable(textType, FIRST_KEY)), compare(key, "<", variable(textType, END_KEY))]);
 }
 
 /** The id in `#12`, `12` or `Order line 12`. Only the first is `marked` as nothing else. */

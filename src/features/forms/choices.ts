@@ -1,30 +1,23 @@
 import type { Application } from "../../engine/context/application.ts";
-import { readersLanguage } from "../../engine/context/application.ts";
 import type { Caller } from "../../engine/context/caller.ts";
 import { type Context, contextFor } from "../../engine/context/context.ts";
 import { refused } from "../../engine/context/refusal.ts";
-import { type Criteria, termsOf } from "../../engine/read/criteria.ts";
-import { type ListQuery, listRecords, type RecordPage } from "../../engine/read/records.ts";
 import { applicationCommand } from "../../engine/write/command.ts";
 import { requireSignIn } from "../../engine/write/permission.ts";
 import { thisRecord, variable } from "../../expr/build.ts";
-import { fold } from "../../expr/text.ts";
 import { type Expr, THIS } from "../../expr/tree.ts";
 import { entityOf } from "../../expr/type.ts";
 import type { Value } from "../../expr/value.ts";
 import { freeVariables, mapChildren } from "../../expr/walk.ts";
-import { labelIn } from "../../messages/format.ts";
 import { msg } from "../../messages/message.ts";
 import { isGranted } from "../../model/access.ts";
 import { type Entity, TARGET } from "../../model/entity.ts";
 import type { Field } from "../../model/field.ts";
 import { entityNamed, memoize } from "../../model/lookup.ts";
 import { isTakenBy, rowsOf } from "../../plan/transitions.ts";
-import type { Choice, Choices, ChoicesRequest } from "../../protocol/wire.ts";
-import { choiceSearchOf, NUMBER, numberIn, TYPED } from "./choice-search.ts";
+import type { Choices, ChoicesRequest } from "../../protocol/wire.ts";
+import { searchChoices } from "./choice-pages.ts";
 import { FormWorld } from "./form-world.ts";
-
-const MOST_CHOICES = 30;
 
 /** The records that a reference's picker offers: those that the caller may read and that its condition admits. */
 export async function listChoices(
@@ -72,51 +65,6 @@ async function choicesFor(
 
   return searchChoices(context, target, { limits: limit ? [limit.condition] : [], variables }, request);
 }
-
-/** Records that `q` names outright lead the first page, and may come again on a later one. */
-async function searchChoices(
-  context: Context,
-  target: Entity,
-  admitted: Criteria,
-  { q = "", after }: ChoicesRequest,
-): Promise<Choices> {
-  const { model } = context.app;
-  const search = choiceSearchOf(model, target);
-  const find = (query: ListQuery, inputs: [string, Value][] = []): Promise<RecordPage> =>
-    listRecords(context, target, {
-      ...query,
-      limits: admitted.limits,
-      variables: new Map([...(admitted.variables ?? []), ...inputs]),
-      sort: target.titleField === undefined ? undefined : [target.titleField],
-      fields: ["id"],
-      titles: true,
-      limit: Math.min(MOST_CHOICES, model.options.maxPage),
-    });
-  const matching = { q, alsoSearched: search.texts };
-  const page = await find({ ...matching, after });
-  const found = choicesIn(page);
-
-  if (q.trim() !== "" && after === undefined) {
-    const typed = fold(q.normalize("NFC").trim());
-    const number = numberIn(typed, labelIn(readersLanguage(context.app), target));
-    if (number) {
-      const conditions = [number.marked ? search.hasNumber : search.goesByNumber];
-      found.unshift(...choicesIn(await find({ conditions }, [[NUMBER, number.id]]), number.marked));
-    }
-    // Whatever is named has the words, so their index serves where the names have none.
-    const narrowed = search.areNamesIndexed || termsOf(model, q).length === 0 ? {} : matching;
-    found.unshift(...choicesIn(await find({ ...narrowed, conditions: [search.isNamed] }, [[TYPED, typed]]), true));
-  }
-  const items = found.filter(({ id }, index) => found.findIndex((other) => other.id === id) === index);
-  return page.next === null ? { items, more: false } : { items, more: true, next: page.next };
-}
-
-const choicesIn = ({ items }: RecordPage, exact = false): Choice[] =>
-  items.map(({ id, _title }) => ({
-    id: Number(id),
-    title: typeof _title === "string" ? _title : null,
-    ...(exact && { exact }),
-  }));
 
 function fieldIn(entity: Entity, name: string, action: string | undefined): Field | undefined {
   const asks = action === undefined ? [] : rowsOf(entity, action).flatMap((row) => row.asks);

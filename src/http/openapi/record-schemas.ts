@@ -39,7 +39,7 @@ export function recordSchemas(surface: Surface, entity: EntityView): NamedSchema
   if (!entity.may.read) return [record];
   const page = objectOf(
     { items: listOf(recordOf(entity)), next: NEXT },
-    { count: described(INTEGER, "Of all pages, with `count=true`.") },
+    { count: described(INTEGER, "Of all pages, with `count=true` or `count_up_to`.") },
   );
   const history = objectOf({ items: listOf(historyEntry(surface, entity)), next: NEXT });
   return [record, [identifier(entity.name, "Page"), page], [identifier(entity.name, "History"), history]];

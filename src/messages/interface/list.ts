@@ -1,6 +1,7 @@
 export const list = {
   search: "Search this list",
   count: "{count, plural, one {# result} other {# results}}",
+  countAbove: "More than {count, number} results",
   empty: "Nothing here yet",
   emptyHint: "{plural} will show here as soon as there are any.",
   noMatchesHint: "Try other words, or fewer filters.",

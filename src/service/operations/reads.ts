@@ -92,14 +92,19 @@ export const list = operation({
     ),
     ...PAGE,
     count: flag("Adds `count`."),
+    count_up_to: described(
+      z.optional(wholeNumber(1)),
+      "Adds `count` too, but may leave it out if more than this many match. That spares counting them all.",
+    ),
     actions: flag("Adds `_actions` to each item."),
     editable: flag("Adds `_editable` to each item."),
   },
   async run(context, input) {
     const entity = entityToRead(context, input.entity);
-    const { fields, expand, titles, sort, group, limit, after, count } = input;
+    const { fields, expand, titles, sort, group, limit, after, count_up_to: countUpTo } = input;
+    const count = input.count || countUpTo !== undefined;
     const query = Object.assign(
-      { fields, expand, titles, sort, group, limit, after, count },
+      { fields, expand, titles, sort, group, limit, after, count, countUpTo },
       criteriaOf(context, entity, input),
     );
     if (!input.actions && !input.editable) return listRecordsAsText(context, entity, query);

@@ -6,11 +6,21 @@ import type { Entity } from "../../model/entity.ts";
 import type { Field } from "../../model/field.ts";
 import { memoize } from "../../model/lookup.ts";
 import type { Grant } from "../../model/permissions.ts";
-import { and, FALSE, opaque, or, type Sql, TRUE } from "../fragment.ts";
+import { and, FALSE, opaque, or, type Sql, sql, TRUE } from "../fragment.ts";
 import type { Frame, Row } from "./frame.ts";
 import type { Scope } from "./scope.ts";
+import type { Statement } from "./statement.ts";
 
 const partsOf = memoize(({ where }: Grant) => new Map(conjunctsOf(where).map((part) => [canonicalPrint(part), part])));
+
+/**
+ * A condition that is to be tested on each row. A planner with statistics sees through `opaque`, and if it takes few rows
+ * to pass, it reads the whole table rather than an index in order.
+ */
+export const sifted = ({ dialect, sifting }: Statement, holds: Sql): Sql =>
+  dialect.hasStatistics && sifting === "all" && holds !== TRUE && holds !== FALSE
+    ? sql`coalesce(${holds}, FALSE)`
+    : opaque(holds);
 
 /** What all the grants ask for stands outside their `OR`, where a planner can start from it. */
 function anyGrantHolds(scope: Scope, row: Row, grants: readonly Grant[]): Sql {
@@ -23,7 +33,7 @@ function anyGrantHolds(scope: Scope, row: Row, grants: readonly Grant[]): Sql {
   const possible = grants.map((grant) => [...partsOf(grant)].map(emitted)).filter((parts) => !parts.includes(FALSE));
   const common = possible[0]?.filter((part) => possible.every((parts) => parts.includes(part))) ?? [];
   const holds = and(...common, or(...possible.map((parts) => and(...parts.filter((part) => !common.includes(part))))));
-  return row.frame.sifts ? opaque(holds) : holds;
+  return row.frame.sifts ? sifted(scope.statement, holds) : holds;
 }
 
 /** Whether the caller has the right, on a row that exists. */

@@ -29,6 +29,8 @@ export type ListQuery = Scope & {
   readonly limit?: number;
   readonly after?: string;
   readonly count?: boolean;
+  /** Like `count`, but it may be left out if more than this many match. */
+  readonly count_up_to?: number;
   /** On unless it is false. */
   readonly titles?: boolean;
   /** Adds `_actions` to each item. */
@@ -40,6 +42,9 @@ export type ListQuery = Scope & {
 export type TotalsQuery = Scope & { readonly value?: string; readonly by?: string };
 
 type WriteOptions = Pick<RequestOptions, "version" | "idempotencyKey">;
+
+/** How far a screen has records counted while its rows wait. */
+export const MOST_COUNTED = 1000;
 
 const TITLES = { titles: true };
 
@@ -146,6 +151,8 @@ export interface FirstRecords {
   readonly count?: number;
 }
 
+const UNCOUNTED = { count: false, count_up_to: undefined };
+
 /** The first records from the query's `after`, over as many pages as it takes to have the wanted number. */
 export async function listFirst(
   { maxPage }: AppView,
@@ -159,11 +166,7 @@ export async function listFirst(
   let count: number | undefined;
   do {
     const limit = Math.min(wanted - items.length, maxPage);
-    const page = await listRecords(
-      entity,
-      { ...query, limit, after, count: query.count && count === undefined },
-      signal,
-    );
+    const page = await listRecords(entity, { ...query, limit, after, ...(items.length > 0 && UNCOUNTED) }, signal);
     count ??= page.count;
     items.push(...page.items);
     after = page.next ?? undefined;

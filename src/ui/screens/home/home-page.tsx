@@ -1,7 +1,8 @@
 import type { EntityView } from "../../../protocol/app.ts";
 import { useApp } from "../../data/app-context.ts";
 import { listPath } from "../../data/paths.ts";
-import { useTotals } from "../../data/queries.ts";
+import { useRecords } from "../../data/queries.ts";
+import { MOST_COUNTED } from "../../data/records.ts";
 import { useDisplay } from "../../fields/values/display.ts";
 import { Button } from "../../kit/button.tsx";
 import { Markdown } from "../../kit/markdown.tsx";
@@ -10,6 +11,7 @@ import { MissingRoles } from "../page/missing-roles.tsx";
 import { isCreatedAlone, NewRecordLink } from "../page/new-record-link.tsx";
 import { Page } from "../page/page.tsx";
 import { listsRecords } from "../panels/screen-kinds.tsx";
+import { countText } from "../table/count-text.ts";
 import { ENTITIES_SECTION, OpenSections } from "./open-sections.tsx";
 import { Waiting } from "./waiting.tsx";
 import "./home.css";
@@ -59,15 +61,17 @@ function RecordCounts(): ReactNode {
   );
 }
 
+const COUNT_ONLY = { fields: ["id"], titles: false, limit: 1, count_up_to: MOST_COUNTED };
+
 function RecordCount({ entity }: { readonly entity: EntityView }): ReactNode {
   const { words, formats } = useDisplay();
-  const { data: totals, isError } = useTotals(entity, {});
+  const { data: page, isError } = useRecords(entity, COUNT_ONLY);
   const missing = isError ? words.shell.notLoaded : "…";
   return (
     <li>
       <Link className="card hoverable" to={listPath(entity)}>
         <span className="truncate">{entity.plural}</span>{" "}
-        <span className="muted numeric">{totals ? formats.count(Number(totals.items[0]?.value ?? 0)) : missing}</span>
+        <span className="muted numeric">{page ? countText(formats, page) : missing}</span>
       </Link>
     </li>
   );

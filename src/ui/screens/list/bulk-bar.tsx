@@ -36,12 +36,13 @@ const offersFor = (entity: EntityView, records: readonly RecordJson[]): Offer[] 
 
 interface BulkBarProps {
   readonly list: List;
-  /** How many records the list has. */
+  /** How many records the list has. Until it `isCounted`, it may have more. */
   readonly count: number;
+  readonly isCounted: boolean;
   readonly selection: Selection;
 }
 
-export function BulkBar({ list, count, selection }: BulkBarProps): ReactNode {
+export function BulkBar({ list, count, isCounted, selection }: BulkBarProps): ReactNode {
   const { entity } = list;
   const { words, formats } = useDisplay();
   const bulk = useBulkRunner();
@@ -88,12 +89,14 @@ export function BulkBar({ list, count, selection }: BulkBarProps): ReactNode {
       {records.length > 0 && !bulk.busy && (
         <fieldset className="bulk-bar raised row" aria-label={words.list.bulkActions}>
           <strong role="status">
-            {words.list.selectedOf({
-              count: formats.count(records.length),
-              all: formats.count(Math.max(count, records.length)),
-            })}
+            {isCounted
+              ? words.list.selectedOf({
+                  count: formats.count(records.length),
+                  all: formats.count(Math.max(count, records.length)),
+                })
+              : words.list.selected({ count: records.length })}
           </strong>
-          <SelectMatching list={list} count={count} selection={selection} />
+          <SelectMatching list={list} count={count} isCounted={isCounted} selection={selection} />
           {offersFor(entity, records).map((offer) => (
             <Button
               key={offer.action.name}
@@ -155,7 +158,7 @@ const MOST_SELECTED = 1000;
 const NAMES_ONLY = { expand: [], actions: false, editable: false };
 
 /** Extends the selection to all that the list has, whether or not they are loaded. */
-function SelectMatching({ list: { entity, query }, count, selection }: BulkBarProps): ReactNode {
+function SelectMatching({ list: { entity, query }, count, isCounted, selection }: BulkBarProps): ReactNode {
   const { app, words, formats } = useDisplay();
   const reach = Math.min(count, MOST_SELECTED);
   const extension = useToastedWrite(async () => {
@@ -169,7 +172,9 @@ function SelectMatching({ list: { entity, query }, count, selection }: BulkBarPr
       aria-disabled={extension.isPending}
       onClick={() => extension.isPending || extension.mutate()}
     >
-      {(reach < count ? words.list.selectFirst : words.list.selectMatching)({ count: formats.count(reach) })}
+      {(reach < count || !isCounted ? words.list.selectFirst : words.list.selectMatching)({
+        count: formats.count(reach),
+      })}
     </Button>
   );
 }

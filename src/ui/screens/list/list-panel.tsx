@@ -35,12 +35,11 @@ export function ListPanel({ entity, panel, alone }: ListPanelProps): ReactNode {
   const [scrolled, setScrolled] = useState({ order, offset: 0 });
   // While the scrollbar is being dragged, the places it passes are not worth fetching.
   const settled = useDebounced(scrolled, 40);
-  const {
-    data: rows,
-    error,
-    isPlaceholderData,
-    refetch,
-  } = useRowWindow(entity, list.query, settled.order === order ? settled.offset : 0);
+  const { rows, error, isPlaceholderData, refetch } = useRowWindow(
+    entity,
+    list.query,
+    settled.order === order ? settled.offset : 0,
+  );
   const selection = useSelection(rows, JSON.stringify(list.scope));
   const label = panel?.title ?? entity.plural;
 
@@ -70,7 +69,7 @@ export function ListPanel({ entity, panel, alone }: ListPanelProps): ReactNode {
 
   return (
     <div className="list stack" data-alone={alone || undefined} aria-busy={isPlaceholderData}>
-      <ListToolbar list={list} count={rows?.count} savedAs={panel ? `${entity.name}: ${panel.title}` : entity.name} />
+      <ListToolbar list={list} rows={rows} savedAs={panel ? `${entity.name}: ${panel.title}` : entity.name} />
       <Suspense fallback={<Loading />}>
         {list.edits.length > 0 ? (
           <ListEditor list={list} rows={rows}>
@@ -80,7 +79,7 @@ export function ListPanel({ entity, panel, alone }: ListPanelProps): ReactNode {
           body(rows)
         )}
       </Suspense>
-      <BulkBar list={list} count={rows?.count ?? 0} selection={selection} />
+      <BulkBar list={list} count={rows?.count ?? 0} isCounted={rows?.isCounted ?? true} selection={selection} />
     </div>
   );
 }

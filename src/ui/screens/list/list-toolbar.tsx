@@ -5,6 +5,7 @@ import { useDisplay } from "../../fields/values/display.ts";
 import { Notice } from "../../kit/feedback.tsx";
 import { SearchField } from "../../kit/search-field.tsx";
 import { useDebounced } from "../../kit/use-debounced.ts";
+import type { RowWindow } from "../table/row-window.ts";
 import { DisplayMenu } from "./display-menu.tsx";
 import { AddFilter, FilterChips } from "./filter-bar.tsx";
 import { SavedViews } from "./saved-views.tsx";
@@ -13,15 +14,15 @@ import type { List } from "./use-list.ts";
 
 interface ListToolbarProps {
   readonly list: List;
-  readonly count: number | undefined;
+  readonly rows: RowWindow | undefined;
   /** The key of this list's saved views. Unlike a panel's number, it outlasts changes to other screens. */
   readonly savedAs: string;
 }
 
-export function ListToolbar({ list, count, savedAs }: ListToolbarProps): ReactNode {
+export function ListToolbar({ list, rows, savedAs }: ListToolbarProps): ReactNode {
   const { words } = useDisplay();
   const isPublic = useIsPublic();
-  const isSearched = useHasSearch(list, count);
+  const isSearched = useHasSearch(list, rows?.count);
 
   return (
     <>
@@ -31,7 +32,10 @@ export function ListToolbar({ list, count, savedAs }: ListToolbarProps): ReactNo
           <>
             <AddFilter list={list} />
             <span className="list-count" role="status">
-              {count !== undefined && words.list.count({ count })}
+              {rows &&
+                (rows.isCounted
+                  ? words.list.count({ count: rows.count })
+                  : words.list.countAbove({ count: rows.count - 1 }))}
             </span>
             <SavedViews list={list} savedAs={savedAs} />
             <DisplayMenu list={list} />

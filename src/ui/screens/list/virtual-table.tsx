@@ -81,7 +81,7 @@ export function VirtualTable(props: VirtualTableProps): ReactNode {
       <table
         className={isStacked ? "table list-table stacked-table" : "table list-table"}
         aria-label={label}
-        aria-rowcount={grouping ? -1 : rows.count + 1}
+        aria-rowcount={grouping || !rows.isCounted ? -1 : rows.count + 1}
         style={{ minWidth: isStacked ? undefined : widths.least }}
         onKeyDown={moveBetweenRows}
         {...editing?.tableProps}

@@ -7,6 +7,7 @@ import type { Filter } from "../../data/filters.ts";
 import { listPath } from "../../data/paths.ts";
 import { useRecords } from "../../data/queries.ts";
 import { isEmpty, valueAt } from "../../data/record-json.ts";
+import { MOST_COUNTED } from "../../data/records.ts";
 import { filterExpression } from "../../fields/filter-expression.ts";
 import {
   type Column,
@@ -22,6 +23,7 @@ import { useDisplay } from "../../fields/values/display.ts";
 import { namingFields } from "../../fields/values/value-text.ts";
 import { Button, ButtonLink } from "../../kit/button.tsx";
 import { LoadingOrError } from "../../kit/feedback.tsx";
+import { countText } from "../table/count-text.ts";
 import { followRowLink, isNumeric, RecordCells } from "../table/record-cells.tsx";
 import { Conversation } from "./conversation.tsx";
 import type { Relation } from "./relations.ts";
@@ -59,7 +61,7 @@ export function RelatedList({ relation, id, why, onAdd }: RelatedListProps): Rea
         {!list && !link.parent && !isPlainLink && (
           <span className="muted">{words.record.through({ field: link.label })}</span>
         )}
-        {!isPublic && !!page?.count && <span className="muted numeric">{formats.count(page.count)}</span>}
+        {!isPublic && !!page?.items.length && <span className="muted numeric">{countText(formats, page)}</span>}
         {canAdd && (
           <Button variant="quiet" icon={Plus} onClick={onAdd}>
             {words.form.add({ entity: entity.label })}
@@ -147,7 +149,7 @@ function useRelated({ entity, link, list }: Relation, id: number, why: Why | und
     expand,
     sort: [link.parent ? "id" : "-id"],
     limit,
-    count: true,
+    count_up_to: MOST_COUNTED,
   });
 
   const open = why !== undefined && !why.closed.includes(list?.name ?? "");
