@@ -62,11 +62,19 @@ export function formatDecimal(units: bigint, scale: number): string {
 
 const NUMERAL = /^([+-]?)(\d*)(?:\.(\d*))?(?:[eE]([+-]?\d+))?$/;
 
+/** Nearly all are like this, and too short to need care. */
+const PLAIN_NUMERAL = /^-?\d{1,18}(?:\.\d{1,18})?$/;
+
 /** Why digits do not give a number: they are not one, have too many places, or are too long. */
 export type DecimalFault = "malformed" | "rounding" | "overflow";
 
 /** Reads `-12.5` or `1.25e3` exactly, as units of `scale`. Zeros after the last place do no harm. */
 export function parseDecimal(text: string, scale: number): bigint | DecimalFault {
+  if (PLAIN_NUMERAL.test(text)) {
+    const point = text.indexOf(".");
+    const places = point < 0 ? 0 : text.length - point - 1;
+    if (places <= scale && scale <= FIELD_DIGITS) return BigInt(text.replace(".", "")) * powerOfTen(scale - places);
+  }
   const [, sign, whole = "", fraction = "", exponent = "0"] = NUMERAL.exec(text) ?? [];
   const digits = whole + fraction;
   if (digits === "") return "malformed";

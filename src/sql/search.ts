@@ -25,6 +25,7 @@ export const tagOf: (field: Field) => string = memoize((field: Field) => hashOf(
 /** It stands for the name, so that a label may change. */
 export const choiceToken = (field: Field, name: string): string => tagOf(field) + hashOf(name);
 
+/** The first makes the table, and any others its indexes. */
 export function searchTableStatements(dialect: Dialect, model: Model, entity: Entity): string[] {
   if (searchableFields(model, entity).length === 0) return [];
   const table = searchTableName(entity);

@@ -6,10 +6,12 @@ import type { Input, Json } from "../../src/expr/json.ts";
 import { applyOutcome } from "../../src/features/delivery/outcome.ts";
 import { findCalls } from "../../src/features/delivery/stored-calls.ts";
 import { fireTimer, waitingTimers } from "../../src/features/timers/fire.ts";
+import { MANY_REWRITTEN } from "../../src/schema/migration/table-indexes.ts";
 import { BATCH } from "../../src/schema/setup/shaped-table.ts";
 import { codesOf, startApplication } from "../support/application.ts";
 import { engines } from "../support/databases.ts";
-import { column, findingsOf, items, migrateTo, specification, stateOf, upload } from "./support.ts";
+import { everyRecord, lines, load } from "../transfer/support.ts";
+import { column, findingsOf, items, migrateTo, specification, stateOf, structureOf, upload } from "./support.ts";
 
 const DAY = 24 * 60 * 60 * 1000;
 
@@ -163,6 +165,33 @@ describe.each(engines)("values on %s", (engine) => {
       await applyOutcome(next.app, call, { reply: null });
     expect(await findCalls(database, "ORDER BY id", [])).toMatchObject([{ status: "parked" }, { status: "waiting" }]);
     expect(await column(next, "Order", "sent")).toEqual([false]);
+  });
+
+  test("a table that is rewritten gets its indexes and keys back, and keeps an operator's throughout", async () => {
+    const source = (...fields: string[]) =>
+      specification({ entities: { Box: ["name | text"], Item: ["box | Box", "size | integer", ...fields] } });
+    const next = source(
+      "price | decimal(4)",
+      "odd | = mod(size, 2)",
+      "peers | integer | count(i in Item where i.box = box)",
+      "twice | integer | peers * 2",
+    );
+    const old = await startApplication(source("price | decimal(2)", "odd | = mod(size, 4)"), engine);
+    const { database } = old.app;
+    const rows = MANY_REWRITTEN + BATCH;
+    await old.create(APPLICATION, "Box", {});
+    await load(old, "Item", `box,size,price\n${lines(rows, (row) => `1,${row},${row}.25`)}`);
+    const fresh = (await startApplication(next, engine)).app.database;
+    for (const one of [database, fresh]) await autocommit(one).query('CREATE INDEX theirs ON "Item" (odd)');
+    const before = await structureOf(database);
+    expect(await migrateTo(database, next, { dryRun: true })).toMatchObject({ status: "planned" });
+    expect(await structureOf(database)).toEqual(before);
+    expect(await migrateTo(database, next)).toMatchObject({ status: "migrated" });
+    expect(await structureOf(database)).toEqual(await structureOf(fresh));
+    const records = await everyRecord(await startApplication(next, database), "Item");
+    expect(records.map(({ price, odd, twice }) => [price, odd, twice])).toEqual(
+      Array.from({ length: rows }, (_, at) => [`${at + 1}.2500`, (at + 1) % 2, 2 * rows]),
+    );
   });
 
   test("money follows the places of CURRENCY, over more records than one batch", async () => {

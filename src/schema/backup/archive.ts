@@ -30,6 +30,9 @@ export class BadArchive extends Error {}
 const SIGNATURE = '{"archive":"ninefold"';
 const NEWLINE = 0x0a;
 
+/** Each chunk is a turn of another thread. */
+const CHUNK_BYTES = 128 * 1024;
+
 const notAnArchive = (): BadArchive => new BadArchive("is not a Ninefold backup.");
 
 export const damaged = (): BadArchive => new BadArchive("is damaged or incomplete.");
@@ -52,29 +55,40 @@ export async function writeArchive(groups: AsyncIterable<readonly Line[]>, outpu
   await piped(text, createGzip(), output);
 }
 
-/** Only when it has ended without throwing `BadArchive` are the lines known to be sound. */
-export async function* readArchive(input: Readable): AsyncGenerator<Line> {
+/** The lines in groups. Only when it has ended without throwing `BadArchive` are they known to be sound. */
+export async function* readArchive(input: Readable): AsyncGenerator<Line[]> {
+  for await (const piece of checked(input))
+    yield piece
+      .toString("utf8", 0, piece.length - 1)
+      .split("\n")
+      .map(parsed);
+}
+
+/** Reads it to the end. */
+export async function verifyArchive(input: Readable): Promise<void> {
+  for await (const _ of checked(input));
+}
+
+/** All but the checksum, which is compared last. */
+async function* checked(input: Readable): AsyncGenerator<Buffer> {
   const hash = createHash("sha256");
   let held: Buffer | undefined;
-  for await (const line of linesOf(unpacked(input))) {
-    if (held !== undefined) {
-      hash.update(held);
-      yield parsed(held);
+  for await (const piece of wholeLines(unpacked(input))) {
+    const lastLine = piece.subarray(0, -1).lastIndexOf(NEWLINE) + 1;
+    for (const lines of [held, piece.subarray(0, lastLine)]) {
+      if (!lines?.length) continue;
+      hash.update(lines);
+      yield lines;
     }
-    held = line;
+    held = piece.subarray(lastLine);
   }
   if (held === undefined) throw notAnArchive();
   if (held.toString() !== checksumLine(hash.digest("hex"))) throw damaged();
 }
 
-/** Reads it to the end. */
-export async function verifyArchive(input: Readable): Promise<void> {
-  for await (const _ of readArchive(input));
-}
-
-function parsed(line: Buffer): Line {
+function parsed(line: string): Line {
   try {
-    return JSON.parse(line.toString());
+    return JSON.parse(line);
   } catch {
     throw damaged();
   }
@@ -84,7 +98,7 @@ async function* unpacked(input: Readable): AsyncGenerator<Buffer> {
   let isStart = true;
   try {
     // An error of either stream reaches the loop, so the callback has nothing to do.
-    for await (const chunk of pipeline(input, createGunzip(), () => undefined)) {
+    for await (const chunk of pipeline(input, createGunzip({ chunkSize: CHUNK_BYTES }), () => undefined)) {
       if (isStart && !SIGNATURE.startsWith(chunk.toString("utf8", 0, SIGNATURE.length))) throw notAnArchive();
       isStart = false;
       yield chunk;
@@ -95,17 +109,16 @@ async function* unpacked(input: Readable): AsyncGenerator<Buffer> {
   }
 }
 
-/** Each with its line break. */
-async function* linesOf(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+/** Pieces that end in a line break. */
+async function* wholeLines(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
   let begun: Buffer[] = [];
   for await (const chunk of chunks) {
-    let start = 0;
-    for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE, start)) {
-      yield Buffer.concat([...begun, chunk.subarray(start, end + 1)]);
+    const end = chunk.lastIndexOf(NEWLINE) + 1;
+    if (end > 0) {
+      yield Buffer.concat([...begun, chunk.subarray(0, end)]);
       begun = [];
-      start = end + 1;
     }
-    if (start < chunk.length) begun.push(chunk.subarray(start));
+    if (end < chunk.length) begun.push(chunk.subarray(end));
   }
   if (begun.length > 0) throw damaged();
 }

@@ -27,7 +27,8 @@ export function systemCell(value: SqlValue): Json {
 export function systemValue(kind: ColumnKind, cell: Json): SqlValue {
   if (cell === null) return null;
   if (kind === "bytes") return Buffer.from(String(cell), "base64");
-  return kind === "text" || kind === "text?" ? String(cell) : BigInt(String(cell));
+  if (kind === "text" || kind === "text?") return String(cell);
+  return typeof cell === "number" && Number.isSafeInteger(cell) ? cell : BigInt(String(cell));
 }
 
 export const serialColumn = ({ columns }: SystemTable): string | undefined =>

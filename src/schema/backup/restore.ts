@@ -1,6 +1,6 @@
 import type { Readable } from "node:stream";
 import { type Connection, DatabaseUnusable } from "../../engine/context/ports.ts";
-import { insertMany } from "../../engine/storage/insert-many.ts";
+import { insertion } from "../../engine/storage/insert-many.ts";
 import { META_TABLE, writeMeta } from "../../engine/storage/meta.ts";
 import { msg } from "../../messages/message.ts";
 import { storedMessage } from "../../messages/stored.ts";
@@ -70,7 +70,7 @@ interface Loader {
   finish(): Promise<void>;
 }
 
-async function load(target: Target, lines: AsyncIterable<Line>): Promise<Contents> {
+async function load(target: Target, groups: AsyncIterable<readonly Line[]>): Promise<Contents> {
   const contents = { records: 0, files: 0 };
   const rows: Row[] = [];
   let shape: Shape | undefined;
@@ -79,15 +79,17 @@ async function load(target: Target, lines: AsyncIterable<Line>): Promise<Content
     await loader?.insert(rows.splice(0));
     await loader?.finish();
   };
-  for await (const line of lines) {
-    if (isRow(line)) {
-      if (loader === undefined) throw damaged();
-      if (rows.push(line) === loader.size) await loader.insert(rows.splice(0));
-    } else if ("archive" in line) {
-      shape = await loadMeta(target, line);
-    } else {
-      await finishTable();
-      loader = await loaderFor(target, line, shape, contents);
+  for await (const lines of groups) {
+    for (const line of lines) {
+      if (isRow(line)) {
+        if (loader === undefined) throw damaged();
+        if (rows.push(line) === loader.size) await loader.insert(rows.splice(0));
+      } else if ("archive" in line) {
+        shape = await loadMeta(target, line);
+      } else {
+        await finishTable();
+        loader = await loaderFor(target, line, shape, contents);
+      }
     }
   }
   await finishTable();
@@ -140,13 +142,14 @@ async function tableLoader(
 ): Promise<Loader> {
   await connection.query(createTable(systemTable(dialect, table)));
   const serial = serialColumn(table);
-  const valuesOf = (row: Row) =>
-    Object.values(table.columns).map((kind, index) => systemValue(kind, row[index] ?? null));
+  const kinds = Object.values(table.columns);
+  const addRows = insertion(quote(table.name), Object.keys(table.columns).map(quote));
+  const valuesOf = (row: Row) => kinds.map((kind, index) => systemValue(kind, row[index] ?? null));
   return {
     size: batchSize(table),
-    insert(rows) {
+    async insert(rows) {
       if (table.name === "_files") contents.files += rows.length;
-      return insertMany(connection, quote(table.name), Object.keys(table.columns).map(quote), rows.map(valuesOf));
+      await addRows.run(connection, rows.map(valuesOf));
     },
     async finish() {
       if (serial !== undefined) await continueSerial(connection, dialect, lastId, table.name, serial);

@@ -32,6 +32,8 @@ export function convert(source: Source, field: Field, value: Value, zone: string
   // Nobody may choose a link, and its stored value is not the address.
   if (isLinkType(from) !== isLinkType(to) && !isEmpty(value)) return LOST;
   if (reader && typeof value === "string") return asWritten(reader, value.trim(), zone);
+  if (from.kind === "number" && field.type.kind === "number" && typeof value === "bigint")
+    return rescaled(field.type, value, from.scale);
   if (itemType(from).kind === "choice" && to.kind === "text") return toText(field, valueText(from, value, zone));
 
   const items = piecesOf(value, field.type).map((item) => convertItem(source, field, item, zone));
@@ -136,9 +138,13 @@ function toNumber(type: NumberType, written: string): Converted {
   const places = match?.[1]?.length ?? 0;
   const units = match && places <= MAX_DIGITS ? parseDecimal(text, places) : undefined;
   if (typeof units !== "bigint") return LOST;
+  const converted = rescaled(type, units, places);
+  return SAYS_MORE.test(text) ? { ...converted, exact: false } : converted;
+}
+
+function rescaled(type: NumberType, units: bigint, places: number): Converted {
   const value = rescale(units, places, type.scale);
-  if (magnitude(value) > largestStored(type)) return LOST;
-  return { value, exact: rescale(value, type.scale, places) === units && !SAYS_MORE.test(text) };
+  return magnitude(value) > largestStored(type) ? LOST : { value, exact: rescale(value, type.scale, places) === units };
 }
 
 function toBoolean(text: string): Converted {

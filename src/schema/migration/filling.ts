@@ -4,9 +4,10 @@ import { preload } from "../../engine/workspace/preload.ts";
 import type { Entry } from "../../engine/workspace/record-cache.ts";
 import { storeCounters } from "../../engine/write/serials.ts";
 import { FunctionFailed } from "../../expr/invocation.ts";
-import { InvalidValue, isEmpty, type Value } from "../../expr/value.ts";
-import type { Field } from "../../model/field.ts";
-import { reachOf } from "../../model/reach.ts";
+import { THIS } from "../../expr/tree.ts";
+import { InvalidValue, isEmpty, sameValue, type Value } from "../../expr/value.ts";
+import { type Field, serialOf } from "../../model/field.ts";
+import { type Reach, reachOf } from "../../model/reach.ts";
 import { type Fill, formulasOf, startingValuesOf } from "./fills.ts";
 import type { Migration } from "./migration.ts";
 import { isRedefined } from "./moves.ts";
@@ -104,6 +105,11 @@ async function run(
   const size = moves.some(({ field }) => inputs.includes(field)) ? 1 : undefined;
   const answers = size === undefined ? new AnswerMemo() : undefined;
   const reaches = reachOf(migration.model, fill.reads);
+  // A serial that callers may give is looked for before it is given.
+  const searches = moves.some(({ field }) => serialOf(field)) || !reaches.every(followsReferences);
+  if (searches) await migration.indexes.complete();
+  const shapes = moves.map(({ shape }) => shape);
+  const rewriting = searches ? undefined : migration.rewriting(owner, shapes);
   for await (const { workspace, entries } of migration.records(owner, size)) {
     workspace.answers = answers;
     await preload(
@@ -119,15 +125,18 @@ async function run(
       else results.set(entry, result);
     }
     await storeCounters(workspace);
-    for (const [index, { field, shape }] of moves.entries()) {
+    for (const [index, { field, shape, reuses }] of moves.entries()) {
       const values = new Map<number, Value>();
       for (const [entry, all] of results) {
         const value = all[index] ?? null;
-        recomputation?.compare(entry.id, entry.values.get(field.name) ?? null, value);
-        if (shape.origin === "computed" || !isEmpty(value)) values.set(entry.id, value);
+        const stored = entry.values.get(field.name) ?? null;
+        recomputation?.compare(entry.id, stored, value);
+        const isDue = shape.origin === "computed" ? !reuses || !sameValue(stored, value) : !isEmpty(value);
+        if (isDue) values.set(entry.id, value);
       }
       const invalid = shape.origin === "input" ? await dropInvalidTargets(migration.connection, field, values) : [];
       for (const id of invalid) failures.add("Its default points to something that it cannot hold.", id);
+      await rewriting?.(entries.length, values.size);
       await table.write(shape, values);
     }
   }
@@ -137,6 +146,9 @@ async function run(
     tally.report(migration.plan.obstacles, { ...about, message: `${names} cannot be worked out`, hint });
   }
 }
+
+const followsReferences = ({ anchor, steps }: Reach): boolean =>
+  anchor === THIS && steps.every(({ kind }) => kind === "forward");
 
 function reasonOf(error: unknown): string {
   if (error instanceof FunctionFailed) return `The function ${error.detail}`;

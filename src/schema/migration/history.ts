@@ -16,7 +16,7 @@ const STEPS_AFTER = `SELECT id, entity, changes FROM _history WHERE id > $1 ORDE
 /** History follows renames and conversions, and forgets removed fields. Call it once entities have their new names. */
 export async function rewriteHistory(migration: Migration): Promise<void> {
   const { connection, continued, dialect } = migration;
-  const owners = new Map(continued.filter(affectsHistory).map((owner) => [owner.entity.name, owner]));
+  const owners = new Map(continued.filter(affectsHistory).map((owner) => [owner.entity.name, fatesOf(owner)]));
   const update = updating(dialect, "_history", [{ name: "changes", shape: anyShape(textType) }]);
   for (let after = 0; owners.size > 0; ) {
     const rows = await connection.query(STEPS_AFTER, [after]);
@@ -24,8 +24,8 @@ export async function rewriteHistory(migration: Migration): Promise<void> {
     const altered: [number, string][] = [];
     for (const [id, entity, changes] of rows) {
       after = Number(id);
-      const owner = owners.get(String(entity));
-      const next = owner && JSON.stringify(rewritten(owner, JSON.parse(String(changes)), migration));
+      const fates = owners.get(String(entity));
+      const next = fates && JSON.stringify(rewritten(fates, JSON.parse(String(changes)), migration));
       if (next && next !== changes) altered.push([after, next]);
     }
     await update.run(connection, altered);
@@ -36,18 +36,26 @@ const affectsHistory = ({ fields, removed }: EntityMove): boolean =>
   removed.some(({ stored }) => stored.origin !== "computed") ||
   fields.some(({ field, sources, converts }) => converts || sources.some(({ stored }) => stored.name !== field.name));
 
-function rewritten({ fields, removed }: EntityMove, changes: StoredChanges, migration: Migration): StoredChanges {
-  const result = new Map<string, readonly [Json, Json]>();
-  for (const [name, [old, next]] of Object.entries(changes)) {
-    if (removed.some(({ stored }) => stored.name === name)) continue;
-    const isNamed = ({ stored }: Source) => stored.name === name;
-    const move = fields.find(({ sources }) => sources.some(isNamed));
-    const source = move?.sources.find(isNamed);
-    const follow = (json: Json): Json => (move?.converts && source ? converted(move, source, json, migration) : json);
-    const key = move?.field.name ?? name;
-    if (!result.has(key)) result.set(key, [follow(old), follow(next)]);
+/** By a field's stored name, what it becomes, or `null` if it is removed. */
+type Fates = ReadonlyMap<string, { readonly move: FieldMove; readonly source: Source } | null>;
+
+const fatesOf = ({ fields, removed }: EntityMove): Fates =>
+  new Map([
+    ...fields.flatMap((move) => move.sources.map((source) => [source.stored.name, { move, source }] as const)),
+    ...removed.map(({ stored }) => [stored.name, null] as const),
+  ]);
+
+/** No field can be called `__proto__`, since a name starts with a letter. */
+function rewritten(fates: Fates, changes: StoredChanges, migration: Migration): StoredChanges {
+  const result: Record<string, readonly [Json, Json]> = {};
+  for (const [name, change] of Object.entries(changes)) {
+    const fate = fates.get(name);
+    const key = fate?.move.field.name ?? name;
+    if (fate === null || Object.hasOwn(result, key)) continue;
+    const follow = (json: Json): Json => (fate ? converted(fate.move, fate.source, json, migration) : json);
+    result[key] = fate?.move.converts ? [follow(change[0]), follow(change[1])] : change;
   }
-  return Object.fromEntries(result);
+  return result;
 }
 
 /** A past value that does not fit the new type stays as it was written. */

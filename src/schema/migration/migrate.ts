@@ -204,7 +204,8 @@ async function begin(parts: ApplicationParts, connection: Connection): Promise<M
   for (const { name } of shape.entities) {
     if (!(await new ShapedTable(connection, dialect, name).isEmpty())) inhabited.add(name);
   }
-  return new Migration(contextOf(parts, connection), movesBetween(shape, parts.model, dialect, inhabited));
+  const moves = movesBetween(shape, parts.model, dialect, inhabited);
+  return new Migration(contextOf(parts, connection), moves, schemaFor(parts));
 }
 
 function contextOf(parts: ApplicationParts, connection: Connection): Context {
@@ -221,7 +222,7 @@ async function carryOut(migration: Migration, transaction: Transaction, schema: 
   await order.add();
   await countReinterpreted(migration, before);
   await convertValues(migration);
-  // From here on expressions are evaluated, which needs the functions and indexes.
+  // From here on expressions are evaluated, which needs the functions.
   await reconcile(migration, schema);
   await kept.dropUnwanted();
   await order.dropUnwanted();
@@ -236,10 +237,11 @@ async function carryOut(migration: Migration, transaction: Transaction, schema: 
   await dropSetAside(migration);
   await rebuildWordIndexes(migration);
   await rewriteHistory(migration);
+  await order.fill();
+  await migration.indexes.complete();
   await rescheduleTimers(migration);
   await rescheduleApplicationTimers(migration, before);
   await takeOnceRows(migration, transaction, before);
-  await order.fill();
   await kept.fill(storedShape(before));
   await checkRecords(migration);
   await checkPromises(migration);

@@ -14,9 +14,12 @@ import { entityNamed, fieldNamed } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
 import { reachOf } from "../../model/reach.ts";
 import type { Dialect } from "../../sql/dialect.ts";
-import { ShapedTable } from "../setup/shaped-table.ts";
+import type { Schema } from "../../sql/schema/schema.ts";
+import type { FieldShape } from "../setup/shape.ts";
+import { columnsOf, ShapedTable } from "../setup/shaped-table.ts";
 import type { EntityMove, Moves, Source } from "./moves.ts";
 import { emptyPlan, type Plan } from "./plan.ts";
+import { type Rewriting, TableIndexes } from "./table-indexes.ts";
 
 /** One run of a migration, inside its transaction. */
 export class Migration {
@@ -25,6 +28,7 @@ export class Migration {
   readonly model: Model;
   readonly dialect: Dialect;
   readonly moves: Moves;
+  readonly indexes: TableIndexes;
   readonly plan: Plan = emptyPlan();
   /** The entities that continue a stored one. A new one has no records to attend to. */
   readonly continued: readonly EntityMove[];
@@ -34,12 +38,13 @@ export class Migration {
   /** For the texts that are read as an import reads them. History follows the records in that. */
   readonly readers = new Map<Source, ColumnReader | undefined>();
 
-  constructor(context: Context, moves: Moves) {
+  constructor(context: Context, moves: Moves, schema: Schema) {
     this.context = context;
     this.connection = context.connection;
     this.model = context.app.model;
     this.dialect = context.app.database.dialect;
     this.moves = moves;
+    this.indexes = new TableIndexes(this.connection, this.dialect, schema);
     this.continued = moves.entities.filter(({ stored }) => stored !== undefined);
     for (const { entity, stored, fields } of this.continued) {
       for (const { field, sources, converts } of fields) {
@@ -51,6 +56,11 @@ export class Migration {
 
   table(entity: string): ShapedTable {
     return new ShapedTable(this.connection, this.dialect, entity);
+  }
+
+  rewriting({ entity }: EntityMove, fields: readonly FieldShape[]): Rewriting {
+    const columns = fields.flatMap((field) => columnsOf(this.dialect, field).map(({ name }) => name));
+    return this.indexes.rewriting(entity, columns);
   }
 
   /** For a sample in the plan. */

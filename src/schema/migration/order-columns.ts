@@ -9,7 +9,7 @@ import { DerivedColumns } from "./derived-columns.ts";
 import type { Migration } from "./migration.ts";
 import type { EntityMove } from "./moves.ts";
 
-/** A migration sorts by the texts themselves, and brings their sort keys up to date at its end. */
+/** A migration sorts by the texts themselves, and brings their sort keys up to date once all values are in place. */
 export class OrderColumns extends DerivedColumns {
   constructor(migration: Migration) {
     const { model, dialect } = migration;
@@ -44,10 +44,15 @@ export class OrderColumns extends DerivedColumns {
     const update = updating(dialect, quote(tableName(entity)), columns);
     const areNew = columns.every(({ name }) => this.isNew(entity, name));
     const shapes = outdated.map(([field]) => fieldShape(model, field));
+    const rewriting = this.migration.indexes.rewriting(
+      entity,
+      columns.map(({ name }) => name),
+    );
     for await (const rows of this.migration.table(entity.name).batches(shapes)) {
       const keyed = rows
         .filter(({ values }) => !areNew || values.some((value) => value !== null))
         .map(({ id, values }) => [id, ...outdated.map(([, { cell }], at) => cell(values[at] ?? null))]);
+      await rewriting(rows.length, keyed.length);
       if (keyed.length > 0) await update.run(connection, keyed);
     }
   }

@@ -36,6 +36,7 @@ export async function releaseFiles(migration: Migration): Promise<void> {
   for (const { table, fields } of holders) {
     const fileFields = fields.filter(({ type }) => type.kind === "file");
     if (fileFields.length === 0) continue;
+    await migration.indexes.complete();
     for await (const rows of migration.table(table).batches(fileFields)) {
       await settleFiles(migration.context, [], rows.flatMap(({ values }) => values.flatMap(itemsOf)).map(String));
     }
@@ -130,6 +131,7 @@ async function countOverruled(
 ): Promise<void> {
   // Such a column has been overwritten, and was compared then.
   if (reuses) return;
+  await migration.indexes.complete();
   const { entity } = owner;
   const tally = new Tally();
   for await (const rows of migration.table(entity.name).batches([source.place])) {

@@ -1,10 +1,9 @@
 import { META_TABLE, readMeta, writeMeta } from "../../engine/storage/meta.ts";
 import { SYSTEM_TABLES } from "../../features/tables.ts";
 import { linkTableName, quote, searchTableName, tableName } from "../../sql/names.ts";
-import { catalogOf } from "../../sql/schema/catalog.ts";
 import { dropIndex, INDEX_PREFIX } from "../../sql/schema/indexes.ts";
 import type { Schema } from "../../sql/schema/schema.ts";
-import { KEY_PREFIX } from "../../sql/schema/tables.ts";
+import { dropForeignKey, KEY_PREFIX } from "../../sql/schema/tables.ts";
 import { namesIn, requireRoom } from "../setup/inspection.ts";
 import type { EntityShape, FieldShape } from "../setup/shape.ts";
 import { columnsOf, continueSerial, isLinks, lastSerial } from "../setup/shaped-table.ts";
@@ -28,13 +27,9 @@ export async function reshape(migration: Migration, schema: Schema): Promise<voi
   for (const owner of migration.continued) await moveFields(migration, owner);
 }
 
-/** Adds the indexes, foreign keys and functions that the Model needs, and drops the indexes that it does not. */
-export async function reconcile(migration: Migration, schema: Schema): Promise<void> {
-  const { connection, dialect } = migration;
-  const keys = (await foreignKeysIn(migration)).map(([name]) => String(name));
-  for (const statement of schema.reconciliation([...(await namesIn(connection, dialect)), ...keys])) {
-    await connection.query(statement);
-  }
+/** Adds the functions that the Model needs, and drops the indexes that it does not. `TableIndexes` adds the others. */
+export async function reconcile({ connection, dialect }: Migration, schema: Schema): Promise<void> {
+  for (const statement of schema.reconciliation(await namesIn(connection, dialect))) await connection.query(statement);
 }
 
 export async function dropSetAside(migration: Migration): Promise<void> {
@@ -53,17 +48,12 @@ const tablesOf = (entity: EntityShape): string[] => [
   ...entity.fields.filter(isLinks).map((field) => linkTableName(entity, field)),
 ];
 
-async function foreignKeysIn({ connection, dialect }: Migration): Promise<string[][]> {
-  const { foreignKeys } = catalogOf(dialect);
-  return foreignKeys === undefined ? [] : (await connection.query(foreignKeys)).map((row) => row.map(String));
-}
-
 /**
  * Ninefold knows its indexes, keys and word tables by names that follow their tables and columns. So those on
  * anything that moves are dropped, and made again later.
  */
 async function dropDependents(migration: Migration): Promise<void> {
-  const { connection, dialect, moves, plan } = migration;
+  const { connection, indexes, moves, plan } = migration;
   const leaving = [
     ...moves.entities.filter(({ entity, stored }) => stored?.name !== entity.name),
     ...moves.removed,
@@ -76,8 +66,7 @@ async function dropDependents(migration: Migration): Promise<void> {
   const isMoving = (table: string, column: string): boolean =>
     leavingTables.has(table) || isDropped(table, column) || isRenamed(table, column);
 
-  const indexes = (await connection.query(catalogOf(dialect).indexes)).map((row) => row.map(String));
-  const doomed = indexes.flatMap(([name = "", table = "", column = ""]) =>
+  const doomed = (await indexes.present()).flatMap(([name = "", table = "", column = ""]) =>
     (name.startsWith(INDEX_PREFIX) ? isMoving : isDropped)(table, column) ? name : [],
   );
   for (const name of new Set(doomed)) {
@@ -85,9 +74,9 @@ async function dropDependents(migration: Migration): Promise<void> {
       plan.steps.push(`Drop the index ${name}, which Ninefold did not make, with its column.`);
     await connection.query(dropIndex(name));
   }
-  for (const [name = "", table = "", column = "", target = ""] of await foreignKeysIn(migration)) {
+  for (const [name = "", table = "", column = "", target = ""] of await indexes.foreignKeys()) {
     if (!name.startsWith(KEY_PREFIX) || !(isMoving(table, column) || leavingTables.has(target))) continue;
-    await connection.query(`ALTER TABLE ${quote(table)} DROP CONSTRAINT ${quote(name)}`);
+    await connection.query(dropForeignKey(table, name));
   }
   for (const entity of leaving) await connection.query(`DROP TABLE IF EXISTS ${quote(searchTableName(entity))}`);
 }

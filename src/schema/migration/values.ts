@@ -25,6 +25,7 @@ async function convertField(migration: Migration, owner: EntityMove, move: Field
   const { field, shape, sources, reuses } = move;
   const table = migration.table(owner.entity.name);
   for (const source of sources) migration.readers.set(source, await readerFor(migration, owner.entity, source, field));
+  const rewriting = migration.rewriting(owner, [shape]);
   const unfit = new Tally();
   const unfitByChoice = new Tallies();
   const blanks = new Tally();
@@ -49,6 +50,7 @@ async function convertField(migration: Migration, owner: EntityMove, move: Field
       else holdsNo ||= value === false && exact;
       if (reuses ? isStoredAlike(move, row.values[0] ?? null, value) : isEmpty(value)) values.delete(row.id);
     }
+    await rewriting(rows.length, values.size);
     await table.write(shape, values);
   }
   const about = { entity: owner.entity.name, field: field.name };

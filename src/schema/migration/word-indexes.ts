@@ -17,8 +17,11 @@ export async function rebuildWordIndexes(migration: Migration): Promise<void> {
       await connection.query(`DROP TABLE ${quote(table)}`);
       migration.plan.steps.push(`Rebuild the word index of ${owner.entity.name}.`);
     }
-    for (const statement of searchTableStatements(dialect, model, owner.entity)) await connection.query(statement);
+    const [creation, ...indexes] = searchTableStatements(dialect, model, owner.entity);
+    if (creation === undefined) continue;
+    await connection.query(creation);
     await indexWords(migration, owner);
+    for (const statement of indexes) await connection.query(statement);
   }
 }
 
@@ -42,7 +45,6 @@ function isCurrent({ changed }: Migration, owner: EntityMove): boolean {
 async function indexWords(migration: Migration, { entity, shape }: EntityMove): Promise<void> {
   const { connection, dialect, model } = migration;
   const fields = searchableFields(model, entity);
-  if (fields.length === 0) return;
   const shapes = shape.fields.filter(({ searchable }) => searchable);
   const table = quote(searchTableName(entity));
   const addWords = new RowStatement((tuples) => dialect.words.insert(table, tuples));

@@ -1,9 +1,10 @@
 import type { Connection, SqlValue } from "../../engine/context/ports.ts";
-import { insertMany } from "../../engine/storage/insert-many.ts";
+import { insertion, insertMany } from "../../engine/storage/insert-many.ts";
 import { foldedStart } from "../../engine/storage/layout.ts";
 import { updating } from "../../engine/storage/update-many.ts";
 import { textType } from "../../expr/type.ts";
 import { idsOf, type Value } from "../../expr/value.ts";
+import { memoize } from "../../model/lookup.ts";
 import { anyShape, fieldBound } from "../../sql/bounds.ts";
 import type { Dialect, Shape as ValueShape } from "../../sql/dialect.ts";
 import { columnName, foldedColumnName, linkTableName, quote, tableName } from "../../sql/names.ts";
@@ -11,8 +12,8 @@ import { catalogOf } from "../../sql/schema/catalog.ts";
 import { createTable, idColumn, linkTable } from "../../sql/schema/tables.ts";
 import type { FieldShape } from "./shape.ts";
 
-/** How many records are in memory at once. */
-export const BATCH = 200;
+/** How many records are in memory at once. They fill whole statements. */
+export const BATCH = 256;
 
 /** A record's values, in the order of the fields that go with it. */
 export interface ShapedRow {
@@ -47,6 +48,11 @@ export class ShapedTable {
   readonly #connection: Connection;
   readonly #dialect: Dialect;
   readonly #table: string;
+  /** Each is asked for batch after batch. */
+  readonly #insertion = memoize((fields: readonly FieldShape[]) =>
+    insertion(this.#table, ["id", ...this.#columns(fields).map(({ name }) => quote(name))]),
+  );
+  readonly #updating = memoize((field: FieldShape) => updating(this.#dialect, this.#table, this.#columns([field])));
 
   constructor(connection: Connection, dialect: Dialect, entity: string) {
     this.name = entity;
@@ -128,13 +134,11 @@ export class ShapedTable {
   }
 
   async insert(fields: readonly FieldShape[], rows: readonly ShapedRow[]): Promise<void> {
-    const columns = fields.map((field) => columnsOf(this.#dialect, field));
-    const names = ["id", ...columns.flat().map(({ name }) => quote(name))];
-    const cells = rows.map(({ id, values }) => [
-      id,
-      ...columns.flatMap((own, index) => own.map((column) => column.cell(values[index] ?? null))),
-    ]);
-    await insertMany(this.#connection, this.#table, names, cells);
+    const columns = fields.flatMap((field, index) =>
+      columnsOf(this.#dialect, field).map(({ cell }) => ({ cell, index })),
+    );
+    const cells = rows.map(({ id, values }) => [id, ...columns.map(({ cell, index }) => cell(values[index] ?? null))]);
+    await this.#insertion(fields).run(this.#connection, cells);
     for (const [index, field] of fields.entries()) {
       if (isLinks(field)) await this.write(field, new Map(rows.map(({ id, values }) => [id, values[index] ?? null])));
     }
@@ -149,7 +153,7 @@ export class ShapedTable {
     }
     const columns = this.#columns([field]);
     const rows = [...values].map(([id, value]) => [id, ...columns.map((column) => column.cell(value))]);
-    await updating(this.#dialect, this.#table, columns).run(this.#connection, rows);
+    await this.#updating(field).run(this.#connection, rows);
   }
 
   async #targets(field: FieldShape, after: number, last: number): Promise<Map<number, number[]>> {

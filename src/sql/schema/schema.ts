@@ -8,7 +8,7 @@ import { sortKeyFunctions } from "../postgres/sort-key.ts";
 import { searchTableStatements } from "../search.ts";
 import type { SystemTable } from "../system-table.ts";
 import { nameKey } from "./catalog.ts";
-import { createIndex, dropIndex, INDEX_PREFIX, indexesOf } from "./indexes.ts";
+import { createIndex, dropIndex, INDEX_PREFIX, type Index, indexesOf } from "./indexes.ts";
 import { createTable, entityTable, foreignKeys, linkFields, linkTable, systemTable, type Table } from "./tables.ts";
 
 /** All that one specification needs in one kind of database. */
@@ -40,14 +40,24 @@ export class Schema {
       ...this.#functions(),
       ...this.#tables().map(createTable),
       ...entities.flatMap((entity) => searchTableStatements(this.#dialect, this.#model, entity)),
-      ...this.#missingKeys([]),
-      ...this.#indexChanges([]),
+      ...this.missingIndexesAndKeys([]),
     ];
   }
 
-  /** Brings all that holds no data in line, in a database whose tables are right and which has these names in it. */
+  /**
+   * For a database whose tables are right and which has these names in it: the functions, the indexes of Ninefold's own
+   * tables, and the end of each index that is not wanted.
+   */
   reconciliation(existing: readonly string[]): string[] {
-    return [...this.#functions(), ...this.#missingKeys(existing), ...this.#indexChanges(existing)];
+    const wanted = this.#indexes();
+    const unwanted = existing.filter((name) => name.startsWith(INDEX_PREFIX) && !wanted.has(name));
+    const isOwn = ({ table }: Index): boolean => this.#systemTables.some(({ name }) => name === table);
+    return [...this.#functions(), ...unwanted.map(dropIndex), ...this.#missingIndexes(existing, isOwn)];
+  }
+
+  /** All else that holds no data. */
+  missingIndexesAndKeys(existing: readonly string[]): string[] {
+    return [...this.#missingKeys(existing), ...this.#missingIndexes(existing, () => true)];
   }
 
   #tables(): Table[] {
@@ -78,12 +88,14 @@ export class Schema {
     return keys.filter(({ name }) => !existing.includes(name)).map(({ creation }) => creation);
   }
 
-  #indexChanges(existing: readonly string[]): string[] {
-    const present = new Set(existing.filter((name) => name.startsWith(INDEX_PREFIX)));
-    const wanted = indexesOf(this.#dialect, this.#model, this.#systemTables);
-    return [
-      ...[...present].filter((name) => !wanted.has(name)).map(dropIndex),
-      ...[...wanted].filter(([name]) => !present.has(name)).map(([, index]) => createIndex(this.#dialect, index)),
-    ];
+  #missingIndexes(existing: readonly string[], isDue: (index: Index) => boolean): string[] {
+    const present = new Set(existing);
+    return [...this.#indexes()].flatMap(([name, index]) =>
+      !present.has(name) && isDue(index) ? createIndex(this.#dialect, index) : [],
+    );
+  }
+
+  #indexes(): Map<string, Index> {
+    return indexesOf(this.#dialect, this.#model, this.#systemTables);
   }
 }

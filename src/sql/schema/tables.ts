@@ -120,6 +120,9 @@ export function foreignKeys(model: Model, entity: Entity): ForeignKey[] {
   ];
 }
 
+export const dropForeignKey = (table: string, name: string): string =>
+  `ALTER TABLE ${quote(table)} DROP CONSTRAINT ${quote(name)}`;
+
 function foreignKey(table: string, column: string, target: Entity): ForeignKey {
   const name = shortened(`${KEY_PREFIX}${table}.${column}`);
   const creation =
