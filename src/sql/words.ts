@@ -54,6 +54,8 @@ const ASCII_END = /[a-z0-9]$/;
 /** A number that no word starts with. */
 const HIDES_NUMBER = /[^\d\s]\d|(?<!\d)0\d/;
 
+const NUMBER_START = /(?<!\d)0*\d/g;
+
 export const cut = (word: string): string =>
   word.length <= WORD_CHARACTERS ? word : [...word.slice(0, 2 * WORD_CHARACTERS)].slice(0, WORD_CHARACTERS).join("");
 
@@ -78,8 +80,8 @@ function tokensOf({ kind, text }: Sought): string[] {
 function numberTokens({ text }: Sought): string[] {
   if (/^(?:\D*|[1-9]\d*)$/.test(text)) return [];
   const tokens = [text.replace(/^(\D+)0+(?=[1-9])/, "$1")];
-  for (const { 0: start, index } of text.matchAll(/(?<!\d)0*\d/g)) {
-    for (let skipped = 0; skipped < start.length; skipped++) tokens.push(text.slice(index + skipped));
+  for (let start = NUMBER_START.exec(text); start; start = NUMBER_START.exec(text)) {
+    for (let skipped = 0; skipped < start[0].length; skipped++) tokens.push(text.slice(start.index + skipped));
   }
   return tokens.filter((token) => token !== text).map(cut);
 }

@@ -157,6 +157,26 @@ describe.each(engines)("an import of many rows on %s", (engine) => {
     expect((await everyRecord(world, "Job")).at(-1)).toMatchObject({ usual: "150.50", longest: 300 });
   });
 
+  test("by a person counts ids on without a gap, after a dry run, a refusal and the records of effects", async () => {
+    const source = specification({
+      entities: { Project: ["name | text", "budget | integer"], Job: ["project | Project", "hours | integer"] },
+      states: { Job: ["create | | | | | if hours = 7: create Job(project = project, hours = 0)"] },
+      rules: ["Job | hours <= project.budget"],
+    });
+    const world = await withProjects(engine, source);
+    const upload = async (last: number, dryRun = false) => {
+      const file = `project,hours\n${lines(120, (row) => `${1 + (row % 3)},${row}`)}1,${last}\n`;
+      return importAsCaller(world.app, APPLICATION, await intakeOf(world.model, "Job", file, { dryRun }));
+    };
+    await upload(1, true);
+    expect((await placesOf(upload(ROWS + 1))).map((place) => place.split(" ")[0])).toEqual(["122"]);
+    await upload(1);
+    await world.create(APPLICATION, "Job", { project: 1, hours: 1 });
+    const jobs = await everyRecord(world, "Job");
+    expect(jobs.map(({ id }) => id)).toEqual(Array.from({ length: 123 }, (_, at) => at + 1));
+    expect(jobs.slice(6, 9).map(({ hours }) => hours)).toEqual([7, 0, 8]);
+  });
+
   test("writes a kept total once, however many rows move it", async () => {
     const source = specification({
       entities: {
@@ -217,8 +237,31 @@ test("an import on SQLite finds records through an index of its own, which it do
   const before = await structureOf(plain.app.database);
   const { world, statements } = watched(plain);
   await load(world, "Job", `project,hours\n${lines(ROWS, (row) => `extra ${row},${row}`)}`);
-  expect(statements.filter(([text]) => text.startsWith("CREATE INDEX")).length).toBe(1);
+  expect(statements.filter(([text]) => text.startsWith('CREATE INDEX "_import')).length).toBe(1);
   expect(await structureOf(plain.app.database)).toEqual(before);
   const jobs = await everyRecord(plain, "Job");
   expect(jobs.filter(({ project, hours }) => project === Number(hours) + 3).length).toBe(ROWS);
+});
+
+test("an import into an empty table on SQLite builds its indexes late, but before anything reads it", async () => {
+  const Job = ["code | text | | unique", "hours | integer", "place | integer | count(j in Job where j.hours = hours)"];
+  const plain = await startApplication(specification({ entities: { Job } }), "sqlite");
+  const before = await structureOf(plain.app.database);
+  const { world, statements } = watched(plain);
+  const rowsBeforeIndexes = (): boolean => {
+    const texts = statements.splice(0).map(([text]) => text);
+    const built = texts.findIndex((text) => text.startsWith("CREATE INDEX"));
+    expect(built).toBeGreaterThan(0);
+    return texts.slice(0, built).some((text) => text.includes('INTO "Job"'));
+  };
+  const rows = lines(600, (row) => `J${row},1,0`);
+  expect(await placesOf(load(world, "Job", `code,hours,place\n${rows}J1,1,0\n`))).toContain("602 code J1 NOT_UNIQUE");
+  expect(rowsBeforeIndexes()).toBe(true);
+  await load(world, "Job", "code,hours\nJ1,1\nJ2,1\n", { dryRun: true });
+  expect(rowsBeforeIndexes()).toBe(false);
+  const numbered = `id,code,place\n${lines(600, (row) => `${row},J${row},0`)}`;
+  expect(await placesOf(load(world, "Job", `${numbered}1,again,0\n`))).toEqual(["602 id 1 NOT_UNIQUE"]);
+  expect(await structureOf(plain.app.database)).toEqual(before);
+  await load(world, "Job", numbered);
+  expect(await structureOf(plain.app.database)).toEqual(before);
 });

@@ -103,7 +103,7 @@ const STEPS: { readonly [Kind in StepKind]: (write: RecordWrite, step: StepOf<Ki
   },
 
   askForId(write) {
-    write.newId = write.tx.transaction.nextId(write.plan.entity.name);
+    write.newId = write.tx.nextId(write.plan.entity);
     write.newId.catch(() => {}); // It is awaited by `draft`, unless the input is refused.
   },
 
@@ -120,7 +120,7 @@ const STEPS: { readonly [Kind in StepKind]: (write: RecordWrite, step: StepOf<Ki
 
   draft(write) {
     const { tx, plan, request } = write;
-    return andThen(request.id ?? write.newId ?? tx.transaction.nextId(plan.entity.name), (id: number) => {
+    return andThen(request.id ?? write.newId ?? tx.nextId(plan.entity), (id: number) => {
       tx.workspace.provenance?.noteNewId(plan.entity, id);
       const values = tx.workspace.blankValues(plan.entity).with(write.values);
       write.entry = tx.workspace.cache.addDraft(plan.entity, id, values);

@@ -3,6 +3,7 @@ import type { StepBudget } from "../../expr/invocation.ts";
 import { FUNCTION_LIMITS } from "../../expr/own-function.ts";
 import type { Answer, Variables } from "../../expr/world.ts";
 import { msg } from "../../messages/message.ts";
+import type { Entity } from "../../model/entity.ts";
 import type { Field } from "../../model/field.ts";
 import type { Effect, Opens, Transition } from "../../model/workflow.ts";
 import { timerPlans } from "../../plan/timers.ts";
@@ -92,6 +93,7 @@ export class WriteTransaction {
   readonly #provenance: Provenance | undefined;
   readonly #isDryRun: boolean;
   #repeats = 0;
+  #drawnIds: { readonly entity: Entity; readonly ids: number[] } | undefined;
   /** Made on first use, since `begin` may come before that. */
   #present: Present | undefined;
 
@@ -142,6 +144,19 @@ export class WriteTransaction {
     this.plans.length = 0;
     this.concluded = false;
     this.opening = undefined;
+  }
+
+  nextId(entity: Entity): Promise<number> {
+    const id = this.#drawnIds?.entity === entity ? this.#drawnIds.ids.shift() : undefined;
+    return id === undefined ? this.transaction.nextId(entity.name) : Promise.resolve(id);
+  }
+
+  /** For the next records of the entity. At least so many must be created before the commit, or ids would be missing. */
+  async drawIds(entity: Entity, count: number): Promise<void> {
+    // The first goes alone, since it may have to move the counter.
+    const first = await this.nextId(entity);
+    const others = await Promise.all(Array.from({ length: count - 1 }, () => this.nextId(entity)));
+    this.#drawnIds = { entity, ids: [first, ...others] };
   }
 
   beginStay(entry: Entry): void {

@@ -14,6 +14,7 @@ import { type LinkColumn, linkColumns } from "./links.ts";
 import { MissingRecords } from "./missing-records.ts";
 import type { ImportSummary, RowReader, Submission } from "./row-reader.ts";
 import { changesIn, recordsToUpdate } from "./updates.ts";
+import { fetchAhead, ROWS_AHEAD } from "./upload-ahead.ts";
 
 interface RowHandling {
   /** Lets other requests in, and throws if the import is to stop. */
@@ -81,6 +82,11 @@ export class Uploader {
     for (const [index, submission] of submissions.entries()) {
       onProgress(index);
       await this.#handling.pause();
+      // An attempt that undoes rows is about to be refused.
+      if (index % ROWS_AHEAD === 0 && !this.#handling.undoesRows) {
+        const fresh = submissions.slice(index, index + ROWS_AHEAD).filter((row) => !existing.has(row));
+        await fetchAhead(this.#tx, this.#rowReader.entity, fresh);
+      }
       await this.#write(submission, existing.get(submission));
       for (const found of submission.faults.splice(0)) faults.add(found);
     }

@@ -51,6 +51,7 @@ export async function importInBulk(
     const hadRecords = await tx.workspace.lookUp(anyRecordWhere(rowReader.entity.name, allOf([])), NO_VARIABLES);
     const job = new Job(tx, rowReader, !hadRecords);
     const counters = await Counters.open(job);
+    if (job.beganEmpty) await job.postponedIndexes.postpone();
     const loader = new Loader(job, counters);
     let rows = 0;
     for await (const { submissions, share } of rowReader.batches()) {
@@ -148,6 +149,7 @@ class Loader {
 
   /** All that had to wait for the last row. Throws if any row was at fault. */
   async check(): Promise<void> {
+    await this.#job.postponedIndexes.build();
     await this.#refreshStatistics();
     await this.#laterLinks.settle((tx) => this.#conclude(tx, []));
     await this.#job.refreshKept();
@@ -161,6 +163,8 @@ class Loader {
     const { context, rowReader, created } = this.#job;
     if (context.app.database.dialect.name !== "postgres" || created.size < MANY_ROWS) return;
     this.#createdAtStatistics = created.size;
+    // A tenth of the usual sample. The server takes a full one by itself after so many changes.
+    await context.connection.query("SET LOCAL default_statistics_target = 10");
     await context.connection.query(`ANALYZE ${quote(tableName(rowReader.entity))}`);
   }
 
@@ -195,7 +199,7 @@ class Loader {
   async #requireFreeIds(submissions: readonly Submission[]): Promise<void> {
     const { context, rowReader } = this.#job;
     if (rowReader.columnOf("id") === undefined) return;
-    const given = submissions.flatMap(({ values }) => values.get("id") ?? []);
+    const given = this.#job.beganEmpty ? [] : submissions.flatMap(({ values }) => values.get("id") ?? []);
     const matchesOf = await findByKey(context, rowReader.entity, fieldNamed(rowReader.entity, "id"), given);
     const rowsById = new Map<number, number>();
     for (const submission of submissions) {

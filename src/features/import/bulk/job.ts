@@ -16,12 +16,14 @@ import type { FinderContext } from "../finder.ts";
 import { FaultList } from "../input/faults.ts";
 import type { RowReader } from "../row-reader.ts";
 import { KeyIndexes } from "./key-indexes.ts";
+import { PostponedIndexes } from "./postponed-indexes.ts";
 import { SourceRows } from "./source-rows.ts";
 
 /** All that an import remembers from one batch of rows to the next. It holds every lock, and so needs no others. */
 export class Job {
   readonly context: FinderContext;
   readonly keyIndexes: KeyIndexes;
+  readonly postponedIndexes: PostponedIndexes;
   /** The entity had no records. */
   readonly beganEmpty: boolean;
   readonly rowReader: RowReader;
@@ -40,7 +42,9 @@ export class Job {
   constructor({ context, transaction }: WriteTransaction, rowReader: RowReader, beganEmpty: boolean) {
     this.#keptWait = !findsByKeptValue(context.app.model, rowReader);
     this.keyIndexes = new KeyIndexes(context);
-    this.context = { ...context, indexFor: (entity, key) => this.keyIndexes.serve(entity, key) };
+    this.postponedIndexes = new PostponedIndexes(context, rowReader.entity);
+    const { connection } = this.postponedIndexes;
+    this.context = { ...context, connection, indexFor: (entity, key) => this.keyIndexes.serve(entity, key) };
     this.beganEmpty = beganEmpty;
     this.rowReader = rowReader;
     this.affected = affectedByAll(

@@ -77,6 +77,7 @@ function strictDecoder(encoding: iconv.Encoding): (piece: Buffer, isLast: boolea
       }
     };
   }
+  if (encoding === "ASCII") return (piece) => (isAscii(piece) ? piece.toString("latin1") : undefined);
   const decoder = iconv.getDecoder(encoding, { stripBOM: true });
   const isUnicode = /^utf/i.test(encoding);
   return (piece, isLast) => {

@@ -188,7 +188,7 @@ function numberCell(written: string, style: Style, from1904: boolean): Cell {
 
 /** Spreadsheets write 89.9 as 89.900000000000006. Digits that are not just a float spelt out stay as they are. */
 function shortestForm(written: string): string {
-  if (/^-?\d+$/.test(written)) return written;
+  if (/^-?\d+$/.test(written) || String(Number(written)) === written) return written;
   const significant = (numeral: string): string => numeral.replace(/e.*|\D/gi, "").replace(/^0+/, "");
   const digits = significant(written);
   const float = Number(written);
