@@ -104,6 +104,26 @@ test("a form in steps keeps what was typed, skips what is not shown, and leads b
   expect(await field(page, "Email").inputValue()).toBe("");
 });
 
+test("a form in steps keeps the step that it has just gained, for someone who types on without a pause", async () => {
+  const page = await visit(`${office.url}/buy`);
+  await field(page, "Email").waitFor();
+  await page.evaluate(`{
+    const start = setTimeout;
+    window.setTimeout = (work, ms, ...more) => start(work, ms >= 100 ? 3_600_000 : ms, ...more);
+  }`);
+  const previewed: unknown[] = [];
+  page.on("request", (request) => {
+    if (request.url().includes("/api/forms/")) previewed.push(request.postDataJSON().values.by_post);
+  });
+  await field(page, "By post").check();
+  await field(page, "Email").fill("al@example.com");
+  await page.keyboard.press("Enter");
+  await field(page, "Address").fill("2 High Street");
+  await page.keyboard.press("Enter");
+  await atStep(page, "Tickets");
+  expect(new Set(previewed)).toEqual(new Set([true]));
+});
+
 test("a form in steps stays in place when its first preview has failed", async () => {
   const page = await visit(`${office.url}/buy`, { refusals: [500] });
   await field(page, "Email").waitFor();

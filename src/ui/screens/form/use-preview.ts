@@ -4,7 +4,7 @@ import type { RecordPreview } from "../../../protocol/wire.ts";
 import { useApp } from "../../data/app-context.ts";
 import { previewForm } from "../../data/forms.ts";
 import { queryClient } from "../../data/queries.ts";
-import { useDebounced } from "../../kit/use-debounced.ts";
+import { useSettling } from "../../kit/use-debounced.ts";
 import { type Draft, ROOT } from "./draft.ts";
 import type { FormSubject } from "./form-fields.ts";
 import { hasBlanks, type PlacedError, placeErrors, submissionOf } from "./submission.ts";
@@ -34,9 +34,8 @@ export function usePreview(
 ): LivePreview {
   const { entities } = useApp();
   const form = useId();
-  const [hurried, setHurried] = useState<Draft>();
   const [wasAnswered, setAnswered] = useState(false);
-  const settled = useDebounced(draft, PAUSE_MS);
+  const [settled, settle] = useSettling(draft, PAUSE_MS);
 
   function queryFor(from: Draft) {
     const submission = submissionOf(from, fields, entities, {
@@ -68,7 +67,7 @@ export function usePreview(
     isLoading,
     isFetched,
   } = useQuery({
-    ...queryFor(hurried === draft ? draft : settled),
+    ...queryFor(settled),
     enabled,
     placeholderData: keepPreviousData,
   });
@@ -78,7 +77,7 @@ export function usePreview(
     ...data,
     pending: isLoading && !wasAnswered,
     async refresh(from) {
-      setHurried(from);
+      settle(from);
       return (await queryClient.fetchQuery(queryFor(from))).errors;
     },
   };
