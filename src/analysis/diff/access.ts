@@ -113,7 +113,9 @@ function combinationIn(right: Right, holders: readonly Holder[], solution: Solut
 function hasRoles({ versions }: Right, context: Context, { given }: Holder, how: "given" | "held"): Term {
   const worlds = versions.worlds(context);
   const has = (side: Side): Term[] =>
-    (given?.[side] ?? []).map((role) => worlds[side][how === "given" ? "isGiven" : "holdsRole"](context.user, role));
+    (given?.[side] ?? []).map((role) =>
+      worlds[side].rights[how === "given" ? "isGiven" : "holdsRole"](context.user, role),
+    );
   return and(...has("old"), ...has("new"));
 }
 

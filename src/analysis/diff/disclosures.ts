@@ -63,7 +63,7 @@ const newPieces = (equivalence: Equivalence, exprs: Both<readonly Expr[]>): Prom
 /** Whether the expression reads something that the reader may not. */
 function exposes(world: World, expr: Expr, record: Term | undefined): Term {
   const reader = world.seenBy(readerIn(world.context));
-  const mayRead = (entity: Entity, { name }: Field, id: Term): Term => reader.can("read", entity, id, name);
+  const mayRead = (entity: Entity, { name }: Field, id: Term): Term => reader.rights.can("read", entity, id, name);
   return dependsOn(onRecord(world, expr, record), {
     has: ({ origin }) => origin.kind !== "computed" && origin.kind !== "via",
     at: (entity, field, id) => not(mayRead(entity, field, id)),
@@ -81,7 +81,7 @@ async function inField(equivalence: Equivalence, entity: Both<Entity>, field: Bo
     const isShown = await equivalence.possible(({ new: world }) => {
       const record = world.context.record(entity.old);
       return and(
-        world.seenBy(readerIn(world.context)).can("read", entity.new, record, name),
+        world.seenBy(readerIn(world.context)).rights.can("read", entity.new, record, name),
         exposes(world, piece, record),
       );
     });
@@ -115,7 +115,7 @@ async function inKeptDocument(
     const isShown = await equivalence.possible(({ new: world }) => {
       const record = world.context.record({ name: world.layout.table(entity.name) });
       return and(
-        world.seenBy(readerIn(world.context)).can("read", entity, record, field.name),
+        world.seenBy(readerIn(world.context)).rights.can("read", entity, record, field.name),
         exposes(world, piece, record),
       );
     });

@@ -69,7 +69,10 @@ export async function delayedExpiries(equivalence: Equivalence): Promise<AccessC
         equivalence.possible((worlds) => {
           const record = worlds.old.context.record(entity.old, "protected");
           const may = (side: Side, world: World): Term =>
-            and(world.exists(entity[side], record), world.seenBy(worlds[side].me).can(right, entity[side], record));
+            and(
+              world.exists(entity[side], record),
+              world.seenBy(worlds[side].me).rights.can(right, entity[side], record),
+            );
           const revokes = (side: Side, timer: Trigger): Term => {
             const { starts, completes, end } = runOf(worlds[side], timer);
             return and(starts, completes, not(may(side, end)));

@@ -17,8 +17,10 @@ export interface Environment {
   records(entity: Entity): List;
   field(entity: Entity, record: Term, name: string): Symbolic;
   old(entity: Entity, record: Term, name: string): Symbolic;
-  callerIs(role: string): Term;
-  userIs(user: Term, role: string): Term;
-  can(operation: Operation, entity: Entity, record: Term, field?: string): Term;
-  holdsLink(entity: Entity, record: Term, name: string): Term;
+  readonly rights: {
+    callerIs(role: string): Term;
+    userIs(user: Term, role: string): Term;
+    can(operation: Operation, entity: Entity, record: Term, field?: string): Term;
+    holdsLink(entity: Entity, record: Term, name: string): Term;
+  };
 }

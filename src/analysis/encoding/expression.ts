@@ -94,16 +94,16 @@ export function encode(expr: Expr, env: Environment, variables: Variables): Symb
     case "in":
       return about(expr.item, (item) => includes(binders, listOf(any(expr.list)), item));
     case "hasRole":
-      if (expr.role === ANYONE || expr.user.kind === "me") return fromTruth(env.callerIs(expr.role));
-      return about(expr.user, (user) => env.userIs(user, expr.role));
+      if (expr.role === ANYONE || expr.user.kind === "me") return fromTruth(env.rights.callerIs(expr.role));
+      return about(expr.user, (user) => env.rights.userIs(user, expr.role));
     case "matches":
       return about(expr.text, (text) => isTrue(patternTest(context, expr.pattern, text)));
     case "can":
       return about(expr.record, (id) =>
-        env.can(expr.operation, entityNamed(model, entityOf(expr.record.type)), id, expr.field),
+        env.rights.can(expr.operation, entityNamed(model, entityOf(expr.record.type)), id, expr.field),
       );
     case "holds":
-      return about(expr.of, (id) => env.holdsLink(entityNamed(model, entityOf(expr.of.type)), id, expr.name));
+      return about(expr.of, (id) => env.rights.holdsLink(entityNamed(model, entityOf(expr.of.type)), id, expr.name));
     case "call":
       return encodeCall(inOneOrder(expr), any, env);
     case "invoke":

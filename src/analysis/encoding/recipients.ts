@@ -23,7 +23,7 @@ function usersIn(expr: Expr): Expr | undefined {
 /** Whether the reader is the recipient, as a user. */
 export function isRecipient(world: World, recipient: Recipient, record: Term | undefined): Term {
   const { empty, value: reader } = readerIn(world.context);
-  if (recipient.kind === "role") return and(not(empty), world.holdsRole(reader, recipient.role));
+  if (recipient.kind === "role") return and(not(empty), world.rights.holdsRole(reader, recipient.role));
   const users = usersIn(recipient.expr);
   return users ? and(not(empty), includes(world.context.binders, listOf(world.value(users, record)), reader)) : FALSE;
 }

@@ -126,7 +126,7 @@ function creating(before: World, entity: Entity, fields: readonly Field[]): Requ
   const inputs = fields.map((field) => inputFor(before, entity, field));
   const draft = newDraft(before, entity, inputs);
   const { id: record, world } = draft;
-  const ways = grantWays(entity, "create", (grant) => world.granted(grant, record));
+  const ways = grantWays(entity, "create", (grant) => world.rights.granted(grant, record));
   const admits = (field?: string): Term => and(draft.accepted, anyWay(ways(field)));
 
   // A part that is sent with its parent needs no sight of it.
@@ -153,9 +153,12 @@ function updating(world: World, entity: Entity, record: Term, fields: readonly F
   const { binders } = world.context;
   const inputs = fields.map((field) => inputFor(world, entity, field));
   const after = assigned(world, entity, record, inputs);
-  const ways = grantWays(entity, "update", (grant) => and(world.granted(grant, record), after.granted(grant, record)));
+  const ways = grantWays(entity, "update", (grant) =>
+    and(world.rights.granted(grant, record), after.rights.granted(grant, record)),
+  );
   const { rows, refused } = reactions(after, entity, record, "update");
-  const admits = (field?: string): Term => and(world.can("read", entity, record), not(refused), anyWay(ways(field)));
+  const admits = (field?: string): Term =>
+    and(world.rights.can("read", entity, record), not(refused), anyWay(ways(field)));
 
   const isValid = (input: Input): Term =>
     and(
@@ -176,14 +179,14 @@ function updating(world: World, entity: Entity, record: Term, fields: readonly F
 }
 
 function readingOrDeleting(world: World, entity: Entity, record: Term, verb: "read" | "delete"): Request {
-  const ways = grantWays(entity, verb, (grant) => world.granted(grant, record));
+  const ways = grantWays(entity, verb, (grant) => world.rights.granted(grant, record));
   const base = { verb, entity, record, world, inputs: [] };
   if (verb === "read") {
     const admits = (field?: string): Term => anyWay(ways(field));
     return { ...base, permitted: admits(), ways, touches: admits, admits, carryOut: () => new Effects(world) };
   }
   const { refused } = reactions(world, entity, record, verb);
-  const permitted = and(world.can("read", entity, record), not(refused), anyWay(ways()));
+  const permitted = and(world.rights.can("read", entity, record), not(refused), anyWay(ways()));
   const carryOut = (effects = new Effects(world)): Effects => effects.remove(entity, record, TRUE);
   return { ...base, permitted, ways: () => ways(), touches: () => TRUE, admits: () => permitted, carryOut };
 }
@@ -213,7 +216,7 @@ function acting(world: World, entity: Entity, record: Term, verb: string): Reque
     taken
       .filter(({ row }) => field === undefined || stores(row, field))
       .map(({ row, when }) => ({ line: row.line, when, reason: reasonFor(row), row }));
-  const admits = (field?: string): Term => and(world.can("read", entity, record), anyWay(ways(field)));
+  const admits = (field?: string): Term => and(world.rights.can("read", entity, record), anyWay(ways(field)));
 
   const isAnswered = (row: Transition): Term => {
     const own = new Set(row.asks.map((ask) => inputOf(ask).given));

@@ -40,7 +40,7 @@ export const conditionsHold = (world: World, row: Transition, record: Term, vari
 
 /** Whether the caller is among those whom `Who` names. */
 export const mayTake = (world: World, row: Transition, record: Term): Term =>
-  or(...takersOf(row).map(({ role, where }) => and(world.callerIs(role), world.holds(where, record))));
+  or(...takersOf(row).map(({ role, where }) => and(world.rights.callerIs(role), world.holds(where, record))));
 
 /** Of rows that are tried in order, each is taken where it fits and no earlier one does. */
 export function firstFitting(rows: readonly Transition[], fits: (row: Transition) => Term): Taken[] {
@@ -131,12 +131,12 @@ export function targetsAreReadable(
   const kept = (id: Term): Term =>
     current?.entity.fields.has(field.name)
       ? and(
-          world.can("read", current.entity, current.id, field.name),
+          world.rights.can("read", current.entity, current.id, field.name),
           includes(binders, listOf(world.field(current.entity, current.id, field.name)), id),
         )
       : FALSE;
   return every(binders, listOf(value), (id) =>
-    or(kept(id), and(world.exists(entity, id), world.can("read", entity, id))),
+    or(kept(id), and(world.exists(entity, id), world.rights.can("read", entity, id))),
   );
 }
 

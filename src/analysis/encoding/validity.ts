@@ -127,7 +127,7 @@ function keepsAnAdmin(before: World, after: World): Term {
   if (!after.writes.some((write) => write.entity === users && !before.writes.includes(write))) return TRUE;
   const hasAdmin = (world: World): Term =>
     some(world.context.binders, world.records(users), (id) =>
-      and(isTrue(world.field(users, id, "active")), world.holdsRole(id, ADMIN)),
+      and(isTrue(world.field(users, id, "active")), world.rights.holdsRole(id, ADMIN)),
     );
   return implies(hasAdmin(before), hasAdmin(after));
 }

@@ -1,11 +1,9 @@
-import { type Expr, type Operation, THIS, USER } from "../../expr/tree.ts";
-import { grantsDeciding } from "../../model/access.ts";
+import { type Expr, THIS, USER } from "../../expr/tree.ts";
 import { isApplication } from "../../model/application.ts";
 import type { Entity } from "../../model/entity.ts";
 import type { Field } from "../../model/field.ts";
-import { entityNamed, fieldNamed, memoize, rolesIncluding } from "../../model/lookup.ts";
+import { entityNamed, fieldNamed } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
-import { ANYONE, type Grant, MEMBER } from "../../model/permissions.ts";
 import { storageOf } from "../../model/storage.ts";
 import { and, apply, declare, equal, FALSE, integer, ite, not, or, plus, type Term, TRUE } from "../logic/term.ts";
 import { namedInPayloads } from "../usage/dependencies.ts";
@@ -13,6 +11,7 @@ import type { Context } from "./context.ts";
 import type { Environment } from "./environment.ts";
 import { encode } from "./expression.ts";
 import { type Layout, OWN_LAYOUT } from "./layout.ts";
+import { type Bearer, Rights } from "./rights.ts";
 import {
   EMPTY,
   either,
@@ -25,8 +24,6 @@ import {
   present,
   type Scalar,
   type Symbolic,
-  same,
-  scalarOf,
 } from "./symbolic.ts";
 
 export type Values = Iterable<readonly [string, Symbolic]>;
@@ -63,8 +60,7 @@ interface Parts {
   readonly model: Model;
   readonly layout: Layout;
   readonly me: Scalar;
-  /** Whose link `holds` asks about. A timer has none. */
-  readonly bearer: "caller" | "reader" | "nobody";
+  readonly bearer: Bearer;
   readonly writes: readonly Write[];
   /** The records that the request makes, which have no past. */
   readonly drafts: readonly { readonly entity: Entity; readonly id: Term }[];
@@ -80,24 +76,22 @@ interface Parts {
 /** Nearly any write may move these, or take back what an earlier one did. */
 const STAMPS: readonly string[] = ["version", "updated_at"];
 
-const everyRole = memoize((model: Model) => new Set(model.roles.keys()));
-
 /** The data and the caller at one moment of a request, as one specification sees them. It never changes. */
 export class World implements Environment {
   readonly context: Context;
   readonly model: Model;
   readonly layout: Layout;
   readonly me: Scalar;
-  readonly bearer: Parts["bearer"];
+  readonly bearer: Bearer;
   readonly writes: Parts["writes"];
   readonly drafts: Parts["drafts"];
   readonly start: World;
   readonly past: Parts["past"];
   readonly base: Parts["base"];
   readonly isTrusted: boolean;
+  readonly rights: Rights = new Rights(this);
   readonly #turns: readonly Term[];
   readonly #fields = new Map<string, Symbolic>();
-  readonly #rights = new Map<string, Term>();
 
   constructor(context: Context, parts: Partial<Parts> = {}) {
     this.context = context;
@@ -128,70 +122,13 @@ export class World implements Environment {
     return condition === undefined ? TRUE : isTrue(this.value(condition, record, variables));
   }
 
-  /** Whether the caller holds the role, given or included. It stays as it was when the request began. */
-  callerIs(role: string): Term {
-    return role === ANYONE ? TRUE : and(not(this.me.empty), this.start.holdsRole(this.me.value, role));
-  }
-
-  userIs(user: Term, role: string): Term {
-    const isCaller = and(not(this.me.empty), equal(user, this.me.value));
-    return ite(isCaller, this.start.holdsRole(user, role), this.holdsRole(user, role));
-  }
-
-  /** By the stored roles, which a request may have changed. */
-  holdsRole(user: Term, role: string): Term {
-    if (role === MEMBER || role === ANYONE) return TRUE;
-    const isGivenAny = (): Term => or(...rolesIncluding(this.model, role).map((name) => this.isGiven(user, name)));
-    return this.#remembered(`${user.id} is ${role}`, isGivenAny);
-  }
-
-  /** Itself, and not only through a role that includes it. */
-  isGiven(user: Term, role: string): Term {
-    return this.#has(entityNamed(this.model, USER), user, "roles", this.context.codes.text(role));
-  }
-
-  /** Whether the caller has the grant's role, and its `Where` holds. */
-  granted(grant: Grant, record: Term): Term {
-    const held = this.callerIs(grant.role);
-    return held === FALSE ? FALSE : and(held, this.holds(grant.where, record));
-  }
-
-  /** `can(operation, record)`, or `can(operation, record.field)`. */
-  can(operation: Operation, entity: Entity, record: Term, field?: string): Term {
-    // Its actions need no record, and so no right to read one.
-    if (isApplication(entity)) return TRUE;
-    if (this.isTrusted) return this.#unlessGone(entity, record);
-    return this.#remembered(`${operation} ${entity.name} ${record.id} ${field ?? ""}`, () => {
-      const grants = grantsDeciding(entity, everyRole(this.model), operation, field);
-      return or(...grants.map((grant) => this.granted(grant, record)));
-    });
-  }
-
-  /** The caller's link is older than the request, so it is no new record's, and `renew` ends it. A reader comes later. */
-  holdsLink(entity: Entity, record: Term, name: string): Term {
-    const { context, layout, bearer, start } = this;
-    if (bearer === "nobody") return FALSE;
-    const carries = context.carries(bearer, layout.column(entity, fieldNamed(entity, name)).key, record);
-    if (bearer === "reader" && !context.followsOutcome) return carries;
-    const link = scalarOf(this.field(entity, record, name));
-    const isKept = and(start.exists(entity, record), same(context.binders, start.field(entity, record, name), link));
-    // Nested parts are written with the link that their new parent gives to its creator.
-    const isGiven = bearer === "reader" ? context.choose("is given", { sort: "Bool" }, record, link.value) : FALSE;
-    return and(carries, or(isKept, isGiven));
-  }
-
-  #remembered(key: string, workOut: () => Term): Term {
-    const right = this.#rights.get(key) ?? workOut();
-    this.#rights.set(key, right);
-    return right;
-  }
-
   inState(entity: Entity, record: Term, states: Iterable<string> | undefined): Term {
     if (states === undefined) return TRUE;
-    return or(...[...states].map((name) => this.#has(entity, record, "state", this.context.codes.text(name))));
+    return or(...[...states].map((name) => this.has(entity, record, "state", this.context.codes.text(name))));
   }
 
-  #has(entity: Entity, record: Term, name: string, value: Term): Term {
+  /** Whether the field is the value, or holds it among others. */
+  has(entity: Entity, record: Term, name: string, value: Term): Term {
     return includes(this.context.binders, listOf(this.field(entity, record, name)), value);
   }
 
@@ -201,14 +138,14 @@ export class World implements Environment {
     if (value === undefined) {
       const field = fieldNamed(entity, name);
       const blank = field.type.kind === "list" ? [] : EMPTY;
-      value = either(this.#unlessGone(entity, record), this.#read(entity, record, field), blank);
+      value = either(this.unlessGone(entity, record), this.#read(entity, record, field), blank);
       this.#fields.set(key, value);
     }
     return value;
   }
 
   /** A deleted record keeps its values for the evaluator until the transaction ends, but has none for SQL. */
-  #unlessGone(entity: Entity, record: Term): Term {
+  unlessGone(entity: Entity, record: Term): Term {
     const isThere = this.#isThere(entity, record);
     if (isThere === TRUE) return TRUE;
     return or(isThere, this.context.choose(`lingers ${entity.name} ${record.level > 0}`, { sort: "Bool" }, record));
@@ -246,7 +183,7 @@ export class World implements Environment {
       return this.#unlessStale(entity, record, field, this.#computed(entity, record, field, origin.expr));
     if (origin.kind === "via") {
       const source = entityNamed(this.model, origin.entity);
-      return filtered(this.records(source), (id) => this.#has(source, id, origin.field, record));
+      return filtered(this.records(source), (id) => this.has(source, id, origin.field, record));
     }
     if (STAMPS.includes(name) && this.#losesStamps)
       return present(apply(declare({ sort: "Int" }), record, ...this.#turns));

@@ -95,7 +95,9 @@ export async function* leaks(traces: Traces, promise: NeverPromise, entity: Enti
         const moves = and(canMove(world, then, entity, hidden), canMove(world, then, flow.entity, flow.record));
         const holdsIt = and(passes, isComputed ? TRUE : moves, barred(then));
         const name = code(flow.field.name);
-        if (await isPossible(holdsIt, then.seenBy(reader).can("read", flow.entity, flow.record, flow.field.name))) {
+        if (
+          await isPossible(holdsIt, then.seenBy(reader).rights.can("read", flow.entity, flow.record, flow.field.name))
+        ) {
           const comes = isComputed ? "is worked out" : "gets its value";
           const message = `${name} of ${flow.entity.name} ${comes} from ${told}, and can be read where that cannot`;
           yield { message, hint: `Let only those read ${name} who may read ${what}, or make it \`hidden\``, spans };

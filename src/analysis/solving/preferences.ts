@@ -37,7 +37,7 @@ export function preferencesFor(world: World, condition: Term, request: Request |
   return [
     me.empty,
     ...(context.asksAboutLinks ? [context.carriesNoLink] : []),
-    ...roles.map(({ name }) => not(world.isGiven(me.value, name))),
+    ...roles.map(({ name }) => not(world.rights.isGiven(me.value, name))),
     ...(request?.inputs ?? []).map((input) => not(input.given)),
     ...people.map((person) => not(and(not(me.empty), equal(person, me.value)))),
     ...gaps.map(not),

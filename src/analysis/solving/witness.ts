@@ -62,7 +62,7 @@ export class Witness {
     for (const { entity, field } of allLinks(model)) {
       const id = context.store
         .slots(layout.table(entity.name))
-        .find((slot) => this.holds(this.world.holdsLink(entity, slot, field.name)));
+        .find((slot) => this.holds(this.world.rights.holdsLink(entity, slot, field.name)));
       if (id !== undefined) return { entity, id: this.idOf(id), field };
     }
     return undefined;

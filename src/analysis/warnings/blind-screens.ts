@@ -86,8 +86,8 @@ async function showsNothing(
       return or(...worlds.map((world) => and(world.holds(where, record), reads(world, record))));
     });
   return (
-    (await hasNone((world, record) => world.can("read", entity, record, field))) &&
-    !(await hasNone((world, record) => (field === undefined ? TRUE : world.can("read", entity, record))))
+    (await hasNone((world, record) => world.rights.can("read", entity, record, field))) &&
+    !(await hasNone((world, record) => (field === undefined ? TRUE : world.rights.can("read", entity, record))))
   );
 }
 

@@ -43,7 +43,7 @@ async function isBlind(
     isImpossible(model, entity, (start, record) => {
       const ways = holders.map((holder) => {
         const world = start.as(holder.given);
-        const reads = reading ? world.can("read", entity, record) : TRUE;
+        const reads = reading ? world.rights.can("read", entity, record) : TRUE;
         return and(world.holds(where, record), fits(world, entity, record, row), reads);
       });
       return or(...ways);

@@ -41,10 +41,11 @@ const isNewTo = (model: Model, grant: Grant, call: DocumentCall, link: Field): P
     const shows = contentOf(call).map((expr) =>
       dependsOn(onRecord(world, expr, record), {
         has: (field) => field === link,
-        at: (owner, { name }, id) => not(or(world.can("read", owner, id, name), world.holdsLink(owner, id, name))),
+        at: (owner, { name }, id) =>
+          not(or(world.rights.can("read", owner, id, name), world.rights.holdsLink(owner, id, name))),
         filters: "none",
       }),
     );
-    const condition = and(start.context.signedIn, world.granted(grant, record), or(...shows));
+    const condition = and(start.context.signedIn, world.rights.granted(grant, record), or(...shows));
     return { about: { world, entity, record }, condition };
   });

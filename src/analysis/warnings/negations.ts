@@ -72,7 +72,7 @@ async function admitsSignedOut(model: Model, access: AccessCondition, negation: 
   if (role !== ANYONE || !isAboutCaller || testedForEmpty(model, access).includes("`me`")) return undefined;
   const isSo = await isShown(model, (start) => {
     const [world, record] = [start.as(undefined), start.context.record(entity)];
-    const reads = row ? world.can("read", entity, record) : TRUE;
+    const reads = row ? world.rights.can("read", entity, record) : TRUE;
     return { about: { world, entity, record }, condition: and(reads, holdsBy(world, record, access, negation)) };
   });
   if (!isSo) return undefined;

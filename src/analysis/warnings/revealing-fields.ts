@@ -106,13 +106,13 @@ function secretShownBy(
   function isReadAlone(secret: Secret): Promise<boolean> {
     return isShown(model, (start) => {
       const [world, record] = [start.as(holder.given), start.context.record(entity)];
-      const reads = (id: Term, field?: string): Term => world.can("read", secret.entity, id, field);
+      const reads = (id: Term, field?: string): Term => world.rights.can("read", secret.entity, id, field);
       // From a record that they cannot see at all, a field is copied in order to show it. People's own data is not.
       const isWithheld = (id: Term): Term =>
         and(not(reads(id, secret.field.name)), secret.field.hidden || secret.entity.name === USER ? TRUE : reads(id));
       const condition = and(
         start.context.signedIn,
-        world.granted(grant, record),
+        world.rights.granted(grant, record),
         some(start.context.binders, listOf(world.value(secret.of, record)), isWithheld),
       );
       return { about: { world, entity, record }, condition };

@@ -68,13 +68,16 @@ function rightsOf(entity: Entity): Right[] {
     if (where === undefined || line === 0) return [];
     const fields = operation === "delete" ? [undefined] : [...grant.fields];
     const gained: Right["gained"] = (before, after, record) =>
-      and(after.holds(where, record), or(...fields.map((field) => not(before.can(operation, entity, record, field)))));
+      and(
+        after.holds(where, record),
+        or(...fields.map((field) => not(before.rights.can(operation, entity, record, field)))),
+      );
     return [{ entity, role, verb: operation, where, line, kind: "access", gained }];
   });
   const taken = takersIn(entity).flatMap(({ where, ...taker }): Right[] => {
     const gained: Right["gained"] = (before, after, record) => {
       const wasBarred = rowsOf(entity, taker.verb).map((row) => not(mayTake(before, row, record)));
-      return and(after.holds(where, record), after.can("read", entity, record), ...wasBarred);
+      return and(after.holds(where, record), after.rights.can("read", entity, record), ...wasBarred);
     };
     return where ? [{ ...taker, where, kind: "access", gained }] : [];
   });
