@@ -279,6 +279,13 @@ test("a scenario that the engine does not confirm is not shown", async () => {
   expect(promises.map(({ result }) => result)).toEqual(["unknown"]);
 });
 
+test("where the solver runs out of time, exploring finds a scenario that is longer than any that it tries", async () => {
+  const rows = [5, 6, 7].map((by, at) => `raise${at} | | | Clerk | | | set rank = rank + ${by}`);
+  const model = modelOf("Doc: sum(d.rank for d in Doc) > 70", { fields: ["rank | integer | 0 | system"], rows });
+  const [standing] = (await standingsOf(model, REPLAYER)).values();
+  expect(standing?.result === "broken" ? standing.counterexample.scenario.steps.length : 0).toBeGreaterThan(10);
+});
+
 describe("diff", () => {
   const promisesOf = async (...models: Parameters<typeof diff>) =>
     (await diff(models[0], models[1], undefined, UNSHRUNK)).access.filter(({ operation }) => operation === "promise");
