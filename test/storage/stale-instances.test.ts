@@ -42,7 +42,7 @@ describe.each(engines)("on %s", (engine) => {
     const current = await startApplication(NEW, await open());
     await current.create(APPLICATION, "Item", { name: "Ada", salary: "999" });
     expect(new Set(await outcomes())).toEqual(new Set(["503 BUSY"]));
-    old.app.database.announce('[["Item",1,0]]');
+    old.app.database.announce('[["Item",1,"created"]]');
     await stream.ended;
     expect(stream.events).toEqual([]);
 
