@@ -1,16 +1,23 @@
 // Runs every check, even from a fresh clone, and ends with `N passed, N failed, N skipped`.
 // Its arguments go to Vitest.
+import { exec } from "node:child_process";
 import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { installPrograms } from "./programs.mjs";
-import { installPackages, npm, succeeds } from "./project.mjs";
+import { installPackages, root, succeeds } from "./project.mjs";
 
 const CHECKS = ["lint", "typecheck", "boundaries", "build"];
+const NOT_RUN = { passed: 0, failed: 1, skipped: 0 };
 
+/** Its output is held until it ends, since the checks run side by side. Resolves to whether it passed. */
 function passes(check) {
-  console.log(`\n== ${check}`);
-  return npm(["run", "--silent", check]);
+  return new Promise((resolve) => {
+    exec(`npm run --silent ${check}`, { cwd: root, maxBuffer: Infinity }, (error, stdout, stderr) => {
+      console.log(`\n== ${check}\n${stdout}${stderr}`.trimEnd());
+      resolve(error === null);
+    });
+  });
 }
 
 function runTests() {
@@ -31,15 +38,20 @@ function runTests() {
   return { passed, failed: Math.max(failed, ok ? 0 : 1), skipped: total - passed - failed };
 }
 
-function runAll() {
-  if (!installPackages() || !installPrograms()) return { passed: 0, failed: 1, skipped: 0 };
-  const failedChecks = CHECKS.filter((check) => !passes(check));
+async function runAll() {
+  if (!installPackages()) return NOT_RUN;
+  // The checks need none of the programs, and go on while those are installed.
+  const checking = Promise.all(CHECKS.map(passes));
+  const hasPrograms = installPrograms();
+  const results = await checking;
+  if (!hasPrograms) return NOT_RUN;
+  const failedChecks = CHECKS.filter((_, at) => !results[at]);
   const { passed, failed, skipped } = runTests();
   if (failedChecks.length > 0) console.log(`\nThese checks failed: ${failedChecks.join(", ")}`);
   if (process.env.NINEFOLD_TEST_ENGINE === "sqlite") console.log("\nNINEFOLD_TEST_ENGINE=sqlite left out PostgreSQL.");
   return { passed, failed: failed + failedChecks.length, skipped };
 }
 
-const { passed, failed, skipped } = runAll();
+const { passed, failed, skipped } = await runAll();
 console.log(`\n${passed} passed, ${failed} failed, ${skipped} skipped`);
 process.exitCode = failed === 0 ? 0 : 1;

@@ -1,5 +1,5 @@
 import { Webhook } from "standardwebhooks";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { Child, ninefold, specificationFile } from "../support/command-line.ts";
 import { engines, freshStorageArguments } from "../support/databases.ts";
 import { Client, query } from "../support/http-client.ts";
@@ -13,7 +13,7 @@ const PATIENCE = { timeout: 90_000, interval: 100 };
 async function firstRun(args: string[], env: Record<string, string>) {
   const child = new Child([...args, "--port", "0"], { env });
   const anyone = new Client(await child.url());
-  await expect.poll(() => child.stdout).toContain("/setup#");
+  await vi.waitUntil(() => child.stdout.includes("/setup#"), PATIENCE);
   const token = /setup#(\S+)/.exec(child.stdout)?.[1];
   await anyone.ok("POST /api/auth/setup", { token, name: "Ann", email: "ann@example.com", password: PASSWORD });
   const signIn = async (email: string) =>
@@ -21,8 +21,11 @@ async function firstRun(args: string[], env: Record<string, string>) {
   return { child, signIn, admin: await signIn("ann@example.com") };
 }
 
+// Both spend most of their time waiting for a time-out or a lease to end.
 describe.each(engines)("calls and timers in real processes on %s", { timeout: 150_000 }, (engine) => {
-  test("a claim reaches Paid once, through a receiver that hangs and then answers 409", async () => {
+  test.concurrent("a claim reaches Paid once, through a receiver that hangs and then answers 409", async ({
+    expect,
+  }) => {
     const payroll = await httpReceiver((response, _, count) => {
       if (count === 2) response.writeHead(409).end("Still at work on it");
       if (count > 2) json(response, { id: "P-1" });
@@ -75,7 +78,9 @@ describe.each(engines)("calls and timers in real processes on %s", { timeout: 15
     expect((await child.stop()).stderr).not.toContain(SHOP_KEY);
   });
 
-  test("after SIGKILL a call is made again under its key, and two instances fire 1,000 timers once each", async () => {
+  test.concurrent("after SIGKILL a call is made again under its key, and two instances fire 1,000 timers once each", async ({
+    expect,
+  }) => {
     const receiver = await httpReceiver((response, _, count) => count > 1 && json(response, { amount: 1 }));
     const env = { SHOP_URL: receiver.url, SHOP_KEY, SMTP_URL: "" };
     const stored = [await specificationFile(SHOP), ...(await freshStorageArguments(engine))];

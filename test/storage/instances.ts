@@ -4,6 +4,7 @@ import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { cleanUpLater } from "../support/databases.ts";
 import { Client } from "../support/http-client.ts";
+import { V8_FLAGS } from "../support/v8-flags.ts";
 
 const CLI = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
 
@@ -20,7 +21,8 @@ export class Instance {
   setupToken: string | undefined;
 
   private constructor(args: readonly string[], environment: Record<string, string>, launcher: readonly string[]) {
-    const [program = "", ...words] = [...launcher, process.execPath, CLI, "run", ...args, "--port", "0", "--json"];
+    const node = [process.execPath, ...V8_FLAGS];
+    const [program = "", ...words] = [...launcher, ...node, CLI, "run", ...args, "--port", "0", "--json"];
     this.#process = spawn(program, words, {
       env: { ...process.env, ...environment },
     });

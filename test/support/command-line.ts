@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { vi } from "vitest";
 import { cleanUpLater, freshDirectory } from "./databases.ts";
+import { V8_FLAGS } from "./v8-flags.ts";
 
 const CLI = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
 
@@ -28,7 +29,7 @@ export class Child {
   readonly #process: ChildProcess;
 
   constructor(args: readonly string[], { env, stdin, command = CLI }: Setting = {}) {
-    const child = spawn(process.execPath, [command, ...args], { env: { ...process.env, ...env } });
+    const child = spawn(process.execPath, [...V8_FLAGS, command, ...args], { env: { ...process.env, ...env } });
     for (const name of ["stdout", "stderr"] as const) {
       child[name].setEncoding("utf8").on("data", (text: string) => {
         this[name] += text;

@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { existsSync, statfsSync } from "node:fs";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -29,25 +30,38 @@ export async function endFile(): Promise<void> {
   for (const cleanUp of untilEndOfFile.splice(0).reverse()) await cleanUp();
 }
 
-/** Runs when the current test ends, or outside a test when the file does: the latest first. */
+/**
+ * Runs when the current test ends, or outside a test when the file does: the latest first. Which of several concurrent
+ * tests is asking cannot be told, so theirs wait for the file too.
+ */
 export function cleanUpLater(cleanUp: () => Promise<unknown>): void {
-  if (TestRunner.getCurrentTest() === undefined) cleanUpAfterFile(cleanUp);
+  const test = TestRunner.getCurrentTest();
+  if (test === undefined || test.concurrent) cleanUpAfterFile(cleanUp);
   else onTestFinished(async () => void (await cleanUp()));
 }
 
 const freshName = (): string => `test_${randomBytes(8).toString("hex")}`;
 
-export async function freshDirectory(): Promise<string> {
-  const directory = await mkdtemp(join(tmpdir(), "ninefold-test-"));
+export async function freshDirectory(parent = tmpdir()): Promise<string> {
+  const directory = await mkdtemp(join(parent, "ninefold-test-"));
   cleanUpLater(() => rm(directory, { recursive: true, force: true }));
   return directory;
 }
+
+/** Linux has a file system in memory, where a commit waits for no disk. A container's is often too small. */
+function roomInMemory(): string | undefined {
+  if (!existsSync("/dev/shm")) return undefined;
+  const { bavail, bsize } = statfsSync("/dev/shm");
+  return bavail * bsize > 2 ** 31 ? "/dev/shm" : undefined;
+}
+
+const freshSqlitePath = async (): Promise<string> => join(await freshDirectory(roomInMemory()), "test.sqlite");
 
 /** An empty database, which is closed and dropped when the test or the file ends. */
 export async function openTestDatabase(engine: Engine, options: TestDatabaseOptions = {}): Promise<Database> {
   const database =
     engine === "sqlite"
-      ? await openSqlite(join(await freshDirectory(), "test.sqlite"), options)
+      ? await openSqlite(await freshSqlitePath(), options)
       : await openPostgres(inject("postgres")[options.locale ?? "language"], { ...options, schema: freshName() });
   cleanUpLater(() => database.close());
   return database;
@@ -69,7 +83,7 @@ export async function freshStorageArguments(engine: Engine): Promise<string[]> {
 
 /** One empty database that can be opened any number of times, as by several instances. */
 export async function sharedDatabase(engine: Engine): Promise<(limits?: Partial<Limits>) => Promise<Database>> {
-  const address = engine === "sqlite" ? join(await freshDirectory(), "test.sqlite") : await freshDatabaseUrl();
+  const address = engine === "sqlite" ? await freshSqlitePath() : await freshDatabaseUrl();
   return async (limits) => {
     const database = await (engine === "sqlite" ? openSqlite : openPostgres)(address, limits);
     cleanUpLater(() => database.close());

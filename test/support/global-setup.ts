@@ -14,6 +14,8 @@ export default async function setUp(project: TestProject): Promise<(() => Promis
   if (process.env.NINEFOLD_TEST_ENGINE === "sqlite") return undefined;
   const cluster = await Cluster.create();
   await plainSql(cluster.url(), "CREATE DATABASE language TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE 'de-DE'");
+  // Compressing the functions with Unicode's tables takes a fifth of each set-up. A server built without LZ4 refuses.
+  await plainSql(cluster.url(), "ALTER ROLE ALL SET default_toast_compression = lz4").catch(() => undefined);
   project.provide("postgres", { c: cluster.url(), language: cluster.url("language") });
   return () => cluster.remove();
 }

@@ -1,9 +1,12 @@
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join } from "node:path";
-import axe from "axe-core";
+import type axe from "axe-core";
 import type { Locator, Page } from "playwright-core";
 import { expect } from "vitest";
 import { DESKTOP, PHONE } from "./browser.ts";
 
+const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
 const WCAG_22_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"];
 
 /** Waits until the element's text has all of these, whatever its white space. */
@@ -35,7 +38,7 @@ export async function expectGoodLooks(page: Page, name: string): Promise<void> {
 
 async function violationsOn(page: Page, colorScheme: "light" | "dark"): Promise<string[]> {
   // Loading axe takes longer than running it, so each document gets it once.
-  if (await page.evaluate("window.axe === undefined")) await page.evaluate(axe.source);
+  if (await page.evaluate("window.axe === undefined")) await page.evaluate(AXE);
   // An open popup has these around it. They hand the focus on at once, which axe cannot see.
   const context = { exclude: ["[data-base-ui-focus-guard]"] };
   // The two schemes differ in nothing but colour.
