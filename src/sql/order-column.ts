@@ -22,6 +22,9 @@ export const collationOf = memoize((model: Model) => collationName(model.options
 /** It holds a hash of the collation, so a column that has the right name has its keys in the right language. */
 export const orderPrefixOf = (model: Model): string => `${ORDER_PREFIX}${hashOf(collationOf(model))}_`;
 
+export const orderColumnName = (model: Model, { name }: Pick<Field, "name">): string =>
+  shortened(orderPrefixOf(model) + name);
+
 /** Puts a few items in the order that a list would give their texts. Those without a text keep theirs, at the end. */
 export function inTextOrder<Item>(model: Model, items: readonly Item[], textOf: (item: Item) => string | null): Item[] {
   const keyed = items.map((item) => ({ item, key: keyOf(model, textOf(item)) }));
@@ -54,6 +57,6 @@ const orderColumnsIn = memoize((model: Model) =>
     const isShort = (field: Field): boolean => hasFoldedColumn(field) || field.origin.kind === "computed";
     const keyed = texts.filter((field) => sorted.has(field.name) || (isShort(field) && texts.length <= MOST_TEXTS));
     const cell = (value: Value): string | null => keyOf(model, value);
-    return new Map(keyed.map((field) => [field, { name: shortened(orderPrefixOf(model) + field.name), cell }]));
+    return new Map(keyed.map((field) => [field, { name: orderColumnName(model, field), cell }]));
   }),
 );

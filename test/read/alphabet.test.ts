@@ -271,5 +271,8 @@ describe.each(engines)("%s", (engine) => {
     const [copy, archive] = [await openTestDatabase(engine), await archiveOf(database)];
     await restore(partsFor(copy, source), () => Readable.from([archive]));
     await expectKeysRight(await startApplication(source, copy));
+
+    const renamed = people("given | text", "last | text | | was family", "size | text", "city | text");
+    await expectKeysRight(await startApplication(renamed, copy));
   });
 });

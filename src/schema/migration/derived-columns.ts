@@ -26,15 +26,14 @@ export class DerivedColumns {
 
   /** Before their indexes are made. */
   async add(): Promise<void> {
-    const { connection, dialect, model } = this.migration;
-    for (const entity of model.entities.values()) {
-      const present = new Set((await connection.query(catalogOf(dialect).columns, [tableName(entity)])).flat());
+    for (const entity of this.migration.model.entities.values()) {
+      const present = await this.columnsIn(entity);
       for (const [name, type] of this.#wanted(entity)) {
         if (present.delete(name)) continue;
-        await this.#alter(entity, `ADD COLUMN ${quote(name)} ${type}`);
+        await this.alter(entity, `ADD COLUMN ${quote(name)} ${type}`);
         this.added.push({ entity, name });
       }
-      for (const name of [...present].map(String)) {
+      for (const name of present) {
         if (name.startsWith(this.#prefix)) this.unwanted.push({ entity, name });
       }
     }
@@ -46,10 +45,15 @@ export class DerivedColumns {
 
   /** After their indexes have gone. */
   async dropUnwanted(): Promise<void> {
-    for (const { entity, name } of this.unwanted) await this.#alter(entity, `DROP COLUMN ${quote(name)}`);
+    for (const { entity, name } of this.unwanted) await this.alter(entity, `DROP COLUMN ${quote(name)}`);
   }
 
-  async #alter(entity: Entity, change: string): Promise<void> {
+  protected async columnsIn(entity: Entity): Promise<Set<string>> {
+    const { connection, dialect } = this.migration;
+    return new Set((await connection.query(catalogOf(dialect).columns, [tableName(entity)])).flat().map(String));
+  }
+
+  protected async alter(entity: Entity, change: string): Promise<void> {
     const { connection, dialect } = this.migration;
     // Waits for any backup that is being taken, as a migration with steps does.
     if (dialect.name === "postgres") await connection.query("LOCK TABLE _meta");

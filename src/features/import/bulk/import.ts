@@ -32,6 +32,9 @@ import { RuleCheck } from "./rule-check.ts";
 
 const MANY_ROWS = 5_000;
 
+/** SQLite sorts all the entries of a new index in memory. */
+const MOST_UNINDEXED = 100_000;
+
 export type Progress = (rows: number, share: number) => void;
 
 /**
@@ -144,6 +147,7 @@ class Loader {
       for (const found of submission.faults) job.faults.add(found);
     }
     await this.#conclude(tx, fresh);
+    if (job.created.size >= MOST_UNINDEXED) await job.postponedIndexes.build();
     if (job.created.size >= 4 * this.#createdAtStatistics) await this.#refreshStatistics();
   }
 
