@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import type { Caller } from "../../src/engine/context/caller.ts";
-import { signedIn } from "../../src/engine/context/caller.ts";
+import { APPLICATION, signedIn } from "../../src/engine/context/caller.ts";
 import { type Context, contextFor } from "../../src/engine/context/context.ts";
 import type { Connection } from "../../src/engine/context/ports.ts";
 import { type ListQuery, listRecords } from "../../src/engine/read/records.ts";
@@ -214,8 +214,9 @@ describe.each(engines)("on %s", (engine) => {
     const { context, statements } = watching(scout);
     const { items } = await readTotals(context, entityNamed(world.model, name), { q, value: "count", by: "version" });
     expect([ids, items[0]?.value]).toEqual([expected, expected.length]);
+    expect(statement).toMatch(/UNION ALL SELECT t\d+\.id FROM/);
     for (const text of [statement, statements.at(-1)]) {
-      expect(text).toMatch(/UNION ALL SELECT t\d+\.id FROM/);
+      expect(text).toMatch(/UNION ALL SELECT/);
       expect(text).not.toMatch(/MATCH|FROM "_words.Job.index" WHERE/);
     }
   });
@@ -227,6 +228,28 @@ describe.each(engines)("on %s", (engine) => {
       expect(statement).toMatch(/(t\d+\."_order_\w+") IS NULL.* ORDER BY \(\1 /);
     },
   );
+
+  test("a record that several grants give is counted and added up once, without a list of ids", async () => {
+    const crew = await world.create(APPLICATION, "Crew", { name: "Own" });
+    const { user } = await world.person("pat");
+    const site = await world.create(APPLICATION, "Site", { name: "Yard", lead: user, crew: crew.id });
+    const values = [
+      { site: site.id, crew: crew.id, hours: "2" },
+      { crew: crew.id, hours: "3" },
+      { site: site.id, hours: "50" },
+    ];
+    const added = [];
+    for (const one of values) added.push(await world.create(APPLICATION, "Job", one));
+    const { context, statements } = watching(signedIn(world.model, user, ["Scout"]));
+    const job = entityNamed(world.model, "Job");
+    const { count } = await listRecords(context, job, { limit: 1, count: true });
+    const { items } = await readTotals(context, job, { value: "sum(hours)" });
+    for (const { id } of added) await world.remove(APPLICATION, "Job", id);
+    // Every scout reads job 12. Only the crew's grant shows hours.
+    expect([count, items[0]?.value]).toEqual([4, "5.0"]);
+    expect(statements.at(-1)).toContain("UNION ALL");
+    expect(statements.at(-1)).not.toContain("SELECT id FROM");
+  });
 
   test("a field that only one of those grants shows stays hidden on the other records", async () => {
     const scout = signedIn(world.model, 2, ["Scout"]);

@@ -2,10 +2,10 @@ import type { Variables } from "../../expr/world.ts";
 import type { Entity } from "../../model/entity.ts";
 import { COUNT } from "../../sql/emit/queries.ts";
 import type { Statement } from "../../sql/emit/statement.ts";
-import { type Sql, sql } from "../../sql/fragment.ts";
+import { joined, NOTHING, type Sql, sql } from "../../sql/fragment.ts";
 import type { Context } from "../context/context.ts";
 import { type Prepared, prepare, run } from "../storage/plans.ts";
-import { type Criteria, openMatches } from "./criteria.ts";
+import { type Criteria, openMatches, partsOf } from "./criteria.ts";
 import { keptCountPlan } from "./kept-totals.ts";
 import { WholePlans } from "./whole-plans.ts";
 
@@ -49,8 +49,10 @@ export class Counter {
   }
 
   #select(statement: Statement, limit: number): Sql {
-    const { frame } = openMatches(statement, this.#entity, this.#criteria, false);
-    if (!Number.isFinite(limit)) return frame.select([COUNT.sql]);
-    return sql`SELECT ${COUNT.sql} FROM (${frame.select([sql`1`], sql` LIMIT ${limit}`)}) AS few`;
+    const selects = partsOf(statement, this.#entity, this.#criteria).map((part) =>
+      openMatches(statement, this.#entity, part, false).frame.select([sql`1`]),
+    );
+    const ending = Number.isFinite(limit) ? sql` LIMIT ${limit}` : NOTHING;
+    return sql`SELECT ${COUNT.sql} FROM (${joined(selects, " UNION ALL ")}${ending}) AS few`;
   }
 }

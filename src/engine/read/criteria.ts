@@ -1,3 +1,4 @@
+import { not } from "../../expr/build.ts";
 import { printExpr } from "../../expr/print.ts";
 import { type Expr, THIS } from "../../expr/tree.ts";
 import { conjunctsOf, nodesOf, someNode } from "../../expr/walk.ts";
@@ -41,6 +42,8 @@ export interface Criteria {
   readonly alsoSearched?: readonly Expr[];
   /** An index lists the few records that pass the `conditions`, so the grants need not lead to them. */
   readonly picksFew?: boolean;
+  /** On `this`, and sees all data: one way in which the caller comes to read records, to start from. */
+  readonly way?: Expr;
   /** Adds a summary's rows to the frame, in place of the entity's table. */
   readonly source?: (frame: Frame) => Row;
 }
@@ -87,7 +90,8 @@ export function openMatches(
   const records = openRecords(statement, entity, { source: criteria.source, isListed: isListed || statement.gathers });
   const { frame, row, scope } = records;
   // The grants are still tested on each, so this can only leave records out.
-  const gathered = statement.gathers ? idsByGrant(statement, entity) : undefined;
+  const gathered = statement.gathers && !criteria.way ? idsByGrant(statement, entity) : undefined;
+  if (criteria.way) frame.require(scope.inside(row).condition(criteria.way));
   if (gathered) frame.require(amongIds(statement, row.id, gathered));
   const emitted = (condition: Expr, within: Scope): Sql =>
     frame.sifts && leavesRow(condition)
@@ -133,6 +137,22 @@ function idsByGrant(statement: Statement, entity: Entity): Sql[] | undefined {
       return inside.condition(way);
     }),
   );
+}
+
+/**
+ * Criteria that have each of these records once between them, for a statement that wants them in no order. Where it
+ * gathers, there is one for each way to read, which spares listing their ids and looking each one up again.
+ */
+export function partsOf(statement: Statement, entity: Entity, criteria: Criteria): [Criteria, ...Criteria[]] {
+  // A search is long, and would be written out for each way.
+  const ways =
+    statement.gathers && !criteria.q ? waysToRead(statement.model, entity, statement.reader.roles) : undefined;
+  const [first = criteria, ...others] = (ways ?? []).map((way, at, all) => ({
+    ...criteria,
+    way,
+    limits: [...(criteria.limits ?? []), ...all.slice(0, at).map(not)],
+  }));
+  return [first, ...others];
 }
 
 /** Whether a planner would read the whole table, for want of an index that serves all the grants or some filter. */

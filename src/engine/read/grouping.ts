@@ -19,10 +19,10 @@ import { type Aggregate, aggregated, COUNT } from "../../sql/emit/queries.ts";
 import type { Statement } from "../../sql/emit/statement.ts";
 import { emptyTerm, settled } from "../../sql/emit/term.ts";
 import { emitValue } from "../../sql/emit/values.ts";
-import { keyword, NOTHING, type Sql, type SqlValue, sql } from "../../sql/fragment.ts";
+import { joined, keyword, NOTHING, type Sql, type SqlValue, sql } from "../../sql/fragment.ts";
 import type { Context } from "../context/context.ts";
 import { refused } from "../context/refusal.ts";
-import { type Criteria, openMatches, type Records } from "./criteria.ts";
+import { type Criteria, openMatches, partsOf, type Records } from "./criteria.ts";
 import { compilePath, compileValue, requireShort } from "./filter.ts";
 import { readTitles } from "./titles.ts";
 
@@ -97,12 +97,16 @@ export const questionOf = (model: Model, entity: Entity, query: TotalsQuery): Qu
 export function openGrouping(statement: Statement, { entity, criteria, figure, by }: Question): Grouping {
   const { model, dialect } = statement;
   const arePlain = [...by, ...(figure ? [figure.of] : [])].every((expr) => isOwnColumn(model, expr));
-  const records = openMatches(statement, entity, criteria, arePlain ? "slightly" : true);
-  const keys = by.map((key) => settled(emitValue(key, records.scope)));
-  const value = figure ? valuesOf(records, figure.of) : emptyTerm(dialect, emptyType);
-  const columns = [...keyColumns(keys), sql`${value.sql} AS v`];
+  const open = (part: Criteria, ending: Sql) => {
+    const records = openMatches(statement, entity, part, arePlain ? "slightly" : true);
+    const keys = by.map((key) => settled(emitValue(key, records.scope)));
+    const value = figure ? valuesOf(records, figure.of) : emptyTerm(dialect, emptyType);
+    return { keys, value, select: records.frame.select([...keyColumns(keys), sql`${value.sql} AS v`], ending) };
+  };
   // Unfenced, columns can be grouped in the order of an index, while a formula would be worked out for each mention.
-  const matches = records.frame.select(columns, arePlain ? NOTHING : dialect.fence);
+  const [first, ...others] = arePlain ? partsOf(statement, entity, criteria) : [criteria];
+  const { keys, value, select } = open(first, arePlain ? NOTHING : dialect.fence);
+  const matches = joined([select, ...others.map((part) => open(part, NOTHING).select)], " UNION ALL ");
   const total = figure
     ? aggregated(statement, figure.aggregate, { ...value, sql: keyword("matches.v") }, figure.type)
     : COUNT;
