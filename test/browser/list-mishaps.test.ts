@@ -148,6 +148,7 @@ test("what could not be fetched is never shown as nothing, as 0 or as current", 
   await failRequests(page, "**/api/totals/**");
   await page.reload();
   await expectText(page.locator("tfoot"), "Not loaded");
+  await failRequests(page, "**/api/records/**");
   await link(page, "Home").click();
   await expectText(page.getByRole("main"), "Samples Not loaded");
 });
