@@ -149,16 +149,8 @@ test("100,000 rows show before they are counted, and scroll to their end with fe
   const insert = `${numbers} INSERT INTO ${quote(tableName(entityNamed(model, "Site")))} (id, version, name) SELECT i, 1, 'Site ' || i FROM n`;
   await app.database.transaction((transaction) => transaction.query(insert));
 
-  const page = await visit(`${url}/records/sample`, { as: "tia" });
-  let sendCount = (): void => undefined;
-  const mayCount = new Promise<void>((resolve) => {
-    sendCount = resolve;
-  });
-  await page.route("**/api/totals/site?*", (route) => mayCount.then(() => route.continue()));
-  await page.goto(`${url}/records/site`);
+  const page = await visit(`${url}/records/site`, { as: "tia" });
   await link(page, "Site 100000").waitFor();
-  await expectText(page.getByRole("main"), "More than 1,000 results");
-  sendCount();
   await expectText(page.getByRole("main"), "100,000 results");
   const scrollToRow = (row: number): Promise<void> =>
     page.locator(".table-scroller").evaluate((scroller, top) => scroller.scrollTo({ top }), row * 40);
@@ -170,6 +162,18 @@ test("100,000 rows show before they are counted, and scroll to their end with fe
   await scrollToRow(100_000);
   await link(page, "Site 1").waitFor({ timeout: 60_000 });
   expect(await page.getByRole("row").count()).toBeLessThan(100);
+
+  // No summary has the count under this filter.
+  let sendCount = (): void => undefined;
+  const mayCount = new Promise<void>((resolve) => {
+    sendCount = resolve;
+  });
+  await page.route(/api\/totals\/site/, (route) => mayCount.then(() => route.continue()));
+  await page.goto(`${url}/records/site?city.empty=`);
+  await link(page, "Site 100000").waitFor();
+  await expectText(page.getByRole("main"), "More than 1,000 results");
+  sendCount();
+  await expectText(page.getByRole("main"), "100,000 results");
 }, 120_000);
 
 test("the keyboard alone finds a record, answers an action's question and moves through a list", async () => {
