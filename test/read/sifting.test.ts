@@ -229,7 +229,7 @@ describe.each(engines)("on %s", (engine) => {
     },
   );
 
-  test("a record that several grants give is counted and added up once, without a list of ids", async () => {
+  test("a record that several grants give is counted and added up once", async () => {
     const crew = await world.create(APPLICATION, "Crew", { name: "Own" });
     const { user } = await world.person("pat");
     const site = await world.create(APPLICATION, "Site", { name: "Yard", lead: user, crew: crew.id });
@@ -242,13 +242,13 @@ describe.each(engines)("on %s", (engine) => {
     for (const one of values) added.push(await world.create(APPLICATION, "Job", one));
     const { context, statements } = watching(signedIn(world.model, user, ["Scout"]));
     const job = entityNamed(world.model, "Job");
-    const { count } = await listRecords(context, job, { limit: 1, count: true });
+    const { count } = await listRecords(context, job, { limit: 1, count: true, countUpTo: 10 });
+    expect(statements.at(-1)).toMatch(/UNION ALL SELECT 1 FROM/);
     const { items } = await readTotals(context, job, { value: "sum(hours)" });
     for (const { id } of added) await world.remove(APPLICATION, "Job", id);
     // Every scout reads job 12. Only the crew's grant shows hours.
     expect([count, items[0]?.value]).toEqual([4, "5.0"]);
-    expect(statements.at(-1)).toContain("UNION ALL");
-    expect(statements.at(-1)).not.toContain("SELECT id FROM");
+    expect(statements.at(-1)?.includes("SELECT id FROM")).toBe(engine === "sqlite");
   });
 
   test("a field that only one of those grants shows stays hidden on the other records", async () => {

@@ -49,7 +49,7 @@ export class Counter {
   }
 
   #select(statement: Statement, limit: number): Sql {
-    const selects = partsOf(statement, this.#entity, this.#criteria).map((part) =>
+    const selects = partsOf(statement, this.#entity, this.#criteria, Number.isFinite(limit)).map((part) =>
       openMatches(statement, this.#entity, part, false).frame.select([sql`1`]),
     );
     const ending = Number.isFinite(limit) ? sql` LIMIT ${limit}` : NOTHING;

@@ -141,12 +141,18 @@ function idsByGrant(statement: Statement, entity: Entity): Sql[] | undefined {
 
 /**
  * Criteria that have each of these records once between them, for a statement that wants them in no order. Where it
- * gathers, there is one for each way to read, which spares listing their ids and looking each one up again.
+ * gathers, there may be one for each way to read, which spares listing their ids and looking each one up again.
  */
-export function partsOf(statement: Statement, entity: Entity, criteria: Criteria): [Criteria, ...Criteria[]] {
-  // A search is long, and would be written out for each way.
-  const ways =
-    statement.gathers && !criteria.q ? waysToRead(statement.model, entity, statement.reader.roles) : undefined;
+export function partsOf(
+  statement: Statement,
+  entity: Entity,
+  criteria: Criteria,
+  stopsEarly = false,
+): [Criteria, ...Criteria[]] {
+  const { model, reader, dialect, gathers } = statement;
+  // SQLite reads a list of ids in the table's order, which makes up for it. A search would be written out for each way.
+  const isSplit = gathers && (stopsEarly || dialect.name === "postgres") && !criteria.q;
+  const ways = isSplit ? waysToRead(model, entity, reader.roles) : undefined;
   const [first = criteria, ...others] = (ways ?? []).map((way, at, all) => ({
     ...criteria,
     way,
