@@ -2,7 +2,6 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import pg from "pg";
 import { beforeAll, describe, expect, test } from "vitest";
-import { bundleCli } from "../../scripts/bundle.mjs";
 import {
   cleanUpLater,
   engines,
@@ -54,8 +53,6 @@ async function openShop(url: string) {
   await traffic.openShop();
   return { instances, staff, traffic };
 }
-
-beforeAll(bundleCli);
 
 describe.runIf(withPostgres)("two instances on PostgreSQL", () => {
   test("keep every rule under random concurrent work", LONG, async () => {
