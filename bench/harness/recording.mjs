@@ -14,14 +14,12 @@ function recorderFor(page) {
   let requests = [];
   let lastMoved = 0;
   page.on("request", (request) => {
-    const { pathname, search, searchParams } = new URL(request.url());
+    const { pathname, search } = new URL(request.url());
     if (pathname.startsWith("/api/events")) return;
     open.add(request);
     if (!pathname.startsWith("/api/") || request.resourceType() !== "fetch") return;
     // A cursor is good only on the server that gave it.
     if (/[?&]after=/.test(search)) return;
-    // A long count follows its list's rows, which do not wait for it. The measure `totals` is for such counts.
-    if (searchParams.get("value") === "count" && !searchParams.has("by")) return;
     requests.push({ method: request.method(), path: pathname + search, body: request.postDataJSON() ?? undefined });
   });
   for (const event of ["requestfinished", "requestfailed"]) {
