@@ -1,3 +1,4 @@
+import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
 import { entityNamed } from "../../src/model/lookup.ts";
 import { quote, tableName } from "../../src/sql/names.ts";
@@ -143,38 +144,77 @@ test("a change in one browser shows in another, also after a time offline", asyn
   await expectRows(watcher, "Attic", "Brook", CLAY, "Dam");
 });
 
-test("100,000 rows show before they are counted, and scroll to their end with few of them in the page", async () => {
-  const { url, app, model } = await serveLab();
-  const numbers = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 100000)";
-  const insert = `${numbers} INSERT INTO ${quote(tableName(entityNamed(model, "Site")))} (id, version, name) SELECT i, 1, 'Site ' || i FROM n`;
-  await app.database.transaction((transaction) => transaction.query(insert));
+async function serveSites() {
+  const lab = await serveLab();
+  const table = quote(tableName(entityNamed(lab.model, "Site")));
+  const execute = (text: string) => lab.app.database.transaction((transaction) => transaction.query(text));
+  return {
+    ...lab,
+    addSites: (count: number) =>
+      execute(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ${count})
+        INSERT INTO ${table} (id, version, name) SELECT i, 1, 'Site ' || i FROM n`),
+    removeSites: () => execute(`DELETE FROM ${table}`),
+  };
+}
+
+const scrollToRow = (page: Page, row: number): Promise<void> =>
+  page.locator(".table-scroller").evaluate((scroller, top) => scroller.scrollTo({ top }), row * 40);
+
+test("100,000 rows scroll to their end with few of them in the page", async () => {
+  const { url, addSites } = await serveSites();
+  await addSites(100_000);
 
   const page = await visit(`${url}/records/site`, { as: "tia" });
   await link(page, "Site 100000").waitFor();
   await expectText(page.getByRole("main"), "100,000 results");
-  const scrollToRow = (row: number): Promise<void> =>
-    page.locator(".table-scroller").evaluate((scroller, top) => scroller.scrollTo({ top }), row * 40);
-  await scrollToRow(1000);
+  await scrollToRow(page, 1000);
   await link(page, "Site 99000").click();
   await heading(page, "Site 99000").waitFor();
   await page.goBack();
   await link(page, "Site 99000").waitFor();
-  await scrollToRow(100_000);
+  await scrollToRow(page, 100_000);
   await link(page, "Site 1").waitFor({ timeout: 60_000 });
   expect(await page.getByRole("row").count()).toBeLessThan(100);
+}, 120_000);
 
-  // No summary has the count under this filter.
+test("rows come before a long count, going back waits for it, and an earlier one hides no rows", async () => {
+  const { url, people, create, addSites, removeSites } = await serveSites();
+  await addSites(1500);
+  const page = await visit(`${url}/records/sample`, { as: "tia", refusals: [500] });
+  await page.clock.install();
   let sendCount = (): void => undefined;
   const mayCount = new Promise<void>((resolve) => {
     sendCount = resolve;
   });
   await page.route(/api\/totals\/site/, (route) => mayCount.then(() => route.continue()));
+  const expectCount = (text: string): Promise<void> => expectText(page.locator(".list-count"), text);
+  const announce = (): Promise<unknown> => create(people.tia, "Sample", { name: "News" });
+
+  // No summary has the count under this filter.
   await page.goto(`${url}/records/site?city.empty=`);
-  await link(page, "Site 100000").waitFor();
-  await expectText(page.getByRole("main"), "More than 1,000 results");
+  await link(page, "Site 1500").waitFor();
+  await expectCount("More than 1,000 results");
   sendCount();
-  await expectText(page.getByRole("main"), "100,000 results");
-}, 120_000);
+  await expectCount("1,500 results");
+
+  await scrollToRow(page, 1400);
+  await link(page, "Site 100").click();
+  await heading(page, "Site 100").waitFor();
+  // By then the browser has dropped the list and its count.
+  await page.clock.fastForward("06:00");
+  await page.goBack();
+  await link(page, "Site 100").waitFor();
+
+  await scrollToRow(page, 0);
+  await link(page, "Site 1500").waitFor();
+  await removeSites();
+  await announce();
+  await expectText(page.getByRole("main"), "Nothing matches");
+  await page.route(/api\/totals\/site/, (route) => route.fulfill({ status: 500, json: {} }));
+  await addSites(1200);
+  await announce();
+  await link(page, "Site 1200").waitFor();
+}, 60_000);
 
 test("the keyboard alone finds a record, answers an action's question and moves through a list", async () => {
   const { url } = await serveSamples();

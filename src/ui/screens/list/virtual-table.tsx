@@ -70,7 +70,7 @@ export function VirtualTable(props: VirtualTableProps): ReactNode {
   useEffect(() => reportWindow(offset), [offset]);
   // The virtualizer keeps the sizes that it was last told.
   useEffect(() => virtualizer.measure(), [virtualizer, height, order]);
-  useScrollMemory(scroller, `${label} ${order}`);
+  useScrollMemory(scroller, `${label} ${order}`, rows.isCounted);
 
   const recordAt = (index: number): RecordJson | undefined => rows.items[index - rows.offset];
   const topRecord = virtualizer.scrollOffset ? recordAt(virtualizer.range?.startIndex ?? 0) : undefined;
@@ -194,17 +194,31 @@ function moveBetweenRows(event: KeyboardEvent): void {
 
 const positions = new Map<string, number>();
 
-/** A list starts at the top whenever `key` changes, except that going back to it returns to where it was left. */
-function useScrollMemory(scroller: RefObject<HTMLElement | null>, key: string): void {
+/**
+ * A list starts at the top whenever `key` changes, except that going back to it returns to where it was left. Until it
+ * `isCounted`, it may be too short for that.
+ */
+function useScrollMemory(scroller: RefObject<HTMLElement | null>, key: string, isCounted: boolean): void {
+  const start = useRef<{ wanted: number; reached: number }>(undefined);
   const navigation = useNavigationType();
   const startingPosition = useEffectEvent(() => (navigation === "POP" ? positions.get(key) : undefined) ?? 0);
   useEffect(() => {
     const element = scroller.current;
     if (element === null) return undefined;
     const remember = (): void => void positions.set(key, element.scrollTop);
-    element.scrollTo({ top: startingPosition() });
+    const wanted = startingPosition();
+    element.scrollTo({ top: wanted });
+    start.current = { wanted, reached: element.scrollTop };
     remember();
     element.addEventListener("scroll", remember);
     return () => element.removeEventListener("scroll", remember);
   }, [scroller, key]);
+  useEffect(() => {
+    if (!isCounted || start.current === undefined) return;
+    const { wanted, reached } = start.current;
+    start.current = undefined;
+    const top = scroller.current?.scrollTop ?? 0;
+    // Whoever has gone elsewhere in the meantime stays there.
+    if (top >= reached && top < wanted) scroller.current?.scrollTo({ top: wanted });
+  }, [scroller, isCounted]);
 }

@@ -55,14 +55,17 @@ export function useRowWindow(entity: EntityView, query: ListQuery, offset: numbe
     queryFn: ({ signal }) => readTotals(entity, { ...scopeOf(query), value: "count" }, signal),
     enabled: isWanted,
   });
-  const rows = useMemo(
-    () => (data && isWanted && totals ? { ...data, count: Number(totals.items[0]?.value), isCounted: true } : data),
-    [data, isWanted, totals],
-  );
+  const count = Number(totals?.items[0]?.value ?? 0);
+  // The rows would have brought a smaller count themselves, so that one is from another time, and would hide some.
+  const hasCount = isWanted && count > mostCountedIn(query);
+  const rows = useMemo(() => (data && hasCount ? { ...data, count, isCounted: true } : data), [data, hasCount, count]);
   return { rows, error, isPlaceholderData, refetch };
 }
 
 const scopeOf = ({ panel, where, q, waiting }: Scope): Scope => ({ panel, where, q, waiting });
+
+/** To count even a few of a search's matches can take as long as to find them all. */
+const mostCountedIn = ({ q }: Scope): number => (q ? WINDOW : MOST_COUNTED);
 
 function windowReader(
   app: AppView,
@@ -91,8 +94,7 @@ function windowReader(
   return async (wanted, signal) => {
     const offset = await seek(wanted, signal);
     const after = cursors.get(offset);
-    // To count even a few of a search's matches can take as long as to find them all.
-    const most = query.q ? WINDOW : MOST_COUNTED;
+    const most = mostCountedIn(query);
     const { items, more, count } = await listFirst(app, entity, { ...query, after, count_up_to: most }, WINDOW, signal);
     const atLeast = Math.max(most + 1, offset + items.length + Number(more));
     // Rows come and go, which shifts what a cursor leads to. At the top, all of them can be found afresh.
