@@ -57,6 +57,7 @@ const STORE = `# Store
 | ------ |
 | Boss   |
 | Picker |
+| Packer |
 
 | Role   | May    | Entity | Fields         | Where      |
 | ------ | ------ | ------ | -------------- | ---------- |
@@ -64,13 +65,15 @@ const STORE = `# Store
 | Picker | read   | Item   | name, sku      | not secret |
 | Picker | read   | Lot    | item, quantity |            |
 | Member | all    | Bin, Tray |             |            |
-| Picker | create | Pick   |                |            |
+| Packer | read   | Item   | sku            |            |
+| Packer | read   | Item   | name           | not secret |
+| Member | create | Pick   |                |            |
 `;
 
 describe.each(engines)("a picker's choices on %s", (engine) => {
-  async function openStore() {
+  async function openStore(role = "Picker") {
     const { app, person, create, entity } = await startApplication(STORE, engine);
-    const [boss, picker] = [await person("boss", ["Boss"]), await person("pia", ["Picker"])];
+    const [boss, picker] = [await person("boss", ["Boss"]), await person("pia", [role])];
     const ask = (field: string, q?: string, after?: string): Promise<Choices> =>
       listChoices(app, picker, entity("Pick"), { values: {}, field, q, after });
     return {
@@ -117,6 +120,18 @@ describe.each(engines)("a picker's choices on %s", (engine) => {
     expect(pages.flatMap(({ items }) => items.map(({ title }) => title))).toEqual([...starting, ...others, null]);
     const { items, next } = await ask("item", "z");
     expect([...items, ...(await ask("item", "z", next)).items].map(({ title }) => title)).not.toContain("Ящик");
+  });
+
+  test("a hidden title neither finds its record nor moves it up", async () => {
+    const { ask, add } = await openStore("Packer");
+    await add("Item", { name: "Zinc", secret: true });
+    const masked = await add("Item", { name: "Zinc", sku: "zinc-1", secret: true });
+    const [inside, starting] = [await add("Item", { name: "Bolt, zinc" }), await add("Item", { name: "Zinc bolt" })];
+    expect((await ask("item", "zinc")).items).toEqual([
+      { id: starting, title: "Zinc bolt" },
+      { id: inside, title: "Bolt, zinc" },
+      { id: masked, title: null },
+    ]);
   });
 
   test("a title that is computed from the record's own fields names it too", async () => {
