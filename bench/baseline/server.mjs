@@ -43,7 +43,7 @@ function termsOf({ headers, method, url, body }) {
 }
 
 server.get("/api/records/ticket", async ({ user, query }, reply) => {
-  const list = query.count ? store.table : query.titles ? store.titled : store.list;
+  const list = query.count_up_to ? store.table : query.titles ? store.titled : store.list;
   return answer(reply, 200, await list(user));
 });
 server.get("/api/records/ticket/:id", { schema: { params } }, async (request, reply) =>

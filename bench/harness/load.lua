@@ -76,10 +76,10 @@ local OPERATIONS = {
     request = function(user) return send(user, "GET", TICKETS .. "?titles=true") end,
     check = is_titled,
   },
-  -- What the interface sends when it opens the list.
+  -- What the interface sends when it opens the list. Nobody has more tickets than it counts.
   table = {
     request = function(user)
-      return send(user, "GET", TICKETS .. "?titles=true&fields=title,amount,status,owner&limit=150&count=true")
+      return send(user, "GET", TICKETS .. "?titles=true&fields=id,title,amount,status,owner&count_up_to=1000&limit=150")
     end,
     check = function(body) return is_titled(body, 150) and number(body, "count") == rows / #people end,
   },
