@@ -57,13 +57,16 @@ export function parseExactJson(text: string, { keys, floatsSuffice }: JsonSurvey
 
 /** Gives the number of keys at every depth. */
 function restoreDigits(container: Record<string, unknown>): number {
-  // `Object.keys` would make a string for each place of a list.
-  const names = Array.isArray(container) ? undefined : Object.keys(container);
-  let keys = names?.length ?? 0;
-  for (const name of names ?? Array.prototype.keys.call(container)) {
-    const value = container[name];
-    if (typeof value === "object" && value !== null) keys += restoreDigits(value as Record<string, unknown>);
-    else if (typeof value === "number" && !isSmallInteger(value)) container[name] = new NumberText(String(value));
-  }
+  let keys = 0;
+  // Neither loop makes a list of names, which for a large body would set off the garbage collector.
+  if (Array.isArray(container)) for (let at = 0; at < container.length; at++) keys += restoreMember(container, at);
+  else for (const name in container) keys += 1 + restoreMember(container, name);
   return keys;
+}
+
+function restoreMember(container: Record<string, unknown>, name: string | number): number {
+  const value = container[name];
+  if (typeof value === "object" && value !== null) return restoreDigits(value as Record<string, unknown>);
+  if (typeof value === "number" && !isSmallInteger(value)) container[name] = new NumberText(String(value));
+  return 0;
 }

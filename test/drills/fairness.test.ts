@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { describe, expect, test } from "vitest";
+import { describe, expect, inject, test } from "vitest";
 import { Instance } from "../storage/instances.ts";
 import { engines, freshStorageArguments } from "../support/databases.ts";
 import type { Client } from "../support/http-client.ts";
 import { addNotes, OFFICE } from "../support/office.ts";
+import { plainSql } from "../support/postgres-cluster.ts";
 import { NUISANCES } from "./support/nuisances.ts";
 import { report, scaled, TIME_LIMIT } from "./support/scale.ts";
 
@@ -11,6 +12,7 @@ const MOST_TIMES_QUIET = 5;
 const LONGEST_WRITE_MS = 2000;
 const PERIOD_MS = scaled(200, 8000);
 const WATCHERS = scaled(3, 50);
+const LOG_FILES = 16;
 const PASSWORD = "a long enough pass phrase";
 
 async function member(admin: Client, name: string): Promise<Client> {
@@ -45,11 +47,22 @@ async function timesDuring(user: Client, work: Promise<unknown>): Promise<{ read
   return { reads, writes };
 }
 
+/**
+ * A server in use recycles the files of its log. A new one has to fill each with zeros first, and every commit waits
+ * for that, whoever is writing.
+ */
+async function useLogOnce(url: string): Promise<void> {
+  for (let file = 0; file < LOG_FILES; file++)
+    await plainSql(url, "SELECT pg_create_restore_point('drill'), pg_switch_wal()");
+  await plainSql(url, "CHECKPOINT");
+}
+
 const p99 = (times: readonly number[]): number =>
   times.toSorted((a, b) => a - b)[Math.ceil(times.length * 0.99) - 1] ?? 0;
 
 describe.each(engines)("one user's requests beside another caller's, on %s", (engine) => {
   test("are answered, and about as quickly as on a quiet server", TIME_LIMIT, async () => {
+    if (engine === "postgres" && scaled(false, true)) await useLogOnce(inject("postgres").c);
     const instance = await Instance.start([OFFICE, ...(await freshStorageArguments(engine))], { LOG_LEVEL: "error" });
     const admin = await instance.firstAdmin();
     const [user, other] = [await member(admin, "uma"), await member(admin, "otto")];
