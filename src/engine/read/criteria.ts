@@ -8,7 +8,7 @@ import { grantsFor, isGranted } from "../../model/access.ts";
 import type { Entity } from "../../model/entity.ts";
 import type { Model } from "../../model/model.ts";
 import { waysToRead } from "../../model/ways-to-read.ts";
-import { emitCondition } from "../../sql/emit/conditions.ts";
+import { emitCondition, isRecent } from "../../sql/emit/conditions.ts";
 import { Frame, type Row } from "../../sql/emit/frame.ts";
 import type { Scope } from "../../sql/emit/scope.ts";
 import { emitSearch, isIndexedSearch } from "../../sql/emit/search.ts";
@@ -85,6 +85,7 @@ export function openMatches(
   const { limits = [], q = "", alsoSearched = [] } = criteria;
   const filters = filtersOf(statement.model, entity, criteria);
   statement.seeksPeriod = seekPeriod(filters);
+  statement.seeksRecent = filters.some(isRecent);
   const terms = termsOf(statement.model, q);
   const isListed = criteria.picksFew || (alsoSearched.length === 0 && isIndexedSearch(statement, entity, terms));
   const records = openRecords(statement, entity, { source: criteria.source, isListed: isListed || statement.gathers });

@@ -11,7 +11,7 @@ import { inputTerm } from "../../sql/emit/constants.ts";
 import { sortTerms } from "../../sql/emit/order.ts";
 import { isAbsent, isPresent, settled, type Term } from "../../sql/emit/term.ts";
 import { emitValue } from "../../sql/emit/values.ts";
-import { and, or, type Sql, sql, TRUE } from "../../sql/fragment.ts";
+import { and, keyword, or, type Sql, sql, TRUE } from "../../sql/fragment.ts";
 import { sortKeysOf } from "../../sql/schema/indexes.ts";
 import { fieldOf } from "../../sql/schema/lookups.ts";
 import { refused } from "../context/refusal.ts";
@@ -119,7 +119,10 @@ export function orderTerms(records: Records, order: Order, keys: readonly Key[],
     // The first key is visible and not empty throughout, so it can stand bare, as an index needs it.
     const value = dialect.ordered(index === 0 ? term : settled(term));
     const directed = descending ? sql`${value} DESC` : value;
-    return [index === 0 ? directed : sql`${directed} NULLS LAST`];
+    if (index > 0) return [sql`${directed} NULLS LAST`];
+    // PostgreSQL takes matches to be spread evenly, and would walk the whole past. No index has its empties at this end.
+    const avoidsIndex = dialect.hasStatistics && scope.statement.seeksRecent;
+    return [avoidsIndex ? sql`${directed} NULLS ${keyword(descending ? "LAST" : "FIRST")}` : directed];
   });
   return [...same, ...terms, inIdOrder(row.id)];
 }

@@ -57,6 +57,8 @@ export class Statement {
   gathers = false;
   /** It wants the records of some days, which are few beside all that one person has. */
   seeksPeriod = false;
+  /** That period has what starts or ends after some moment, so no one index has its records side by side. */
+  seeksRecent = false;
   /** The walks down a chain that it has made so far. */
   readonly descents: Descent[] = [];
   private aliases = 0;

@@ -14,7 +14,7 @@ const inText = (text: Sql, sought: Sought): Sql =>
 
 /** Tokens go in and out as they are, so no text search configuration or locale touches them. */
 export const words: WordIndex = {
-  lookUpsPerTest: 25,
+  lookUpsPerTest: 3,
   create: (table, indexName) => [
     `CREATE TABLE ${table} (id bigint NOT NULL, words tsvector NOT NULL)`,
     `CREATE INDEX ${indexName("id")} ON ${table} (id)`,
