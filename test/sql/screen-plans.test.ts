@@ -2,10 +2,12 @@ import { beforeAll, expect, test } from "vitest";
 import type { Application } from "../../src/engine/context/application.ts";
 import { signedIn } from "../../src/engine/context/caller.ts";
 import { type Context, contextFor } from "../../src/engine/context/context.ts";
-import type { Connection } from "../../src/engine/context/ports.ts";
+import { autocommit, type Connection } from "../../src/engine/context/ports.ts";
 import { type ListQuery, listRecords } from "../../src/engine/read/records.ts";
 import { readTotals } from "../../src/engine/read/totals.ts";
 import { entityNamed } from "../../src/model/lookup.ts";
+import { startApplication } from "../support/application.ts";
+import { withPostgres } from "../support/databases.ts";
 import { openPlayground } from "./playground.ts";
 
 // SQLite has no statistics, so its plans on an empty database are those for any data.
@@ -102,6 +104,34 @@ test.each(["true", 'stage = "Planned"'])("a calendar of %s does not walk through
   const plan = await planOfList("Office", { where, sort: ["starts"] });
   expect(plan).toContain("MULTI-INDEX OR");
   expect(plan).toContain("ends>?");
+});
+
+test.runIf(withPostgres)("nor does it on PostgreSQL, which takes the matches to be spread evenly", async () => {
+  const world = await startApplication(SPECIFICATION, "postgres");
+  const { database } = world.app;
+  // One an hour, of which the last 240 are in March.
+  await autocommit(database).query(`
+    INSERT INTO "Visit" (starts, ends, version)
+    SELECT hour, hour + interval '1 hour', 1
+    FROM generate_series(timestamptz '2026-07-01Z', '2027-03-10 23:00Z', '1 hour') AS hour`);
+  await autocommit(database).query('ANALYZE "Visit"');
+  const passedOver: number[] = [];
+  const connection: Connection = {
+    async query(text, parameters) {
+      const plan = (await database.query(`EXPLAIN ANALYZE ${text}`, parameters)).join("\n");
+      passedOver.push(Number(/Rows Removed by Filter: (\d+)/.exec(plan)?.[1] ?? 0));
+      return database.query(text, parameters);
+    },
+  };
+  const context = { ...contextFor(world.app, signedIn(world.model, 7, ["Office"])), connection };
+  const where = "starts < 2027-03-08 and (starts >= 2027-03-01 or ends >= 2027-03-01)";
+  const firstBy = async (sort: string) =>
+    (await listRecords(context, entityNamed(world.model, "Visit"), { where, sort: [sort], limit: 5 })).items[0]?.starts;
+  expect([await firstBy("starts"), await firstBy("-starts")]).toEqual([
+    "2027-02-28T23:00:00.000Z",
+    "2027-03-07T23:00:00.000Z",
+  ]);
+  expect(Math.max(...passedOver)).toBeLessThan(240);
 });
 
 test.each([
