@@ -8,7 +8,7 @@ import { grantsFor, isGranted } from "../../model/access.ts";
 import type { Entity } from "../../model/entity.ts";
 import type { Model } from "../../model/model.ts";
 import { waysToRead } from "../../model/ways-to-read.ts";
-import { emitCondition, isRecent } from "../../sql/emit/conditions.ts";
+import { emitCondition } from "../../sql/emit/conditions.ts";
 import { Frame, type Row } from "../../sql/emit/frame.ts";
 import type { Scope } from "../../sql/emit/scope.ts";
 import { emitSearch, isIndexedSearch } from "../../sql/emit/search.ts";
@@ -24,7 +24,7 @@ import type { Context } from "../context/context.ts";
 import { refused } from "../context/refusal.ts";
 import { prepare } from "../storage/plans.ts";
 import { compileFilter, requireShort } from "./filter.ts";
-import { isSince, seekPeriod, withPeriodHint } from "./periods.ts";
+import { isSince, periodOf, withPeriodHint } from "./periods.ts";
 import { identityOf } from "./plan-cache.ts";
 
 /** Which of the records that the caller may read are wanted. */
@@ -84,8 +84,7 @@ export function openMatches(
   statement.chainWalk = chains;
   const { limits = [], q = "", alsoSearched = [] } = criteria;
   const filters = filtersOf(statement.model, entity, criteria);
-  statement.seeksPeriod = seekPeriod(filters);
-  statement.seeksRecent = filters.some(isRecent);
+  statement.period = periodOf(filters);
   const terms = termsOf(statement.model, q);
   const isListed = criteria.picksFew || (alsoSearched.length === 0 && isIndexedSearch(statement, entity, terms));
   const records = openRecords(statement, entity, { source: criteria.source, isListed: isListed || statement.gathers });

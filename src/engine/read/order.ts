@@ -121,7 +121,7 @@ export function orderTerms(records: Records, order: Order, keys: readonly Key[],
     const directed = descending ? sql`${value} DESC` : value;
     if (index > 0) return [sql`${directed} NULLS LAST`];
     // PostgreSQL takes matches to be spread evenly, and would walk the whole past. No index has its empties at this end.
-    const avoidsIndex = dialect.hasStatistics && scope.statement.seeksRecent;
+    const avoidsIndex = dialect.hasStatistics && scope.statement.period === "recent";
     return [avoidsIndex ? sql`${directed} NULLS ${keyword(descending ? "LAST" : "FIRST")}` : directed];
   });
   return [...same, ...terms, inIdOrder(row.id)];

@@ -3,6 +3,7 @@ import { hasTrait } from "../../expr/value-types.ts";
 import { canonicalPrint } from "../../model/canonical.ts";
 import type { Dialect } from "../../sql/dialect.ts";
 import { isRecent } from "../../sql/emit/conditions.ts";
+import type { SoughtPeriod } from "../../sql/emit/statement.ts";
 import { opaque, type Sql } from "../../sql/fragment.ts";
 
 // A week holds few records, however long the past is. A planner without statistics has to be told so, or it reads
@@ -23,8 +24,10 @@ function isOneOfTwoBounds(condition: Expr, all: readonly Expr[]): boolean {
 /** Such as `created_at >= start_of(month, today)`. */
 export const isSince = (filter: Expr): boolean => isRecent(filter) || boundIn(filter)?.isLower === true;
 
-export const seekPeriod = (filters: readonly Expr[]): boolean =>
-  filters.some((filter) => isRecent(filter) || isOneOfTwoBounds(filter, filters));
+export function periodOf(filters: readonly Expr[]): SoughtPeriod | undefined {
+  if (filters.some(isRecent)) return "recent";
+  return filters.some((filter) => isOneOfTwoBounds(filter, filters)) ? "bounded" : undefined;
+}
 
 /** The SQL of one of the filters, with what the planner should know of it. */
 export function withPeriodHint(dialect: Dialect, holds: Sql, filter: Expr, all: readonly Expr[]): Sql {

@@ -95,7 +95,7 @@ function emitComparison(expr: Extract<Expr, { kind: "compare" }>, scope: Scope):
   const { statement } = scope;
   const [left, right] = [scope.value(expr.left), scope.value(expr.right)];
   const holds = compared(statement, left, expr.operator, right);
-  if (statement.seeksPeriod && left.type.kind === "record") return statement.dialect.passedBy("many", holds);
+  if (statement.period && left.type.kind === "record") return statement.dialect.passedBy("many", holds);
   // The bound follows from the equality, and an index can answer it.
   const isOfRecords = ![...scope.variables.values()].some(({ row }) => row?.summary);
   const day = right.constant && isOfRecords ? dayInPeriod(expr) : undefined;

@@ -28,6 +28,14 @@ export type ChainWalk = "down" | "sift" | "up";
  */
 export type Sifting = "words" | "all";
 
+/**
+ * A statement wants the records of some days, which are few beside all that one person has.
+ *
+ * - `bounded`: one field lies between two moments.
+ * - `recent`: what starts or ends after some moment, so no one index has its records side by side.
+ */
+export type SoughtPeriod = "bounded" | "recent";
+
 export interface Descent {
   readonly entity: Entity;
   /** Selects the ids of all that the walk finds. */
@@ -55,10 +63,7 @@ export class Statement {
   termsByRarity: readonly number[] | undefined;
   /** It starts from the records that each grant lets the caller read, since those are few. */
   gathers = false;
-  /** It wants the records of some days, which are few beside all that one person has. */
-  seeksPeriod = false;
-  /** That period has what starts or ends after some moment, so no one index has its records side by side. */
-  seeksRecent = false;
+  period: SoughtPeriod | undefined;
   /** The walks down a chain that it has made so far. */
   readonly descents: Descent[] = [];
   private aliases = 0;
