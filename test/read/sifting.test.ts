@@ -2,7 +2,7 @@ import { beforeAll, describe, expect, test } from "vitest";
 import type { Caller } from "../../src/engine/context/caller.ts";
 import { APPLICATION, signedIn } from "../../src/engine/context/caller.ts";
 import { type Context, contextFor } from "../../src/engine/context/context.ts";
-import type { Connection } from "../../src/engine/context/ports.ts";
+import { autocommit, type Connection } from "../../src/engine/context/ports.ts";
 import { type ListQuery, listRecords } from "../../src/engine/read/records.ts";
 import { readTotals } from "../../src/engine/read/totals.ts";
 import { entityNamed } from "../../src/model/lookup.ts";
@@ -17,6 +17,7 @@ const SPECIFICATION = `# Jobs
 | Route | Title | Shows | Sort |
 |---|---|---|---|
 | /jobs | Jobs | list of Job | name |
+| /notes | Notes | list of Note | name |
 
 ## Entities
 
@@ -70,6 +71,15 @@ const SPECIFICATION = `# Jobs
 | site | Site |
 | writer | User |
 
+### Note
+
+| Field | Type |
+|---|---|
+| name | text |
+| site | Site |
+| job | Job |
+| writer | User |
+
 ## Permissions
 
 | Role | Includes |
@@ -85,6 +95,8 @@ const SPECIFICATION = `# Jobs
 | Scout | read | Job | name, hours | me in crew.sites.lead |
 | Scout | read | Photo | | can(read, job) |
 | Scout | read | Slip | | site.lead = me or writer = me |
+| Scout | read | Note | | site.lead = me or writer = me |
+| Lead | read | Note | | site.lead = me |
 | Lead | read | Visit | | |
 | Lead | read | Crew | | not leaving |
 `;
@@ -93,6 +105,12 @@ const JOBS = 1_200;
 
 /** One in each gap is the scout's. */
 const [SLIPS, SLIP_GAP] = [3_970_000, 397];
+
+/** One in each gap is at Sam's site, and those come last by name. */
+const [NOTES, NOTE_GAP] = [2_000, 40];
+const samsNotes = Array.from({ length: NOTES / NOTE_GAP }, (_, index) => (index + 1) * NOTE_GAP);
+const noteOf = (id: number): string =>
+  id % NOTE_GAP === 0 ? `Zone ${id % 3 === 0 ? "skipped" : "checked"},4,7` : "Area checked,3,7";
 
 /** The first two sites are the lead's. The last has one job, and so has its crew. */
 const jobs = Array.from({ length: JOBS }, (_, index) => {
@@ -123,6 +141,7 @@ describe.each(engines)("on %s", (engine) => {
     await load(world, "Job", `name,notes,phone,site,crew,hours,kind\n${rows.join("\n")}\n`);
     await load(world, "Visit", `job\n${lines(9, (row) => String(row))}`);
     await load(world, "Photo", `job\n${lines(500, (row) => String(row))}`);
+    await load(world, "Note", `name,site,job\n${lines(NOTES, noteOf)}`);
     lead = signedIn(world.model, 1, ["Lead"]);
   });
 
@@ -148,6 +167,21 @@ describe.each(engines)("on %s", (engine) => {
       after = page.next ?? undefined;
     } while (after !== undefined);
     return { ids, statement: statements.at(-1) ?? "" };
+  }
+
+  /** Of the last statement for a first page of ten notes. */
+  async function planOfNotes(query: ListQuery, caller: Caller): Promise<string> {
+    const explain = engine === "sqlite" ? "EXPLAIN QUERY PLAN" : "EXPLAIN ANALYZE";
+    let plan = "";
+    const connection: Connection = {
+      async query(text, parameters, options) {
+        plan = (await world.app.database.query(`${explain} ${text}`, parameters)).join("\n");
+        return world.app.database.query(text, parameters, options);
+      },
+    };
+    const context = { ...contextFor(world.app, caller), connection };
+    await listRecords(context, entityNamed(world.model, "Note"), { limit: 10, ...query });
+    return plan;
   }
 
   const SIFTED = engine === "sqlite" ? /nf_has_word\(t\d+\."phone"/ : /"_words.Job.index" AS own/;
@@ -219,6 +253,49 @@ describe.each(engines)("on %s", (engine) => {
       expect(text).toMatch(/UNION ALL SELECT/);
       expect(text).not.toMatch(/MATCH|FROM "_words.Job.index" WHERE/);
     }
+  });
+
+  test.each([
+    ["Lead", "id"],
+    ["Lead", "-id"],
+    ["Lead", "name"],
+    ["Scout", "id"],
+    ["Scout", "-id"],
+    ["Scout", "name"],
+  ])("a %s's small share is sorted by %s before a page of it is tested for a word", async (role, key) => {
+    const [sam, query] = [signedIn(world.model, 2, [role]), { q: "checked", sort: [key] }];
+    const checked = samsNotes.filter((id) => id % 3 !== 0);
+    const { ids } = await read("Note", { ...query, limit: 10 }, sam);
+    expect(ids).toEqual(key === "-id" ? checked.toReversed() : checked);
+    const plan = await planOfNotes(query, sam);
+    // SQLite counts no rows. Its test comes after a loop that hands over one sorted id at a time.
+    if (engine === "sqlite") expect(plan).toMatch(/CO-ROUTINE (t\d+)\n.*SCAN \1\n.*CORRELATED SCALAR SUBQUERY/s);
+    // Eleven matches, and one in three does not match.
+    else expect(Number(/"_words.Note.index" own.* loops=(\d+)/.exec(plan)?.[1])).toBeLessThan(18);
+  });
+
+  test("in the order of ids, the records that several grants give are read only until the page is full", async () => {
+    const scout = signedIn(world.model, 2, ["Scout"]);
+    expect((await read("Note", { limit: 10 }, scout)).ids).toEqual(samsNotes.toReversed());
+    const plan = await planOfNotes({}, scout);
+    expect(plan).toMatch(engine === "sqlite" ? /SCAN granted/ : /SubPlan \d+\n.* loops=11\)/);
+  });
+
+  test("a small share that comes late in an order is gathered, and that order's index left alone", async () => {
+    if (engine === "postgres") await autocommit(world.app.database).query('ANALYZE "Note", "Site"');
+    const sam = signedIn(world.model, 2, ["Lead"]);
+    const { ids } = await read("Note", { sort: ["name"] }, sam);
+    expect(ids).toEqual([...samsNotes.filter((id) => id % 3 !== 0), ...samsNotes.filter((id) => id % 3 === 0)]);
+    expect(await planOfNotes({ sort: ["name"] }, sam)).not.toContain("_index.Note._order_");
+  });
+
+  test.each<[string, number, number[]]>([
+    ["Visit", 1, [4, 6]],
+    ["Note", 2, []],
+  ])("a few of %s are tested for a word that many of the jobs have, which they point to", async (name, user, found) => {
+    const { ids, statement } = await read(name, { q: "paint", sort: ["id"] }, signedIn(world.model, user, ["Lead"]));
+    expect(ids).toEqual(found);
+    expect(statement).not.toMatch(/MATCH|FROM "_words.Job.index" WHERE/);
   });
 
   test.runIf(engine === "postgres")(

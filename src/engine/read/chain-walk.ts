@@ -14,7 +14,12 @@ export const PAGES_PER_LOOK = 100;
 export const CALLERS_REMEMBERED = 1_000;
 
 /** No author can write this name. */
-const MOST_COUNTED = "$counted";
+export const MOST_COUNTED = "$counted";
+
+const mostCounted = parameter((inputs) => Number(inputs.variables.get(MOST_COUNTED)));
+
+export const countUpToMost = (select: Sql): Sql =>
+  sql`(SELECT count(*) FROM (${select} LIMIT ${mostCounted}) AS counted)`;
 
 export const selectHighestId = (entity: Entity): Sql => sql`SELECT max(id) FROM ${identifier(tableName(entity))}`;
 
@@ -66,10 +71,7 @@ export class ChainWalkChooser {
   async #countBelow(context: Context, variables: Variables | undefined, most: number): Promise<number> {
     this.#counts ??= prepare(context, (statement) => {
       statement.mayScan = true;
-      const limit = parameter((inputs) => Number(inputs.variables.get(MOST_COUNTED)));
-      const counts = this.#descents.map(
-        ({ below }) => sql`(SELECT count(*) FROM (${below} LIMIT ${limit}) AS counted)`,
-      );
+      const counts = this.#descents.map(({ below }) => countUpToMost(below));
       return { sql: sql`SELECT ${joined(counts)}` };
     });
     const [counts = []] = await run(context, this.#counts, new Map(variables).set(MOST_COUNTED, most));

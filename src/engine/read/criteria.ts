@@ -19,6 +19,7 @@ import { scopeFor } from "../../sql/emit/values.ts";
 import { addVisibleRecords, sifted } from "../../sql/emit/visibility.ts";
 import { FALSE, joined, NOTHING, type Sql, sql } from "../../sql/fragment.ts";
 import { requiredFields } from "../../sql/schema/lookups.ts";
+import { flagTestIn } from "../../sql/schema/screen-keys.ts";
 import { type SearchTerm, searchTermsOf } from "../../sql/search-terms.ts";
 import type { Context } from "../context/context.ts";
 import { refused } from "../context/refusal.ts";
@@ -90,7 +91,7 @@ export function openMatches(
   const records = openRecords(statement, entity, { source: criteria.source, isListed: isListed || statement.gathers });
   const { frame, row, scope } = records;
   // The grants are still tested on each, so this can only leave records out.
-  const gathered = statement.gathers && !criteria.way ? idsByGrant(statement, entity) : undefined;
+  const gathered = statement.gathers && !criteria.way && !criteria.picksFew ? idsByGrant(statement, entity) : undefined;
   if (criteria.way) frame.require(scope.inside(row).condition(criteria.way));
   if (gathered) frame.require(amongIds(statement, row.id, gathered));
   const emitted = (condition: Expr, within: Scope): Sql =>
@@ -129,8 +130,16 @@ export const reachesBeyondRow = ({ app, caller }: Context, entity: Entity, crite
   !isFoundDirectly(caller, entity) ||
   [...filtersOf(app.model, entity, criteria), ...(criteria.limits ?? [])].some(leavesRow);
 
+/** Whether a field of their own picks the records, behind which an index may have them in the list's order. */
+export function arePickedByField({ app: { model }, caller }: Context, entity: Entity, criteria: Criteria): boolean {
+  if (isFoundDirectly(caller, entity) && !readsAll(caller, entity)) return true;
+  return [...filtersOf(model, entity, criteria), ...(criteria.limits ?? [])].some(
+    (condition) => requiredFields(model, condition, THIS).length > 0 || flagTestIn(model, condition) !== undefined,
+  );
+}
+
 /** For each way in which the caller may come to read a record, selects those records. */
-function idsByGrant(statement: Statement, entity: Entity): Sql[] | undefined {
+export function idsByGrant(statement: Statement, entity: Entity): Sql[] | undefined {
   return waysToRead(statement.model, entity, statement.reader.roles)?.flatMap((way) =>
     idsWhere(scopeFor(statement, "all"), entity, (inside, row) => {
       row.frame.tick(row.id);
@@ -198,12 +207,12 @@ export function boundsOn(filters: readonly Expr[], value: Expr | undefined): Exp
   );
 }
 
-/** The same records afresh, but only those that `ending` leaves, so that nothing more is worked out for the others. */
-export function openChosen(matches: Records, ending: Sql): Records {
+/** The same records afresh, but only those that `ids` selects of them, so that nothing more is worked out for the others. */
+export function openChosen(matches: Records, ids: Sql): Records {
   const { statement } = matches.scope;
   const frame = new Frame(statement);
   const row = { ...frame.addRecords(matches.row.entity), admitted: matches.row.admitted };
-  frame.admit(sql`(${row.id} IN (${matches.frame.select([matches.row.id], ending)}))`);
+  frame.admit(sql`(${row.id} IN (${ids}))`);
   return { frame, row, scope: scopeFor(statement, "caller", [[THIS, recordAt(row)]]) };
 }
 

@@ -30,18 +30,18 @@ import {
   type Records,
 } from "./criteria.ts";
 import { badCursor, openCursor, sealCursor } from "./cursor.ts";
+import { openFirstMatches } from "./first-matches.ts";
 import { LookUp } from "./look-up.ts";
 import {
   AFTER_ID,
   afterKey,
   indexedOptions,
-  isInStretch,
   type Key,
+  keepToStretch,
   keysOf,
   OPTION,
   type Order,
   orderOf,
-  orderTerms,
   type Stretch,
   wholeOrderTerms,
 } from "./order.ts";
@@ -317,18 +317,23 @@ export class Listing {
     stretch: Stretch,
     { chains, ...sampled }: Tactics,
   ): { records: Records; keys: Key[]; ending: Sql } {
-    const order = this.#order;
     Object.assign(statement, sampled);
-    const records = openMatches(statement, this.#entity, this.#criteria, order.fields.length > 0, chains);
-    const keys = keysOf(records, order);
-    records.frame.require(isInStretch(records, order, keys, stretch));
+    const [entity, criteria, order] = [this.#entity, this.#criteria, this.#order];
     // Spelt out, since both databases plan worse or more often for a limit that is a parameter.
-    const ending = sql`${orderBy(orderTerms(records, order, keys, stretch))} LIMIT ${this.#limit + 1}`;
+    const limit = sql` LIMIT ${this.#limit + 1}`;
+    const inOrder = (records: Records) => ({
+      records,
+      keys: keysOf(records, order),
+      // Without a limit here, SQLite would feel free to drop the order of a subquery.
+      ending: sql`${orderBy(wholeOrderTerms(records, order))}${limit}`,
+    });
+    const first = openFirstMatches(statement, { entity, criteria, order, stretch }, limit);
+    if (first) return inOrder(first);
+    const records = openMatches(statement, entity, criteria, order.fields.length > 0, chains);
+    const { keys, sorting } = keepToStretch(records, order, stretch);
+    const ending = sql`${sorting}${limit}`;
     if (!statement.mayScan || !statement.dialect.sortsWholeRows) return { records, keys, ending };
-    const chosen = openChosen(records, ending);
-    // Without a limit here, SQLite would feel free to drop the order of a subquery.
-    const inOrder = sql`${orderBy(wholeOrderTerms(chosen, order))} LIMIT ${this.#limit + 1}`;
-    return { records: chosen, keys: keysOf(chosen, order), ending: inOrder };
+    return inOrder(openChosen(records, records.frame.select([records.row.id], ending)));
   }
 }
 

@@ -8,10 +8,12 @@ import { storageOf } from "../../model/storage.ts";
 import { anyShape } from "../../sql/bounds.ts";
 import { compared } from "../../sql/emit/comparison.ts";
 import { inputTerm } from "../../sql/emit/constants.ts";
+import { orderBy } from "../../sql/emit/lists.ts";
 import { sortTerms } from "../../sql/emit/order.ts";
+import type { Statement } from "../../sql/emit/statement.ts";
 import { isAbsent, isPresent, settled, type Term } from "../../sql/emit/term.ts";
 import { emitValue } from "../../sql/emit/values.ts";
-import { and, keyword, or, type Sql, sql, TRUE } from "../../sql/fragment.ts";
+import { and, or, type Sql, sql, TRUE } from "../../sql/fragment.ts";
 import { sortKeysOf } from "../../sql/schema/indexes.ts";
 import { fieldOf } from "../../sql/schema/lookups.ts";
 import { refused } from "../context/refusal.ts";
@@ -103,10 +105,16 @@ export const keysOf = ({ scope }: Records, order: Order): Key[] =>
     return [...sortTerms(scope.statement, value), ...exact].map((term) => ({ term, descending }));
   });
 
-/** The `ORDER BY` terms within a stretch. */
-export function orderTerms(records: Records, order: Order, keys: readonly Key[], stretch: Stretch): Sql[] {
+/** Leaves out the records of other stretches, and gives the `ORDER BY` for the rest. */
+export function keepToStretch(records: Records, order: Order, stretch: Stretch): { keys: Key[]; sorting: Sql } {
+  const keys = keysOf(records, order);
+  records.frame.require(isInStretch(records, order, keys, stretch));
+  return { keys, sorting: orderBy(orderTerms(records, order, keys, stretch)) };
+}
+
+function orderTerms(records: Records, order: Order, keys: readonly Key[], stretch: Stretch): Sql[] {
   const [{ scope, row }, { empties }] = [records, stretch];
-  const { dialect, model } = scope.statement;
+  const { dialect, model, period, sortsFirst } = scope.statement;
   const inIdOrder = (term: Sql): Sql => (order.newestFirst ? sql`${term} DESC` : term);
   const choice = choiceOf(records, order, stretch);
   const first = choice ?? keys[0]?.term;
@@ -119,12 +127,11 @@ export function orderTerms(records: Records, order: Order, keys: readonly Key[],
     // The first key is visible and not empty throughout, so it can stand bare, as an index needs it.
     const value = dialect.ordered(index === 0 ? term : settled(term));
     const directed = descending ? sql`${value} DESC` : value;
-    if (index > 0) return [sql`${directed} NULLS LAST`];
-    // PostgreSQL takes matches to be spread evenly, and would walk the whole past. No index has its empties at this end.
-    const avoidsIndex = dialect.hasStatistics && scope.statement.period === "recent";
-    return [avoidsIndex ? sql`${directed} NULLS ${keyword(descending ? "LAST" : "FIRST")}` : directed];
+    return [index > 0 ? sql`${directed} NULLS LAST` : directed];
   });
-  return [...same, ...terms, inIdOrder(row.id)];
+  // PostgreSQL takes matches to be spread evenly, and would walk the whole past. No index starts with this term.
+  const avoidsIndex = sortsFirst || (dialect.hasStatistics && period === "recent" && !empties && !choice && isPlain);
+  return [...(avoidsIndex ? [sql`${row.id} > 0`] : same), ...terms, inIdOrder(row.id)];
 }
 
 /** The `ORDER BY` terms for both stretches at once. */
@@ -137,17 +144,24 @@ export function wholeOrderTerms(records: Records, order: Order): Sql[] {
   return [...terms, order.newestFirst ? sql`${row.id} DESC` : row.id];
 }
 
+const givenAs = ({ dialect }: Statement, like: Term, name: string): Term =>
+  inputTerm(dialect, anyShape(like.type), ({ variables }) => variables.get(name) ?? null);
+
+/** Whether the id comes after that of the record at which a stretch is resumed. */
+export function isPastLastId(statement: Statement, entity: Entity, column: Sql, { newestFirst }: Order): Sql {
+  const id = { ...anyShape(recordType(entity.name)), sql: column };
+  return compared(statement, id, newestFirst ? "<" : ">", givenAs(statement, id, AFTER_ID));
+}
+
 /** Whether a record is in the stretch. */
-export function isInStretch(records: Records, order: Order, keys: readonly Key[], stretch: Stretch): Sql {
+function isInStretch(records: Records, order: Order, keys: readonly Key[], stretch: Stretch): Sql {
   const { scope, row } = records;
   const { statement } = scope;
-  const given = (like: Term, name: string): Term =>
-    inputTerm(statement.dialect, anyShape(like.type), ({ variables }) => variables.get(name) ?? null);
+  const given = (like: Term, name: string): Term => givenAs(statement, like, name);
   const [first, ...others] = keys.map((key, index) => ({ ...key, last: given(key.term, afterKey(index)) }));
   const isBeyond = (term: Term, descending: boolean, last: Term): Sql =>
     compared(statement, term, descending ? "<" : ">", last);
 
-  const id = { ...anyShape(recordType(row.entity.name)), sql: row.id };
   const winsTie = others.reduceRight(
     (later, { term, descending, last }) =>
       or(
@@ -155,7 +169,7 @@ export function isInStretch(records: Records, order: Order, keys: readonly Key[]
         and(isAbsent(term), isPresent(last)),
         and(or(compared(statement, term, "=", last), and(isAbsent(term), isAbsent(last))), later),
       ),
-    isBeyond(id, order.newestFirst, given(id, AFTER_ID)),
+    isPastLastId(statement, row.entity, row.id, order),
   );
 
   if (first === undefined) return stretch.resumed ? winsTie : TRUE;

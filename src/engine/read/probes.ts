@@ -3,17 +3,20 @@ import { type Expr, THIS } from "../../expr/tree.ts";
 import { listType, recordType } from "../../expr/type.ts";
 import { nodesOf } from "../../expr/walk.ts";
 import type { Entity } from "../../model/entity.ts";
+import { searchedOf } from "../../model/searched.ts";
 import { Frame } from "../../sql/emit/frame.ts";
 import { orderBy } from "../../sql/emit/lists.ts";
-import { emitSearch } from "../../sql/emit/search.ts";
+import { emitSearch, entriesPointedTo } from "../../sql/emit/search.ts";
 import type { Sifting, Statement } from "../../sql/emit/statement.ts";
 import { recordAt } from "../../sql/emit/term.ts";
 import { scopeFor } from "../../sql/emit/values.ts";
-import { sql } from "../../sql/fragment.ts";
+import { joined, sql } from "../../sql/fragment.ts";
 import type { SearchTerm } from "../../sql/search-terms.ts";
 import type { Context } from "../context/context.ts";
 import { type Prepared, prepare } from "../storage/plans.ts";
+import { countUpToMost } from "./chain-walk.ts";
 import {
+  arePickedByField,
   boundsOn,
   type Criteria,
   filtersOf,
@@ -24,7 +27,7 @@ import {
   reachesBeyondRow,
   termsOf,
 } from "./criteria.ts";
-import { followsIndex, indexedOptions, isInStretch, keysOf, type Order, orderTerms, wholeOrderTerms } from "./order.ts";
+import { followsIndex, indexedOptions, keepToStretch, type Order, wholeOrderTerms } from "./order.ts";
 
 // The statements that try a list's criteria on a sample of its records.
 
@@ -72,6 +75,10 @@ export interface Probes {
   /** Within the bounds that filters set to the first key, if the page could be filled by going through its index. */
   readonly inOrder?: Prepared;
   readonly isBounded: boolean;
+  /** More than their own columns picks the records. */
+  readonly isIndirect: boolean;
+  /** Nothing else does, so no index has them side by side. */
+  readonly isScattered: boolean;
   /** Selects no sample, but so many of the first records in that index. */
   readonly head?: (length: number) => Prepared;
   /** They pass all but the search and those bounds, so gathering would meet them. Absent if there is neither. */
@@ -81,6 +88,8 @@ export interface Probes {
   /** They pass all but the search. */
   readonly narrowed?: Prepared;
   readonly readable?: Prepared;
+  /** Selects no sample, but for each term how many of the records pointed to have it, up to `MOST_COUNTED`. */
+  readonly pointedTo?: Prepared;
   /** For each of a search's terms, if it has several. */
   readonly terms: readonly { readonly length: number; readonly plan: Prepared }[];
 }
@@ -95,14 +104,25 @@ function headOf(context: Context, entity: Entity, order: Order, bounds: readonly
         statement.mayScan = true;
         const records = openAll(statement, entity, [], bounds);
         const byFirstKey = { ...order, fields: order.fields.slice(0, 1) };
-        const keys = keysOf(records, byFirstKey);
-        records.frame.require(isInStretch(records, byFirstKey, keys, stretch));
-        const terms = orderTerms(records, byFirstKey, keys, stretch);
-        return { sql: records.frame.select([records.row.id], sql`${orderBy(terms)} LIMIT ${length}`) };
+        const { sorting } = keepToStretch(records, byFirstKey, stretch);
+        return { sql: records.frame.select([records.row.id], sql`${sorting} LIMIT ${length}`) };
       });
     plans.set(length, plan);
     return plan;
   };
+}
+
+function pointedToBy(context: Context, entity: Entity, terms: readonly SearchTerm[]): Prepared | undefined {
+  const plan = prepare(context, (statement) => {
+    statement.mayScan = true;
+    const entries = terms.map((term) => entriesPointedTo(statement, searchedOf(statement.model, entity), term));
+    // A planner that expects many would read the whole table in the hope of stopping early.
+    const counts = entries.map((selects) =>
+      countUpToMost(sql`SELECT id FROM (${joined(selects, " UNION ALL ")}) AS entries${statement.dialect.fewIds}`),
+    );
+    return { sql: sql`SELECT ${joined(counts)}`, mayHaveAll: entries.every(({ length }) => length > 0) };
+  });
+  return plan.mayHaveAll ? plan : undefined;
 }
 
 /** Only such a bound is a range of an index. It reads nothing but the key, which matters since probes see all records. */
@@ -116,9 +136,11 @@ export function probesFor(context: Context, { entity, criteria, page }: SiftedLi
   const order =
     page && (followsIndex(model, entity, page.order) || indexedOptions(model, page.order)) ? page.order : undefined;
   const mayGather = lacksStart(context, entity, criteria);
-  // A planner with statistics knows the share that a filter or a single path leaves. Of words, it knows too little.
-  const isBlind = !database.dialect.hasStatistics || words.length > 0;
-  const maySiftAll = mayGather || (isBlind && reachesBeyondRow(context, entity, criteria));
+  const isIndirect = reachesBeyondRow(context, entity, criteria);
+  const isScattered = isIndirect && !arePickedByField(context, entity, criteria);
+  // A planner with statistics knows the share that a path leaves, but not where in the order it lies, and little of words.
+  const isBlind = !database.dialect.hasStatistics || words.length > 0 || isScattered;
+  const maySiftAll = mayGather || (isBlind && isIndirect);
   const mayNarrow = words.length > 0 && isNarrowed(context, entity, criteria);
   const [mayWalk, hasTerms] = [order !== undefined && (maySiftAll || words.length > 0), words.length > 1];
   if (!mayWalk && !mayGather && !mayNarrow && !hasTerms) return undefined;
@@ -134,11 +156,14 @@ export function probesFor(context: Context, { entity, criteria, page }: SiftedLi
     inOrder: mayWalk ? having([], order, bounds) : undefined,
     head: order && followsIndex(model, entity, order) ? headOf(context, entity, order, bounds) : undefined,
     isBounded: bounds.length > 0,
+    isIndirect,
+    isScattered,
     gathered: mayWalk && maySiftAll && words.length + bounds.length > 0 ? passing(unbounded) : undefined,
     matching: mayWalk && maySiftAll ? passing(criteria) : undefined,
     withWords: words.length > 0 && (mayWalk || mayNarrow) ? having(words) : undefined,
     narrowed: mayNarrow ? passing({ ...criteria, q: "" }) : undefined,
     readable: mayGather ? passing({}) : undefined,
+    pointedTo: words.length > 0 ? pointedToBy(context, entity, words) : undefined,
     terms: (hasTerms ? words : []).map((term) => ({ length: term.word.text.length, plan: having([term]) })),
   };
 }

@@ -4,8 +4,7 @@ import { LruCache } from "../../model/lru-cache.ts";
 import type { Statement } from "../../sql/emit/statement.ts";
 import type { Context } from "../context/context.ts";
 import { type Prepared, prepare, run } from "../storage/plans.ts";
-import { CALLERS_REMEMBERED, PAGES_PER_LOOK, selectHighestId } from "./chain-walk.ts";
-import { reachesBeyondRow } from "./criteria.ts";
+import { CALLERS_REMEMBERED, MOST_COUNTED, PAGES_PER_LOOK, selectHighestId } from "./chain-walk.ts";
 import { type Probes, probesFor, SAMPLE, type SiftedList } from "./probes.ts";
 
 const SAMPLE_SIZE = 200;
@@ -36,10 +35,10 @@ type Probing = (plan: Prepared | undefined, ids?: readonly number[]) => Promise<
 const MOST_GAPS = 5;
 
 /** What a sample has told of a list. */
-export type Sampled = Partial<Pick<Statement, "sifting" | "termsByRarity" | "gathers">>;
+export type Sampled = Partial<Pick<Statement, "sifting" | "termsByRarity" | "gathers" | "sortsFirst">>;
 
-export const sampledKey = ({ sifting, termsByRarity, gathers = false }: Sampled): string =>
-  `${sifting} ${termsByRarity} ${gathers}`;
+export const sampledKey = ({ sifting, termsByRarity, gathers = false, sortsFirst = false }: Sampled): string =>
+  `${sifting} ${termsByRarity} ${gathers} ${sortsFirst}`;
 
 /**
  * Where one record in ten passes a list's criteria, the first 500 in its order fill a page of 50, however many there
@@ -48,7 +47,6 @@ export const sampledKey = ({ sifting, termsByRarity, gathers = false }: Sampled)
  */
 export class SiftingChooser {
   readonly #list: SiftedList;
-  readonly #reachesBeyondRow: boolean;
   readonly #size: Prepared;
   readonly #probes: Probes;
   readonly #choices = new LruCache<{ sampled: Sampled; pages: number }>(CALLERS_REMEMBERED);
@@ -61,7 +59,6 @@ export class SiftingChooser {
 
   private constructor(context: Context, list: SiftedList, probes: Probes) {
     this.#list = list;
-    this.#reachesBeyondRow = reachesBeyondRow(context, list.entity, list.criteria);
     this.#size = prepare(context, () => ({ sql: selectHighestId(list.entity) }));
     this.#probes = probes;
   }
@@ -83,29 +80,41 @@ export class SiftingChooser {
 
   async #cheapest(context: Context, variables: Variables | undefined): Promise<Sampled> {
     const records = Number((await run(context, this.#size))[0]?.[0] ?? 0);
-    if (records < 2 * SAMPLE_SIZE) return {};
+    const { lookUpsPerTest } = context.app.database.dialect.words;
+    if (records < 2 * SAMPLE_SIZE) {
+      const testsAll = await this.#pointsToMany(context, Math.max(records * lookUpsPerTest, SAMPLE_SIZE));
+      return testsAll ? { sifting: "words" } : {};
+    }
     const sample = sampleOf(records, SAMPLE_SIZE);
     const idsBy: Probing = async (plan, ids = sample) =>
       plan && ids.length > 0
         ? (await run(context, plan, new Map(variables).set(SAMPLE, ids))).map(([id]) => Number(id))
         : [];
-    const { inOrder, withWords, narrowed, readable } = this.#probes;
+    const { page, criteria } = this.#list;
+    const { inOrder, head, isIndirect, isScattered, matching, withWords, narrowed, readable } = this.#probes;
     const fillPageSoon = async (hits: readonly number[]): Promise<boolean> => {
-      const [share, { page }] = [hits.length / SAMPLE_SIZE, this.#list];
+      const share = hits.length / SAMPLE_SIZE;
       if (!inOrder || !page || hits.length < FEWEST_HITS || page.length / share >= records * share) return false;
       return beginEarly(await idsBy(inOrder), new Set(hits));
     };
-    const gathers = async (): Promise<boolean> => !!readable && (await idsBy(readable)).length <= RARE_HITS;
+    const areFew = async (plan: Prepared | undefined): Promise<boolean> =>
+      !!plan && (await idsBy(plan)).length <= RARE_HITS;
 
     const hits = await idsBy(withWords);
-    if (await this.#siftsAll(context, records, idsBy, hits)) return { sifting: "all" };
-    const toTest = narrowed && hits.length >= FEWEST_HITS ? (await idsBy(narrowed)).length : SAMPLE_SIZE;
-    if (Math.max(toTest, 0.5) * context.app.database.dialect.words.lookUpsPerTest <= hits.length)
-      return { sifting: "words", gathers: await gathers() };
-    // Of a small share that a reference leads to, a planner would test all before it sorts.
-    const comesInOrder = toTest > RARE_HITS || !this.#reachesBeyondRow;
-    if (comesInOrder && (await fillPageSoon(hits))) return { sifting: "words" };
-    if (!this.#list.criteria.q) return { gathers: await gathers() };
+    if (await this.#siftsAll(records, idsBy, hits)) return { sifting: "all" };
+    if (!criteria.q) return { gathers: await areFew(readable), sortsFirst: isScattered && (await areFew(matching)) };
+
+    if (hits.length >= FEWEST_HITS || (await this.#pointsToMany(context, SAMPLE_SIZE))) {
+      const left = narrowed ? await idsBy(narrowed) : sample;
+      const [candidates, isRare] = [records * shareOf(left), left.length <= RARE_HITS];
+      const sortsFirst = !!page && !!narrowed && (!head || (isScattered && isRare));
+      // In look-ups of the word. Listing a candidate costs about as much as one.
+      const toSort = sortsFirst || (isIndirect && isRare) ? candidates : 0;
+      const cost = (await fillPageSoon(hits)) ? toSort : candidates * lookUpsPerTest;
+      const beyondHits = cost - (records * hits.length) / SAMPLE_SIZE;
+      if (beyondHits <= 0 || (await this.#pointsToMany(context, beyondHits)))
+        return { sifting: "words", gathers: await areFew(readable), sortsFirst };
+    }
     const terms: { at: number; length: number; hits: number }[] = [];
     for (const { length, plan } of this.#probes.terms)
       terms.push({ at: terms.length, length, hits: (await idsBy(plan)).length });
@@ -113,18 +122,25 @@ export class SiftingChooser {
     return terms.some(({ hits }) => hits <= RARE_HITS) ? { termsByRarity: terms.map(({ at }) => at) } : {};
   }
 
+  /** Whether the search would look up at least so many of the records that these point to, which no sample shows. */
+  async #pointsToMany(context: Context, least: number): Promise<boolean> {
+    const { pointedTo } = this.#probes;
+    if (!pointedTo) return false;
+    const [counts = []] = await run(context, pointedTo, new Map([[MOST_COUNTED, Math.ceil(least)]]));
+    return counts.every((count) => Number(count) >= least);
+  }
+
   /** Whether testing the records in their order fills the page for less than gathering does. A test of the grants costs one. */
-  async #siftsAll(context: Context, records: number, idsBy: Probing, wordHits: readonly number[]): Promise<boolean> {
+  async #siftsAll(records: number, idsBy: Probing, wordHits: readonly number[]): Promise<boolean> {
     const [{ page }, { inOrder, isBounded, matching, gathered, withWords }] = [this.#list, this.#probes];
     if (!page || !matching || (withWords && wordHits.length < FEWEST_HITS)) return false;
-    const { lookUpsPerTest } = context.app.database.dialect.words;
     const withinBounds = isBounded ? shareOf(await idsBy(inOrder)) : 1;
     for (const size of SAMPLE_SIZES) {
       const sample = sampleOf(records, size);
       const met = gathered && (await idsBy(gathered, sample));
       const hits = await idsBy(matching, met ?? sample);
       const share = shareOf(met ?? hits, size);
-      const toGather = records * (withWords ? Math.min(share * lookUpsPerTest, shareOf(wordHits)) : share);
+      const toGather = records * (withWords ? Math.min(share, shareOf(wordHits)) : share);
       if (isBounded && records * withinBounds < toGather) return true;
       // With too few hits, this is the least that it could take.
       const toWalk = (page.length * withinBounds * size) / Math.max(hits.length, FEWEST_HITS);

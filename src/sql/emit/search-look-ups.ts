@@ -74,6 +74,10 @@ export const idsLeadingTo = (statement: Statement, route: Route, targets: Sql): 
       : sql`SELECT id FROM ${identifier(tableName(entity))} WHERE ${pointing(columnName(reference))}`;
   }, targets);
 
-/** Perhaps with more, which lack it. */
-export const idsFromSource = (statement: Statement, { route, entity, field }: WordSource, sought: Sought): Sql =>
-  idsLeadingTo(statement, route, idsWithTokens(statement, entity, clausesFor([field], sought)));
+/** Of the entity that has the field. Perhaps with more, which lack it. */
+export const idsAtSource = (statement: Statement, { entity, field }: WordSource, sought: Sought): Sql =>
+  idsWithTokens(statement, entity, clausesFor([field], sought));
+
+/** The same, at the start of the source's route. */
+export const idsFromSource = (statement: Statement, source: WordSource, sought: Sought): Sql =>
+  idsLeadingTo(statement, source.route, idsAtSource(statement, source, sought));

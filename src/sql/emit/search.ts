@@ -12,7 +12,7 @@ import { Frame, type Row } from "./frame.ts";
 import { openRelation } from "./lists.ts";
 import { addRecord } from "./records.ts";
 import type { Scope } from "./scope.ts";
-import { amongIds, idsFromSource, idsLeadingTo, idsWithValue } from "./search-look-ups.ts";
+import { amongIds, idsAtSource, idsFromSource, idsLeadingTo, idsWithValue } from "./search-look-ups.ts";
 import {
   choicesWith,
   hasChoice,
@@ -27,7 +27,7 @@ import {
 import type { Statement } from "./statement.ts";
 import { recordAt } from "./term.ts";
 import { addVisibleRecords, isFieldVisible, visibilityKey } from "./visibility.ts";
-import { allOrNone, routesAlong, sourcesOf } from "./word-sources.ts";
+import { allOrNone, routesAlong, sourcesOf, type WordSource } from "./word-sources.ts";
 
 /** Whether the row has each term in something that the caller may read on it, or in `texts`. */
 export function emitSearch(scope: Scope, row: Row, terms: readonly SearchTerm[], texts: readonly Expr[]): Sql {
@@ -54,6 +54,21 @@ export function emitSearch(scope: Scope, row: Row, terms: readonly SearchTerm[],
 /** Whether indexes list the records that a search has to look at. */
 export const isIndexedSearch = (statement: Statement, entity: Entity, terms: readonly SearchTerm[]): boolean =>
   leadingTerm(statement, entity, terms) !== undefined;
+
+/** Select what a look-up of the term would read in the word indexes of the records that these point to. */
+export function entriesPointedTo(statement: Statement, searched: Searched, { word }: SearchTerm): Sql[] {
+  const beyond = (from: Searched): WordSource[] =>
+    fieldsOf(statement, from)
+      .flatMap((reference) => from.references.get(reference) ?? [])
+      .flatMap((target) => [
+        ...fieldsOf(statement, target)
+          .filter(({ type }) => type.kind === "text")
+          .flatMap((field) => sourcesOf(statement.model, target.entity, field, word) ?? []),
+        ...beyond(target),
+      ]);
+  const byField = new Map(beyond(searched).map((source) => [source.field, source]));
+  return [...byField.values()].map((source) => idsAtSource(statement, source, word));
+}
 
 /** The one whose records the database is to start from. Where nothing is known, the longest is likely to be the rarest. */
 function leadingTerm(statement: Statement, entity: Entity, terms: readonly SearchTerm[]): SearchTerm | undefined {

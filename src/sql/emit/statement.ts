@@ -63,6 +63,8 @@ export class Statement {
   termsByRarity: readonly number[] | undefined;
   /** It starts from the records that each grant lets the caller read, since those are few. */
   gathers = false;
+  /** A page gathers its candidates and sorts them. No index is walked for their order, and their words are tested last. */
+  sortsFirst = false;
   period: SoughtPeriod | undefined;
   /** The walks down a chain that it has made so far. */
   readonly descents: Descent[] = [];

@@ -49,7 +49,7 @@ export function screenKeys(
   });
 }
 
-function flagTestIn(model: Model, where: Expr | undefined): FlagTest | undefined {
+export function flagTestIn(model: Model, where: Expr | undefined): FlagTest | undefined {
   for (const part of conjunctsOf(where)) {
     const field = fieldOf(model, part.kind === "not" ? part.operand : part, THIS);
     if (field && storageOf(model, field) === "column") return { field, wanted: part.kind !== "not" };
