@@ -20,7 +20,7 @@ export function serveEditor(
   async function isAuthor(request: FastifyRequest): Promise<boolean> {
     // Browsers name the origin of every write, so one that names none is not from the editor's page.
     if (!isLocalRequest(request) || (request.method !== "GET" && request.headers.origin === undefined)) return false;
-    const signIn = await readOnLatestSite(site, (latest) => admission.signInOf(latest, request)).catch(() => undefined);
+    const signIn = await readOnLatestSite(site, (latest) => admission.signInOf(latest, request));
     return signIn?.kind === "device" && signIn.caller.roles.has(ADMIN);
   }
 

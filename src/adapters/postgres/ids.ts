@@ -22,15 +22,15 @@ function latestRun(one: Run, other: Run): Run {
  * are kept here, and used for as long as nobody has drawn a later one. Without concurrency there are then no gaps.
  */
 export class Ids {
-  /** By entity. */
+  /** By entity. None is empty. */
   readonly #spare = new Map<string, Run>();
 
   async next(transaction: Transaction & Required<Guard>, entity: string): Promise<number> {
     const table = quote(tableName({ name: entity }));
     const spare = this.#spare.get(entity);
-    const candidate = spare && spare.first <= spare.last ? spare.first++ : undefined;
-    const [drawing, parameters] =
-      spare && candidate !== undefined ? [SPARE_OR_NEXT, [table, spare.last, candidate]] : [NEXT, [table]];
+    const candidate = spare ? spare.first++ : null;
+    if (candidate === spare?.last) this.#spare.delete(entity);
+    const [drawing, parameters] = spare ? [SPARE_OR_NEXT, [table, spare.last, candidate]] : [NEXT, [table]];
     const [[drawn, highest] = []] = await transaction.query(
       `SELECT ${drawing}, (SELECT max(id) FROM ${table})`,
       parameters,
@@ -46,7 +46,7 @@ export class Ids {
     const start = ids.findLastIndex((id, index) => ids[index - 1] !== id - 1);
     const given = { first: ids[start] as number, last: ids.at(-1) as number };
     const spare = this.#spare.get(entity);
-    this.#spare.set(entity, spare && spare.first <= spare.last ? latestRun(spare, given) : given);
+    this.#spare.set(entity, spare ? latestRun(spare, given) : given);
   }
 
   /** Rows were inserted with ids of their own. Moving a sequence is safe only while nobody else draws from it. */

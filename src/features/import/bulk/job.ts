@@ -55,7 +55,7 @@ export class Job {
 
   /** A Workspace keeps every record that it has met, so each batch has one of its own. The last one ends here. */
   beginBatch(): WriteTransaction {
-    const tx = new WriteTransaction(this.context, this.#transaction, runEffects);
+    const tx = new WriteTransaction(this.context, this.#transaction, runEffects, this.rowReader.options.dryRun);
     const { cache } = tx.workspace;
     cache.mostTouched = Number.POSITIVE_INFINITY;
     if (this.#cache) cache.follow(this.#cache);
