@@ -106,9 +106,18 @@ export const operationOf = (shows: EntityShows): "read" | "create" | "update" =>
 export const routeLabel = (route: string): string =>
   route.includes(":") ? "" : labelOf((route.split("/").at(-1) ?? "").replaceAll("-", "_"));
 
+const groupsOf = ({ shows }: EntityPanel): string[] =>
+  shows.kind === "list" && shows.by !== undefined ? [shows.by] : [];
+
+/** The paths that it groups and then sorts by, without their directions. */
+export const sortKeysOn = (panel: EntityPanel): string[] => [
+  ...groupsOf(panel),
+  ...panel.sort.map((key) => key.replace(/^-/, "")),
+];
+
 /** The fields whose order, or range, decides which records come first. */
-export function sortedBy({ sort, shows }: EntityPanel): string[] {
+export function sortedBy(panel: EntityPanel): string[] {
+  const { shows } = panel;
   if (shows.kind === "calendar") return [shows.from, shows.to ?? shows.from];
-  const group = shows.kind === "list" && shows.by !== undefined ? [shows.by] : [];
-  return [...group, ...sort.slice(0, 1).map((key) => key.replace(/^-/, ""))];
+  return sortKeysOn(panel).slice(0, groupsOf(panel).length + 1);
 }

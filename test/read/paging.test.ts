@@ -8,7 +8,7 @@ import type { Expr } from "../../src/expr/tree.ts";
 import type { World } from "../../src/expr/world.ts";
 import { entityNamed } from "../../src/model/lookup.ts";
 import { callersIn, MemoryWorld, store } from "../sql/memory-world.ts";
-import { expression, openPlayground, ROUNDS, SEED } from "../sql/playground.ts";
+import { expression, openPlayground, PLAYGROUND, ROUNDS, SEED } from "../sql/playground.ts";
 import { oneOf, randomData, seededDice } from "../sql/random-data.ts";
 import { engines } from "../support/databases.ts";
 import { idsOf, openShop, refusalOf } from "./shop.ts";
@@ -44,6 +44,20 @@ const PATHS = [
   "id",
 ];
 
+/** Screens have these, and so each has an index that is read option by option. */
+const BY_CHOICE = ["name", "qty", "due", "seen", "gross"].map((next) => ["size", next]);
+
+const WITH_SCREENS = PLAYGROUND.replace(
+  "## 3.",
+  `## 2. Screens and routes
+
+| Route | Title | Shows | Sort |
+|---|---|---|---|
+${BY_CHOICE.map((sort) => `| /${sort[1]} | By ${sort[1]} | list of Item | ${sort} |`).join("\n")}
+
+## 3.`,
+);
+
 const collator = new Intl.Collator("en-US");
 
 function compareByKey(world: World, key: Expr, descending: boolean, ids: readonly number[]): number {
@@ -60,15 +74,17 @@ function compareByKey(world: World, key: Expr, descending: boolean, ids: readonl
 
 describe.each(engines)("%s", (engine) => {
   test("pages give each readable record once, in order, for random sorts", { timeout: 60_000 * ROUNDS }, async () => {
-    const app = await openPlayground(engine);
+    const app = await openPlayground(engine, WITH_SCREENS);
     for (let seed = SEED; seed < SEED + 6 * ROUNDS; seed++) {
       const dice = seededDice(seed);
       const data = randomData(dice, app.model);
       await store(app, data);
-      for (let round = 0; round < 12; round++) {
+      for (let round = 0; round < 18; round++) {
         const caller = round % 2 === 0 ? APPLICATION : oneOf(dice, callersIn(app, data));
         const world = new MemoryWorld(app, data, caller, caller.trusted ? "all" : "caller");
-        const sort = Array.from({ length: 1 + dice(3) }, () => oneOf(dice, ["", "-"]) + oneOf(dice, PATHS));
+        const any = (length: number): string[] => Array.from({ length }, () => oneOf(dice, PATHS));
+        const paths = round < 12 ? any(1 + dice(3)) : [...oneOf(dice, BY_CHOICE), ...any(dice(2))];
+        const sort = paths.map((path) => oneOf(dice, ["", "-"]) + path);
         const keys = sort.map((path) => ({
           key: expression(app.model, "Item", path.replace("-", "")),
           descending: path.startsWith("-"),

@@ -20,6 +20,7 @@ const SPECIFICATION = `# Indexes
 |---|---|---|---|
 | /by-name | By name | list of Ticket | name |
 | /by-due | By due | list of Ticket | due |
+| /by-stage | By stage | list of Ticket | stage, -due |
 
 ## Entities
 
@@ -31,6 +32,8 @@ const SPECIFICATION = `# Indexes
 | lead | User |
 | tickets | Ticket via team |
 | open | = exists(t in tickets where t.stage = Open) |
+| latest | = first(t.name for t in tickets order by t.opened desc) |
+| lowest | = min(tickets.rank) |
 
 ### Ticket
 
@@ -40,6 +43,8 @@ const SPECIFICATION = `# Indexes
 | team | Team | |
 | owner | User | |
 | due | date | |
+| opened | date | |
+| rank | decimal(1) | |
 | stage | one of Open, Done | |
 | kind | one of Fault, Wish | |
 | messages | Message via ticket | |
@@ -187,6 +192,26 @@ describe.each(engines)("%s", (engine) => {
       expect(await plansOf(APPLICATION, listing("Ticket", { ...query, after: next ?? "" }))).not.toMatch(SCAN);
     },
   );
+
+  test("pages by a choice and a screen's next key go through one index, option by option", async () => {
+    const query = { sort: ["stage", "-due"], limit: 5 };
+    const { next } = await listing("Ticket", query)(contextFor(app, APPLICATION));
+    for (const after of [undefined, next ?? ""]) {
+      const plan = await plansOf(APPLICATION, listing("Ticket", { ...query, after }));
+      expect(plan).toContain("_index.Ticket.stage.due.");
+      expect(plan).not.toMatch(SCAN);
+    }
+  });
+
+  test.each([
+    ["first(t.name for t in team.tickets order by t.opened desc)", "opened"],
+    ["min(team.tickets.rank)", "rank"],
+  ])("%s reads one end of an index, however many records there are", async (source, key) => {
+    const expr = expression(app.model, "Ticket", source);
+    const plan = await plansOf(APPLICATION, (context) => compute(context, expr, new Map([["this", 1]]), "all"));
+    expect(plan).toContain(`_index.Ticket.team.${key}.`);
+    expect(plan).not.toMatch(/B-TREE FOR ORDER BY|Sort|Aggregate/);
+  });
 
   test.each(["name", "-due", "size"])("a first page by %s follows an index", async (sort) => {
     const plan = await plansOf(APPLICATION, listing("Ticket", { sort: [sort], limit: 5 }));

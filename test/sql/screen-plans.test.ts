@@ -19,6 +19,8 @@ const SPECIFICATION = `# Visits
 | Route | Title | Shows | Where | Sort |
 |---|---|---|---|---|
 | /board | Board | board of Visit by stage | | -created_at |
+| /triage | Triage | board of Visit by stage | | need, -starts |
+| /needs | Needs | list of Visit by need | | ends |
 | /calendar | Calendar | calendar of Visit from starts to ends | | |
 | /plans | Plans | calendar of Visit from starts to ends | stage = Planned | |
 | /late | Late | list of Visit | late | ends |
@@ -43,6 +45,7 @@ const SPECIFICATION = `# Visits
 | patient | Patient |
 | nurse | User |
 | stage | one of Planned, Done |
+| need | one of High, Low |
 | starts | datetime |
 | ends | datetime |
 | paid | boolean |
@@ -97,6 +100,17 @@ test.each([
   const plan = await planOfList(role, { where, sort: ["-created_at"] });
   expect(plan).toContain(`COVERING INDEX _index.Visit.${key}.`);
   expect(plan).toMatch(/^SEARCH t\d+ USING INTEGER PRIMARY KEY/);
+});
+
+test.each<[string, ListQuery, string]>([
+  ["Office", { where: 'stage = "Done"', sort: ["need", "-starts"] }, "stage.need.starts"],
+  ["Nurse", { where: 'stage = "Done"', sort: ["need", "-starts"] }, "nurse.stage.need.starts"],
+  ["Office", { group: ["need"], sort: ["ends"] }, "need.ends"],
+])("%s finds each option's records for %j in one index", async (role, query, key) => {
+  const plans = await plansOf(role, (context) => listRecords(context, entityNamed(app.model, "Visit"), query));
+  // For each option and for none, those with the second key and those without.
+  expect(plans).toHaveLength(6);
+  for (const plan of plans) expect(plan).toContain(`COVERING INDEX _index.Visit.${key}.`);
 });
 
 test.each(["true", 'stage = "Planned"'])("a calendar of %s does not walk through the past", async (shown) => {

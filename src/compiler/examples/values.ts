@@ -84,7 +84,7 @@ function parseEntry(stream: TokenStream, depth: number): Entry {
 }
 
 function parsePart(stream: TokenStream, depth: number): Entry[] {
-  stream.expect("(", PARTS_FORM);
+  stream.expect("(", `${PARTS_FORM} A list of values is written \`tags = (red, blue)\`.`);
   return parseUntil(stream, ")", () => parseEntry(stream, depth));
 }
 

@@ -19,23 +19,14 @@ import { rowsThatFit } from "../scheduling/row-size.ts";
 import { type Prepared, prepare, run } from "../storage/plans.ts";
 import { ChainWalkChooser } from "./chain-walk.ts";
 import { Counter } from "./counter.ts";
-import {
-  boundsOn,
-  type Criteria,
-  filtersOf,
-  isNarrowed,
-  openChosen,
-  openMatches,
-  openRecords,
-  type Records,
-} from "./criteria.ts";
+import { type Criteria, openChosen, openMatches, openRecords, type Records } from "./criteria.ts";
 import { badCursor, openCursor, sealCursor } from "./cursor.ts";
 import { openFirstMatches } from "./first-matches.ts";
+import { type Leg, Legs } from "./legs.ts";
 import { LookUp } from "./look-up.ts";
 import {
   AFTER_ID,
   afterKey,
-  indexedOptions,
   type Key,
   keepToStretch,
   keysOf,
@@ -69,12 +60,6 @@ interface PagePlan<Item> extends Prepared {
 interface Form<Item> {
   readonly plans: Map<string, PagePlan<Item>>;
   project(projection: Projection, records: Records): (cells: Cells) => Item;
-}
-
-/** One statement's share of a page. */
-interface Leg {
-  readonly stretch: Stretch;
-  readonly option?: string;
 }
 
 interface Page<Item> {
@@ -116,11 +101,7 @@ export class Listing {
   readonly #entity: Entity;
   readonly #criteria: Criteria;
   readonly #order: Order;
-  /** Some of the records may have an empty first key. */
-  readonly #hasEmpties: boolean;
-  /** Set where the list could be read one option of its first key after another. */
-  readonly #options: readonly string[] | undefined;
-  readonly #isNarrowed: boolean;
+  readonly #legs: Legs;
   readonly #limit: number;
   readonly #purpose: string;
   readonly #drafts: Form<Draft> = { plans: new Map(), project: (projection) => projection.record(this.outline) };
@@ -144,11 +125,7 @@ export class Listing {
     this.#criteria = { where, conditions, limits, q, alsoSearched, picksFew };
     this.counter = new Counter(entity, this.#criteria, shape.countUpTo);
     this.#order = orderOf(model, entity, sort, group);
-    const [first] = this.#order.fields;
-    this.#hasEmpties =
-      first !== undefined && boundsOn(filtersOf(model, entity, this.#criteria), first.expr).length === 0;
-    this.#options = indexedOptions(model, this.#order);
-    this.#isNarrowed = this.#options !== undefined && isNarrowed(context, entity, this.#criteria);
+    this.#legs = new Legs(context, entity, this.#criteria, this.#order);
     this.#limit = limit;
     const keys = [...group, sort.join() || "-id"].join(";").replace(/\s/g, "");
     this.#purpose = `list ${versionOf(model)} ${entity.name} ${keys}`;
@@ -182,7 +159,7 @@ export class Listing {
     const from = after === undefined ? undefined : await this.#positionAt(context, after);
     const variables = from === undefined ? given : withPosition(given, from);
     const tactics = await this.#tacticsFor(context, variables);
-    const [start, ...later] = this.#legsFrom(from, tactics);
+    const [start, ...later] = this.#legs.from(from, tactics);
     const rowsIn = ({ stretch, option }: Leg): Promise<SqlValue[][]> => {
       const inputs = option === undefined ? variables : new Map(variables).set(OPTION, option);
       return run(context, this.#pagePlan(context, form, stretch, tactics), inputs, ONE_PAGE);
@@ -201,20 +178,6 @@ export class Listing {
     const items = rows.slice(0, length).map(plan.readRecord);
     const last = rows.length > length ? rows[length - 1] : undefined;
     return { items, next: last ? this.#cursorAt(context, { id: Number(last[0]), keys: plan.readKeys(last) }) : null };
-  }
-
-  #legsFrom(from: Position | undefined, { sifting }: Tactics): [Leg, ...Leg[]] {
-    // Whatever gathers the records would have to do so again for each option.
-    const comesInOrder = sifting === "all" || (!this.#isNarrowed && (!this.#criteria.q || sifting === "words"));
-    const declared = comesInOrder ? this.#options : undefined;
-    const [resumed, byOption] = [from !== undefined, declared !== undefined];
-    if (from?.keys[0] === null) return [{ stretch: { empties: true, resumed, byOption } }];
-    const empties = this.#hasEmpties ? [{ stretch: { empties: true, resumed: false, byOption } }] : [];
-    const options = this.#order.fields[0]?.descending ? declared?.toReversed() : declared;
-    const reached = from && declared?.[Number(from.keys[0])];
-    const [option, ...others] = options?.slice(reached === undefined ? 0 : options.indexOf(reached)) ?? [];
-    const later = others.map((one) => ({ stretch: { empties: false, resumed: false, byOption }, option: one }));
-    return [{ stretch: { empties: false, resumed, byOption }, option }, ...later, ...empties];
   }
 
   /** The same page with its items as the text inside a JSON array, if the database can write that. */
@@ -283,7 +246,7 @@ export class Listing {
 
   /** Every stretch has the same columns. */
   #pagePlan<Item>(context: Context, form: Form<Item>, stretch: Stretch, tactics: Tactics = {}): PagePlan<Item> {
-    const key = `${stretch.empties} ${stretch.resumed} ${stretch.byOption} ${keyOf(tactics)}`;
+    const key = `${stretch.empties} ${stretch.resumed} ${stretch.option} ${keyOf(tactics)}`;
     const plan = form.plans.get(key) ?? this.#preparePage(context, form, stretch, tactics);
     form.plans.set(key, plan);
     return plan;

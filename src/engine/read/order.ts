@@ -3,8 +3,6 @@ import { recordType } from "../../expr/type.ts";
 import { msg } from "../../messages/message.ts";
 import type { Entity } from "../../model/entity.ts";
 import type { Model } from "../../model/model.ts";
-import { isSearchedValue } from "../../model/searched.ts";
-import { storageOf } from "../../model/storage.ts";
 import { anyShape } from "../../sql/bounds.ts";
 import { compared } from "../../sql/emit/comparison.ts";
 import { inputTerm } from "../../sql/emit/constants.ts";
@@ -14,6 +12,7 @@ import type { Statement } from "../../sql/emit/statement.ts";
 import { isAbsent, isPresent, settled, type Term } from "../../sql/emit/term.ts";
 import { emitValue } from "../../sql/emit/values.ts";
 import { and, or, type Sql, sql, TRUE } from "../../sql/fragment.ts";
+import { isScreenOrder, walkedOptions } from "../../sql/schema/choice-orders.ts";
 import { sortKeysOf } from "../../sql/schema/indexes.ts";
 import { fieldOf } from "../../sql/schema/lookups.ts";
 import { refused } from "../context/refusal.ts";
@@ -34,21 +33,21 @@ export interface Key {
 }
 
 /**
- * The records whose first key is empty come last in both directions, which no index gives in one pass. So they are a
+ * The records whose leading key is empty come last in both directions, which no index gives in one pass. So they are a
  * stretch of their own, read once the others run out.
  */
 export interface Stretch {
   readonly empties: boolean;
   /** It starts after a record's keys. */
   readonly resumed: boolean;
-  /** The first key is a choice, and each of its options is a stretch too. This one's is `OPTION`. */
-  readonly byOption?: boolean;
+  /**
+   * The first key is a choice, and each of its options has stretches of its own, which the second key leads. This one
+   * has the records with `OPTION`, or those with none.
+   */
+  readonly option?: "given" | "none";
 }
 
 const MAX_SORT_FIELDS = 8;
-
-/** Each takes a statement, even if no record has it. */
-const MOST_OPTIONS = 20;
 
 export const OPTION = "$option";
 export const AFTER_ID = "$after";
@@ -81,20 +80,27 @@ export function followsIndex(model: Model, entity: Entity, { fields: [first] }: 
   return first === undefined || sortKeysOf(model, entity).some((key) => key === fieldOf(model, first.expr, THIS));
 }
 
-/**
- * If the only key is a choice that has an index: its options, as they were declared. The index has them in another
- * order, but it has each one's records by id.
- */
-export function indexedOptions(model: Model, { fields: [first, ...others] }: Order): readonly string[] | undefined {
-  const field = first && others.length === 0 ? fieldOf(model, first.expr, THIS) : undefined;
-  if (field?.type.kind !== "choice" || storageOf(model, field) !== "column" || !isSearchedValue(field))
-    return undefined;
-  return field.type.options.length <= MOST_OPTIONS ? field.type.options : undefined;
+/** Whether the first key is a choice, and a screen has given it an index with the key that follows, if any does. */
+export const followsScreen = (model: Model, entity: Entity, { fields }: Order): boolean =>
+  isScreenOrder(
+    model,
+    entity,
+    fields.slice(0, 2).map(({ expr }) => fieldOf(model, expr, THIS)),
+  );
+
+/** If the first key is a choice, and an index has each option's records in their order: the options, as they were declared. */
+export function indexedOptions(model: Model, entity: Entity, order: Order): readonly string[] | undefined {
+  const [first, second] = order.fields;
+  const isIndexed = second === undefined || followsScreen(model, entity, order);
+  return first && isIndexed ? walkedOptions(model, fieldOf(model, first.expr, THIS)) : undefined;
 }
 
 /** The first key's own value, where the stretch goes by option. */
-const choiceOf = ({ scope }: Records, { fields: [first] }: Order, { byOption }: Stretch): Term | undefined =>
-  first && byOption ? emitValue(first.expr, scope) : undefined;
+const choiceOf = ({ scope }: Records, { fields: [first] }: Order, { option }: Stretch): Term | undefined =>
+  first && option ? emitValue(first.expr, scope) : undefined;
+
+/** Where the keys begin that differ within the stretch's option. */
+const leadOf = ({ option }: Stretch): number => (option ? 1 : 0);
 
 export const keysOf = ({ scope }: Records, order: Order): Key[] =>
   order.fields.flatMap(({ expr, descending, groups }) => {
@@ -104,6 +110,11 @@ export const keysOf = ({ scope }: Records, order: Order): Key[] =>
     const exact = groups && type.kind === "text" ? [{ sql, type, bound, when }] : [];
     return [...sortTerms(scope.statement, value), ...exact].map((term) => ({ term, descending }));
   });
+
+const isBare = (term: Term | undefined): term is Term =>
+  term !== undefined && !term.constant && (term.when ?? TRUE) === TRUE;
+
+const directed = (value: Sql, descending: boolean): Sql => (descending ? sql`${value} DESC` : value);
 
 /** Leaves out the records of other stretches, and gives the `ORDER BY` for the rest. */
 export function keepToStretch(records: Records, order: Order, stretch: Stretch): { keys: Key[]; sorting: Sql } {
@@ -115,33 +126,33 @@ export function keepToStretch(records: Records, order: Order, stretch: Stretch):
 function orderTerms(records: Records, order: Order, keys: readonly Key[], stretch: Stretch): Sql[] {
   const [{ scope, row }, { empties }] = [records, stretch];
   const { dialect, model, period, sortsFirst } = scope.statement;
-  const inIdOrder = (term: Sql): Sql => (order.newestFirst ? sql`${term} DESC` : term);
   const choice = choiceOf(records, order, stretch);
-  const first = choice ?? keys[0]?.term;
-  // This key is the same throughout. Naming it keeps PostgreSQL to its index, away from going through all records by id.
-  const isSame = choice !== undefined || (empties && followsIndex(model, row.entity, order));
-  const isPlain = first !== undefined && !first.constant && (first.when ?? TRUE) === TRUE;
-  const same = dialect.hasStatistics && isSame && isPlain ? [inIdOrder(dialect.ordered(first))] : [];
-  const terms = keys.flatMap(({ term, descending }, index) => {
-    if (term.constant || (index === 0 && (empties || choice))) return [];
-    // The first key is visible and not empty throughout, so it can stand bare, as an index needs it.
-    const value = dialect.ordered(index === 0 ? term : settled(term));
-    const directed = descending ? sql`${value} DESC` : value;
-    return [index > 0 ? sql`${directed} NULLS LAST` : directed];
+  const leading = keys.slice(leadOf(stretch));
+  const isIndexed = choice !== undefined || followsIndex(model, row.entity, order);
+  const isBackward = empties || leading[0] === undefined ? order.newestFirst : leading[0].descending;
+  // These are the same throughout. Naming them keeps PostgreSQL to their index, away from going through all records by id.
+  const same = (dialect.hasStatistics && isIndexed ? [choice, empties ? leading[0]?.term : undefined] : []).flatMap(
+    (term) => (isBare(term) ? directed(dialect.ordered(term), isBackward) : []),
+  );
+  const terms = leading.flatMap(({ term, descending }, index) => {
+    if (term.constant || (index === 0 && empties)) return [];
+    // The leading key is visible and not empty throughout, so it can stand bare, as an index needs it.
+    const value = directed(dialect.ordered(index === 0 ? term : settled(term)), descending);
+    return [index > 0 ? sql`${value} NULLS LAST` : value];
   });
   // PostgreSQL takes matches to be spread evenly, and would walk the whole past. No index starts with this term.
-  const avoidsIndex = sortsFirst || (dialect.hasStatistics && period === "recent" && !empties && !choice && isPlain);
-  return [...(avoidsIndex ? [sql`${row.id} > 0`] : same), ...terms, inIdOrder(row.id)];
+  const seeksRecent = dialect.hasStatistics && period === "recent" && !empties && isBare(leading[0]?.term);
+  return [...(sortsFirst || seeksRecent ? [sql`${row.id} > 0`] : same), ...terms, directed(row.id, order.newestFirst)];
 }
 
-/** The `ORDER BY` terms for both stretches at once. */
+/** The `ORDER BY` terms for all stretches at once. */
 export function wholeOrderTerms(records: Records, order: Order): Sql[] {
   const { scope, row } = records;
   const terms = keysOf(records, order).flatMap(({ term, descending }) => {
     const value = scope.statement.dialect.ordered(settled(term));
-    return term.constant ? [] : [descending ? sql`${value} DESC NULLS LAST` : sql`${value} NULLS LAST`];
+    return term.constant ? [] : [sql`${directed(value, descending)} NULLS LAST`];
   });
-  return [...terms, order.newestFirst ? sql`${row.id} DESC` : row.id];
+  return [...terms, directed(row.id, order.newestFirst)];
 }
 
 const givenAs = ({ dialect }: Statement, like: Term, name: string): Term =>
@@ -157,8 +168,9 @@ export function isPastLastId(statement: Statement, entity: Entity, column: Sql, 
 function isInStretch(records: Records, order: Order, keys: readonly Key[], stretch: Stretch): Sql {
   const { scope, row } = records;
   const { statement } = scope;
-  const given = (like: Term, name: string): Term => givenAs(statement, like, name);
-  const [first, ...others] = keys.map((key, index) => ({ ...key, last: given(key.term, afterKey(index)) }));
+  const [first, ...others] = keys
+    .map((key, index) => ({ ...key, last: givenAs(statement, key.term, afterKey(index)) }))
+    .slice(leadOf(stretch));
   const isBeyond = (term: Term, descending: boolean, last: Term): Sql =>
     compared(statement, term, descending ? "<" : ">", last);
 
@@ -172,18 +184,22 @@ function isInStretch(records: Records, order: Order, keys: readonly Key[], stret
     isPastLastId(statement, row.entity, row.id, order),
   );
 
-  if (first === undefined) return stretch.resumed ? winsTie : TRUE;
+  const inOption = hasOption(records, order, stretch);
+  if (first === undefined || stretch.empties)
+    return and(inOption, first && isAbsent(first.term), stretch.resumed ? winsTie : TRUE);
   const { term, descending, last } = first;
-  const choice = choiceOf(records, order, stretch);
-  if (stretch.empties) return and(isAbsent(choice ?? term), stretch.resumed ? winsTie : TRUE);
-  if (choice) {
-    // After an equality, PostgreSQL would drop the option from the order.
-    const operators = statement.dialect.hasStatistics ? ([">=", "<="] as const) : (["="] as const);
-    const hasOption = operators.map((operator) => compared(statement, choice, operator, given(choice, OPTION)));
-    return and(...hasOption, stretch.resumed ? winsTie : TRUE);
-  }
   const bare = { ...term, when: undefined };
   const start = stretch.resumed ? compared(statement, bare, descending ? "<=" : ">=", last) : isPresent(bare);
   const isPastTies = stretch.resumed ? or(isBeyond(bare, descending, last), winsTie) : TRUE;
-  return and(term.when, statement.dialect.leading(start), isPastTies);
+  return and(inOption, term.when, statement.dialect.leading(start), isPastTies);
+}
+
+function hasOption(records: Records, order: Order, stretch: Stretch): Sql {
+  const { statement } = records.scope;
+  const choice = choiceOf(records, order, stretch);
+  if (choice === undefined) return TRUE;
+  if (stretch.option === "none") return isAbsent(choice);
+  // After an equality, PostgreSQL would drop the option from the order.
+  const operators = statement.dialect.hasStatistics ? ([">=", "<="] as const) : (["="] as const);
+  return and(...operators.map((operator) => compared(statement, choice, operator, givenAs(statement, choice, OPTION))));
 }

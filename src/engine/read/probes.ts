@@ -134,7 +134,9 @@ export function probesFor(context: Context, { entity, criteria, page }: SiftedLi
   const { model, database } = context.app;
   const words = termsOf(model, criteria.q ?? "");
   const order =
-    page && (followsIndex(model, entity, page.order) || indexedOptions(model, page.order)) ? page.order : undefined;
+    page && (followsIndex(model, entity, page.order) || indexedOptions(model, entity, page.order))
+      ? page.order
+      : undefined;
   const mayGather = lacksStart(context, entity, criteria);
   const isIndirect = reachesBeyondRow(context, entity, criteria);
   const isScattered = isIndirect && !arePickedByField(context, entity, criteria);

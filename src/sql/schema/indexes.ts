@@ -24,13 +24,14 @@ import type { SystemTable } from "../system-table.ts";
 import {
   fieldOf,
   grantedReferences,
+  lookedUpEnds,
   lookedUpFields,
   lookedUpPairs,
   lookedUpRanges,
   requiredFields,
 } from "./lookups.ts";
 import { type FlagTest, isPicked, type ScreenKey, screenKeys } from "./screen-keys.ts";
-import { columnFields, linkFields } from "./tables.ts";
+import { columnFields, indexableFields, linkFields } from "./tables.ts";
 
 /** Marks the indexes that Ninefold manages. Those that an operator adds are left alone. */
 export const INDEX_PREFIX = "_index.";
@@ -52,6 +53,8 @@ export interface Index {
   readonly sparse?: boolean;
   /** It has only the rows in which the flag in its last column is set, or only the others. */
   readonly flagged?: "set" | "unset";
+  /** Its last column before the id runs downwards, and still has its empties at the end. */
+  readonly descending?: boolean;
 }
 
 /** The same definition always gives the same name, so indexes can be compared by name. */
@@ -61,8 +64,9 @@ const indexName = (index: Index): string =>
 export const createIndex = (dialect: Dialect, index: Index): string =>
   `CREATE INDEX ${quote(indexName(index))} ON ${quote(index.table)} ${keyOf(dialect, index)}`;
 
-function keyOf(dialect: Dialect, { columns, hashed, bySize, sparse, flagged }: Index): string {
-  const names = columns.map(quote).join(", ");
+function keyOf(dialect: Dialect, { columns, hashed, bySize, sparse, flagged, descending }: Index): string {
+  const downwards = descending ? columns.at(-2) : undefined;
+  const names = columns.map((column) => quote(column) + (column === downwards ? " DESC NULLS LAST" : "")).join(", ");
   if (sparse) return `(${names}) WHERE ${columns.map(quote).at(-1)} IS NOT NULL`;
   // Spelt as a query spells it, or SQLite would not know that the index serves.
   if (flagged) return `(${names}) WHERE ${columns.map(quote).at(-1)}${flagged === "set" ? "" : " IS NOT TRUE"}`;
@@ -76,12 +80,20 @@ export const dropIndex = (name: string): string => `DROP INDEX ${quote(name)}`;
 /** Every index that the specification has a use for, by name. */
 export function indexesOf(dialect: Dialect, model: Model, systemTables: readonly SystemTable[]): Map<string, Index> {
   const [lookedUp, pairs] = [lookedUpFields(model), [...lookedUpPairs(model), ...lookedUpRanges(model)]];
+  const ends = lookedUpEnds(model);
   const indexes = [
     ...[...model.entities.values()].flatMap((entity) => [
       ...lookUpKeys(model, entity, lookedUp, pairs).map((key) => indexOn(dialect, model, entity, key, "lookUp")),
       ...orderKeys(model, entity).map(({ fields, flag }) =>
         withFlag(indexOn(dialect, model, entity, fields, "order"), flag),
       ),
+      ...ends
+        .filter(({ fields }) => fields.every(isAmong(indexableFields(model, entity))))
+        .map(({ fields, descending }) => {
+          const index = indexOn(dialect, model, entity, fields, "lookUp");
+          // Read backwards, an index of PostgreSQL's gives the empties first.
+          return descending && dialect.name === "postgres" ? { ...index, descending } : index;
+        }),
       ...searchedNumbers(model, entity).map((field) => ({
         table: tableName(entity),
         columns: [columnName(field)],
@@ -106,13 +118,6 @@ function searchedNumbers(model: Model, entity: Entity): Field[] {
     (field) => field.type.kind === "number" && field.origin.kind === "input" && isSearchedValue(field),
   );
   return numbers.length > MOST_NUMBERS_INDEXED ? [] : numbers;
-}
-
-function indexableFields(model: Model, entity: Entity): Field[] {
-  const kept = [...entity.fields.values()].filter((field) => keptFields(model).has(field));
-  return [...columnFields(model, entity), ...kept].filter(
-    ({ type }) => type.kind !== "boolean" && type.kind !== "list",
-  );
 }
 
 /** The fields whose order an index gives. */

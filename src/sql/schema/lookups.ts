@@ -52,6 +52,20 @@ export function lookedUpRanges(model: Model): [Field, Field][] {
   });
 }
 
+/** A reference that a query picks by, with a field of which it wants only one end: a flat's latest reading. */
+export function lookedUpEnds(model: Model): { readonly fields: [Field, Field]; readonly descending: boolean }[] {
+  return queriesOf(model).flatMap(({ aggregate, source, where, variable, value, order: [first] }) => {
+    const key = aggregate === "min" || aggregate === "max" ? value : aggregate === "first" ? first?.key : undefined;
+    const field = key && fieldOf(model, key, variable);
+    const reference =
+      source.kind === "records"
+        ? requiredFields(model, where, variable).find(({ type }) => type.kind === "record")
+        : sharedReference(model, source);
+    if (!reference || !field || field === reference || field.type.kind === "text") return [];
+    return [{ fields: [reference, field], descending: first?.descending === true }];
+  });
+}
+
 /** The reference behind a `via` field, unless it lists parts, which are few. */
 function sharedReference(model: Model, list: Expr): Field | undefined {
   const reference = referenceBehind(model, list);

@@ -8,6 +8,7 @@ import { entityNamed, workflowOwners } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
 import { type EntityPanel, hasEntity, sortedBy } from "../../model/screen.ts";
 import { storageOf } from "../../model/storage.ts";
+import { choiceOrderOf } from "./choice-orders.ts";
 import { fieldOf, requiredFields } from "./lookups.ts";
 
 /** A condition on a stored flag, such as `not done`. */
@@ -43,7 +44,9 @@ export function screenKeys(
     const picks = starts.map((start) => (choice ? [...start, choice] : start));
     const names = isCalendar ? sortedBy(panel) : sortedBy(panel).slice(0, 1);
     const sorted = sortKeys.filter(({ name }) => names.includes(name));
-    const keys = sorted.flatMap((key) => picks.map((pick) => [...new Set([...pick, key])]));
+    const byChoice = isCalendar ? undefined : choiceOrderOf(model, entity, panel);
+    const orders = byChoice ? [byChoice] : sorted.map((key) => [key]);
+    const keys = orders.flatMap((order) => picks.map((pick) => [...new Set([...pick, ...order])]));
     const flag = isFigure(panel.shows) ? undefined : flagTestIn(model, panel.where);
     return (flag && names.length === 0 ? picks : keys).map((fields) => ({ fields, flag }));
   });

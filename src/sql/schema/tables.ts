@@ -1,6 +1,7 @@
 import { entityOf, textType } from "../../expr/type.ts";
 import type { Entity } from "../../model/entity.ts";
 import type { Field } from "../../model/field.ts";
+import { keptFields } from "../../model/kept.ts";
 import { entityNamed } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
 import { storageOf, storedFields } from "../../model/storage.ts";
@@ -129,4 +130,11 @@ function foreignKey(table: string, column: string, target: Entity): ForeignKey {
     `ALTER TABLE ${quote(table)} ADD CONSTRAINT ${quote(name)} FOREIGN KEY (${quote(column)}) ` +
     `REFERENCES ${quote(tableName(target))} (id) DEFERRABLE INITIALLY DEFERRED`;
   return { name, creation };
+}
+
+export function indexableFields(model: Model, entity: Entity): Field[] {
+  const kept = [...entity.fields.values()].filter((field) => keptFields(model).has(field));
+  return [...columnFields(model, entity), ...kept].filter(
+    ({ type }) => type.kind !== "boolean" && type.kind !== "list",
+  );
 }
