@@ -2,15 +2,16 @@ import { call, fieldOf, literal, variable } from "../expr/build.ts";
 import { type Expr, type Query, THIS } from "../expr/tree.ts";
 import { entityOf, type Type } from "../expr/type.ts";
 import { hasTrait } from "../expr/value-types.ts";
-import { mapChildren, nodesOf, someNode } from "../expr/walk.ts";
+import { childrenOf, mapChildren, nodesOf, someNode } from "../expr/walk.ts";
 import { canonicalPrint } from "./canonical.ts";
 import type { Entity } from "./entity.ts";
 import type { Field } from "./field.ts";
-import { type Shares, sharesOf } from "./kept-sum.ts";
 import { entityNamed, fieldNamed, memoize } from "./lookup.ts";
 import type { Model } from "./model.ts";
 import { withoutZeroTerms } from "./rate-sums.ts";
 import { type Reach, reachesOf, reachOf } from "./reach.ts";
+import { runningTotal } from "./running-total.ts";
+import { averageInParts, type Shares, sharesOf } from "./shares.ts";
 import { fieldRead, storageOf } from "./storage.ts";
 import { type Breakdown, breakdownOf } from "./subtotals.ts";
 import { sitesOf } from "./walk.ts";
@@ -21,25 +22,25 @@ import { sitesOf } from "./walk.ts";
  * the formula.
  */
 
-export type Kept = KeptField | KeptSum;
+export type Kept = KeptField | KeptAggregate;
 
 interface KeptColumn {
   readonly entity: Entity;
   readonly field: Field;
   readonly type: Type;
-  /** A field's has a variable for each of its sums. */
+  /** A field's has a variable for each of its aggregates. */
   readonly formula: Expr;
   readonly reaches: readonly Reach[];
 }
 
 export interface KeptField extends KeptColumn {
   readonly kind: "field";
-  readonly sums: readonly KeptSum[];
+  readonly aggregates: readonly KeptAggregate[];
 }
 
-/** A sum within a kept field. It has a column of its own, which moves by differences. Its reaches start at an item. */
-export interface KeptSum extends KeptColumn, Shares {
-  readonly kind: "sum";
+/** Within a kept field. It has a column of its own, which moves by differences. Its reaches start at an item. */
+export interface KeptAggregate extends KeptColumn, Shares {
+  readonly kind: "aggregate";
   readonly name: string;
 }
 
@@ -59,14 +60,25 @@ const declaredKept = memoize((model: Model): ReadonlyMap<Field, KeptField> => {
   return kept;
 });
 
+/** The query itself, or the sum and the count that an average follows from. */
+function sumsBehind(query: Expr & Query): (Expr & Query)[] {
+  const average = averageInParts(query);
+  return average ? childrenOf(average).filter((part) => part.kind === "query") : [query];
+}
+
 const identityOf = ({ owner, subtotal }: Breakdown): string => `${owner.name} ${canonicalPrint(subtotal)}`;
 
-/** For the sums in rules, and in the formulas that are worked out on reading. Each is a field that no entity lists. */
+/** For the sums in rules, and in formulas that nothing else moves by differences. Each is a field that no entity lists. */
 const keptSubtotals = memoize((model: Model): ReadonlyMap<string, KeptField> => {
-  const isWorkedOut = (field: Field): boolean => !!derivedFormula(model, field) && !declaredKept(model).has(field);
+  const isWorkedOut = (field: Field, formula: Expr): boolean =>
+    storageOf(model, field) === "derived" ? !declaredKept(model).has(field) : !runningTotal(model, formula);
   const queries = sitesOf(model)
-    .filter(({ use, field }) => use === "rule" || use === "when" || (use === "formula" && field && isWorkedOut(field)))
-    .flatMap(({ expr }) => nodesOf(expr).filter((part) => part.kind === "query"));
+    .filter(
+      ({ use, field, expr }) =>
+        use === "rule" || use === "when" || (use === "formula" && field && isWorkedOut(field, expr)),
+    )
+    .flatMap(({ expr }) => nodesOf(expr))
+    .flatMap((part) => (part.kind === "query" ? sumsBehind(part) : []));
   const kept = new Map<string, KeptField>();
   for (const breakdown of queries.flatMap((query) => breakdownOf(model, query) ?? [])) {
     const { owner, subtotal: expr } = breakdown;
@@ -91,16 +103,19 @@ export function keptSubtotalOf(model: Model, query: Expr & Query): (Breakdown & 
   return kept && { ...breakdown, kept };
 }
 
-/** The fields and their sums, each after those that it reads. */
+export const readsSubtotals = (model: Model, query: Expr & Query): boolean =>
+  sumsBehind(query).some((sum) => keptSubtotalOf(model, sum) !== undefined);
+
+/** The fields and their aggregates, each after those that it reads. */
 export const keptColumns = memoize((model: Model): readonly Kept[] =>
-  [...keptFields(model).values()].flatMap((kept) => [...kept.sums, kept]),
+  [...keptFields(model).values()].flatMap((kept) => [...kept.aggregates, kept]),
 );
 
 /** Whether the SQL for the expression may read a kept column. */
 export const readsKept: (model: Model) => (expr: Expr) => boolean = memoize((model: Model) =>
   memoize((expr: Expr) =>
     someNode(expr, (part) => {
-      if (part.kind === "query") return keptSubtotalOf(model, part) !== undefined;
+      if (part.kind === "query") return readsSubtotals(model, part);
       if (part.kind !== "field" && part.kind !== "chain") return part.kind === "can";
       const field = fieldRead(model, part);
       const formula = derivedFormula(model, field);
@@ -113,22 +128,25 @@ const derivedFormula = (model: Model, field: Field): Expr | undefined =>
   field.origin.kind === "computed" && storageOf(model, field) === "derived" ? field.origin.expr : undefined;
 
 function keptField(model: Model, entity: Entity, field: Field, whole: Expr): KeptField {
-  const sums: KeptSum[] = [];
-  const withoutSums = (expr: Expr): Expr => {
-    if (expr.kind !== "query") return mapChildren(expr, withoutSums);
+  const aggregates: KeptAggregate[] = [];
+  const withoutAggregates = (expr: Expr): Expr => {
+    if (expr.kind !== "query") return mapChildren(expr, withoutAggregates);
+    const average = sharesOf(model, { ...expr, aggregate: "sum" }) && averageInParts(expr);
+    if (average) return withoutAggregates(average);
     const shares = sharesOf(model, expr);
     if (shares === undefined) return withoutZeroTerms(expr);
-    const [{ type }, name] = [expr, `sum${sums.length + 1}`];
+    const [{ type, aggregate }, name] = [expr, `${expr.aggregate}${aggregates.length + 1}`];
     // An import may store an item before its owner, whose arrival then changes the share.
     const reaches = reachOf(
       model,
       [fieldOf(shares.owner, fieldNamed(entity, "id")), shares.where, shares.share],
       "decisive",
     );
-    sums.push({ kind: "sum", entity, field, type, formula: expr, reaches, name, ...shares });
-    return call(type, "coalesce", variable(type, `$${name}`), literal(type, 0n));
+    aggregates.push({ kind: "aggregate", entity, field, type, formula: expr, reaches, name, ...shares });
+    const column = variable(type, `$${name}`);
+    return aggregate === "min" || aggregate === "max" ? column : call(type, "coalesce", column, literal(type, 0n));
   };
-  const formula = withoutSums(whole);
+  const formula = withoutAggregates(whole);
   return {
     kind: "field",
     entity,
@@ -136,7 +154,7 @@ function keptField(model: Model, entity: Entity, field: Field, whole: Expr): Kep
     type: field.type,
     reaches: reachOf(model, [formula], "decisive"),
     formula,
-    sums,
+    aggregates,
   };
 }
 

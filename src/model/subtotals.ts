@@ -4,9 +4,9 @@ import type { Expr, Query } from "../expr/tree.ts";
 import { entityOf, integerType, recordType } from "../expr/type.ts";
 import { freeVariables, mapChildren, needsEvaluator, someNode } from "../expr/walk.ts";
 import type { Entity } from "./entity.ts";
-import { conditionsToPass, ITEM, replaced, startsAtItem } from "./kept-sum.ts";
 import { entityNamed } from "./lookup.ts";
 import type { Model } from "./model.ts";
+import { conditionsToPass, ITEM, replaced, startsAtItem } from "./shares.ts";
 import { fieldRead } from "./storage.ts";
 
 /** The variable that stands for a record to which items point. */

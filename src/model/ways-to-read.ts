@@ -4,9 +4,9 @@ import { entityOf, listType } from "../expr/type.ts";
 import { conjunctsOf, freeVariables, isVariable, mapChildren } from "../expr/walk.ts";
 import { grantsDeciding } from "./access.ts";
 import type { Entity } from "./entity.ts";
-import { replaced } from "./kept-sum.ts";
 import { entityNamed } from "./lookup.ts";
 import type { Model } from "./model.ts";
+import { replaced } from "./shares.ts";
 
 /** Each is a query of its own. */
 const MOST_WAYS = 12;

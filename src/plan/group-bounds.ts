@@ -3,8 +3,8 @@ import { type Comparison, type Expr, type Primitive, THIS } from "../expr/tree.t
 import { booleanType, integerType, recordType, scaleOf, type Type } from "../expr/type.ts";
 import { childrenOf, freeVariables, mapChildren, needsEvaluator, someNode } from "../expr/walk.ts";
 import type { Entity } from "../model/entity.ts";
-import { replaced } from "../model/kept-sum.ts";
 import type { Model } from "../model/model.ts";
+import { replaced } from "../model/shares.ts";
 import { recordsOf } from "./finders.ts";
 import { itemQueryOf } from "./item-query.ts";
 import { pushdownOf } from "./pushdown.ts";

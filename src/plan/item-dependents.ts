@@ -2,7 +2,7 @@ import { variable } from "../expr/build.ts";
 import type { Expr } from "../expr/tree.ts";
 import { freeVariables, mapChildren, needsEvaluator, someNode } from "../expr/walk.ts";
 import type { Entity } from "../model/entity.ts";
-import { ITEM, replaced } from "../model/kept-sum.ts";
+import { ITEM, replaced } from "../model/shares.ts";
 import { recordsWhere } from "./finders.ts";
 import type { ItemQuery } from "./item-query.ts";
 import { dependsOnCaller, type Pushdown } from "./pushdown.ts";

@@ -2,10 +2,10 @@ import { allOf, variable } from "../expr/build.ts";
 import type { Expr, Query } from "../expr/tree.ts";
 import { entityOf, recordType, scaleOf } from "../expr/type.ts";
 import { freeVariables } from "../expr/walk.ts";
-import { conditionsToPass, ITEM, replaced } from "../model/kept-sum.ts";
 import { memoize } from "../model/lookup.ts";
 import type { Model } from "../model/model.ts";
 import { type Reach, reachOf } from "../model/reach.ts";
+import { conditionsToPass, ITEM, replaced } from "../model/shares.ts";
 import { dependsOnCaller, type Pushdown } from "./pushdown.ts";
 
 /**

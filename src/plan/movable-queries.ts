@@ -3,8 +3,8 @@ import type { Expr, Query } from "../expr/tree.ts";
 import { isOrderedList, itemType } from "../expr/type.ts";
 import { isVariable } from "../expr/walk.ts";
 import { memoize } from "../model/lookup.ts";
+import { averageInParts } from "../model/shares.ts";
 import type { ItemQuery } from "./item-query.ts";
-import { averageInParts } from "./shared-queries.ts";
 
 // An item that comes or goes cannot move an `avg` or the value of a `first`, but it can move what they follow from.
 

@@ -1,11 +1,11 @@
-import { allOf, call, isEmpty, literal, node, not, query, thisRecord } from "../expr/build.ts";
+import { allOf, call, literal, node, thisRecord } from "../expr/build.ts";
 import { type Expr, type Query, THIS } from "../expr/tree.ts";
-import { entityOf, integerType, scaleOf } from "../expr/type.ts";
+import { entityOf, scaleOf } from "../expr/type.ts";
 import { conjunctsOf, isVariable, mapChildren, needsEvaluator } from "../expr/walk.ts";
 import type { Entity } from "../model/entity.ts";
 import { keptFields } from "../model/kept.ts";
-import { conditionsToPass, replaced } from "../model/kept-sum.ts";
 import type { Model } from "../model/model.ts";
+import { averageInParts, conditionsToPass, replaced } from "../model/shares.ts";
 import { fieldRead, storageOf } from "../model/storage.ts";
 
 /**
@@ -20,15 +20,6 @@ export function withSharedQueries(model: Model, entity: Entity, expr: Expr): Exp
   const average = averageInParts(expr);
   if (average) return withSharedQueries(model, entity, average);
   return ((aggregate === "sum" || aggregate === "count") && lessOwnShare(model, entity, expr)) || expr;
-}
-
-/** Nothing unless it is an `avg`. */
-export function averageInParts(average: Expr & Query): Expr | undefined {
-  const { aggregate, variable, source, where, value, type } = average;
-  if (aggregate !== "avg" || value === undefined || type.kind !== "number") return undefined;
-  const filled = allOf([...conjunctsOf(where), not(isEmpty(value))]);
-  const count = query(integerType, { aggregate: "count", variable, source, where: filled });
-  return call(type, "divide", { ...average, aggregate: "sum", type: value.type }, count);
 }
 
 /**

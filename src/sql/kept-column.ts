@@ -8,13 +8,13 @@ import { hashOf, isWideColumn, shortened } from "./names.ts";
 
 export const KEPT_PREFIX = "_kept_";
 
-const isWide = (model: Model, kept: Kept): boolean => kept.kind === "sum" || isWideColumn(model, kept.field);
+const isWide = (model: Model, kept: Kept): boolean => kept.kind === "aggregate" || isWideColumn(model, kept.field);
 
 export const keptShape = (model: Model, kept: Kept): Shape =>
-  kept.kind === "sum" ? anyShape(kept.type) : columnShape(model, kept.field);
+  kept.kind === "aggregate" ? anyShape(kept.type) : columnShape(model, kept.field);
 
 const nameOf = (kept: Kept): string =>
-  KEPT_PREFIX + (kept.kind === "sum" ? `${kept.field.name}.${kept.name}` : kept.field.name);
+  KEPT_PREFIX + (kept.kind === "aggregate" ? `${kept.field.name}.${kept.name}` : kept.field.name);
 
 /** It ends in a hash of the type, so a column that has the right name has the right type. */
 export const keptColumnName = (model: Model, kept: Kept): string =>

@@ -38,6 +38,10 @@ const ENTITIES = {
     "weighted | money = sum(l.net * credit / 7 for l in orders.lines where l.order.firm)",
     "group_owed | = sum(branches.owed)",
     "dearest | = first(l.product for l in orders.lines order by l.product.price desc)",
+    "largest | = max(l.quantity for l in Line where l.order.customer = this and l.order.firm)",
+    "cheapest | = min(orders.lines.list_price)",
+    "usual | = avg(l.quantity for l in Line where l.order.customer = this and not l.free)",
+    "touched | = max(l.updated_at for l in Line where l.order.customer = this)",
     "stale | = owed > 0 and created_at < now",
     "due | = sum(o.total for o in orders where o.customer.credit > 2 or (o.firm and o.created_at <= now))",
   ],
@@ -45,6 +49,9 @@ const ENTITIES = {
     "price | money",
     "tags | many Tag | | clear on delete",
     "promised | = sum(l.quantity for l in Line where l.product = this and l.order.firm)",
+    "lines | Line via product",
+    "mean | = avg(lines.quantity)",
+    "spare | money = price - sum(l.net for l in lines where not l.free)",
     "wanted | = count(l in Line where l.product = this and l.order.customer.credit > 2) > 0",
   ],
   Order: [
@@ -80,7 +87,9 @@ const withField = (entity: keyof typeof ENTITIES, name: string, row: string): st
     entities: { ...ENTITIES, [entity]: ENTITIES[entity].map((one) => (one.startsWith(`${name} |`) ? row : one)) },
   });
 
-async function expectFormulasToHold({ app, model }: TestApplication, when = ""): Promise<void> {
+async function expectFormulasToHold(world: TestApplication, when = ""): Promise<void> {
+  const { app, model } = world;
+  if (model.entities.has("Product")) await expectStoredToHold(world, when);
   for (const entity of new Set([...keptFields(model).values()].map((kept) => kept.entity))) {
     const [kept, afresh] = await Promise.all(
       [false, true].map((ignoresKept) =>
@@ -89,6 +98,14 @@ async function expectFormulasToHold({ app, model }: TestApplication, when = ""):
     );
     expect(kept?.items, `${entity.name} ${when}`).toEqual(afresh?.items);
   }
+}
+
+/** These fields are stored, and so have their columns either way. They are worked out from kept subtotals. */
+async function expectStoredToHold(world: TestApplication, when: string): Promise<void> {
+  const same = (field: string, formula: string) => `coalesce(${field}, -99) = coalesce(${formula}, -99)`;
+  const where = `not (${same("mean", "avg(lines.quantity)")} and ${same("spare", "price - sum(l.net for l in lines where not l.free)")})`;
+  const context = contextFor({ ...world.app, ignoresKept: true }, APPLICATION);
+  expect((await listRecords(context, entityNamed(world.model, "Product"), { where })).items, when).toEqual([]);
 }
 
 const FIRST_RECORDS: Step[] = [1, 2, 3].flatMap((id): Step[] => [
@@ -183,6 +200,8 @@ const FRAGILE = specification({
       "room | money = 5 - owed",
       "huge | = sum(o.net * o.rate.factor * 900000000000000000 for o in orders)",
       "next | = since + 1 day * sum(o.rate.factor * 5000 for o in orders)",
+      "peak | = max(o.total for o in orders)",
+      "mean | = avg(o.total for o in orders)",
       "each | = count(o in orders where o.total > 3) / sum(o.rate.factor for o in orders)",
     ],
     Order: ["customer | Customer", "rate | Rate", "net | money", "total | money = net * rate.factor"],
@@ -204,13 +223,14 @@ const fieldOrFailure = ({ app, model }: TestApplication, id: number, field: stri
     fields: [field],
   }).then(({ items }) => items, String);
 
-test("a field is kept if it adds up its record's own, and its sums move by differences where they can", () => {
+test("a field is kept if it adds up its record's own, and its aggregates move by differences where they can", () => {
   const names = keptColumns(compiled(SPECIFICATION)).map((kept) =>
-    kept.kind === "sum" ? `${kept.field.name}+` : kept.field.name,
+    kept.kind === "aggregate" ? `${kept.field.name}+` : kept.field.name,
   );
   expect(names.join(" ")).toBe(
     "bought tax total owed+ owed+ owed room units+ units weighted+ weighted group_owed+ group_owed dearest " +
-      "promised+ promised wanted+ wanted levy weight+ weight #1+ #1 #2+ #2 #3+ #3 #4+ #4 #5+ #5",
+      "largest+ largest cheapest+ cheapest usual+ usual+ usual touched+ touched " +
+      "promised+ promised wanted+ wanted levy weight+ weight #1+ #1 #2+ #2 #3+ #3 #4+ #4 #5+ #5 #6+ #6 #7+ #7 #8+ #8",
   );
 });
 
@@ -320,6 +340,39 @@ describe.each(engines)("kept values on %s", (engine) => {
     expect(await world.read(APPLICATION, "Customer", 1)).toMatchObject({ owed: "9000000000000000.00" });
   });
 
+  test.each([
+    ["stored", "orders"],
+    ["kept", "Order where o.customer = this"],
+  ])("a %s average or greatest value reads no other items, until the greatest has left", async (kind, orders) => {
+    const usual = `usual | = avg(o.net for o in ${orders})`;
+    // A stored one is read from the end of an index.
+    const largest = kind === "kept" ? [`largest | = max(o.net for o in ${orders})`] : [];
+    const entities = {
+      Customer: ["orders | Order via customer", usual, ...largest],
+      Order: ["customer | Customer", "net | integer"],
+    };
+    const world = await startApplication(specification({ entities }), engine);
+    await world.create(APPLICATION, "Customer");
+    const steps: [step: Step, readsAll: boolean, usual: number | null, largest: number | null][] = [
+      [["create", "Order", { customer: 1, net: null }], false, null, null],
+      [["create", "Order", { customer: 1, net: -4 }], false, -4, -4],
+      [["update", "Order", 1, { net: 6 }], false, 1, 6],
+      [["update", "Order", 2, { net: -2 }], false, 2, 6],
+      [["update", "Order", 1, { net: 8 }], false, 3, 8],
+      [["update", "Order", 1, { net: -6 }], true, -4, -2],
+      [["delete", "Order", 1], false, -2, -2],
+      [["delete", "Order", 2], true, null, null],
+    ];
+    for (const [step, readsAll, mean, most] of steps) {
+      const goesOverOrders = (await statementsOf(world, step)).some((text) =>
+        /AS v FROM "Order"|count\(\*\)/.test(text),
+      );
+      const { usual, largest } = await world.read(APPLICATION, "Customer", 1);
+      const expected = kind === "kept" ? [readsAll, mean, most] : [false, mean, undefined];
+      expect([goesOverOrders, usual && Number(usual), largest], JSON.stringify(step)).toEqual(expected);
+    }
+  });
+
   test("a value that cannot be worked out fails its readers, and neither a write nor the start", async () => {
     let world = await startApplication(FRAGILE, engine);
     for (const factor of [1, 1]) await world.create(APPLICATION, "Rate", { factor });
@@ -336,7 +389,7 @@ describe.each(engines)("kept values on %s", (engine) => {
     const failures = new Set<string>();
     for (const step of fc.sample(fragileSteps, { seed: 16, numRuns: 60 })) {
       expect(await outcomeOf(writeAtOnce(world.app, commandsOf(world, [step])))).toBe("stored");
-      for (const field of ["owed", "room", "huge", "next", "each"]) {
+      for (const field of ["owed", "room", "huge", "next", "each", "peak", "mean"]) {
         for (const id of [1, 2, 3]) {
           const [kept, afresh] = await Promise.all(
             [false, true].map((inlined) => fieldOrFailure(world, id, field, inlined)),
@@ -346,7 +399,7 @@ describe.each(engines)("kept values on %s", (engine) => {
         }
       }
     }
-    expect([...failures].sort()).toEqual(["each", "huge", "next", "owed", "room"]);
+    expect([...failures].sort()).toEqual(["each", "huge", "mean", "next", "owed", "peak", "room"]);
   });
 });
 

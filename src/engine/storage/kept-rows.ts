@@ -4,9 +4,9 @@ import { listType, recordType, textType } from "../../expr/type.ts";
 import { InvalidValue, sameValue, type Value } from "../../expr/value.ts";
 import type { Answer } from "../../expr/world.ts";
 import type { Entity } from "../../model/entity.ts";
-import type { Kept, KeptSum } from "../../model/kept.ts";
-import { ITEM } from "../../model/kept-sum.ts";
+import type { Kept, KeptAggregate } from "../../model/kept.ts";
 import { fieldNamed, memoize } from "../../model/lookup.ts";
+import { ITEM } from "../../model/shares.ts";
 import { WANTED } from "../../plan/finders.ts";
 import { anyShape } from "../../sql/bounds.ts";
 import type { Dialect } from "../../sql/dialect.ts";
@@ -52,15 +52,20 @@ export async function* slicesOf(
 export type KeptContent = Value | InvalidValue;
 
 /** For each of these items that counts: its owner's id, and its share. */
-export function readShares(context: Context, sum: KeptSum, ids: readonly number[]): Promise<KeptContent[][]> {
-  const ownerIn = (scope: Scope): Term => readField(scope, scope.value(sum.owner), fieldNamed(sum.entity, "id"));
+export function readShares(
+  context: Context,
+  aggregate: KeptAggregate,
+  ids: readonly number[],
+): Promise<KeptContent[][]> {
+  const ownerIn = (scope: Scope): Term =>
+    readField(scope, scope.value(aggregate.owner), fieldNamed(aggregate.entity, "id"));
   const shares = (some: readonly number[]): Promise<Value[][]> =>
-    select(context, sum, "shares", some, (scope, row) => {
-      row.frame.require(scope.condition(sum.where));
-      return [ownerIn(scope), scope.value(sum.share)];
+    select(context, aggregate, "shares", some, (scope, row) => {
+      row.frame.require(scope.condition(aggregate.where));
+      return [ownerIn(scope), scope.value(aggregate.share)];
     });
   return isolatingFailures<KeptContent[]>(ids, shares, async (id, failure) => {
-    const [[owner = null] = []] = await select(context, sum, "owners", [id], (scope) => [ownerIn(scope)]);
+    const [[owner = null] = []] = await select(context, aggregate, "owners", [id], (scope) => [ownerIn(scope)]);
     return [[owner, failure]];
   });
 }
@@ -73,8 +78,11 @@ export const readStored = (context: Context, kept: Kept, ids: readonly number[])
 export async function recompute(context: Context, kept: Kept, ids: readonly number[]): Promise<void> {
   const read = (some: readonly number[]): Promise<Value[][]> =>
     select(context, kept, "formula", some, (scope, row) => {
-      const sums = kept.kind === "field" ? kept.sums : [];
-      const inside = sums.reduce((inner, sum) => inner.with(`$${sum.name}`, keptValue(scope, row, sum)), scope);
+      const aggregates = kept.kind === "field" ? kept.aggregates : [];
+      const inside = aggregates.reduce(
+        (inner, aggregate) => inner.with(`$${aggregate.name}`, keptValue(scope, row, aggregate)),
+        scope,
+      );
       return [...storedTerms(scope, row, kept), inside.value(kept.formula)];
     });
   const changed: [number, KeptContent][] = [];
@@ -132,7 +140,7 @@ export async function writeKept(context: Context, kept: Kept, values: readonly [
 
 const updates = memoize((_: Dialect) => new WeakMap<Kept, RowStatement>());
 
-/** The first two go over a sum's items, and the others over the records that have the column. */
+/** The first two go over an aggregate's items, and the others over the records that have the column. */
 type Purpose = "shares" | "owners" | "stored" | "formula";
 
 /** No permissions enter into them, so all callers share them. */
@@ -154,7 +162,7 @@ async function select(
     prepare(context, (statement) => {
       // They are brought up to date last.
       statement.ignoresSubtotals = true;
-      const isOfItems = kept.kind === "sum" && (purpose === "shares" || purpose === "owners");
+      const isOfItems = kept.kind === "aggregate" && (purpose === "shares" || purpose === "owners");
       const [entity, name] = isOfItems ? [kept.items, ITEM] : [kept.entity, THIS];
       const row = new Frame(statement).addRecords(entity);
       const scope = scopeFor(statement, "all", [[name, recordAt(row)]]);

@@ -1,16 +1,15 @@
-import { magnitude } from "../../expr/decimal.ts";
 import { entityOf } from "../../expr/type.ts";
 import { InvalidValue, idsOf, type Value } from "../../expr/value.ts";
 import type { Entity } from "../../model/entity.ts";
-import { type Kept, type KeptField, type KeptSum, keptColumns, keptFields } from "../../model/kept.ts";
+import { type Kept, type KeptAggregate, type KeptField, keptColumns, keptFields } from "../../model/kept.ts";
 import { entityNamed, fieldNamed, memoize } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
 import { NOWHERE, type Reach } from "../../model/reach.ts";
 import { referrers, targetsOf, WANTED } from "../../plan/finders.ts";
-import { LARGEST } from "../../sql/bounds.ts";
 import type { Context } from "../context/context.ts";
 import { type Guard, recordLock } from "../context/ports.ts";
 import { compute } from "./compute.ts";
+import { combined, type Difference, moved, movesNothing } from "./differences.ts";
 import { readShares, readStored, recompute, slicesOf, writeKept } from "./kept-rows.ts";
 import type { Row } from "./rows.ts";
 
@@ -36,7 +35,7 @@ export interface RowChange {
 
 /**
  * Keeps the kept columns true to the stored rows. Before rows are written, it walks back from them to the values
- * that they reach, and takes the shares of the items among those out of their sums. `refresh` adds them in again.
+ * that they reach, and notes the shares of the items among those. `refresh` moves each aggregate by how they have changed.
  *
  * Each record on the way back is locked exclusively, and whoever points a reference at a record locks it shared.
  * So two writes that bear on one value or share always meet at some record, and no query needs a lock of its own.
@@ -52,12 +51,12 @@ export class KeptValues {
   readonly #context: Context;
   readonly #guard: Guard;
   readonly #isNew: (entity: Entity, id: number) => boolean;
-  /** For a field its records, and for a sum its items. */
+  /** For a field its records, and for an aggregate its items. */
   readonly #stale = new Map<Kept, Set<number> | "all">();
-  /** By owner, what has yet to be added to a sum's column. */
-  readonly #differences = new Map<KeptSum, Map<number, bigint>>();
-  /** The owners whose sums no difference can put right, since a share or the sum itself has failed. */
-  readonly #unsound = new Map<KeptSum, Set<number>>();
+  /** By owner, what has yet to move an aggregate's column. */
+  readonly #differences = new Map<KeptAggregate, Map<number, Difference>>();
+  /** The owners whose aggregates no difference can put right, as when a share has failed. */
+  readonly #unsound = new Map<KeptAggregate, Set<number>>();
   #refreshing: Promise<void> | undefined;
 
   constructor(context: Context, guard: Guard = {}, isNew = (_entity: Entity, _id: number) => false) {
@@ -72,7 +71,7 @@ export class KeptValues {
     for (const kept of keptColumns(model)) {
       const stale = this.#stale.get(kept) ?? new Set<number>();
       if (stale === "all") continue;
-      const start = kept.kind === "sum" ? kept.items : kept.entity;
+      const start = kept.kind === "aggregate" ? kept.items : kept.entity;
       for (const { entity, id, from } of changes) if (entity === start && from === undefined) stale.add(id);
       const reached = await this.#reachedBy(changes, kept.reaches);
       if (reached === "all" || reached.size > MANY_FOR_EACH * changes.length) {
@@ -87,7 +86,7 @@ export class KeptValues {
       const added = [...reached].filter((id) => !stale.has(id));
       for (const id of added) stale.add(id);
       if (stale.size > 0) this.#stale.set(kept, stale);
-      if (kept.kind === "sum" && added.length > 0) await this.#addShares(kept, added, -1n);
+      if (kept.kind === "aggregate" && added.length > 0) await this.#noteShares(kept, added, "before");
     }
   }
 
@@ -98,7 +97,9 @@ export class KeptValues {
   /** Whether to refresh at the end of a write. Waiting takes memory for each stale record. */
   get isDue(): boolean {
     if (!this.waits) return true;
-    return [...this.#stale.values()].reduce((sum, ids) => sum + (ids === "all" ? 0 : ids.size), 0) > MOST_WAITING;
+    return (
+      [...this.#stale.values()].reduce((aggregate, ids) => aggregate + (ids === "all" ? 0 : ids.size), 0) > MOST_WAITING
+    );
   }
 
   /** Once the database has all the changes. Queries that are asked at once must all wait for the one refresh. */
@@ -117,18 +118,18 @@ export class KeptValues {
 
   /** Works one field out for every record, once those that it reads are right. The caller holds every lock. */
   fill(kept: KeptField): Promise<void> {
-    for (const column of [...kept.sums, kept]) this.#stale.set(column, "all");
+    for (const column of [...kept.aggregates, kept]) this.#stale.set(column, "all");
     return this.#refresh(kept);
   }
 
   async #refresh(kept: KeptField): Promise<void> {
-    for (const sum of kept.sums) {
-      const items = this.#takeStale(sum);
+    for (const aggregate of kept.aggregates) {
+      const items = this.#takeStale(aggregate);
       if (items === undefined) continue;
-      if (items === "all") await this.#clear(sum);
-      await this.#addShares(sum, items, 1n);
-      await this.#storeDifferences(sum);
-      await this.#addUpUnsound(sum);
+      if (items === "all") await this.#clear(aggregate);
+      await this.#noteShares(aggregate, items, "after");
+      await this.#storeDifferences(aggregate);
+      await this.#recomputeUnsound(aggregate);
     }
     const records = this.#takeStale(kept);
     if (records === undefined) return;
@@ -141,77 +142,79 @@ export class KeptValues {
     return stale;
   }
 
-  // Sums
+  // Aggregates
 
-  async #addShares(sum: KeptSum, items: Iterable<number> | "all", sign: bigint): Promise<void> {
-    for await (const ids of slicesOf(this.#context, sum.items, items)) {
-      const differences = this.#differences.get(sum) ?? new Map<number, bigint>();
-      this.#differences.set(sum, differences);
-      for (const [owner, share] of await readShares(this.#context, sum, ids)) {
+  async #noteShares(aggregate: KeptAggregate, items: Iterable<number> | "all", side: keyof Difference): Promise<void> {
+    for await (const ids of slicesOf(this.#context, aggregate.items, items)) {
+      const differences = this.#differences.get(aggregate) ?? new Map<number, Difference>();
+      this.#differences.set(aggregate, differences);
+      for (const [owner, share] of await readShares(this.#context, aggregate, ids)) {
         if (owner === null) continue;
-        if (share instanceof InvalidValue) this.#noteUnsound(sum, Number(owner));
-        else if (typeof share === "bigint")
-          differences.set(Number(owner), (differences.get(Number(owner)) ?? 0n) + sign * share);
+        const difference = differences.get(Number(owner)) ?? { before: null, after: null };
+        differences.set(Number(owner), difference);
+        if (share instanceof InvalidValue) this.#noteUnsound(aggregate, Number(owner));
+        else difference[side] = combined(aggregate, difference[side], share ?? null);
       }
-      if (items === "all" && differences.size > MOST_LISTED) await this.#storeDifferences(sum);
+      if (items === "all" && differences.size > MOST_LISTED) await this.#storeDifferences(aggregate);
     }
   }
 
-  /** A write that leaves a sum as it was does not even lock its owner. */
-  async #storeDifferences(sum: KeptSum): Promise<void> {
-    const differences = this.#differences.get(sum) ?? new Map<number, bigint>();
-    this.#differences.delete(sum);
-    const owners = [...differences.keys()].filter((id) => differences.get(id) !== 0n);
-    await this.#lock(sum.entity, owners, true);
-    for await (const ids of slicesOf(this.#context, sum.entity, owners)) {
-      const moved: [number, Value][] = [];
-      for (const [id, stored, hasFailed] of await readStored(this.#context, sum, ids)) {
-        const total = (typeof stored === "bigint" ? stored : 0n) + (differences.get(Number(id)) ?? 0n);
-        if (hasFailed || magnitude(total) > LARGEST) this.#noteUnsound(sum, Number(id));
-        else moved.push([Number(id), total]);
+  /** A write that leaves an aggregate as it was does not even lock its owner. */
+  async #storeDifferences(aggregate: KeptAggregate): Promise<void> {
+    const differences = this.#differences.get(aggregate) ?? new Map<number, Difference>();
+    this.#differences.delete(aggregate);
+    const owners = [...differences].flatMap(([id, difference]) => (movesNothing(aggregate, difference) ? [] : id));
+    await this.#lock(aggregate.entity, owners, true);
+    for await (const ids of slicesOf(this.#context, aggregate.entity, owners)) {
+      const values: [number, Value][] = [];
+      for (const [id, stored = null, hasFailed] of await readStored(this.#context, aggregate, ids)) {
+        const value = hasFailed ? undefined : moved(aggregate, stored, differences.get(Number(id)) as Difference);
+        if (value === undefined) this.#noteUnsound(aggregate, Number(id));
+        else values.push([Number(id), value]);
       }
-      await writeKept(this.#context, sum, moved);
+      await writeKept(this.#context, aggregate, values);
     }
-    this.#noteMoved(sum, owners);
+    this.#noteMoved(aggregate, owners);
   }
 
-  #noteUnsound(sum: KeptSum, owner: number): void {
-    this.#unsound.set(sum, (this.#unsound.get(sum) ?? new Set<number>()).add(owner));
+  #noteUnsound(aggregate: KeptAggregate, owner: number): void {
+    this.#unsound.set(aggregate, (this.#unsound.get(aggregate) ?? new Set<number>()).add(owner));
   }
 
-  async #addUpUnsound(sum: KeptSum): Promise<void> {
-    const owners = this.#unsound.get(sum);
+  async #recomputeUnsound(aggregate: KeptAggregate): Promise<void> {
+    const owners = this.#unsound.get(aggregate);
     if (owners === undefined) return;
-    this.#unsound.delete(sum);
-    await this.#lock(sum.entity, [...owners], true);
-    for await (const ids of slicesOf(this.#context, sum.entity, owners)) await recompute(this.#context, sum, ids);
-    this.#noteMoved(sum, owners);
+    this.#unsound.delete(aggregate);
+    await this.#lock(aggregate.entity, [...owners], true);
+    for await (const ids of slicesOf(this.#context, aggregate.entity, owners))
+      await recompute(this.#context, aggregate, ids);
+    this.#noteMoved(aggregate, owners);
   }
 
-  #noteMoved(sum: KeptSum, owners: Iterable<number>): void {
-    const kept = this.#fieldOf(sum);
+  #noteMoved(aggregate: KeptAggregate, owners: Iterable<number>): void {
+    const kept = this.#fieldOf(aggregate);
     const stale = this.#stale.get(kept) ?? new Set<number>();
     if (stale !== "all") for (const id of owners) this.#stale.set(kept, stale.add(id));
   }
 
-  async #clear(sum: KeptSum): Promise<void> {
-    this.#differences.delete(sum);
-    this.#stale.set(this.#fieldOf(sum), "all");
-    for await (const ids of slicesOf(this.#context, sum.entity, "all")) {
-      const filled = (await readStored(this.#context, sum, ids)).filter(
+  async #clear(aggregate: KeptAggregate): Promise<void> {
+    this.#differences.delete(aggregate);
+    this.#stale.set(this.#fieldOf(aggregate), "all");
+    for await (const ids of slicesOf(this.#context, aggregate.entity, "all")) {
+      const filled = (await readStored(this.#context, aggregate, ids)).filter(
         ([, stored, failed]) => stored !== null || failed,
       );
       await writeKept(
         this.#context,
-        sum,
+        aggregate,
         filled.map(([id]) => [Number(id), null]),
       );
     }
   }
 
-  #fieldOf({ field }: KeptSum): KeptField {
+  #fieldOf({ field }: KeptAggregate): KeptField {
     const kept = keptFields(this.#context.app.model).get(field);
-    if (kept === undefined) throw new Error(`${field.name} has a kept sum, yet is not kept`);
+    if (kept === undefined) throw new Error(`${field.name} has a kept aggregate, yet is not kept`);
     return kept;
   }
 

@@ -4,7 +4,7 @@ import type { Query } from "../../expr/tree.ts";
 import { scaleOf } from "../../expr/type.ts";
 import type { Value } from "../../expr/value.ts";
 import type { World } from "../../expr/world.ts";
-import { type RunningTotal, TOTAL } from "../../plan/formulas.ts";
+import { type RunningTotal, TOTAL } from "../../model/running-total.ts";
 import { eachInSlices } from "../scheduling/time-slice.ts";
 import { valueAt } from "./affected-records.ts";
 import type { Change } from "./change.ts";

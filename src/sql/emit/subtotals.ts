@@ -1,6 +1,7 @@
 import { node, variable } from "../../expr/build.ts";
 import type { Expr, Query } from "../../expr/tree.ts";
-import { keptSubtotalOf } from "../../model/kept.ts";
+import { keptSubtotalOf, readsSubtotals } from "../../model/kept.ts";
+import { averageInParts } from "../../model/shares.ts";
 import { OWNER } from "../../model/subtotals.ts";
 import { computed } from "./calls.ts";
 import { keptValue } from "./fields.ts";
@@ -11,11 +12,13 @@ import { recordAt, type Term } from "./term.ts";
 
 const SUBTOTAL = "$subtotal";
 
-/** A `sum` or `count` from the kept subtotals of the records that its items point to, if there are such. */
+/** A `sum`, `count` or `avg` from the kept subtotals of the records that its items point to, if there are such. */
 export function emitFromSubtotals(query: Query & Expr, outer: Scope): Term | undefined {
   const { statement } = outer;
   // A subtotal holds items that the caller may not be allowed to read.
   if (statement.ignoresKept || statement.ignoresSubtotals || outer.visibility !== "all") return undefined;
+  const average = averageInParts(query);
+  if (average) return readsSubtotals(statement.model, query) ? outer.value(average) : undefined;
   const found = keptSubtotalOf(statement.model, query);
   if (found === undefined) return undefined;
   const { kept, owners, exception } = found;

@@ -118,8 +118,8 @@ function emitQuery(query: Query & Expr, scope: Scope): Term {
     case "collect":
       return collect(scope, query.type, (frame) => openList(query, scope, frame));
     case "sum":
-      return emitFromSubtotals(query, scope) ?? emitAggregate(query, "sum", scope);
     case "avg":
+      return emitFromSubtotals(query, scope) ?? emitAggregate(query, query.aggregate, scope);
     case "min":
     case "max":
       return emitAggregate(query, query.aggregate, scope);

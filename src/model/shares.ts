@@ -1,17 +1,19 @@
-import { allOf, fieldOf, literal, node, not, variable } from "../expr/build.ts";
+import { allOf, call, fieldOf, isEmpty, literal, node, not, query as queryOf, variable } from "../expr/build.ts";
 import { type Expr, type Query, THIS } from "../expr/tree.ts";
-import { booleanType, entityOf, recordType } from "../expr/type.ts";
+import { booleanType, entityOf, integerType, recordType } from "../expr/type.ts";
+import { hasTrait } from "../expr/value-types.ts";
 import { conjunctsOf, isVariable, mapChildren } from "../expr/walk.ts";
 import type { Entity } from "./entity.ts";
 import { entityNamed, fieldNamed } from "./lookup.ts";
 import type { Model } from "./model.ts";
 import { fieldRead, storageOf } from "./storage.ts";
 
-/** The variable that stands for one of the records that are added up. */
+/** The variable that stands for one of the records that an aggregate goes over. */
 export const ITEM = "$item";
 
-/** A `sum` or `count` as its items see it: each adds its share to one owner. The expressions read only `ITEM`. */
+/** An aggregate as its items see it: each gives its share to one owner. The expressions read only `ITEM`. */
 export interface Shares {
+  readonly aggregate: "sum" | "count" | "min" | "max";
   readonly items: Entity;
   readonly owner: Expr;
   readonly where: Expr;
@@ -21,19 +23,29 @@ export interface Shares {
 /** For a query about `this`. Nothing unless references lead from each item to the one record that counts it. */
 export function sharesOf(model: Model, query: Expr & Query): Shares | undefined {
   const name = entityOf(query.source.type);
-  if ((query.aggregate !== "sum" && query.aggregate !== "count") || query.type.kind !== "number" || name === undefined)
-    return undefined;
+  const { aggregate, type } = query;
+  if (aggregate !== "sum" && aggregate !== "count" && aggregate !== "min" && aggregate !== "max") return undefined;
+  if (name === undefined || !(type.kind === "number" || hasTrait(type, "moment"))) return undefined;
   const item = variable(recordType(name), ITEM);
   const conditions = conditionsToPass(model, query, item) ?? [];
   for (const condition of conditions) {
     const owner = ownerBy(model, condition);
     if (owner === undefined) continue;
-    const share = query.value ? replaced(query.value, query.variable, item) : literal(query.type, 1n);
+    const share = query.value ? replaced(query.value, query.variable, item) : literal(type, 1n);
     const where = allOf(conditions.filter((other) => other !== condition));
     const items = entityNamed(model, name);
-    return { items, owner, where: replaced(where, THIS, owner), share: replaced(share, THIS, owner) };
+    return { aggregate, items, owner, where: replaced(where, THIS, owner), share: replaced(share, THIS, owner) };
   }
   return undefined;
+}
+
+/** Nothing unless it is an `avg`. */
+export function averageInParts(average: Expr & Query): Expr | undefined {
+  const { aggregate, variable, source, where, value, type } = average;
+  if (aggregate !== "avg" || value === undefined || type.kind !== "number") return undefined;
+  const filled = allOf([...conjunctsOf(where), not(isEmpty(value))]);
+  const count = queryOf(integerType, { aggregate: "count", variable, source, where: filled });
+  return call(type, "divide", { ...average, aggregate: "sum", type: value.type }, count);
 }
 
 /** What holds of a record that the query runs over. Nothing if it might meet a record twice. */
