@@ -14,7 +14,7 @@ import { runningTotal } from "./running-total.ts";
 import { averageInParts, type Shares, sharesOf } from "./shares.ts";
 import { fieldRead, storageOf } from "./storage.ts";
 import { type Breakdown, breakdownOf } from "./subtotals.ts";
-import { sitesOf } from "./walk.ts";
+import { sitesOf, type Use } from "./walk.ts";
 
 /*
  * A derived field that adds up other records is kept: a column holds its value, and SQL reads that in place of the
@@ -68,14 +68,15 @@ function sumsBehind(query: Expr & Query): (Expr & Query)[] {
 
 const identityOf = ({ owner, subtotal }: Breakdown): string => `${owner.name} ${canonicalPrint(subtotal)}`;
 
-/** For the sums in rules, and in formulas that nothing else moves by differences. Each is a field that no entity lists. */
+const AT_EACH_WRITE: readonly Use[] = ["rule", "when", "default"];
+
+/** For the sums in rules and defaults, and in formulas that nothing else moves by differences. Each is a field that no entity lists. */
 const keptSubtotals = memoize((model: Model): ReadonlyMap<string, KeptField> => {
   const isWorkedOut = (field: Field, formula: Expr): boolean =>
     storageOf(model, field) === "derived" ? !declaredKept(model).has(field) : !runningTotal(model, formula);
   const queries = sitesOf(model)
     .filter(
-      ({ use, field, expr }) =>
-        use === "rule" || use === "when" || (use === "formula" && field && isWorkedOut(field, expr)),
+      ({ use, field, expr }) => AT_EACH_WRITE.includes(use) || (use === "formula" && field && isWorkedOut(field, expr)),
     )
     .flatMap(({ expr }) => nodesOf(expr))
     .flatMap((part) => (part.kind === "query" ? sumsBehind(part) : []));

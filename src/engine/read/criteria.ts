@@ -7,6 +7,7 @@ import { msg } from "../../messages/message.ts";
 import { grantsFor, isGranted } from "../../model/access.ts";
 import type { Entity } from "../../model/entity.ts";
 import type { Model } from "../../model/model.ts";
+import { namingOpenStates } from "../../model/open-states.ts";
 import { waysToRead } from "../../model/ways-to-read.ts";
 import { emitCondition } from "../../sql/emit/conditions.ts";
 import { Frame, type Row } from "../../sql/emit/frame.ts";
@@ -99,8 +100,12 @@ export function openMatches(
       ? sifted(statement, emitCondition(condition, within))
       : emitCondition(condition, within);
   const wanted = [
-    ...filters.map((filter) => withPeriodHint(statement.dialect, emitted(filter, scope), filter, filters)),
-    ...limits.flatMap(conjunctsOf).map((condition) => emitted(condition, scope.inside(row))),
+    ...namingOpenStates(statement.model, filters).map((filter) =>
+      withPeriodHint(statement.dialect, emitted(filter, scope), filter, filters),
+    ),
+    ...namingOpenStates(statement.model, limits.flatMap(conjunctsOf)).map((condition) =>
+      emitted(condition, scope.inside(row)),
+    ),
     ...(q.trim() === "" ? [] : [searched(records, terms, alsoSearched)]),
   ];
   for (const condition of wanted) frame.require(condition);

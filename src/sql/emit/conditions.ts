@@ -1,10 +1,12 @@
-import { fieldOf, isEmpty, isIn, literal, query, variable } from "../../expr/build.ts";
+import { fieldOf, isEmpty, isIn, literal, not, query, variable } from "../../expr/build.ts";
 import { dayInPeriod } from "../../expr/periods.ts";
 import { PRIMITIVES } from "../../expr/primitives.ts";
 import { type Expr, type Primitive, USER } from "../../expr/tree.ts";
 import { booleanType, entityOf, itemType, textType } from "../../expr/type.ts";
 import { hasTrait } from "../../expr/value-types.ts";
+import { conjunctsOf } from "../../expr/walk.ts";
 import { entityNamed, fieldNamed, rolesIncluding } from "../../model/lookup.ts";
+import { isStateRead, namingOpenStates } from "../../model/open-states.ts";
 import { ANYONE, MEMBER } from "../../model/permissions.ts";
 import { anyShape } from "../bounds.ts";
 import type { Computation } from "../dialect.ts";
@@ -37,6 +39,9 @@ export function emitCondition(expr: Expr, scope: Scope, wanted = true): Sql {
 
 /** Negation goes down to the leaves, where it has forms that planners understand. */
 function emitSigned(expr: Expr, scope: Scope, wanted: boolean): Sql {
+  const conjuncts = wanted ? conjunctsOf(expr) : [not(expr)];
+  const named = namingOpenStates(scope.statement.model, conjuncts);
+  if (named !== conjuncts) return and(...named.map((condition) => emitCondition(condition, scope)));
   if (expr.kind === "not") return emitCondition(expr.operand, scope, !wanted);
   if (expr.kind === "and" || expr.kind === "or") {
     const operands = expr.operands.map((operand) => emitCondition(operand, scope, wanted));
@@ -68,6 +73,9 @@ function emitPresence(expr: Expr, scope: Scope, wanted: boolean): Sql {
     return wanted ? frame.exists() : sql`(NOT ${frame.exists()})`;
   }
   const term = scope.value(expr);
+  const row = isStateRead(scope.statement.model, expr) ? scope.value(expr.of).row : undefined;
+  // Every stored record has a state.
+  if (row?.exists === TRUE && !row.summary) return wanted ? (term.when ?? TRUE) : unless(term.when ?? TRUE);
   const empty = derivedColumn(term.sql, isEmpty);
   if (empty) return wanted ? and(term.when, unless(empty)) : or(unless(term.when ?? TRUE), empty);
   // Behind another column of an index, this counts for more than a range does.

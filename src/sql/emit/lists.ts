@@ -5,6 +5,7 @@ import { conjunctsOf } from "../../expr/walk.ts";
 import type { Entity } from "../../model/entity.ts";
 import type { Field } from "../../model/field.ts";
 import { entityNamed, fieldNamed } from "../../model/lookup.ts";
+import { namingOpenStates } from "../../model/open-states.ts";
 import { fieldRead } from "../../model/storage.ts";
 import { ROWS } from "../bounds.ts";
 import { guarded, identifier, isShort, joined, NOTHING, type Sql, sql } from "../fragment.ts";
@@ -150,7 +151,8 @@ function addLinks(scope: Scope, frame: Frame, entity: Entity, field: Field): Lin
 export function openQuery(query: Query, outer: Scope, frame: Frame): Source & { readonly scope: Scope } {
   const source = openList(query.source, outer, frame);
   const scope = outer.with(query.variable, source.item);
-  for (const conjunct of conjunctsOf(query.where)) frame.require(scope.condition(conjunct));
+  for (const conjunct of namingOpenStates(outer.statement.model, conjunctsOf(query.where)))
+    frame.require(scope.condition(conjunct));
   return { ...source, scope };
 }
 

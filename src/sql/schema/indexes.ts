@@ -22,22 +22,25 @@ import {
 import { orderColumnsOf } from "../order-column.ts";
 import type { SystemTable } from "../system-table.ts";
 import {
+  type FlagTest,
   fieldOf,
   grantedReferences,
   lookedUpEnds,
   lookedUpFields,
+  lookedUpFlags,
   lookedUpPairs,
   lookedUpRanges,
   requiredFields,
 } from "./lookups.ts";
-import { type FlagTest, isPicked, type ScreenKey, screenKeys } from "./screen-keys.ts";
+import { isPicked, type ScreenKey, screenKeys } from "./screen-keys.ts";
 import { columnFields, indexableFields, linkFields } from "./tables.ts";
 
 /** Marks the indexes that Ninefold manages. Those that an operator adds are left alone. */
 export const INDEX_PREFIX = "_index.";
 
 /** An entry of a PostgreSQL B-tree holds 2,704 bytes, and a folded column may take 1,024 of them. */
-const MAX_KEY_FIELDS = 2;
+const MOST_TEXTS_IN_KEY = 2;
+const MOST_OTHERS_IN_KEY = 6;
 
 /** Each index costs every insertion something. A table of measurements is not worth that, and is read through instead. */
 const MOST_NUMBERS_INDEXED = 12;
@@ -161,8 +164,8 @@ function orderKeys(model: Model, entity: Entity): ScreenKey[] {
   const [owners, sortKeys] = [ownersOf(model, entity), sortKeysOf(model, entity)];
   const ownLists = owners.flatMap((owner) => sortKeys.map((field) => [...new Set([owner, field])]));
   const general = [...sortKeys.map((field) => [field]), ...ownLists].map((fields) => ({ fields }));
-  return [...general, ...screenKeys(model, entity, owners, sortKeys)].filter(({ fields }) =>
-    fields.every(isAmong(indexableFields(model, entity))),
+  return [...general, ...screenKeys(model, entity, owners, sortKeys), ...lookedUpFlags(model, entity)].filter(
+    ({ fields }) => fields.every(isAmong(indexableFields(model, entity))),
   );
 }
 
@@ -199,7 +202,9 @@ function ruleKey(model: Model, { check }: Rule, indexable: readonly Field[]): Fi
     ...new Set(keys.flatMap((key) => indexable.filter((field) => field === fieldOf(model, key, THIS)))),
   ];
   const keys = fieldsOf(check.keys);
-  const short = keys.filter((field) => !isLongText(field)).slice(0, MAX_KEY_FIELDS);
+  const texts = keys.filter((field) => field.type.kind === "text" && !isLongText(field)).slice(0, MOST_TEXTS_IN_KEY);
+  const others = keys.filter(({ type }) => type.kind !== "text").slice(0, MOST_OTHERS_IN_KEY);
+  const short = keys.filter((field) => texts.includes(field) || others.includes(field));
   // By the end, since most intervals lie in the past and few end after a new one starts.
   const key = check.kind === "noOverlap" ? [...short, ...fieldsOf([check.ends])] : short;
   return key.length > 0 ? key : keys.slice(0, 1);

@@ -1,11 +1,14 @@
+import { allOf, not } from "../../expr/build.ts";
 import { dayInPeriod } from "../../expr/periods.ts";
 import { type Expr, type Query, THIS } from "../../expr/tree.ts";
+import { entityOf } from "../../expr/type.ts";
 import { hasTrait } from "../../expr/value-types.ts";
 import { conjunctsOf, nodesOf } from "../../expr/walk.ts";
 import type { Entity } from "../../model/entity.ts";
 import type { Field } from "../../model/field.ts";
 import { entityNamed, fieldNamed } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
+import { openStatesIn } from "../../model/open-states.ts";
 import { fieldRead, storageOf } from "../../model/storage.ts";
 import { expressionsFor, type Use } from "../../model/walk.ts";
 import { hasFoldedColumn } from "../names.ts";
@@ -24,14 +27,44 @@ export function lookedUpFields(model: Model): Set<Field> {
   ]);
 }
 
-/** A reference, with a second one or a choice, by which one query picks its records: a customer's open orders. */
+/** A reference, with each other field by which one query picks its records: a customer's open orders. */
 export function lookedUpPairs(model: Model): [Field, Field][] {
-  return queriesOf(model).flatMap(({ source, where, variable }) => {
-    const tested = requiredFields(model, where, variable);
-    const reference =
-      referenceBehind(model, source) ?? tested.find(({ type }) => source.kind === "records" && type.kind === "record");
-    const other = tested.find((field) => field !== reference && ["record", "choice"].includes(field.type.kind));
-    return reference && other ? [[reference, other]] : [];
+  return queriesOf(model).flatMap((query) => {
+    const reference = referenceBehind(model, query.source) ?? pickingReference(model, query);
+    // Parts are few, and are seldom asked for by more than their state or what they point to.
+    const isWorthIt = (field: Field): boolean =>
+      ["record", "choice"].includes(field.type.kind) ||
+      (!reference?.parent && field.name !== "id" && (field.type.kind !== "text" || hasFoldedColumn(field)));
+    const [{ variable }, where] = [query, soughtBy(query)];
+    const empties = conjunctsOf(where).map((part) =>
+      part.kind === "isEmpty" ? fieldOf(model, part.operand, variable) : undefined,
+    );
+    const others = [...requiredFields(model, where, variable), ...present(empties)].filter(isWorthIt);
+    return reference ? others.map((other): [Field, Field] => [reference, other]) : [];
+  });
+}
+
+/** A condition on a stored flag, such as `not done`. */
+export interface FlagTest {
+  readonly field: Field;
+  readonly wanted: boolean;
+}
+
+export function flagTestIn(model: Model, where: Expr | undefined, variable: string): FlagTest | undefined {
+  for (const part of conjunctsOf(where)) {
+    const field = fieldOf(model, part.kind === "not" ? part.operand : part, variable);
+    if (field && storageOf(model, field) === "column") return { field, wanted: part.kind !== "not" };
+  }
+  return undefined;
+}
+
+/** A flag for which a query seeks a record, behind any reference that it picks by: a customer's main address. */
+export function lookedUpFlags(model: Model, entity: Entity): { readonly fields: Field[]; readonly flag: FlagTest }[] {
+  return queriesOf(model).flatMap((query) => {
+    const { aggregate, source, variable } = query;
+    if (entityOf(source.type) !== entity.name || !["exists", "all", "first"].includes(aggregate)) return [];
+    const [reference, flag] = [pickingReference(model, query), flagTestIn(model, soughtBy(query), variable)];
+    return flag && (reference || source.kind === "records") ? [{ fields: present([reference]), flag }] : [];
   });
 }
 
@@ -52,19 +85,30 @@ export function lookedUpRanges(model: Model): [Field, Field][] {
   });
 }
 
-/** A reference that a query picks by, with a field of which it wants only one end: a flat's latest reading. */
-export function lookedUpEnds(model: Model): { readonly fields: [Field, Field]; readonly descending: boolean }[] {
-  return queriesOf(model).flatMap(({ aggregate, source, where, variable, value, order: [first] }) => {
+/** A field of which a query wants only one end, behind any reference that it picks by: a flat's latest reading. */
+export function lookedUpEnds(model: Model): { readonly fields: Field[]; readonly descending: boolean }[] {
+  return queriesOf(model).flatMap((query) => {
+    const { aggregate, source, variable, value, order } = query;
+    const [first] = order;
     const key = aggregate === "min" || aggregate === "max" ? value : aggregate === "first" ? first?.key : undefined;
     const field = key && fieldOf(model, key, variable);
-    const reference =
-      source.kind === "records"
-        ? requiredFields(model, where, variable).find(({ type }) => type.kind === "record")
-        : sharedReference(model, source);
-    if (!reference || !field || field === reference || field.type.kind === "text") return [];
-    return [{ fields: [reference, field], descending: first?.descending === true }];
+    const reference = pickingReference(model, query);
+    if (!field || field === reference || field.name === "id" || field.type.kind === "text") return [];
+    if (!reference && source.kind !== "records") return [];
+    return [{ fields: present([reference, field]), descending: first?.descending === true }];
   });
 }
+
+/** What the items pass that a query looks for. An `all` looks for one that speaks against it. */
+function soughtBy({ aggregate, where, value }: Query): Expr | undefined {
+  if (aggregate !== "all" || value === undefined) return where;
+  return allOf([...conjunctsOf(where), value.kind === "not" ? value.operand : not(value)]);
+}
+
+const pickingReference = (model: Model, { source, where, variable }: Query): Field | undefined =>
+  source.kind === "records"
+    ? requiredFields(model, where, variable).find(({ type }) => type.kind === "record")
+    : sharedReference(model, source);
 
 /** The reference behind a `via` field, unless it lists parts, which are few. */
 function sharedReference(model: Model, list: Expr): Field | undefined {
@@ -86,13 +130,15 @@ export const grantedReferences = (model: Model, { grants }: Entity): Field[] =>
   );
 
 /** The fields that must each have one of a few values for the condition to hold. */
-export const requiredFields = (model: Model, condition: Expr | undefined, variable: string): Field[] =>
-  conjunctsOf(condition).flatMap((part) => {
+export const requiredFields = (model: Model, condition: Expr | undefined, variable: string): Field[] => [
+  ...conjunctsOf(condition).flatMap((part) => {
     const flag = fieldOf(model, part, variable);
     if (flag?.origin.kind === "computed" && storageOf(model, flag) === "derived")
       return requiredFields(model, flag.origin.expr, THIS);
     return part.kind === "or" ? [] : comparedFields(model, part, variable);
-  });
+  }),
+  ...present(openStatesIn(model, conjunctsOf(condition)).map(({ state }) => fieldOf(model, state, variable))),
+];
 
 /** The dates and times that the condition holds above or below something. */
 const boundedMoments = (model: Model, condition: Expr): Field[] =>

@@ -1,21 +1,13 @@
-import { type Expr, THIS } from "../../expr/tree.ts";
+import { THIS } from "../../expr/tree.ts";
 import { entityOf } from "../../expr/type.ts";
-import { conjunctsOf } from "../../expr/walk.ts";
 import type { Entity } from "../../model/entity.ts";
 import type { Field } from "../../model/field.ts";
 import { isFigure } from "../../model/figures.ts";
 import { entityNamed, workflowOwners } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
 import { type EntityPanel, hasEntity, sortedBy } from "../../model/screen.ts";
-import { storageOf } from "../../model/storage.ts";
 import { choiceOrderOf } from "./choice-orders.ts";
-import { fieldOf, requiredFields } from "./lookups.ts";
-
-/** A condition on a stored flag, such as `not done`. */
-export interface FlagTest {
-  readonly field: Field;
-  readonly wanted: boolean;
-}
+import { type FlagTest, flagTestIn, requiredFields } from "./lookups.ts";
 
 export interface ScreenKey {
   /** Without a sort key at their end if the screen goes by id. */
@@ -47,17 +39,9 @@ export function screenKeys(
     const byChoice = isCalendar ? undefined : choiceOrderOf(model, entity, panel);
     const orders = byChoice ? [byChoice] : sorted.map((key) => [key]);
     const keys = orders.flatMap((order) => picks.map((pick) => [...new Set([...pick, ...order])]));
-    const flag = isFigure(panel.shows) ? undefined : flagTestIn(model, panel.where);
+    const flag = isFigure(panel.shows) ? undefined : flagTestIn(model, panel.where, THIS);
     return (flag && names.length === 0 ? picks : keys).map((fields) => ({ fields, flag }));
   });
-}
-
-export function flagTestIn(model: Model, where: Expr | undefined): FlagTest | undefined {
-  for (const part of conjunctsOf(where)) {
-    const field = fieldOf(model, part.kind === "not" ? part.operand : part, THIS);
-    if (field && storageOf(model, field) === "column") return { field, wanted: part.kind !== "not" };
-  }
-  return undefined;
 }
 
 /** Whether some form or action has a picker of the entity's records, which lists them by title. */

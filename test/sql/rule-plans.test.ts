@@ -1,0 +1,100 @@
+import { describe, expect, test } from "vitest";
+import { APPLICATION } from "../../src/engine/context/caller.ts";
+import { contextFor } from "../../src/engine/context/context.ts";
+import type { Connection, Database } from "../../src/engine/context/ports.ts";
+import { listRecords } from "../../src/engine/read/records.ts";
+import { write } from "../../src/engine/write/write.ts";
+import { entityNamed } from "../../src/model/lookup.ts";
+import { specification } from "../migration/support.ts";
+import { startApplication } from "../support/application.ts";
+import { engines } from "../support/databases.ts";
+import { load } from "../transfer/support.ts";
+import { commandOf } from "../write/interruption.ts";
+
+// A rule that reads all of a reader's loans for each new one makes an import quadratic.
+
+const SECTIONS = {
+  entities: {
+    Reader: ["loans | Loan via reader"],
+    Loan: ["reader | Reader", "day | date", "back | date", "kind | one of Book, Film", "code | text", "main | boolean"],
+  },
+  states: {
+    Loan: [
+      "create | | Out",
+      "remind | Out | Late | Member",
+      "return | Out, Late | Back (final) | Member",
+      "lose | Late | Lost | Member",
+    ],
+  },
+};
+
+/** Notes SQLite's plan for each query, which is the same for any data. */
+const explaining =
+  (connection: Connection, plans: string[]): Connection["query"] =>
+  async (text, parameters) => {
+    const rows = text.startsWith("SELECT") ? await connection.query(`EXPLAIN QUERY PLAN ${text}`, parameters) : [];
+    plans.push(...rows.map((row) => String(row.at(-1))));
+    return connection.query(text, parameters);
+  };
+
+test.each([
+  ["unique(reader, kind, code)", "reader=? AND kind=? AND _folded_code=?"],
+  ["count(l in Loan where l.reader = reader and l.day = day) < 5", "reader=? AND day=?"],
+  ["not exists(l in reader.loans where l.back is empty and l != this)", "reader=? AND back=?"],
+  ["not exists(l in reader.loans where l.main and l != this)", "_index.Loan.reader.id.main."],
+  ["not exists(l in Loan where l.main and l != this)", "_index.Loan.id.main."],
+  ["not exists(l in reader.loans where l.state != Back and l.state != Lost and l != this)", "reader=? AND state=?"],
+  ["all(l.state in (Back, Lost) for l in reader.loans where l != this)", "reader=? AND state=?"],
+  ["coalesce(max(l.day for l in Loan), today) < 2100-01-01", "_index.Loan.day."],
+])("the rule %s reads only the records that could break it", async (rule, expected) => {
+  const world = await startApplication(specification({ ...SECTIONS, rules: [`Loan | ${rule}`] }), "sqlite");
+  const { database } = world.app;
+  await world.create(APPLICATION, "Reader");
+  const plans: string[] = [];
+  const transaction: Database["transaction"] = (work) =>
+    database.transaction((real) => work({ nextId: (name) => real.nextId(name), query: explaining(real, plans) }));
+  const loan = commandOf(world, ["create", "Loan", { reader: 1, day: "2027-01-04", kind: "Book", code: "B1" }]);
+  await write({ ...world.app, database: { ...database, transaction } }, APPLICATION, [loan]);
+  expect(plans.join("\n")).toContain(expected);
+});
+
+describe.each(engines)("on %s", (engine) => {
+  test("ruling out states gives the same records, whether or not it is asked as the open ones", async () => {
+    const source = `${specification(SECTIONS)}
+## Permissions
+
+| Role | May | Entity | Fields | Where |
+|---|---|---|---|---|
+| Member | read | Loan | code | |
+| Member | read | Loan | state | not main |
+`;
+    const world = await startApplication(source, engine);
+    await load(world, "Loan", "code,state,main\na,Out,\nb,Late,\nc,Back,\nd,Lost,\ne,Back,true\nf,,\n");
+    const member = await world.person("meg");
+    const codes = async (where: string, caller = APPLICATION): Promise<string> =>
+      (await world.list(caller, "Loan", { where, sort: ["code"] })).map(({ code }) => code).join("");
+    expect(await codes("state not in (Back, Lost)")).toBe("abf");
+    expect(await codes("state != Back and state != Lost and state != Out")).toBe("b");
+    expect(await codes("state not in (Out, Late, Back, Lost)")).toBe("");
+    expect(await codes("not (state != Back and state != Lost)")).toBe("cde");
+    expect(await codes("state != Back")).toBe("abdf");
+    // A hidden state is an empty one.
+    expect(await codes("state not in (Back, Lost)", member)).toBe("abef");
+    expect(await codes("state is empty", member)).toBe("e");
+  });
+});
+
+test("a list of what has not ended looks up the open states, and one that still has an end does not", async () => {
+  const world = await startApplication(specification(SECTIONS), "sqlite");
+  const planOf = async (where: string): Promise<string> => {
+    const plans: string[] = [];
+    const context = {
+      ...contextFor(world.app, APPLICATION),
+      connection: { query: explaining(world.app.database, plans) },
+    };
+    await listRecords(context, entityNamed(world.model, "Loan"), { where });
+    return plans.join("\n");
+  };
+  expect(await planOf("state != Back and state != Lost")).toContain("(state=?)");
+  expect(await planOf("state != Back")).not.toContain("state=?");
+});
