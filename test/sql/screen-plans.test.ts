@@ -25,6 +25,8 @@ const SPECIFICATION = `# Visits
 | /plans | Plans | calendar of Visit from starts to ends | stage = Planned | |
 | /late | Late | list of Visit | late | ends |
 | /unpaid | Unpaid | list of Visit | not paid | starts |
+| /running | Running | list of Visit | ends is empty | starts |
+| /rated | Rated | list of Visit | need is not empty | starts |
 | /urgent | Urgent | list of Visit | urgent | |
 | /new | New | count of Visit | updated_at >= today | |
 | /patients/:id | Patient | record of Patient | | |
@@ -160,6 +162,8 @@ test.each([
   ["Office", "not paid", ["starts"], "starts.id.paid"],
   ["Nurse", "not paid", ["starts"], "nurse.starts.id.paid"],
   ["Office", "urgent", [], "id.urgent"],
+  ["Office", "ends is empty", ["starts"], "starts.id.ends"],
+  ["Office", "need is not empty", ["starts"], "starts.id.need"],
 ])("%s finds those that are %s without reading the others", async (role, where, sort, key) => {
   expect(await planOfList(role, { where, sort })).toContain(`INDEX _index.Visit.${key}.`);
 });

@@ -19,8 +19,7 @@ import { recordAt } from "../../sql/emit/term.ts";
 import { scopeFor } from "../../sql/emit/values.ts";
 import { addVisibleRecords, sifted } from "../../sql/emit/visibility.ts";
 import { FALSE, joined, NOTHING, type Sql, sql } from "../../sql/fragment.ts";
-import { requiredFields } from "../../sql/schema/lookups.ts";
-import { flagTestIn } from "../../sql/schema/screen-keys.ts";
+import { columnTestIn, requiredFields } from "../../sql/schema/lookups.ts";
 import { type SearchTerm, searchTermsOf } from "../../sql/search-terms.ts";
 import type { Context } from "../context/context.ts";
 import { refused } from "../context/refusal.ts";
@@ -139,7 +138,8 @@ export const reachesBeyondRow = ({ app, caller }: Context, entity: Entity, crite
 export function arePickedByField({ app: { model }, caller }: Context, entity: Entity, criteria: Criteria): boolean {
   if (isFoundDirectly(caller, entity) && !readsAll(caller, entity)) return true;
   return [...filtersOf(model, entity, criteria), ...(criteria.limits ?? [])].some(
-    (condition) => requiredFields(model, condition, THIS).length > 0 || flagTestIn(model, condition) !== undefined,
+    (condition) =>
+      requiredFields(model, condition, THIS).length > 0 || columnTestIn(model, condition, THIS) !== undefined,
   );
 }
 

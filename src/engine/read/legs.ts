@@ -36,10 +36,10 @@ export class Legs {
   }
 
   /** From the start of the list, or from behind a position in it. */
-  from(position: Position | undefined, { sifting }: Sampled): [Leg, ...Leg[]] {
+  from(position: Position | undefined, { sifting, sortsFirst }: Sampled): [Leg, ...Leg[]] {
     // Whatever gathers the records would have to do so again for each option.
     const comesInOrder = sifting === "all" || (!this.#isGathered && (!this.#isSearch || sifting === "words"));
-    const options = comesInOrder ? this.#options : undefined;
+    const options = comesInOrder && !sortsFirst ? this.#options : undefined;
     const lead = options ? 1 : 0;
     const [part = {}, ...later] = options ? this.#partsFrom(position, options) : [];
     const legOf = ({ option, name }: Part, empties: boolean, resumed = false): Leg => ({

@@ -22,7 +22,7 @@ import {
 import { orderColumnsOf } from "../order-column.ts";
 import type { SystemTable } from "../system-table.ts";
 import {
-  type FlagTest,
+  type ColumnTest,
   fieldOf,
   grantedReferences,
   lookedUpEnds,
@@ -54,8 +54,8 @@ export interface Index {
   readonly bySize?: boolean;
   /** It leaves out the rows whose last column is empty. */
   readonly sparse?: boolean;
-  /** It has only the rows in which the flag in its last column is set, or only the others. */
-  readonly flagged?: "set" | "unset";
+  /** It has only the rows whose last column is so. */
+  readonly only?: ColumnTest["wants"];
   /** Its last column before the id runs downwards, and still has its empties at the end. */
   readonly descending?: boolean;
 }
@@ -67,12 +67,14 @@ const indexName = (index: Index): string =>
 export const createIndex = (dialect: Dialect, index: Index): string =>
   `CREATE INDEX ${quote(indexName(index))} ON ${quote(index.table)} ${keyOf(dialect, index)}`;
 
-function keyOf(dialect: Dialect, { columns, hashed, bySize, sparse, flagged, descending }: Index): string {
+/** Spelt as a query spells them, or SQLite would not know that the index serves. */
+const TESTS = { set: "", unset: " IS NOT TRUE", empty: " IS NULL", filled: " IS NOT NULL" };
+
+function keyOf(dialect: Dialect, { columns, hashed, bySize, sparse, only, descending }: Index): string {
   const downwards = descending ? columns.at(-2) : undefined;
   const names = columns.map((column) => quote(column) + (column === downwards ? " DESC NULLS LAST" : "")).join(", ");
-  if (sparse) return `(${names}) WHERE ${columns.map(quote).at(-1)} IS NOT NULL`;
-  // Spelt as a query spells it, or SQLite would not know that the index serves.
-  if (flagged) return `(${names}) WHERE ${columns.map(quote).at(-1)}${flagged === "set" ? "" : " IS NOT TRUE"}`;
+  const wanted = sparse ? "filled" : only;
+  if (wanted) return `(${names}) WHERE ${columns.map(quote).at(-1)}${TESTS[wanted]}`;
   if (!bySize) return `${hashed ? "USING hash " : ""}(${names})`;
   // With the bare column, by which a migration finds the index in the catalogue.
   return dialect.name === "sqlite" ? `(abs(${names}), ${names})` : `(abs(${names})) INCLUDE (${names})`;
@@ -87,8 +89,8 @@ export function indexesOf(dialect: Dialect, model: Model, systemTables: readonly
   const indexes = [
     ...[...model.entities.values()].flatMap((entity) => [
       ...lookUpKeys(model, entity, lookedUp, pairs).map((key) => indexOn(dialect, model, entity, key, "lookUp")),
-      ...orderKeys(model, entity).map(({ fields, flag }) =>
-        withFlag(indexOn(dialect, model, entity, fields, "order"), flag),
+      ...orderKeys(model, entity).map(({ fields, only }) =>
+        narrowed(indexOn(dialect, model, entity, fields, "order"), only),
       ),
       ...ends
         .filter(({ fields }) => fields.every(isAmong(indexableFields(model, entity))))
@@ -169,15 +171,12 @@ function orderKeys(model: Model, entity: Entity): ScreenKey[] {
   );
 }
 
-/** The flag is a column too, by which a migration finds the index in the catalogue. */
-const withFlag = (index: Index, flag: FlagTest | undefined): Index =>
-  flag === undefined
-    ? index
-    : {
-        table: index.table,
-        columns: [...new Set([...index.columns, "id", columnName(flag.field)])],
-        flagged: flag.wanted ? "set" : "unset",
-      };
+/** The tested field is a column too, by which a migration finds the index in the catalogue. */
+function narrowed(index: Index, test: ColumnTest | undefined): Index {
+  const tested = test && columnName(test.field);
+  if (tested === undefined || index.columns.includes(tested)) return index;
+  return { table: index.table, columns: [...new Set([...index.columns, "id", tested])], only: test?.wants };
+}
 
 const isAmong =
   (fields: readonly Field[]) =>

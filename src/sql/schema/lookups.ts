@@ -44,27 +44,36 @@ export function lookedUpPairs(model: Model): [Field, Field][] {
   });
 }
 
-/** A condition on a stored flag, such as `not done`. */
-export interface FlagTest {
+/** A condition on one column that needs no value, such as `not done`, so an index can hold just those that pass. */
+export interface ColumnTest {
   readonly field: Field;
-  readonly wanted: boolean;
+  readonly wants: "set" | "unset" | "empty" | "filled";
 }
 
-export function flagTestIn(model: Model, where: Expr | undefined, variable: string): FlagTest | undefined {
-  for (const part of conjunctsOf(where)) {
-    const field = fieldOf(model, part.kind === "not" ? part.operand : part, variable);
-    if (field && storageOf(model, field) === "column") return { field, wanted: part.kind !== "not" };
-  }
-  return undefined;
+/** The first on a flag, or else the first of any. */
+export function columnTestIn(model: Model, where: Expr | undefined, variable: string): ColumnTest | undefined {
+  const tests = conjunctsOf(where).flatMap((part): ColumnTest | [] => {
+    const [test, isWanted] = part.kind === "not" ? [part.operand, false] : [part, true];
+    const field = fieldOf(model, test.kind === "isEmpty" ? test.operand : test, variable);
+    if (field === undefined || storageOf(model, field) !== "column" || field.type.kind === "list") return [];
+    if (test.kind !== "isEmpty") return { field, wants: isWanted ? "set" : "unset" };
+    // The column is in the index too, and a text may be too long for that.
+    return isWanted || field.type.kind !== "text" ? { field, wants: isWanted ? "empty" : "filled" } : [];
+  });
+  return tests.find(isOfFlag) ?? tests[0];
 }
+
+const isOfFlag = ({ wants }: ColumnTest): boolean => wants === "set" || wants === "unset";
 
 /** A flag for which a query seeks a record, behind any reference that it picks by: a customer's main address. */
-export function lookedUpFlags(model: Model, entity: Entity): { readonly fields: Field[]; readonly flag: FlagTest }[] {
+export function lookedUpFlags(model: Model, entity: Entity): { readonly fields: Field[]; readonly only: ColumnTest }[] {
   return queriesOf(model).flatMap((query) => {
     const { aggregate, source, variable } = query;
     if (entityOf(source.type) !== entity.name || !["exists", "all", "first"].includes(aggregate)) return [];
-    const [reference, flag] = [pickingReference(model, query), flagTestIn(model, soughtBy(query), variable)];
-    return flag && (reference || source.kind === "records") ? [{ fields: present([reference]), flag }] : [];
+    const [reference, only] = [pickingReference(model, query), columnTestIn(model, soughtBy(query), variable)];
+    return only && isOfFlag(only) && (reference || source.kind === "records")
+      ? [{ fields: present([reference]), only }]
+      : [];
   });
 }
 

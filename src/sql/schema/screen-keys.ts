@@ -7,13 +7,13 @@ import { entityNamed, workflowOwners } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
 import { type EntityPanel, hasEntity, sortedBy } from "../../model/screen.ts";
 import { choiceOrderOf } from "./choice-orders.ts";
-import { type FlagTest, flagTestIn, requiredFields } from "./lookups.ts";
+import { type ColumnTest, columnTestIn, requiredFields } from "./lookups.ts";
 
 export interface ScreenKey {
   /** Without a sort key at their end if the screen goes by id. */
   readonly fields: readonly Field[];
   /** The screen wants only the records that pass it. */
-  readonly flag?: FlagTest;
+  readonly only?: ColumnTest;
 }
 
 /**
@@ -39,8 +39,8 @@ export function screenKeys(
     const byChoice = isCalendar ? undefined : choiceOrderOf(model, entity, panel);
     const orders = byChoice ? [byChoice] : sorted.map((key) => [key]);
     const keys = orders.flatMap((order) => picks.map((pick) => [...new Set([...pick, ...order])]));
-    const flag = isFigure(panel.shows) ? undefined : flagTestIn(model, panel.where, THIS);
-    return (flag && names.length === 0 ? picks : keys).map((fields) => ({ fields, flag }));
+    const only = isFigure(panel.shows) ? undefined : columnTestIn(model, panel.where, THIS);
+    return (only && names.length === 0 ? picks : keys).map((fields) => ({ fields, only }));
   });
 }
 
