@@ -82,7 +82,7 @@ export const withoutPart = (draft: Draft, parent: string, key: string): Draft =>
       .map((part) => (part.key === key ? { ...part, removed: true } : part)),
   }));
 
-const isEdited = (part: Part): boolean =>
+export const isEdited = (part: Part): boolean =>
   part.original === undefined || part.values.size > 0 || part.parts.some((inner) => inner.removed || isEdited(inner));
 
 /** The same typing, on top of a newer copy of the record. An edited part that has been deleted since is now a new one. */

@@ -1,4 +1,5 @@
-import { lazy, type ReactNode, Suspense, useId } from "react";
+import { lazy, memo, type ReactNode, Suspense, useId } from "react";
+import type { Json } from "../../../expr/json.ts";
 import type { FieldView } from "../../../protocol/app.ts";
 import { CONTROLS } from "../../fields/controls/control.tsx";
 import type { ControlProps } from "../../fields/controls/control-props.ts";
@@ -57,11 +58,29 @@ export function FieldControl({ error, ...props }: ControlProps & { readonly erro
 }
 
 /** A label, the control for the field's type, its note and its errors. */
-export function FormField({ form, draft, field, readOnly }: FormFieldProps): ReactNode {
-  const display = useDisplay();
-  const id = useId();
+export function FormField(props: FormFieldProps): ReactNode {
+  const { form, draft, field } = props;
   const value = form.shownValue(draft, field);
   const errors = form.errors.filter((error) => error.key === draft.key && error.field === field.name);
+  const { id, action, fields } = form.subject;
+  const look = JSON.stringify([draft.key, value, errors, id, action, fields.map(({ name }) => name)]);
+  return <SteadyField {...props} value={value} errors={errors} look={look} />;
+}
+
+interface FieldProps extends FormFieldProps {
+  readonly value: Json;
+  readonly errors: readonly PlacedError[];
+  readonly look: string;
+}
+
+/** A key draws only its own field again. The others keep an earlier `form`, whose methods act on the current draft. */
+const SteadyField = memo(Field, (before, after) =>
+  (["look", "field", "readOnly"] as const).every((prop) => before[prop] === after[prop]),
+);
+
+function Field({ form, draft, field, readOnly, value, errors }: FieldProps): ReactNode {
+  const display = useDisplay();
+  const id = useId();
   const isResult = readOnly || field.origin === "computed";
   const isChoiceSet = field.type.kind === "list" && field.type.item.kind === "choice" && !field.control;
   const isBox = field.type.kind === "boolean" && !isResult && !field.control;

@@ -66,7 +66,7 @@ interface PartRowProps extends PartsEditorProps {
   readonly onRemove: () => void;
 }
 
-/** A key draws only its own row again. The others keep an earlier `form`, whose methods act on the current draft. */
+/** As with a field, a key draws only its own row again. */
 const SteadyPartRow = memo(PartRow, (before, after) =>
   (["part", "look", "name", "list", "entity"] as const).every((prop) => before[prop] === after[prop]),
 );

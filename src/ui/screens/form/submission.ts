@@ -3,7 +3,7 @@ import type { EntityView, FieldView } from "../../../protocol/app.ts";
 import type { FieldError } from "../../../protocol/wire.ts";
 import { idOf, numberAt, valueAt } from "../../data/record-json.ts";
 import { sentValue } from "../../fields/controls/held-value.ts";
-import { type Draft, fieldsInList, type Part, ROOT } from "./draft.ts";
+import { type Draft, fieldsInList, isEdited, type Part, ROOT } from "./draft.ts";
 
 /** A draft as the body of a request. */
 export interface Submission {
@@ -42,6 +42,8 @@ export function submissionOf(
     });
 
   function sentPart(part: Part, from: readonly FieldView[], path: string): Submission | undefined {
+    // This runs for each key, and most lines of a long form are as they were.
+    if (alsoSend === undefined && !part.removed && !isEdited(part)) return undefined;
     const id = idOf(part.original);
     const known = id !== undefined && {
       id,
@@ -55,17 +57,19 @@ export function submissionOf(
   }
 
   function sentDraft(holder: Draft, from: readonly FieldView[], prefix: string): Submission {
-    const lists = from.flatMap((list) => {
-      const listed = holder.parts
-        .filter((part) => part.field === list.name && !isConcealed?.(holder.key, list))
-        .toSorted((one, other) => Number(one.removed ?? false) - Number(other.removed ?? false));
-      const sent: Submission[] = [];
-      for (const part of listed) {
-        const one = sentPart(part, fieldsInList(entities, list), `${prefix}${list.name}.${sent.length}`);
-        if (one) sent.push(one);
-      }
-      return sent.length > 0 ? { name: list.name, sent } : [];
-    });
+    const lists = from
+      .filter(({ via }) => via)
+      .flatMap((list) => {
+        const listed = holder.parts
+          .filter((part) => part.field === list.name && !isConcealed?.(holder.key, list))
+          .toSorted((one, other) => Number(one.removed ?? false) - Number(other.removed ?? false));
+        const sent: Submission[] = [];
+        for (const part of listed) {
+          const one = sentPart(part, fieldsInList(entities, list), `${prefix}${list.name}.${sent.length}`);
+          if (one) sent.push(one);
+        }
+        return sent.length > 0 ? { name: list.name, sent } : [];
+      });
     return {
       values: Object.fromEntries([
         ...changesOf(holder, from),

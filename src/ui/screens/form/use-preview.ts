@@ -1,5 +1,5 @@
 import { keepPreviousData, queryOptions, useQuery } from "@tanstack/react-query";
-import { useId, useState } from "react";
+import { useCallback, useId, useMemo, useState } from "react";
 import type { RecordPreview } from "../../../protocol/wire.ts";
 import { useApp } from "../../data/app-context.ts";
 import { previewForm } from "../../data/forms.ts";
@@ -7,7 +7,7 @@ import { queryClient } from "../../data/queries.ts";
 import { useSettling } from "../../kit/use-debounced.ts";
 import { type Draft, ROOT } from "./draft.ts";
 import type { FormSubject } from "./form-fields.ts";
-import { hasBlanks, type PlacedError, placeErrors, submissionOf } from "./submission.ts";
+import { hasBlanks, type PlacedError, placeErrors, type Submission, submissionOf } from "./submission.ts";
 
 export interface Preview {
   /** By the key of the record or part. */
@@ -37,10 +37,16 @@ export function usePreview(
   const [wasAnswered, setAnswered] = useState(false);
   const [settled, settle] = useSettling(draft, PAUSE_MS);
 
-  function queryFor(from: Draft) {
-    const submission = submissionOf(from, fields, entities, {
-      alsoSend: (part, own) => own.some((field) => field.conditional) || (completes === true && hasBlanks(part, own)),
-    });
+  const submissionFor = useCallback(
+    (from: Draft) =>
+      submissionOf(from, fields, entities, {
+        alsoSend: (part, own) => own.some((field) => field.conditional) || (completes === true && hasBlanks(part, own)),
+      }),
+    [fields, entities, completes],
+  );
+  const asked = useMemo(() => submissionFor(settled), [submissionFor, settled]);
+
+  function queryFor(submission: Submission) {
     return queryOptions({
       queryKey: [PREVIEW, form, submission],
       gcTime: 0,
@@ -67,7 +73,7 @@ export function usePreview(
     isLoading,
     isFetched,
   } = useQuery({
-    ...queryFor(settled),
+    ...queryFor(asked),
     enabled,
     placeholderData: keepPreviousData,
   });
@@ -78,7 +84,7 @@ export function usePreview(
     pending: isLoading && !wasAnswered,
     async refresh(from) {
       settle(from);
-      return (await queryClient.fetchQuery(queryFor(from))).errors;
+      return (await queryClient.fetchQuery(queryFor(submissionFor(from)))).errors;
     },
   };
 }
