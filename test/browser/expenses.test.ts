@@ -2,8 +2,9 @@ import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { Child } from "../support/command-line.ts";
 import { example } from "../support/examples.ts";
-import { visit } from "./support/browser.ts";
+import { PHONE, visit } from "./support/browser.ts";
 import { expectGoodLooks, expectText } from "./support/looks.ts";
+import { holdRequests } from "./support/network.ts";
 import { serveWith } from "./support/sites.ts";
 import { button, currentState, field, heading, link, PICTURE, switchTo } from "./support/steps.ts";
 
@@ -86,9 +87,41 @@ test("lines are changed, added and removed in one save, and an action that is no
   ]);
 });
 
-test("the first list needs at most 250 kB of gzipped JavaScript", async () => {
+test("a key in a long form draws no other field again, and far lines are still found and pointed at", async () => {
   const { url, people, create } = await serveWith(example("expenses"), { eve: ["Employee"] });
-  await create(people.eve, "Claim", { title: "Fair" });
+  const lines = Array.from({ length: 30 }, () => ({ description: "Taxi", category: "Travel", amount: "10" }));
+  const claim = await create(people.eve, "Claim", { title: "Fair", lines });
+  const page = await visit(`${url}/records/claim/${claim.id}/edit`, { as: "eve", refusals: [422], viewport: PHONE });
+  const line = (number: number) => page.getByRole("group", { name: `Line ${number}`, exact: true });
+  await field(page, "Title").click();
+  // A jump lands where it should, though the lines on the way are not painted.
+  const height = `document.querySelector(".parts").offsetHeight / document.querySelector(".part").offsetHeight`;
+  expect(await page.evaluate(height)).toBeGreaterThan(30);
+  await field(line(30), "Amount").fill("11");
+  await expectText(field(page, "Total"), "€301.00");
+  await field(line(30), "Description").fill("");
+
+  // React gives an element new props each time that it draws it, even if nothing changes.
+  const propsOfInputs = `[...document.querySelectorAll("form :is(input, select)")]
+    .map((input) => Object.entries(input).find(([name]) => name.startsWith("__reactProps"))[1])`;
+  const redrawnBy = (key: string) => `(() => {
+    const before = ${propsOfInputs};
+    document.execCommand("insertText", false, "${key}");
+    return ${propsOfInputs}.filter((props, at) => props !== before[at]).map(({ value }) => value);
+  })()`;
+  await field(line(2), "Description").press("End");
+  expect(await page.evaluate(redrawnBy("s"))).toEqual(["Taxis"]);
+
+  await button(page, "Save").click();
+  await line(30).locator("[aria-invalid=true]:focus").waitFor();
+  const refusal = await line(30).getByRole("alert").textContent();
+  await field(page, "Title").focus();
+  expect(await page.evaluate(`find(${JSON.stringify(refusal)})`)).toBe(true);
+});
+
+test("the first list needs at most 250 kB of gzipped JavaScript, and a record's requests all leave at once", async () => {
+  const { url, people, create } = await serveWith(example("expenses"), { eve: ["Employee"] });
+  const claim = await create(people.eve, "Claim", { title: "Fair" });
   const page = await visit(`${url}/claims`, { as: "eve" });
   await link(page, "Fair").waitFor();
 
@@ -99,4 +132,17 @@ test("the first list needs at most 250 kB of gzipped JavaScript", async () => {
   const size = scripts.reduce((sum, script) => sum + gzipSync(script).length, 0);
   expect(size).toBeGreaterThan(50_000);
   expect(size).toBeLessThanOrEqual(250_000);
+
+  // No script may hold them up, nor the record's own answer.
+  await holdRequests(page, "**/assets/*.js");
+  const release = await holdRequests(page, `**/api/records/claim/${claim.id}?*`);
+  const asked = ["/why", "/history", "/records/line?"].map((part) =>
+    page.waitForResponse((one) => one.url().includes(part)),
+  );
+  await link(page, "Fair").click();
+  await Promise.all(asked);
+  expect(await heading(page, "Activity").isVisible()).toBe(false);
+  release();
+  await heading(page, "Activity").waitFor();
+  await button(page, "Add line").waitFor();
 });

@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { type ReactNode, useEffect, useMemo } from "react";
+import { memo, type ReactNode, useEffect, useMemo } from "react";
 import { useLocation } from "react-router";
 import { AppContext } from "../data/app-context.ts";
 import { APP } from "../data/queries.ts";
@@ -40,18 +40,25 @@ export function App({ children }: { readonly children: ReactNode }): ReactNode {
     // The key drops whatever one person had open or typed when another takes over.
     <AppContext key={app.account?.id} value={app}>
       <WordsContext value={words}>
-        <DisplayProvider>
-          <ToastProvider>
-            <ActionProvider>
-              <ApplicationActionProvider>
-                <BulkProvider>
-                  <Shell>{children}</Shell>
-                </BulkProvider>
-              </ApplicationActionProvider>
-            </ActionProvider>
-          </ToastProvider>
-        </DisplayProvider>
+        <Frame>{children}</Frame>
       </WordsContext>
     </AppContext>
   );
 }
+
+/** Going to another page draws only those parts of it again that ask for the location. */
+const Frame = memo(function Frame({ children }: { readonly children: ReactNode }): ReactNode {
+  return (
+    <DisplayProvider>
+      <ToastProvider>
+        <ActionProvider>
+          <ApplicationActionProvider>
+            <BulkProvider>
+              <Shell>{children}</Shell>
+            </BulkProvider>
+          </ApplicationActionProvider>
+        </ActionProvider>
+      </ToastProvider>
+    </DisplayProvider>
+  );
+});

@@ -1,4 +1,4 @@
-import { lazy, type ReactNode } from "react";
+import { lazy, type ReactNode, useMemo } from "react";
 import { Navigate, type RouteObject, useParams, useRoutes } from "react-router";
 import type { AppView, EntityView, PageView } from "../../protocol/app.ts";
 import { entityNamedIn } from "../../protocol/field-path.ts";
@@ -10,8 +10,8 @@ import { HomePage } from "../screens/home/home-page.tsx";
 import { EntityListPage } from "../screens/list/list-panel.tsx";
 import { NotFound } from "../screens/page/not-found.tsx";
 import { PanelsPage } from "../screens/panels/panels-page.tsx";
+import { RecordPage } from "../screens/record/record-page.tsx";
 
-const RecordPage = lazy(() => import("../screens/record/record-page.tsx"));
 const NewRecordPage = lazy(() => import("../screens/record/new-record-page.tsx"));
 const EditRecordPage = lazy(() => import("../screens/record/edit-record-page.tsx"));
 const MailRequestPage = lazy(() => import("../screens/account/mail-request-page.tsx"));
@@ -25,12 +25,16 @@ const CallsPage = lazy(() => import("../screens/admin/calls-page.tsx"));
 /** Of two routes with one path, the first wins. */
 export function AppRoutes(): ReactNode {
   const app = useApp();
-  return useRoutes([
-    ...ownRoutes(app),
-    ...app.pages.map((page) => pageRoute(app, page)),
-    ...app.entities.flatMap((entity) => entityRoutes(app, entity)),
-    { path: "*", element: <NotFound /> },
-  ]);
+  const routes = useMemo(
+    () => [
+      ...ownRoutes(app),
+      ...app.pages.map((page) => pageRoute(app, page)),
+      ...app.entities.flatMap((entity) => entityRoutes(app, entity)),
+      { path: "*", element: <NotFound /> },
+    ],
+    [app],
+  );
+  return useRoutes(routes);
 }
 
 const routeIf = (offered: boolean, path: string, element: ReactNode): RouteObject[] =>

@@ -2,7 +2,7 @@ import { useIsPublic } from "../data/app-context.ts";
 import { heldToken } from "../data/held-link.ts";
 import "./shell.css";
 import { Menu, Search } from "lucide-react";
-import { type ReactNode, useEffect, useRef, useState } from "react";
+import { memo, type ReactNode, useEffect, useRef, useState } from "react";
 import { useLocation } from "react-router";
 import { useApp } from "../data/app-context.ts";
 import { useDisplay } from "../fields/values/display.ts";
@@ -55,7 +55,8 @@ export function Shell({ children }: { readonly children: ReactNode }): ReactNode
   );
 }
 
-function MemberNavigation(): ReactNode {
+/** Its links follow the location by themselves. */
+const MemberNavigation = memo(function MemberNavigation(): ReactNode {
   const { words } = useDisplay();
   const { notifies } = useApp();
   const isPhone = useIsPhone();
@@ -99,4 +100,4 @@ function MemberNavigation(): ReactNode {
       {overlay === "palette" && <CommandPalette onClose={close} />}
     </>
   );
-}
+});

@@ -4,12 +4,13 @@ import {
   notifyManager,
   QueryCache,
   QueryClient,
+  queryOptions,
   type UseInfiniteQueryResult,
   type UseQueryResult,
   useInfiniteQuery,
   useQuery,
 } from "@tanstack/react-query";
-import { useSyncExternalStore } from "react";
+import { useEffectEvent, useLayoutEffect, useSyncExternalStore } from "react";
 import type { EntityView } from "../../protocol/app.ts";
 import type { HistoryEntry, Page, RecordJson, Totals, Why } from "../../protocol/wire.ts";
 import { hasCode, isOffline, isOutOfReach } from "../kit/failure.ts";
@@ -69,8 +70,9 @@ const onQueryChange = (notify: () => void): (() => void) =>
 const isOutdated = (): boolean =>
   queryClient
     .getQueryCache()
-    .findAll({ queryKey: [DATA], type: "active" })
-    .some(({ state: { data, error } }) => data !== undefined && error !== null && !hasCode(error, "NOT_FOUND"));
+    .getAll()
+    .filter(({ state: { data, error } }) => data !== undefined && error !== null && !hasCode(error, "NOT_FOUND"))
+    .some((query) => query.queryKey[0] === DATA && query.isActive());
 
 /**
  * For a write that may put a record out of reach. News of it can overtake its answer, so nothing asks for that record
@@ -102,11 +104,16 @@ export const useRecords = (entity: EntityView, query: ListQuery): UseQueryResult
     placeholderData: keepPreviousData,
   });
 
-export const useRecord = (entity: EntityView, id: number): UseQueryResult<RecordJson> =>
-  useQuery({
+/** It is asked for ahead of the queries of the caller's children, which could take all of the browser's connections. */
+export function useRecord(entity: EntityView, id: number): UseQueryResult<RecordJson> {
+  const query = queryOptions({
     queryKey: [DATA, entity.name, "record", id],
     queryFn: ({ signal }) => readRecord(entity, id, [], signal),
   });
+  const ask = useEffectEvent(() => void queryClient.prefetchQuery(query));
+  useLayoutEffect(() => ask(), []);
+  return useQuery({ ...query, refetchOnMount: false });
+}
 
 export const useWhy = (entity: EntityView, id: number): UseQueryResult<Why> =>
   useQuery({ queryKey: [DATA, entity.name, "why", id], queryFn: ({ signal }) => readWhy(entity, id, signal) });
@@ -124,10 +131,11 @@ export function rememberRecord(entity: EntityView, record: RecordJson): void {
 }
 
 /** Oldest first. */
-export function useHistory(entity: EntityView, id: number): UseInfiniteQueryResult<HistoryEntry[]> {
+export function useHistory(entity: EntityView, id: number, enabled = true): UseInfiniteQueryResult<HistoryEntry[]> {
   const limit = useApp().maxPage;
   return useInfiniteQuery({
     queryKey: [DATA, entity.name, "history", id],
+    enabled,
     initialPageParam: undefined as string | undefined,
     queryFn: ({ pageParam: after, signal }) =>
       request<Page<HistoryEntry>>("GET", `${apiPath(entity, id)}/history`, {

@@ -1,4 +1,4 @@
-import { type ReactNode, useMemo } from "react";
+import { type ReactNode, useEffect, useMemo } from "react";
 import { itemType } from "../../expr/type.ts";
 import { useApp } from "../data/app-context.ts";
 import { useWords } from "../words/use-words.ts";
@@ -17,5 +17,7 @@ export function DisplayProvider({ children }: { readonly children: ReactNode }):
         fieldTypeOf(field).text(item, itemType(field.type), { ...base, field, holder }),
     };
   }, [app, words]);
+  // Every record's page shows a moment. Its format is the slowest to make, so that is done before anyone waits for it.
+  useEffect(() => void display.formats.datetime(new Date().toISOString()), [display]);
   return <DisplayContext value={display}>{children}</DisplayContext>;
 }

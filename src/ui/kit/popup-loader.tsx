@@ -43,7 +43,8 @@ interface PopupLoaderProps {
 
 export function PopupLoader({ standIn, children }: PopupLoaderProps): ReactNode {
   const words = useWords();
-  const [parts, setParts] = useState(loaded);
+  // Even once its code is there, a popup is slow to set up, and most are never opened.
+  const [parts, setParts] = useState(standIn ? undefined : loaded);
   const press = useRef<Event>(undefined);
   const trigger = standIn?.trigger;
 

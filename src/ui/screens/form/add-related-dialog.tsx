@@ -17,7 +17,7 @@ interface AddRelatedDialogProps {
   readonly onClose: () => void;
 }
 
-export function AddRelatedDialog({ entity, link, id, onClose }: AddRelatedDialogProps): ReactNode {
+export default function AddRelatedDialog({ entity, link, id, onClose }: AddRelatedDialogProps): ReactNode {
   const { app, words } = useDisplay();
   const open = useOpen();
   const form = useRecordForm({

@@ -8,7 +8,7 @@ import type { PlacedPanel } from "../../data/placed-panel.ts";
 import { useWhy } from "../../data/queries.ts";
 import { Button } from "../../kit/button.tsx";
 import { useWords } from "../../words/use-words.ts";
-import { AddRelatedDialog } from "./add-related-dialog.tsx";
+import AddRelatedDialog from "./add-related-dialog.tsx";
 
 /** The button beside a panel that shows a `via` field of the page's record. */
 export default function AddToList({

@@ -12,11 +12,12 @@ import { StateBadge } from "../../kit/badge.tsx";
 import { Notice } from "../../kit/feedback.tsx";
 import { useWords } from "../../words/use-words.ts";
 import { keptNextSteps } from "../form/next-steps.ts";
+import { useDocumentTitle } from "../page/page.tsx";
 import { overviewPath } from "../panels/screen-kinds.tsx";
 import { ActionBar, UnavailableActions } from "./action-bar.tsx";
 import { parentOf } from "./relations.ts";
 
-interface PublicHeaderProps {
+export interface HeaderProps {
   readonly entity: EntityView;
   readonly record: RecordJson;
   readonly why: Why | undefined;
@@ -25,7 +26,7 @@ interface PublicHeaderProps {
 }
 
 /** A record's name, its state, and what can be done with it. */
-export function PublicHeader({ entity, record, why, onGone }: PublicHeaderProps): ReactNode {
+export function PublicHeader({ entity, record, why, onGone }: HeaderProps): ReactNode {
   const display = useDisplay();
   const title = titleOf(display, entity, record);
   const [serial, state] = [serialOf(entity, record), stateOf(entity, record)];
@@ -35,6 +36,7 @@ export function PublicHeader({ entity, record, why, onGone }: PublicHeaderProps)
   const isLinked = display.app.link?.entity === entity.name && display.app.link.id === record.id;
   const leave = (): void =>
     isLinked ? void navigate(PATHS.home, { replace: true, state: SPENT }) : onGone(up?.path ?? PATHS.home);
+  useDocumentTitle(title);
   return (
     <header className="record-header stack">
       {up && (

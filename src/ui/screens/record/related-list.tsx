@@ -1,5 +1,5 @@
 import { Plus } from "lucide-react";
-import { type ReactNode, useId, useState } from "react";
+import { type ReactNode, useId, useMemo, useState } from "react";
 import type { AppView, EntityView, FieldView } from "../../../protocol/app.ts";
 import type { RecordJson, Why } from "../../../protocol/wire.ts";
 import { useApp, useIsPublic } from "../../data/app-context.ts";
@@ -130,18 +130,22 @@ function relatedColumns(app: AppView, entity: EntityView, link: FieldView): Colu
   return named.length > 0 ? named : usualColumns(entity, MOST_COLUMNS.others, link.name);
 }
 
+/** `prose` is set where the records are mostly one long text each, such as messages, which are read rather than scanned. */
+function layoutOf(app: AppView, entity: EntityView, link: FieldView): { columns: Column[]; prose?: Column } {
+  const all = link.parent ? listableColumns(entity).filter(({ field }) => field !== link) : [];
+  const text = all.find(({ field }) => field.origin === "input" && field.type.kind === "text");
+  return text && isLongText(text.field)
+    ? { columns: all, prose: text }
+    : { columns: relatedColumns(app, entity, link) };
+}
+
 function useRelated({ entity, link, list }: Relation, id: number, why: Why | undefined) {
   const app = useApp();
   const { maxPage } = app;
   const isPublic = useIsPublic();
   const [limit, setLimit] = useState(Math.min(maxPage, link.parent ? SHOWN.parts : SHOWN.others));
   const filter: Filter = { path: link.name, operator: "is", values: [String(id)] };
-  const all = listableColumns(entity).filter(({ field }) => field !== link);
-  const prose = link.parent
-    ? all.find(({ field }) => field.origin === "input" && field.type.kind === "text")
-    : undefined;
-  const isProse = prose !== undefined && isLongText(prose.field);
-  const columns = isProse ? all : relatedColumns(app, entity, link);
+  const { columns, prose } = useMemo(() => layoutOf(app, entity, link), [app, entity, link]);
   const { fields, expand } = selectionFor(columns);
   const records = useRecords(entity, {
     where: filterExpression(filter, link),
@@ -156,8 +160,7 @@ function useRelated({ entity, link, list }: Relation, id: number, why: Why | und
   return {
     records,
     columns: isPublic ? columns.filter((column) => isFilledIn(column, records.data?.items ?? [])) : columns,
-    // Set where the records are mostly one long text each, such as messages, which are read rather than scanned.
-    prose: isProse ? prose : undefined,
+    prose,
     canAdd: open && entity.may.create && link.creatable && (list !== undefined || link.parent),
     path: listPath(entity, { filters: [filter] }),
     // Absent once as many are shown as one page may hold.

@@ -1,4 +1,4 @@
-import { useQuery } from "@tanstack/react-query";
+import { type UseInfiniteQueryResult, useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import type { Json } from "../../../expr/json.ts";
 import type { EntityView, FieldView } from "../../../protocol/app.ts";
@@ -6,7 +6,7 @@ import { fieldOf } from "../../../protocol/field-path.ts";
 import type { UndeliveredMail } from "../../../protocol/logged-call.ts";
 import type { HistoryEntry } from "../../../protocol/wire.ts";
 import { useApp } from "../../data/app-context.ts";
-import { DATA, useHistory } from "../../data/queries.ts";
+import { DATA } from "../../data/queries.ts";
 import { isEmpty, itemsOf, textAt, valueAt } from "../../data/record-json.ts";
 import { apiPath } from "../../data/records.ts";
 import { request } from "../../data/request.ts";
@@ -26,12 +26,17 @@ interface FieldChange {
   readonly forgotten?: boolean;
 }
 
+interface TimelineProps {
+  readonly entity: EntityView;
+  readonly id: number;
+  readonly history: UseInfiniteQueryResult<HistoryEntry[]>;
+}
+
 const LONGEST_QUOTE = 160;
 
 /** Who did what to the record, newest first. */
-export function Timeline({ entity, id }: { readonly entity: EntityView; readonly id: number }): ReactNode {
+export function Timeline({ entity, id, history }: TimelineProps): ReactNode {
   const { app, words } = useDisplay();
-  const history = useHistory(entity, id);
   const entries = history.data
     ?.flatMap((entry, position) => {
       const list = fieldOf(entity, entry.part?.list);

@@ -1,8 +1,7 @@
 import { Check, ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
 import type { EntityView } from "../../../protocol/app.ts";
-import type { RecordJson, Why } from "../../../protocol/wire.ts";
-import { useHistory } from "../../data/queries.ts";
+import type { HistoryEntry, RecordJson, Why } from "../../../protocol/wire.ts";
 import { textAt, valueAt } from "../../data/record-json.ts";
 import { useDisplay } from "../../fields/values/display.ts";
 import { stateOf } from "../../fields/values/value-text.ts";
@@ -13,14 +12,14 @@ interface WorkflowTrailProps {
   readonly entity: EntityView;
   readonly record: RecordJson;
   readonly why: Why | undefined;
+  readonly history: readonly HistoryEntry[];
 }
 
 const STATES_BEHIND = 4;
 
 /** Where the record has been, where it is, and where this person can take it. Workflows branch, so no more is known. */
-export function WorkflowTrail({ entity, record, why }: WorkflowTrailProps): ReactNode {
+export function WorkflowTrail({ entity, record, why, history }: WorkflowTrailProps): ReactNode {
   const { words, formats } = useDisplay();
-  const history = useHistory(entity, record.id).data ?? [];
   const state = stateOf(entity, record);
   if (state === undefined) return null;
 
