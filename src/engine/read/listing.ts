@@ -295,7 +295,9 @@ export class Listing {
     const records = openMatches(statement, entity, criteria, order.fields.length > 0, chains);
     const { keys, sorting } = keepToStretch(records, order, stretch);
     const ending = sql`${sorting}${limit}`;
-    if (!statement.mayScan || !statement.dialect.sortsWholeRows) return { records, keys, ending };
+    // Any database would join what the fields need to each row that it sorts.
+    const picksIdsFirst = statement.sortsFirst || (statement.mayScan && statement.dialect.sortsWholeRows);
+    if (!picksIdsFirst) return { records, keys, ending };
     return inOrder(openChosen(records, records.frame.select([records.row.id], ending)));
   }
 }
