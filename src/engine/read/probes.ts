@@ -140,8 +140,8 @@ export function probesFor(context: Context, { entity, criteria, page }: SiftedLi
   const mayGather = lacksStart(context, entity, criteria);
   const isIndirect = reachesBeyondRow(context, entity, criteria);
   const isScattered = isIndirect && !arePickedByField(context, entity, criteria);
-  // A planner with statistics knows the share that a path leaves, but not where in the order it lies, and little of words.
-  const isBlind = !database.dialect.hasStatistics || words.length > 0 || isScattered;
+  // A planner with statistics knows the share that a path leaves, but not where it lies among a field's values, and little of words.
+  const isBlind = !database.dialect.hasStatistics || words.length > 0 || (isScattered && !!order?.fields.length);
   const maySiftAll = mayGather || (isBlind && isIndirect);
   const mayNarrow = words.length > 0 && isNarrowed(context, entity, criteria);
   const [mayWalk, hasTerms] = [order !== undefined && (maySiftAll || words.length > 0), words.length > 1];
