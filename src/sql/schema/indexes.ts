@@ -85,14 +85,13 @@ export const dropIndex = (name: string): string => `DROP INDEX ${quote(name)}`;
 /** Every index that the specification has a use for, by name. */
 export function indexesOf(dialect: Dialect, model: Model, systemTables: readonly SystemTable[]): Map<string, Index> {
   const [lookedUp, pairs] = [lookedUpFields(model), [...lookedUpPairs(model), ...lookedUpRanges(model)]];
-  const ends = lookedUpEnds(model);
   const indexes = [
     ...[...model.entities.values()].flatMap((entity) => [
       ...lookUpKeys(model, entity, lookedUp, pairs).map((key) => indexOn(dialect, model, entity, key, "lookUp")),
       ...orderKeys(model, entity).map(({ fields, only }) =>
         narrowed(indexOn(dialect, model, entity, fields, "order"), only),
       ),
-      ...ends
+      ...lookedUpEnds(model, entity)
         .filter(({ fields }) => fields.every(isAmong(indexableFields(model, entity))))
         .map(({ fields, descending }) => {
           const index = indexOn(dialect, model, entity, fields, "lookUp");

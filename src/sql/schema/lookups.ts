@@ -6,7 +6,7 @@ import { hasTrait } from "../../expr/value-types.ts";
 import { conjunctsOf, nodesOf } from "../../expr/walk.ts";
 import type { Entity } from "../../model/entity.ts";
 import type { Field } from "../../model/field.ts";
-import { entityNamed, fieldNamed } from "../../model/lookup.ts";
+import { entityNamed, fieldNamed, memoize } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
 import { openStatesIn } from "../../model/open-states.ts";
 import { fieldRead, storageOf } from "../../model/storage.ts";
@@ -67,9 +67,9 @@ const isOfFlag = ({ wants }: ColumnTest): boolean => wants === "set" || wants ==
 
 /** A flag for which a query seeks a record, behind any reference that it picks by: a customer's main address. */
 export function lookedUpFlags(model: Model, entity: Entity): { readonly fields: Field[]; readonly only: ColumnTest }[] {
-  return queriesOf(model).flatMap((query) => {
+  return queriesOver(model, entity).flatMap((query) => {
     const { aggregate, source, variable } = query;
-    if (entityOf(source.type) !== entity.name || !["exists", "all", "first"].includes(aggregate)) return [];
+    if (!["exists", "all", "first"].includes(aggregate)) return [];
     const [reference, only] = [pickingReference(model, query), columnTestIn(model, soughtBy(query), variable)];
     return only && isOfFlag(only) && (reference || source.kind === "records")
       ? [{ fields: present([reference]), only }]
@@ -95,8 +95,11 @@ export function lookedUpRanges(model: Model): [Field, Field][] {
 }
 
 /** A field of which a query wants only one end, behind any reference that it picks by: a flat's latest reading. */
-export function lookedUpEnds(model: Model): { readonly fields: Field[]; readonly descending: boolean }[] {
-  return queriesOf(model).flatMap((query) => {
+export function lookedUpEnds(
+  model: Model,
+  entity: Entity,
+): { readonly fields: Field[]; readonly descending: boolean }[] {
+  return queriesOver(model, entity).flatMap((query) => {
     const { aggregate, source, variable, value, order } = query;
     const [first] = order;
     const key = aggregate === "min" || aggregate === "max" ? value : aggregate === "first" ? first?.key : undefined;
@@ -163,10 +166,14 @@ const sidesOfBounds = (condition: Expr | undefined): Expr[] =>
 const FILTERS: readonly Use[] = ["grant", "panel", "finds"];
 const QUERYING: readonly Use[] = [...FILTERS, "default", "limit", "formula", "rule", "who", "when", "effect"];
 
-const queriesOf = (model: Model): Query[] =>
+const queriesOf = memoize((model: Model): readonly Query[] =>
   expressionsFor(model, QUERYING)
     .flatMap(nodesOf)
-    .filter((node) => node.kind === "query");
+    .filter((node) => node.kind === "query"),
+);
+
+const queriesOver = (model: Model, { name }: Entity): Query[] =>
+  queriesOf(model).filter(({ source }) => entityOf(source.type) === name);
 
 /** The field of this variable that the expression is, even if its case is folded. */
 export function fieldOf(model: Model, expr: Expr, variable: string): Field | undefined {

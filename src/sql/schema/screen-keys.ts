@@ -3,7 +3,7 @@ import { entityOf } from "../../expr/type.ts";
 import type { Entity } from "../../model/entity.ts";
 import type { Field } from "../../model/field.ts";
 import { isFigure } from "../../model/figures.ts";
-import { entityNamed, workflowOwners } from "../../model/lookup.ts";
+import { entityNamed, memoize, workflowOwners } from "../../model/lookup.ts";
 import type { Model } from "../../model/model.ts";
 import { type EntityPanel, hasEntity, sortedBy } from "../../model/screen.ts";
 import { choiceOrderOf } from "./choice-orders.ts";
@@ -45,12 +45,16 @@ export function screenKeys(
 }
 
 /** Whether some form or action has a picker of the entity's records, which lists them by title. */
-export const isPicked = (model: Model, { name }: Entity): boolean =>
-  workflowOwners(model).some(({ fields, transitions }) => {
+export const isPicked = (model: Model, { name }: Entity): boolean => pickedIn(model).has(name);
+
+const pickedIn = memoize((model: Model): ReadonlySet<string | undefined> => {
+  const given = workflowOwners(model).flatMap(({ fields, transitions }) => {
     const entered = [...fields.values()].filter(({ origin, system }) => origin.kind === "input" && !system);
     const asked = transitions.flatMap(({ asks }) => asks.map(({ field }) => field));
-    return [...entered, ...asked].some(({ type }) => entityOf(type) === name);
+    return [...entered, ...asked];
   });
+  return new Set(given.map(({ type }) => entityOf(type)));
+});
 
 const lanesOf = ({ fields }: Entity, { shows }: EntityPanel): Field | undefined =>
   shows.kind === "board" ? fields.get(shows.by) : undefined;
