@@ -12,7 +12,7 @@ import { withoutZeroTerms } from "./rate-sums.ts";
 import { type Reach, reachesOf, reachOf } from "./reach.ts";
 import { runningTotal } from "./running-total.ts";
 import { averageInParts, type Shares, sharesOf } from "./shares.ts";
-import { fieldRead, storageOf } from "./storage.ts";
+import { fieldRead, storageOf, storedFields } from "./storage.ts";
 import { type Breakdown, breakdownOf } from "./subtotals.ts";
 import { sitesOf, type Use } from "./walk.ts";
 
@@ -44,6 +44,17 @@ export interface KeptAggregate extends KeptColumn, Shares {
   readonly name: string;
 }
 
+/** A PostgreSQL table has at most 1,600 columns, and its rows have room for about half as many numbers. */
+const [MOST_COLUMNS, MOST_KEPT_COLUMNS] = [1_500, 600];
+
+/** Whether its table has room for it beside the others. A stored field may take two columns, and a kept value does. */
+function fitsBeside(model: Model, kept: KeptField, others: Iterable<KeptField>): boolean {
+  let columns = 0;
+  for (const { entity, aggregates } of [kept, ...others])
+    if (entity === kept.entity) columns += 2 + 2 * aggregates.length;
+  return columns <= Math.min(MOST_KEPT_COLUMNS, MOST_COLUMNS - 2 * storedFields(model, kept.entity).length);
+}
+
 const declaredKept = memoize((model: Model): ReadonlyMap<Field, KeptField> => {
   const kept = new Map<Field, KeptField>();
   const seen = new Set<Field>();
@@ -54,7 +65,9 @@ const declaredKept = memoize((model: Model): ReadonlyMap<Field, KeptField> => {
     for (const part of nodesOf(formula)) {
       if (part.kind === "field") visit(entityNamed(model, entityOf(part.of.type)), fieldRead(model, part));
     }
-    if (isWorthKeeping(model, entity, field, formula)) kept.set(field, keptField(model, entity, field, formula));
+    if (!isWorthKeeping(model, entity, field, formula)) return;
+    const one = keptField(model, entity, field, formula);
+    if (fitsBeside(model, one, kept.values())) kept.set(field, one);
   };
   for (const entity of model.entities.values()) for (const field of entity.fields.values()) visit(entity, field);
   return kept;
@@ -86,7 +99,9 @@ const keptSubtotals = memoize((model: Model): ReadonlyMap<string, KeptField> => 
     const origin = { kind: "computed", expr } as const;
     const field = { ...fieldNamed(owner, "id"), name: `#${kept.size + 1}`, type: expr.type, origin };
     if (kept.has(identityOf(breakdown)) || !isWorthKeeping(model, owner, field, expr)) continue;
-    kept.set(identityOf(breakdown), keptField(model, owner, field, expr));
+    const one = keptField(model, owner, field, expr);
+    if (fitsBeside(model, one, [...declaredKept(model).values(), ...kept.values()]))
+      kept.set(identityOf(breakdown), one);
   }
   return kept;
 });

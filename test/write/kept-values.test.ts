@@ -273,6 +273,39 @@ describe.each(engines)("kept values on %s", (engine) => {
     }
   });
 
+  test("an import counts the children that come before their parent", async () => {
+    const Node = [
+      "above | Node",
+      "below | Node via above",
+      "size | integer",
+      "place | integer | if size > 2 then count(n in Node where n.above = above) else 0",
+      "total | = size + sum(below.size)",
+      "first_total | integer | total",
+    ];
+    const world = await startApplication(specification({ entities: { Node } }), engine);
+    await load(world, "Node", "id,above,size\n1,4,1\n2,4,2\n3,4,6\n4,,0\n");
+    expect(await world.list(APPLICATION, "Node", { sort: ["id"] })).toMatchObject([
+      { place: 0 },
+      { place: 0 },
+      { place: 2 },
+      { total: 9, first_total: 9 },
+    ]);
+    await world.create(APPLICATION, "Node", { above: 4, size: 3 });
+    expect(await world.read(APPLICATION, "Node", 4)).toMatchObject({ total: 12 });
+  });
+
+  test("an entity with more totals than its table has room for keeps some, and works out the rest", async () => {
+    const means = Array.from({ length: 190 }, (_, at) => `mean${at} | = avg(t.mark for t in tests where t.no = ${at})`);
+    const entities = {
+      Pupil: ["tests | Test via pupil", ...means],
+      Test: ["pupil | Pupil", "no | integer", "mark | integer"],
+    };
+    const world = await startApplication(specification({ entities }), engine);
+    await world.create(APPLICATION, "Pupil");
+    await load(world, "Test", "pupil,no,mark\n1,0,2\n1,189,3\n");
+    expect(await world.read(APPLICATION, "Pupil", 1)).toMatchObject({ mean0: "2.000000", mean189: "3.000000" });
+  });
+
   test("a database in which the fields were inlined gets their columns on opening", async () => {
     const world = await reopenedWithoutColumns(await start(engine));
     expect(await world.read(APPLICATION, "Customer", 1)).toMatchObject({ owed: "1.34", group_owed: "7.39" });

@@ -26,6 +26,8 @@ export interface Application {
   readonly overlapsRuledOut?: boolean;
   /** Derived fields are worked out from their formulas, and their kept columns neither read nor written. */
   readonly ignoresKept?: boolean;
+  /** The entity that is being imported in bulk. Its records may point to others of it that are yet to come. */
+  readonly importing?: string;
   /** A change that reaches very many kept values throws `ReachesFar`. */
   readonly refreshesFew?: boolean;
   /** Set while a request is answered. Absent for commands and for work in the background. */

@@ -29,7 +29,7 @@ const audiences = memoize((_: Model) =>
 export function audienceOf({ app, caller: { roles, trusted, link } }: Context): Audience {
   const known = audiences(app.model)(app.database.dialect)(roles);
   const who = trusted ? "application" : link ? `${link.entity}.${link.field}` : "callers";
-  const key = app.ignoresKept ? `${who}, by formulas` : who;
+  const key = app.ignoresKept ? `${who}, by formulas` : app.importing ? `${who}, importing ${app.importing}` : who;
   const audience = known.get(key) ?? { trusted };
   known.set(key, audience);
   return audience;
@@ -42,6 +42,7 @@ export function prepare<Made extends { readonly sql: Sql }>(
 ): Omit<Made, "sql"> & Prepared {
   const statement = new Statement(app.model, app.database.dialect, caller);
   statement.ignoresKept = app.ignoresKept ?? false;
+  statement.importing = app.importing;
   try {
     const { sql, ...rest } = make(statement);
     return { ...rest, ...render(sql), mayScan: statement.mayScan };

@@ -56,6 +56,8 @@ export class Statement {
   ignoresKept = false;
   /** A sum goes over its items, even if their subtotals are kept. */
   ignoresSubtotals = false;
+  /** The entity that is being imported in bulk. */
+  importing: string | undefined;
   /** Set where many records are tested. */
   chainWalk: ChainWalk | undefined;
   sifting: Sifting | undefined;

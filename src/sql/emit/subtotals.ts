@@ -20,7 +20,8 @@ export function emitFromSubtotals(query: Query & Expr, outer: Scope): Term | und
   const average = averageInParts(query);
   if (average) return readsSubtotals(statement.model, query) ? outer.value(average) : undefined;
   const found = keptSubtotalOf(statement.model, query);
-  if (found === undefined) return undefined;
+  // Items may point to a later row of an import, which has no subtotal yet.
+  if (found === undefined || found.owner.name === statement.importing) return undefined;
   const { kept, owners, exception } = found;
 
   const frame = new Frame(statement);

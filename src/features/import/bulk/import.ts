@@ -48,7 +48,8 @@ export async function importInBulk(
 ): Promise<ImportSummary> {
   rowReader.requireMatchedColumns();
   const { dryRun } = rowReader.options;
-  const { outcome, lastTouched } = await transact(app, APPLICATION, { locks: "everything", dryRun }, async (tx) => {
+  const own = { ...app, importing: rowReader.entity.name };
+  const { outcome, lastTouched } = await transact(own, APPLICATION, { locks: "everything", dryRun }, async (tx) => {
     // The operator has the database to themselves, for as long as the file takes.
     tx.functionSteps.left = NO_STEP_LIMIT;
     const hadRecords = await tx.workspace.lookUp(anyRecordWhere(rowReader.entity.name, allOf([])), NO_VARIABLES);
