@@ -37,9 +37,9 @@ export class Cluster {
     this.#settings = { ...SETTINGS, ...settings };
   }
 
-  /** `files` are put into the data directory, by name. */
-  static async create({ settings, files = {} } = {}) {
-    const cluster = new Cluster(await mkdtemp(join(tmpdir(), "ninefold-postgres-")), settings);
+  /** `files` are put into the data directory, by name. That is made within `parent`. */
+  static async create({ settings, files = {}, parent = tmpdir() } = {}) {
+    const cluster = new Cluster(await mkdtemp(join(parent, "ninefold-postgres-")), settings);
     try {
       await cluster.#initialise(files);
       cluster.#port = await freePort();

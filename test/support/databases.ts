@@ -1,5 +1,4 @@
 import { randomBytes } from "node:crypto";
-import { existsSync, statfsSync } from "node:fs";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -8,6 +7,7 @@ import type { Limits } from "../../src/adapters/limits.ts";
 import { openPostgres } from "../../src/adapters/postgres/database.ts";
 import { openSqlite } from "../../src/adapters/sqlite/database.ts";
 import type { Database } from "../../src/engine/context/ports.ts";
+import { roomInMemory } from "./memory.ts";
 import { Cluster, plainSql } from "./postgres-cluster.ts";
 
 export type Engine = "sqlite" | "postgres";
@@ -46,13 +46,6 @@ export async function freshDirectory(parent = tmpdir()): Promise<string> {
   const directory = await mkdtemp(join(parent, "ninefold-test-"));
   cleanUpLater(() => rm(directory, { recursive: true, force: true }));
   return directory;
-}
-
-/** Linux has a file system in memory, where a commit waits for no disk. A container's is often too small. */
-function roomInMemory(): string | undefined {
-  if (!existsSync("/dev/shm")) return undefined;
-  const { bavail, bsize } = statfsSync("/dev/shm");
-  return bavail * bsize > 2 ** 31 ? "/dev/shm" : undefined;
 }
 
 const freshSqlitePath = async (): Promise<string> => join(await freshDirectory(roomInMemory()), "test.sqlite");
