@@ -6,10 +6,13 @@ import { cleanUpAfterFile, cleanUpLater } from "../../support/databases.ts";
 export const DESKTOP = { width: 1280, height: 800 };
 export const PHONE = { width: 375, height: 740 };
 
+/** A page lives too briefly to gain from V8's optimisers. */
+const ARGUMENTS = ["--disable-gpu", "--disable-quic", "--js-flags=--max-opt=1"];
+
 let launched: Promise<Browser> | undefined;
 
 async function launch(): Promise<Browser> {
-  const browser = await chromium.launch({ executablePath: chromiumPath(), args: ["--disable-gpu", "--disable-quic"] });
+  const browser = await chromium.launch({ executablePath: chromiumPath(), args: ARGUMENTS });
   cleanUpAfterFile(() => {
     launched = undefined;
     return browser.close();
