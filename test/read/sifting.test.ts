@@ -86,6 +86,7 @@ const SPECIFICATION = `# Jobs
 |---|---|
 | Lead | |
 | Scout | |
+| Guide | |
 
 | Role | May | Entity | Fields | Where |
 |---|---|---|---|---|
@@ -98,6 +99,7 @@ const SPECIFICATION = `# Jobs
 | Scout | read | Note | | site.lead = me or writer = me |
 | Lead | read | Note | | site.lead = me |
 | Lead | read | Visit | | |
+| Guide | read | Job | name | exists(s in crew.sites where s.lead = me and s.name != name) |
 | Lead | read | Crew | | not leaving |
 `;
 
@@ -326,6 +328,12 @@ describe.each(engines)("on %s", (engine) => {
     // Every scout reads job 12. Only the crew's grant shows hours.
     expect([count, items[0]?.value]).toEqual([4, "5.0"]);
     expect(statements.at(-1)?.includes("SELECT id FROM")).toBe(engine === "sqlite");
+  });
+
+  test("a grant by a membership starts from the reader's own, and still tests all that it asks", async () => {
+    const { ids, statement } = await read("Job", {}, signedIn(world.model, 2, ["Guide"]));
+    expect(ids).toEqual([9]);
+    expect(statement).toMatch(/\."crew" IN \(SELECT/);
   });
 
   test("a field that only one of those grants shows stays hidden on the other records", async () => {

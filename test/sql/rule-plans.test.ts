@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { APPLICATION } from "../../src/engine/context/caller.ts";
 import { contextFor } from "../../src/engine/context/context.ts";
@@ -46,6 +47,8 @@ test.each([
   ["not exists(l in reader.loans where l.state != Back and l.state != Lost and l != this)", "reader=? AND state=?"],
   ["all(l.state in (Back, Lost) for l in reader.loans where l != this)", "reader=? AND state=?"],
   ["coalesce(max(l.day for l in Loan), today) < 2100-01-01", "_index.Loan.day."],
+  ["count(l in reader.loans where l.day < back and l.back > day) < 5", "reader=? AND back>? AND back<?"],
+  ["count(l in Loan where back >= l.day and day <= l.back) < 5", "COVERING INDEX _index.Loan.day.back."],
 ])("the rule %s reads only the records that could break it", async (rule, expected) => {
   const world = await startApplication(specification({ ...SECTIONS, rules: [`Loan | ${rule}`] }), "sqlite");
   const { database } = world.app;
@@ -58,7 +61,29 @@ test.each([
   expect(plans.join("\n")).toContain(expected);
 });
 
+const DAYS = ["0001-01-01", "2027-01-04", "2027-01-05", "2027-01-06", "2027-02-01", "9999-12-31"];
+
 describe.each(engines)("on %s", (engine) => {
+  test.each(["date", "datetime"])("bounding a %s by the longest interval loses none that overlaps", async (type) => {
+    const overlapping = "count(s in Stay where s.first <= last and s.last >= first)";
+    const Stay = [`first | ${type}`, `last | ${type}`];
+    const world = await startApplication(
+      specification({ entities: { Stay: [...Stay, `met | integer | ${overlapping}`] } }),
+      engine,
+    );
+    const moment = fc.option(fc.constantFrom(...DAYS.map((day) => (type === "date" ? day : `${day}T12:00:00Z`))));
+    // The shortest come first, and those are the ones that end before they begin.
+    const lengthOf = ({ first, last }) => Date.parse(last) - Date.parse(first) || 0;
+    const stays = fc.sample(fc.record({ first: moment, last: moment }), { seed: 16, numRuns: 40 });
+    for (const [index, stay] of stays.sort((one, other) => lengthOf(one) - lengthOf(other)).entries()) {
+      const isUpTo = (one, other) => one !== null && other !== null && one <= other;
+      const met = stays
+        .slice(0, index)
+        .filter(({ first, last }) => isUpTo(first, stay.last) && isUpTo(stay.first, last));
+      expect((await world.create(APPLICATION, "Stay", stay)).met, JSON.stringify(stay)).toBe(met.length);
+    }
+  });
+
   test("ruling out states gives the same records, whether or not it is asked as the open ones", async () => {
     const source = `${specification(SECTIONS)}
 ## Permissions

@@ -19,7 +19,7 @@ import { recordAt } from "../../sql/emit/term.ts";
 import { scopeFor } from "../../sql/emit/values.ts";
 import { addVisibleRecords, sifted } from "../../sql/emit/visibility.ts";
 import { FALSE, joined, NOTHING, type Sql, sql } from "../../sql/fragment.ts";
-import { columnTestIn, requiredFields } from "../../sql/schema/lookups.ts";
+import { columnTestIn, grantedFlags, requiredFields } from "../../sql/schema/lookups.ts";
 import { type SearchTerm, searchTermsOf } from "../../sql/search-terms.ts";
 import type { Context } from "../context/context.ts";
 import { refused } from "../context/refusal.ts";
@@ -177,7 +177,7 @@ export function partsOf(
 
 /** Whether a planner would read the whole table, for want of an index that serves all the grants or some filter. */
 export function lacksStart(context: Context, entity: Entity, criteria: Criteria): boolean {
-  const { model } = context.app;
+  const { model, database } = context.app;
   if (isFoundDirectly(context.caller, entity)) return false;
   const conditions = [...filtersOf(model, entity, criteria), ...(criteria.limits ?? [])];
   const isPicking = (condition: Expr): boolean =>
@@ -185,11 +185,14 @@ export function lacksStart(context: Context, entity: Entity, criteria: Criteria)
     (condition.kind === "in" && condition.item.type.kind === "record");
   if (conditions.some(isSince) || conditions.some(isPicking)) return false;
   const ways = waysToRead(model, entity, context.caller.roles) ?? [];
-  if (!ways.some(leavesRow)) return false;
+  const isQueried = ways.flatMap(conjunctsOf).some(isAmongQueried);
+  // SQLite takes no index of flagged records for one side of an `or`.
+  const isFlagged = !database.dialect.hasStatistics && grantedFlags(model, entity).length > 0;
+  if (!isQueried && !isFlagged && !ways.some(leavesRow)) return false;
   return prepare(context, (statement) => {
     const selects = idsByGrant(statement, entity) ?? [];
     // A single path is a join, which a planner can follow from either end.
-    const isHard = selects.length > 1 || ways.flatMap(conjunctsOf).some(isAmongQueried);
+    const isHard = selects.length > 1 || isQueried;
     return { sql: NOTHING, isWorthIt: isHard && statement.descents.length === 0 && !joined(selects).raises };
   }).isWorthIt;
 }

@@ -12,6 +12,7 @@ import { guarded, identifier, isShort, joined, NOTHING, type Sql, sql } from "..
 import { linkTableName } from "../names.ts";
 import { computed } from "./calls.ts";
 import { Frame } from "./frame.ts";
+import { endsInReach } from "./overlaps.ts";
 import { addRecord, columnOf, entityOfTerm, isRelation, joinedRow, referenceAt } from "./records.ts";
 import type { Scope } from "./scope.ts";
 import { isPresent, recordAt, settled, type Term } from "./term.ts";
@@ -153,6 +154,7 @@ export function openQuery(query: Query, outer: Scope, frame: Frame): Source & { 
   const scope = outer.with(query.variable, source.item);
   for (const conjunct of namingOpenStates(outer.statement.model, conjunctsOf(query.where)))
     frame.require(scope.condition(conjunct));
+  frame.require(endsInReach(query, scope, source.item.row));
   return { ...source, scope };
 }
 

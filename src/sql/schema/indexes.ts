@@ -21,9 +21,11 @@ import {
 } from "../names.ts";
 import { orderColumnsOf } from "../order-column.ts";
 import type { SystemTable } from "../system-table.ts";
+import { lengthOf, overlapsOf } from "./intervals.ts";
 import {
   type ColumnTest,
   fieldOf,
+  grantedFlags,
   grantedReferences,
   lookedUpEnds,
   lookedUpFields,
@@ -50,8 +52,8 @@ export interface Index {
   readonly columns: readonly string[];
   /** For text of any length, which on PostgreSQL only a hash index can take. */
   readonly hashed?: boolean;
-  /** It starts with its number's size. That serves a search, and draws no other query away from its plan. */
-  readonly bySize?: boolean;
+  /** It goes by this formula of its columns, and so draws no query for their own values away from its plan. */
+  readonly formula?: string;
   /** It leaves out the rows whose last column is empty. */
   readonly sparse?: boolean;
   /** It has only the rows whose last column is so. */
@@ -70,14 +72,14 @@ export const createIndex = (dialect: Dialect, index: Index): string =>
 /** Spelt as a query spells them, or SQLite would not know that the index serves. */
 const TESTS = { set: "", unset: " IS NOT TRUE", empty: " IS NULL", filled: " IS NOT NULL" };
 
-function keyOf(dialect: Dialect, { columns, hashed, bySize, sparse, only, descending }: Index): string {
+function keyOf(dialect: Dialect, { columns, hashed, formula, sparse, only, descending }: Index): string {
   const downwards = descending ? columns.at(-2) : undefined;
   const names = columns.map((column) => quote(column) + (column === downwards ? " DESC NULLS LAST" : "")).join(", ");
   const wanted = sparse ? "filled" : only;
   if (wanted) return `(${names}) WHERE ${columns.map(quote).at(-1)}${TESTS[wanted]}`;
-  if (!bySize) return `${hashed ? "USING hash " : ""}(${names})`;
-  // With the bare column, by which a migration finds the index in the catalogue.
-  return dialect.name === "sqlite" ? `(abs(${names}), ${names})` : `(abs(${names})) INCLUDE (${names})`;
+  if (formula === undefined) return `${hashed ? "USING hash " : ""}(${names})`;
+  // With the bare columns, by which a migration finds the index in the catalogue.
+  return dialect.name === "sqlite" ? `(${formula}, ${names})` : `(${formula}) INCLUDE (${names})`;
 }
 
 export const dropIndex = (name: string): string => `DROP INDEX ${quote(name)}`;
@@ -101,8 +103,19 @@ export function indexesOf(dialect: Dialect, model: Model, systemTables: readonly
       ...searchedNumbers(model, entity).map((field) => ({
         table: tableName(entity),
         columns: [columnName(field)],
-        bySize: true,
+        // A search finds a number whatever its sign.
+        formula: `abs(${quote(columnName(field))})`,
       })),
+      ...overlapsOf(model)
+        .filter((overlap) => overlap.entity === entity)
+        .flatMap((overlap) => [
+          indexOn(dialect, model, entity, overlap.key, "lookUp"),
+          {
+            table: tableName(entity),
+            columns: [overlap.starts, overlap.ends].map(columnName),
+            formula: lengthOf(dialect, overlap),
+          },
+        ]),
       ...linkFields(model, entity).map((field) => ({
         table: linkTableName(entity, field),
         columns: ["target_id", "source_id"],
@@ -156,7 +169,7 @@ function lookUpKeys(model: Model, entity: Entity, lookedUp: ReadonlySet<Field>, 
   return [
     ...fields.filter(wanted).map((field) => [field]),
     ...ruleKeys.filter((key) => key.length > 0),
-    ...[...pairs, ...queues].filter(([one, other]) => one !== other && [one, other].every(isAmong(fields))),
+    ...[...pairs, ...queues].filter((key) => key[0] !== key[1] && key.every(isAmong(fields))),
   ];
 }
 
@@ -165,9 +178,13 @@ function orderKeys(model: Model, entity: Entity): ScreenKey[] {
   const [owners, sortKeys] = [ownersOf(model, entity), sortKeysOf(model, entity)];
   const ownLists = owners.flatMap((owner) => sortKeys.map((field) => [...new Set([owner, field])]));
   const general = [...sortKeys.map((field) => [field]), ...ownLists].map((fields) => ({ fields }));
-  return [...general, ...screenKeys(model, entity, owners, sortKeys), ...lookedUpFlags(model, entity)].filter(
-    ({ fields }) => fields.every(isAmong(indexableFields(model, entity))),
-  );
+  const granted = grantedFlags(model, entity).map((only) => ({ fields: [], only }));
+  return [
+    ...general,
+    ...granted,
+    ...screenKeys(model, entity, owners, sortKeys),
+    ...lookedUpFlags(model, entity),
+  ].filter(({ fields }) => fields.every(isAmong(indexableFields(model, entity))));
 }
 
 /** The tested field is a column too, by which a migration finds the index in the catalogue. */

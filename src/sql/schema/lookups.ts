@@ -77,8 +77,8 @@ export function lookedUpFlags(model: Model, entity: Entity): { readonly fields: 
   });
 }
 
-/** A field that a query sets equal, with one that it bounds: an address's tickets of the last hour. */
-export function lookedUpRanges(model: Model): [Field, Field][] {
+/** A field that a query bounds, behind any that it sets equal: an address's tickets of the last hour. */
+export function lookedUpRanges(model: Model): Field[][] {
   return queriesOf(model).flatMap(({ source, where, variable }) => {
     const equal =
       source.kind === "records"
@@ -90,7 +90,8 @@ export function lookedUpRanges(model: Model): [Field, Field][] {
       .concat(present(nodesOf(where).map(dayInPeriod)))
       .map((side) => fieldOf(model, side, variable))
       .find((field) => field !== undefined && field.type.kind !== "text");
-    return equal && bounded ? [[equal, bounded]] : [];
+    if (equal && bounded) return [[equal, bounded]];
+    return bounded && source.kind === "records" && hasTrait(bounded.type, "moment") ? [[bounded]] : [];
   });
 }
 
@@ -117,7 +118,7 @@ function soughtBy({ aggregate, where, value }: Query): Expr | undefined {
   return allOf([...conjunctsOf(where), value.kind === "not" ? value.operand : not(value)]);
 }
 
-const pickingReference = (model: Model, { source, where, variable }: Query): Field | undefined =>
+export const pickingReference = (model: Model, { source, where, variable }: Query): Field | undefined =>
   source.kind === "records"
     ? requiredFields(model, where, variable).find(({ type }) => type.kind === "record")
     : sharedReference(model, source);
@@ -140,6 +141,14 @@ export const grantedReferences = (model: Model, { grants }: Entity): Field[] =>
       .flatMap(({ operation, where }) => (operation === "read" ? nodesOf(where) : []))
       .map((node) => (node.type.kind === "record" ? fieldOf(model, node, THIS) : undefined)),
   );
+
+/** The flags that let people read a record with no reference to lead to it, as in `owner = me or shared`. */
+export const grantedFlags = (model: Model, { grants }: Entity): ColumnTest[] =>
+  grants
+    .flatMap(({ operation, where }) => (operation !== "read" ? [] : where?.kind === "or" ? where.operands : [where]))
+    .filter((way) => conjunctsOf(way).length === 1)
+    .flatMap((way) => columnTestIn(model, way, THIS) ?? [])
+    .filter(({ wants }) => wants === "set");
 
 /** The fields that must each have one of a few values for the condition to hold. */
 export const requiredFields = (model: Model, condition: Expr | undefined, variable: string): Field[] => [
@@ -166,7 +175,7 @@ const sidesOfBounds = (condition: Expr | undefined): Expr[] =>
 const FILTERS: readonly Use[] = ["grant", "panel", "finds"];
 const QUERYING: readonly Use[] = [...FILTERS, "default", "limit", "formula", "rule", "who", "when", "effect"];
 
-const queriesOf = memoize((model: Model): readonly Query[] =>
+export const queriesOf = memoize((model: Model): readonly Query[] =>
   expressionsFor(model, QUERYING)
     .flatMap(nodesOf)
     .filter((node) => node.kind === "query"),
