@@ -145,7 +145,8 @@ export const grantedReferences = (model: Model, { grants }: Entity): Field[] =>
 /** The flags that let people read a record with no reference to lead to it, as in `owner = me or shared`. */
 export const grantedFlags = (model: Model, { grants }: Entity): ColumnTest[] =>
   grants
-    .flatMap(({ operation, where }) => (operation !== "read" ? [] : where?.kind === "or" ? where.operands : [where]))
+    .flatMap(({ operation, where }) => (operation === "read" && where ? where : []))
+    .flatMap((where) => (where.kind === "or" ? where.operands : where))
     .filter((way) => conjunctsOf(way).length === 1)
     .flatMap((way) => columnTestIn(model, way, THIS) ?? [])
     .filter(({ wants }) => wants === "set");
