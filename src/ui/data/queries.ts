@@ -4,13 +4,12 @@ import {
   notifyManager,
   QueryCache,
   QueryClient,
-  queryOptions,
   type UseInfiniteQueryResult,
   type UseQueryResult,
   useInfiniteQuery,
   useQuery,
 } from "@tanstack/react-query";
-import { useEffectEvent, useLayoutEffect, useSyncExternalStore } from "react";
+import { useSyncExternalStore } from "react";
 import type { EntityView } from "../../protocol/app.ts";
 import type { HistoryEntry, Page, RecordJson, Totals, Why } from "../../protocol/wire.ts";
 import { hasCode, isOffline, isOutOfReach } from "../kit/failure.ts";
@@ -104,16 +103,11 @@ export const useRecords = (entity: EntityView, query: ListQuery): UseQueryResult
     placeholderData: keepPreviousData,
   });
 
-/** It is asked for ahead of the queries of the caller's children, which could take all of the browser's connections. */
-export function useRecord(entity: EntityView, id: number): UseQueryResult<RecordJson> {
-  const query = queryOptions({
+export const useRecord = (entity: EntityView, id: number): UseQueryResult<RecordJson> =>
+  useQuery({
     queryKey: [DATA, entity.name, "record", id],
     queryFn: ({ signal }) => readRecord(entity, id, [], signal),
   });
-  const ask = useEffectEvent(() => void queryClient.prefetchQuery(query));
-  useLayoutEffect(() => ask(), []);
-  return useQuery({ ...query, refetchOnMount: false });
-}
 
 export const useWhy = (entity: EntityView, id: number): UseQueryResult<Why> =>
   useQuery({ queryKey: [DATA, entity.name, "why", id], queryFn: ({ signal }) => readWhy(entity, id, signal) });

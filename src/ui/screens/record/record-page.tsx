@@ -1,5 +1,5 @@
 import "./record.css";
-import { lazy, type ReactNode, Suspense, startTransition, useMemo, useState } from "react";
+import { lazy, type ReactNode, Suspense, startTransition, useLayoutEffect, useMemo, useState } from "react";
 import { flushSync } from "react-dom";
 import { Navigate } from "react-router";
 import type { EntityView, PageView } from "../../../protocol/app.ts";
@@ -48,8 +48,13 @@ function LiveRecord(props: LiveRecordProps): ReactNode {
   // A query without data forgets its error while it asks again.
   const [gone, setGone] = useState(false);
   if ((error || record) && gone !== isOutOfReach(error)) setGone(!gone);
+  // The sections follow before the same frame. So the record is asked for ahead of them, and they are no part of the
+  // navigation, which React draws in slices that a slow device is long about.
+  const [isMounted, setMounted] = useState(false);
+  useLayoutEffect(() => setMounted(true), []);
 
   function page(): ReactNode {
+    if (!isMounted) return null;
     if (gone) return <NotFound />;
     if (record === undefined && error) return <ErrorState error={error} onRetry={refetch} />;
     return <Sections {...props} record={record} onAdd={(relation) => startTransition(() => setAdding(relation))} />;
