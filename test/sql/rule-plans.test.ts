@@ -84,6 +84,26 @@ describe.each(engines)("on %s", (engine) => {
     }
   });
 
+  test.each([
+    ["a computed reference", "s in Stay where s.house = house and"],
+    ["one of many references", "s in room.visits where"],
+  ])("a query for overlaps may pick by %s, which has no column", async (_, items) => {
+    const entities = {
+      House: ["name | text"],
+      Room: ["house | House", "visits | Stay via rooms"],
+      Stay: [
+        ...["room | Room", "rooms | many Room", "house | House = room.house", "first | date", "last | date"],
+        `met | integer | count(${items} s.first <= last and s.last >= first)`,
+      ],
+    };
+    const world = await startApplication(specification({ entities }), engine);
+    const { id: house } = await world.create(APPLICATION, "House", {});
+    const { id: room } = await world.create(APPLICATION, "Room", { house });
+    const stay = { room, rooms: [room], first: "2027-01-04", last: "2027-01-06" };
+    await world.create(APPLICATION, "Stay", stay);
+    expect((await world.create(APPLICATION, "Stay", stay)).met).toBe(1);
+  });
+
   test("ruling out states gives the same records, whether or not it is asked as the open ones", async () => {
     const source = `${specification(SECTIONS)}
 ## Permissions

@@ -109,7 +109,7 @@ export function indexesOf(dialect: Dialect, model: Model, systemTables: readonly
       ...overlapsOf(model)
         .filter((overlap) => overlap.entity === entity)
         .flatMap((overlap) => [
-          indexOn(dialect, model, entity, overlap.key, "lookUp"),
+          indexOn(dialect, model, entity, overlap.key.filter(isAmong(indexableFields(model, entity))), "lookUp"),
           {
             table: tableName(entity),
             columns: [overlap.starts, overlap.ends].map(columnName),
