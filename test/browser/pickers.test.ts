@@ -98,10 +98,19 @@ test("a picker reaches every record, tells namesakes apart and takes a scanner's
 test("a shipment offers the lines of its own order, which are found by their product", async () => {
   const page = await visit(`${await serveDemo(example("orders"))}/records/shipment/new`, { as: "wes" });
   await pick(page, "Order", "SO-0009");
-  await button(page, "Add shipment line").click();
-  await field(page, "Line").click();
+  // A long form's later lines are painted on their own, which must not cut off a list that reaches out of one.
+  for (let line = 1; line <= 8; line++) await button(page, "Add shipment line").click();
+  await field(page, "Line").last().click();
   const options = page.getByRole("listbox").getByRole("option");
   await expect.poll(() => options.count(), { timeout: 20_000 }).toBe(2);
+  const areOnTop = (all: Element[]): boolean[] =>
+    all.map((option) => {
+      const { x, y, width, height } = option.getBoundingClientRect();
+      return option.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+    });
+  await expect.poll(() => options.evaluateAll(areOnTop), { timeout: 20_000 }).toEqual([true, true]);
+  await page.keyboard.press("Escape");
+  for (let line = 8; line > 1; line--) await button(page, `Remove Shipment line ${line}`).click();
   await field(page, "Line").fill("gadget");
   await field(page, "Quantity").fill("5");
   await button(page, "Create").click();
