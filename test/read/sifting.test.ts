@@ -79,6 +79,7 @@ const SPECIFICATION = `# Jobs
 | site | Site |
 | job | Job |
 | writer | User |
+| ahead | = today + (if name = "Zone skipped" then 9000000 else 1) * 1 day > today |
 
 ## Permissions
 
@@ -96,8 +97,9 @@ const SPECIFICATION = `# Jobs
 | Scout | read | Job | name, hours | me in crew.sites.lead |
 | Scout | read | Photo | | can(read, job) |
 | Scout | read | Slip | | site.lead = me or writer = me |
-| Scout | read | Note | | site.lead = me or writer = me |
-| Lead | read | Note | | site.lead = me |
+| Scout | read | Note | name, site, job, writer | site.lead = me or writer = me |
+| Lead | read | Note | name, site, job, writer | site.lead = me |
+| Guide | read | Note | | site.lead = me |
 | Lead | read | Visit | | |
 | Guide | read | Job | name | exists(s in crew.sites where s.lead = me and s.name != name) |
 | Lead | read | Crew | | not leaving |
@@ -274,6 +276,12 @@ describe.each(engines)("on %s", (engine) => {
     if (engine === "sqlite") expect(plan).toMatch(/CO-ROUTINE (t\d+)\n.*SCAN \1\n.*CORRELATED SCALAR SUBQUERY/s);
     // Eleven matches, and one in three does not match.
     else expect(Number(/"_words.Note.index" own.* loops=(\d+)/.exec(plan)?.[1])).toBeLessThan(18);
+  });
+
+  test("a sort key that cannot be worked out does not fail the first page of a search that leaves its record out", async () => {
+    const query = { q: "checked", sort: ["version", "ahead"], limit: 50 };
+    const { ids } = await read("Note", query, signedIn(world.model, 2, ["Guide"]));
+    expect(ids).toEqual(samsNotes.filter((id) => id % 3 !== 0));
   });
 
   test("in the order of ids, the records that several grants give are read only until the page is full", async () => {

@@ -41,5 +41,7 @@ function sortedButForSearch(statement: Statement, { entity, criteria, order, str
   if (statement.sifting !== "words") return undefined;
   const records = openMatches(statement, entity, { ...criteria, q: "" }, true);
   const { sorting } = keepToStretch(records, order, stretch);
-  return records.frame.select([records.row.id], sorting);
+  const sorted = records.frame.select([records.row.id], sorting);
+  // A record that cannot be worked out must not fail a search that leaves it out.
+  return sorted.raises ? undefined : sorted;
 }
