@@ -338,6 +338,13 @@ describe.each(engines)("on %s", (engine) => {
     expect(statements.at(-1)?.includes("SELECT id FROM")).toBe(engine === "sqlite");
   });
 
+  test("a common word among many candidates that an index has in order does not have them all listed first", async () => {
+    const query = { q: "fix", where: "kind in (Routine, CallOut)", sort: ["id"], limit: 100 };
+    const { ids, statement } = await read("Job", query, { ...lead, trusted: true });
+    expect(ids).toEqual(jobs.filter(({ name, kind }) => kind !== "" && name.startsWith("Fix")).map(({ id }) => id));
+    expect(statement).not.toMatch(/SELECT id FROM \(SELECT/);
+  });
+
   test("a grant by a membership starts from the reader's own, and still tests all that it asks", async () => {
     const { ids, statement } = await read("Job", {}, signedIn(world.model, 2, ["Guide"]));
     expect(ids).toEqual([9]);

@@ -38,7 +38,7 @@ function sortedByGrant(statement: Statement, { entity, order, stretch }: Part): 
 }
 
 function sortedButForSearch(statement: Statement, { entity, criteria, order, stretch }: Part): Sql | undefined {
-  if (statement.sifting !== "words") return undefined;
+  if (!statement.testsWordsLast) return undefined;
   const records = openMatches(statement, entity, { ...criteria, q: "" }, true);
   const { sorting } = keepToStretch(records, order, stretch);
   const sorted = records.frame.select([records.row.id], sorting);

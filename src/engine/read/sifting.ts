@@ -35,10 +35,17 @@ type Probing = (plan: Prepared | undefined, ids?: readonly number[]) => Promise<
 const MOST_GAPS = 5;
 
 /** What a sample has told of a list. */
-export type Sampled = Partial<Pick<Statement, "sifting" | "termsByRarity" | "gathers" | "sortsFirst">>;
+export type Sampled = Partial<
+  Pick<Statement, "sifting" | "termsByRarity" | "gathers" | "sortsFirst" | "testsWordsLast">
+>;
 
-export const sampledKey = ({ sifting, termsByRarity, gathers = false, sortsFirst = false }: Sampled): string =>
-  `${sifting} ${termsByRarity} ${gathers} ${sortsFirst}`;
+export const sampledKey = ({
+  sifting,
+  termsByRarity,
+  gathers = false,
+  sortsFirst = false,
+  testsWordsLast = false,
+}: Sampled): string => `${sifting} ${termsByRarity} ${gathers} ${sortsFirst} ${testsWordsLast}`;
 
 /**
  * Where one record in ten passes a list's criteria, the first 500 in its order fill a page of 50, however many there
@@ -108,12 +115,13 @@ export class SiftingChooser {
       const left = narrowed ? await idsBy(narrowed) : sample;
       const [candidates, isRare] = [records * shareOf(left), left.length <= RARE_HITS];
       const sortsFirst = !!page && !!narrowed && (!head || (isScattered && isRare));
+      const testsWordsLast = sortsFirst || (isIndirect && isRare);
       // In look-ups of the word. Listing a candidate costs about as much as one.
-      const toSort = sortsFirst || (isIndirect && isRare) ? candidates : 0;
+      const toSort = testsWordsLast ? candidates : 0;
       const cost = (await fillPageSoon(hits)) ? toSort : candidates * lookUpsPerTest;
       const beyondHits = cost - (records * hits.length) / SAMPLE_SIZE;
       if (beyondHits <= 0 || (await this.#pointsToMany(context, beyondHits)))
-        return { sifting: "words", gathers: await areFew(readable), sortsFirst };
+        return { sifting: "words", gathers: await areFew(readable), sortsFirst, testsWordsLast };
     }
     const terms: { at: number; length: number; hits: number }[] = [];
     for (const { length, plan } of this.#probes.terms)

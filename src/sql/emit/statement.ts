@@ -65,8 +65,10 @@ export class Statement {
   termsByRarity: readonly number[] | undefined;
   /** It starts from the records that each grant lets the caller read, since those are few. */
   gathers = false;
-  /** A page gathers its candidates and sorts them. No index is walked for their order, and their words are tested last. */
+  /** A page gathers its candidates and sorts them. No index is walked for their order. */
   sortsFirst = false;
+  /** All of a search's candidates are put in order before any is tested for its words. */
+  testsWordsLast = false;
   period: SoughtPeriod | undefined;
   /** The walks down a chain that it has made so far. */
   readonly descents: Descent[] = [];

@@ -27,13 +27,10 @@ import {
   fieldOf,
   grantedFlags,
   grantedReferences,
-  lookedUpEnds,
   lookedUpFields,
-  lookedUpFlags,
-  lookedUpPairs,
-  lookedUpRanges,
   requiredFields,
 } from "./lookups.ts";
+import { lookedUpEnds, lookedUpFlags, lookedUpPairs, lookedUpRanges } from "./query-keys.ts";
 import { isPicked, type ScreenKey, screenKeys } from "./screen-keys.ts";
 import { columnFields, indexableFields, linkFields } from "./tables.ts";
 

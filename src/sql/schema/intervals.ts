@@ -9,7 +9,8 @@ import type { Model } from "../../model/model.ts";
 import { storageOf } from "../../model/storage.ts";
 import type { Dialect } from "../dialect.ts";
 import { columnName, quote } from "../names.ts";
-import { fieldOf, pickingReference, queriesOf } from "./lookups.ts";
+import { fieldOf, queriesOf } from "./lookups.ts";
+import { pickingReference } from "./query-keys.ts";
 
 // An index on the end of an interval leaves out all that lie before a period, but none that lie after it. Those end no
 // later than the period does plus the longest length that any record has, which an index on the lengths tells.
