@@ -97,9 +97,7 @@ export class KeptValues {
   /** Whether to refresh at the end of a write. Waiting takes memory for each stale record. */
   get isDue(): boolean {
     if (!this.waits) return true;
-    return (
-      [...this.#stale.values()].reduce((aggregate, ids) => aggregate + (ids === "all" ? 0 : ids.size), 0) > MOST_WAITING
-    );
+    return [...this.#stale.values()].reduce((sum, ids) => sum + (ids === "all" ? 0 : ids.size), 0) > MOST_WAITING;
   }
 
   /** Once the database has all the changes. Queries that are asked at once must all wait for the one refresh. */

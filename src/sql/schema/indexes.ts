@@ -51,8 +51,6 @@ export interface Index {
   readonly hashed?: boolean;
   /** It goes by this formula of its columns, and so draws no query for their own values away from its plan. */
   readonly formula?: string;
-  /** It leaves out the rows whose last column is empty. */
-  readonly sparse?: boolean;
   /** It has only the rows whose last column is so. */
   readonly only?: ColumnTest["wants"];
   /** Its last column before the id runs downwards, and still has its empties at the end. */
@@ -69,11 +67,10 @@ export const createIndex = (dialect: Dialect, index: Index): string =>
 /** Spelt as a query spells them, or SQLite would not know that the index serves. */
 const TESTS = { set: "", unset: " IS NOT TRUE", empty: " IS NULL", filled: " IS NOT NULL" };
 
-function keyOf(dialect: Dialect, { columns, hashed, formula, sparse, only, descending }: Index): string {
+function keyOf(dialect: Dialect, { columns, hashed, formula, only, descending }: Index): string {
   const downwards = descending ? columns.at(-2) : undefined;
   const names = columns.map((column) => quote(column) + (column === downwards ? " DESC NULLS LAST" : "")).join(", ");
-  const wanted = sparse ? "filled" : only;
-  if (wanted) return `(${names}) WHERE ${columns.map(quote).at(-1)}${TESTS[wanted]}`;
+  if (only) return `(${names}) WHERE ${columns.map(quote).at(-1)}${TESTS[only]}`;
   if (formula === undefined) return `${hashed ? "USING hash " : ""}(${names})`;
   // With the bare columns, by which a migration finds the index in the catalogue.
   return dialect.name === "sqlite" ? `(${formula}, ${names})` : `(${formula}) INCLUDE (${names})`;
@@ -120,7 +117,7 @@ export function indexesOf(dialect: Dialect, model: Model, systemTables: readonly
     ]),
     ...systemTables.flatMap(({ name, indexes = [], sparseIndexes = [] }) => [
       ...indexes.map((columns) => ({ table: name, columns })),
-      ...sparseIndexes.map((columns) => ({ table: name, columns, sparse: true })),
+      ...sparseIndexes.map((columns): Index => ({ table: name, columns, only: "filled" })),
     ]),
   ];
   return new Map(indexes.map((index) => [indexName(index), index]));
